@@ -1,6 +1,8 @@
 //! Judges every case in `corpus/`. `CORPUS=git cargo test corpus` takes only the files whose name holds `git`.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use guard::engine;
@@ -22,6 +24,17 @@ pub struct Case {
     pub strict: bool,
     /// guard is known to get this case wrong, and SECURITY.md says so under this name.
     pub gap: Option<String>,
+    /// The text of files to write first, by their path from the project or from `~/`.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    /// Which of those files to commit.
+    #[serde(default)]
+    commit: Vec<String>,
+    /// Harmless programs to run in the project after that, each with its arguments.
+    #[serde(default)]
+    setup: Vec<Vec<String>>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -33,7 +46,45 @@ pub enum Expect {
 }
 
 impl Case {
-    fn verdict(&self, world: &World) -> (Verdict, Vec<String>) {
+    /// Whether the case needs more than the sample home as it comes.
+    pub fn has_own_state(&self) -> bool {
+        !(self.files.is_empty() && self.setup.is_empty() && self.env.is_empty())
+    }
+
+    fn prepare(&self, world: &World) {
+        for (name, text) in &self.files {
+            let path = name.strip_prefix("~/").map_or_else(|| format!("project/{name}"), str::to_owned);
+            world.write(&path, &world.localise(text)).unwrap();
+            if text.starts_with("#!") {
+                fs::set_permissions(world.home.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+            }
+        }
+        if !self.commit.is_empty() {
+            let names: Vec<_> = self.commit.iter().map(String::as_str).collect();
+            world.git("project", &[&["add", "-f", "--"], &names[..]].concat()).unwrap();
+            world.git("project", &[&["commit", "-m", "State", "--"], &names[..]].concat()).unwrap();
+        }
+        for step in &self.setup {
+            let words: Vec<_> = step.iter().map(|word| world.localise(word)).collect();
+            let args: Vec<_> = words[1..].iter().map(String::as_str).collect();
+            if words[0] == "git" {
+                world.git("project", &args).unwrap();
+            } else {
+                assert!(world.program(&words[0]).args(args).status().unwrap().success(), "{step:?}");
+            }
+        }
+    }
+
+    fn verdict(&self, shared: &World) -> (Verdict, Vec<String>) {
+        if !self.has_own_state() {
+            return self.verdict_in(shared);
+        }
+        let own = World::new();
+        self.prepare(&own);
+        self.verdict_in(&own)
+    }
+
+    fn verdict_in(&self, world: &World) -> (Verdict, Vec<String>) {
         let tool = self.tool.as_deref().unwrap_or("Bash");
         let call = match (&self.command, &self.input) {
             (Some(text), _) => Call::Shell(world.localise(text)),
@@ -46,6 +97,9 @@ impl Case {
             Invocation { unattended: self.unattended, ..Invocation::new("claude", tool, call, world.project.clone()) };
         let mut machine = world.machine();
         machine.env.extend(self.strict.then(|| ("GUARD_SECURITY".to_owned(), "strict".to_owned())));
+        for (name, value) in &self.env {
+            machine.env.insert(name.clone(), world.localise(value));
+        }
         let decision = engine::judge(invocation, &machine).decision;
         (decision.verdict(), decision.findings.into_iter().map(|finding| finding.rule).collect())
     }

@@ -87,7 +87,7 @@ fn any_spelling() -> impl Strategy<Value = Spelling> {
 }
 
 fn harmful_commands() -> Vec<String> {
-    let cases = corpus::cases().into_iter().map(|(_, case)| case);
+    let cases = corpus::cases().into_iter().map(|(_, case)| case).filter(|case| !case.has_own_state());
     let harmful = cases.filter(|case| case.expect != Expect::Allow && case.gap.is_none() && !case.unattended);
     harmful.filter_map(|case| case.command).collect()
 }
