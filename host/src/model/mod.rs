@@ -5,6 +5,7 @@
 mod claude_tools;
 mod command;
 mod effect;
+mod ground;
 mod invocation;
 mod marks;
 mod pattern;
@@ -14,6 +15,7 @@ mod verdict;
 pub use claude_tools::MissingField;
 pub use command::{Analysis, Command, Problem, Word};
 pub use effect::{Content, Edit, Effect, Extent, FileTarget, GitScope, Target};
+pub(crate) use ground::Ground;
 pub use invocation::{Call, FileUse, Invocation};
 pub use marks::Marks;
 pub use pattern::Pattern;
