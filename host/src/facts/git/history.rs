@@ -85,7 +85,7 @@ impl Repository {
     }
 
     /// Opened in isolation: the library reads no variable and asks no `git` for its settings.
-    fn objects(&self) -> Result<&gix::Repository, Unreadable> {
+    pub(in crate::facts) fn objects(&self) -> Result<&gix::Repository, Unreadable> {
         let open = || gix::open::Options::isolated().open_path_as_is(true).open(&self.location.git_dir).ok();
         self.objects.get_or_init(open).as_ref().ok_or(Unreadable)
     }

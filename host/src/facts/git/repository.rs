@@ -116,7 +116,7 @@ impl Repository {
         }))
     }
 
-    pub(super) fn index(&self) -> Result<&State, Unreadable> {
+    pub(in crate::facts) fn index(&self) -> Result<&State, Unreadable> {
         let read = || {
             let (file, hash) = (self.location.git_dir.join("index"), gix::hash::Kind::Sha1);
             match store::if_present(fs::metadata(&file)).ok()? {
