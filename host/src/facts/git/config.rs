@@ -36,7 +36,7 @@ impl Config {
     }
 
     /// The user's own list of ignored names.
-    pub(super) fn excludes_file(&self, machine: &Machine) -> PathBuf {
+    pub(in crate::facts) fn excludes_file(&self, machine: &Machine) -> PathBuf {
         self.value("core.excludesFile")
             .map_or_else(|| user_folder(machine).join("ignore"), |file| machine.expand_tilde(file))
     }
