@@ -65,6 +65,26 @@ pub enum GitScope {
     Clean { untracked: bool, ignored: bool, directories: bool, excludes: Vec<String> },
 }
 
+/// The facts that say more exactly what a git command discards. The analysis notes them on the command.
+impl GitScope {
+    /// The revision whose files are written. Without it they come from the index.
+    pub(crate) const SOURCE: &str = "git-source";
+    /// Files that the revision lacks are left alone, as by `git checkout REVISION -- PATH`.
+    pub(crate) const OVERLAYS: &str = "git-overlays";
+    /// Changes that are not staged are kept, as by `git reset --merge`.
+    pub(crate) const KEEPS_UNSTAGED: &str = "git-keeps-unstaged";
+    /// Git keeps every change that it notices, which leaves those to assume-unchanged files.
+    pub(crate) const KEEPS_NOTICED: &str = "git-keeps-noticed";
+    /// A file with a conflict is overwritten even so.
+    pub(crate) const OVERWRITES_CONFLICTS: &str = "git-overwrites-conflicts";
+    /// Git does nothing if any of the files has a conflict.
+    pub(crate) const STOPS_AT_CONFLICT: &str = "git-stops-at-conflict";
+    /// Files that are marked skip-worktree are left alone.
+    pub(crate) const HEEDS_SKIP_WORKTREE: &str = "git-heeds-skip-worktree";
+    /// Discarding is not what the command is for, so it matters only if it would lose something.
+    pub(crate) const INCIDENTAL: &str = "git-discard-is-incidental";
+}
+
 /// What a write puts into a file.
 #[derive(Clone, Debug)]
 pub enum Content {

@@ -6,13 +6,12 @@ use std::rc::Rc;
 use gix::ignore::Search;
 
 use super::Survey;
+use super::overwrite::Overwriting;
 use super::walk::Visit;
 use crate::facts::earlier::{Files, notes};
-use crate::facts::git::{Change, Pathspec, Repository, Unreadable};
-use crate::facts::kinds;
-use crate::facts::names::name_of;
+use crate::facts::git::{Pathspec, Repository, Unreadable};
 use crate::facts::tally::Reason;
-use crate::model::{Command, Effect, GitScope, Place, State};
+use crate::model::{Analysis, Command, Effect, GitScope, Place, State};
 
 /// What one `git clean` removes.
 pub(super) struct Cleaning {
@@ -29,7 +28,14 @@ pub(super) struct Cleaning {
 }
 
 impl Survey<'_> {
-    pub(super) fn discard(&mut self, command: &Command, effect: &Effect, path: &Path, scope: &GitScope) {
+    pub(super) fn discard(
+        &mut self,
+        analysis: &Analysis,
+        command: &Command,
+        effect: &Effect,
+        path: &Path,
+        scope: &GitScope,
+    ) {
         // The target is a pathspec, so it may hold wildcards.
         let pathspec = Pathspec::new(path.to_owned(), false);
         let path = pathspec.start();
@@ -63,12 +69,13 @@ impl Survey<'_> {
                 cleaning.nested_repositories = recurses;
                 if *untracked && self.earlier.unstages_anything() && self.unstaged_additions(&repository, path).is_err()
                 {
-                    self.tally.add(Reason::Unreadable, path);
+                    self.unreadable(&repository, path);
                 }
             }
             GitScope::Unstaged | GitScope::Uncommitted => {
-                if self.changes(&repository, path, scope, recurses).is_err() {
-                    self.tally.add(Reason::Unreadable, path);
+                let overwriting = Overwriting::by(analysis, command, &repository, scope, recurses);
+                if self.overwritten(&overwriting, path).is_err() {
+                    self.unreadable(&repository, path);
                 }
                 cleaning.only_staged = true;
                 if *scope == GitScope::Unstaged || !self.earlier.stages_untracked_files() {
@@ -87,7 +94,7 @@ impl Survey<'_> {
         if repository.tracked(path)?.is_empty() {
             return Ok(if repository.ignores(path, is_folder) { State::Ignored } else { State::Uncommitted });
         }
-        self.changes(&repository, path, &GitScope::Uncommitted, true)?;
+        self.overwritten(&Overwriting::everything(&repository), path)?;
         if is_folder && self.tally.reason().is_none() {
             self.cleaning = Some(Cleaning::of_untracked(&repository, path));
             self.walk(path, None);
@@ -97,40 +104,6 @@ impl Survey<'_> {
             Some(Reason::Unreadable | Reason::OutOfTime) => Err(Unreadable),
             Some(_) => Ok(State::Uncommitted),
         }
-    }
-
-    fn changes(
-        &mut self,
-        repository: &Repository,
-        below: &Path,
-        scope: &GitScope,
-        recurses: bool,
-    ) -> Result<(), Unreadable> {
-        let renames = self.earlier.renames_in_the_index();
-        // A conflicted file has an entry for each side.
-        for entry in
-            repository.tracked(below)?.chunk_by(|one, next| one.stage_raw() != 0 && one.stage_raw() < next.stage_raw())
-        {
-            let (entry, path) = (&entry[0], repository.path_of(&entry[0])?);
-            if self.must_stop(below) {
-                break;
-            }
-            if !Pathspec::select(&self.pathspecs, &path) || (self.earlier.moved_away(&path) && !renames) {
-                continue;
-            }
-            if recurses && Repository::is_submodule(entry) {
-                let inner = self.facts.repository_around(&path).filter(|inner| inner.location.root == path);
-                inner.map(|inner| self.changes(&inner, &path, &GitScope::Uncommitted, true)).transpose()?;
-            }
-            let change = repository.change(entry, &path)?;
-            let stays_in_index = (change != Change::Unstaged && !self.earlier.unstages(&path))
-                || self.earlier.staged(Files::Tracked, &path);
-            let is_kept = *scope == GitScope::Unstaged && stays_in_index;
-            if !is_kept && self.is_unsaved(change, &path) && !kinds::is_tool_file(&name_of(&path)) {
-                self.tally.add(Reason::Changed, &path);
-            }
-        }
-        Ok(())
     }
 
     /// Counts the files that only the index knows, which are untracked again once they are unstaged.
@@ -175,6 +148,15 @@ impl Survey<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether `git clean` removes this worktree or repository, which lies inside the one that it cleans.
+    pub(super) fn cleaning_removes_checkout(&self, root: &Path) -> bool {
+        self.cleaning.as_ref().is_some_and(|cleaning| {
+            cleaning.nested_repositories
+                && root != cleaning.repository.location.root
+                && cleaning.repository.tracked(root).is_ok_and(<[_]>::is_empty)
+        })
     }
 
     /// `git clean -e` adds to the ignore rules, or overrides them with `!`.

@@ -4,6 +4,9 @@ use std::fs::{self, FileType};
 use std::path::Path;
 use std::rc::Rc;
 
+use gix::index::Entry;
+use gix::index::entry::Flags;
+
 use super::walk::Visit;
 use super::{Survey, outside_reason};
 use crate::facts::earlier::Files;
@@ -29,7 +32,8 @@ impl Survey<'_> {
             _ if self.places.is_protected(path) && self.cleaning.is_none() => Some(Reason::Protected),
             _ if !visit.kind.is_file() && !visit.kind.is_symlink() => None,
             Some(repository) if visit.place == Place::Project || self.cleaning.is_some() => {
-                self.versioned(visit, repository).unwrap_or(Some(Reason::Unreadable))
+                let Ok(reason) = self.versioned(visit, repository) else { return self.unreadable(repository, path) };
+                reason
             }
             None if visit.place == Place::Project => unsaved(visit, Reason::Unversioned),
             _ => (!kinds::is_tool_file(&name_of(path))).then(|| outside_reason(path)),
@@ -45,7 +49,7 @@ impl Survey<'_> {
             return Ok(None);
         }
         if let Some(entry) = repository.tracked(path)?.first() {
-            let is_lost = self.cleaning.is_none() && self.is_unsaved(repository.change(entry, path)?, path);
+            let is_lost = self.cleaning.is_none() && self.is_unsaved(entry, repository.change(entry, path)?, path);
             return Ok(is_lost.then_some(Reason::Changed));
         }
         let files = if self.is_ignored(repository, path, false) { Files::Ignored } else { Files::Untracked };
@@ -69,9 +73,10 @@ impl Survey<'_> {
         })
     }
 
-    pub(super) fn is_unsaved(&self, change: Change, path: &Path) -> bool {
+    pub(super) fn is_unsaved(&self, entry: &Entry, change: Change, path: &Path) -> bool {
         match change {
             Change::None | Change::Deleted => false,
+            Change::Unstaged if is_passed_over(entry) => true,
             Change::Staged => !self.earlier.saved(Files::Staged, path),
             Change::Unstaged | Change::Conflicted => !self.earlier.saved(Files::Tracked, path),
         }
@@ -137,6 +142,11 @@ impl Survey<'_> {
 
 fn holds_source(folder: &Path) -> bool {
     fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| kinds::is_source(&name_of(&entry.path())))
+}
+
+/// Whether `git add`, `git stash` and `git commit -a` take no notice of changes to the file.
+pub(super) fn is_passed_over(entry: &Entry) -> bool {
+    entry.flags.intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)
 }
 
 /// Why a file that git has no copy of would be missed, if it would.

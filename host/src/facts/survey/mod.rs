@@ -2,6 +2,9 @@
 
 mod discard;
 mod entry;
+mod merge;
+mod overwrite;
+mod snapshot;
 mod walk;
 
 use std::fs;
@@ -9,7 +12,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::earlier::{Earlier, Files};
-use super::git::Pathspec;
+use super::git::{Pathspec, Repository};
 use super::places::Places;
 use super::tally::{Reason, Tally};
 use super::{Facts, kinds, secrets};
@@ -55,9 +58,9 @@ impl<'a> Survey<'a> {
         }
         match (&file.extent, store::if_present(fs::symlink_metadata(path))) {
             (Extent::Git(scope @ GitScope::Clean { untracked: true, .. }), _) => {
-                self.discard(command, effect, path, scope)
+                self.discard(analysis, command, effect, path, scope)
             }
-            (Extent::Git(scope), _) => return self.discard(command, effect, path, scope),
+            (Extent::Git(scope), _) => return self.discard(analysis, command, effect, path, scope),
             _ if self.places.is_protected(path) => return self.tally.add(Reason::Protected, path),
             (_, Err(_)) => self.tally.add(Reason::Unreadable, path),
             (Extent::Entry, Ok(None)) if effect.class == Class::Write => {}
@@ -109,6 +112,15 @@ impl<'a> Survey<'a> {
             self.earlier = Earlier::before(analysis, mover);
             self.walk(&source, None);
             self.trace_moves(analysis, &source, steps_left - 1);
+        }
+    }
+
+    /// Counts a path that could not be compared with git's copy, and names the index if that is the cause.
+    fn unreadable(&mut self, repository: &Repository, path: &Path) {
+        if repository.tracked(&repository.location.root).is_err() {
+            self.tally.add(Reason::Unreadable, &repository.location.git_dir.join("index"));
+        } else {
+            self.tally.add(Reason::Unreadable, path);
         }
     }
 

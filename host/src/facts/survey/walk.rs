@@ -1,9 +1,13 @@
 //! Going through a tree, past whatever can be settled without looking inside.
 
+use std::collections::HashSet;
 use std::fs::{self, FileType};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use gix::bstr::ByteSlice;
 
 use super::{Survey, outside_reason};
 use crate::facts::git::Repository;
@@ -99,11 +103,18 @@ impl Survey<'_> {
             return self.skip(&visit, pending);
         }
 
-        let Ok(entries) = list(&visit.path) else { return self.tally.add(Reason::Unreadable, &visit.path) };
+        let Ok(mut entries) = list(&visit.path) else { return self.tally.add(Reason::Unreadable, &visit.path) };
         let kind_of = |name: &str| entries.iter().find(|(path, _)| path.ends_with(name)).map(|(_, kind)| *kind);
         if let Some(kind) = kind_of(".git") {
             if kind.is_dir() && is_whole {
                 return self.tally.add(Reason::History, &visit.path);
+            }
+            if self.cleaning_removes_checkout(&visit.path) {
+                // The checkout goes whole, with the changes to the files that it tracks itself.
+                let cleaning = self.cleaning.take();
+                self.walk(&visit.path, None);
+                self.cleaning = cleaning;
+                return;
             }
             visit.repository = self.facts.repository_around(&visit.path);
         } else if kinds::TOOL_MARKERS.into_iter().any(|marker| kind_of(marker).is_some()) && visit.is_untracked_output()
@@ -112,6 +123,11 @@ impl Survey<'_> {
         }
         if is_whole && place != Place::Project && !entries.is_empty() {
             return self.tally.add(outside_reason(&visit.path), &visit.path);
+        }
+        if self.cleaning.is_some()
+            && let Some(repository) = &visit.repository
+        {
+            drop_tracked_files(repository, &visit.path, &mut entries);
         }
         // The `.git` file of a linked worktree or submodule only points to a history that stays.
         for (path, kind) in entries.into_iter().rev().filter(|(path, kind)| kind.is_dir() || !path.ends_with(".git")) {
@@ -161,6 +177,16 @@ impl<'s> Visit<'s> {
             && !super::entry::has_manifest(&self.path)
             && self.repository.as_ref().is_none_or(is_untracked)
     }
+}
+
+/// `git clean` leaves tracked files, which are nearly all. One pass over the index is quicker than a search for each.
+fn drop_tracked_files(repository: &Repository, folder: &Path, entries: &mut Vec<(PathBuf, FileType)>) {
+    let (Ok(index), Ok(tracked)) = (repository.index(), repository.tracked(folder)) else { return };
+    let Ok(relative) = folder.strip_prefix(&repository.location.root) else { return };
+    let start = if relative.as_os_str().is_empty() { 0 } else { relative.as_os_str().len() + 1 };
+    let below = tracked.iter().filter_map(|entry| entry.path(index).as_bytes().get(start..));
+    let names: HashSet<&[u8]> = below.filter(|name| !name.contains(&b'/')).collect();
+    entries.retain(|(path, kind)| kind.is_dir() || !names.contains(path.file_name().unwrap_or_default().as_bytes()));
 }
 
 /// A folder's entries by name, so that a message names the same file every time.

@@ -1,6 +1,7 @@
 //! What would be lost, in real repositories.
 
 mod day;
+mod discards;
 mod places;
 mod repositories;
 

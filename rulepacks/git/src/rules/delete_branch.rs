@@ -5,12 +5,13 @@ use crate::refs;
 
 pub const RULE: Rule = Rule::warn("delete-branch", check)
     .doc(
-        "A branch that is deleted by force may hold unmerged commits, and its reflog goes with it. They stay in \
-         the repository for some weeks, so the warning gives their ids.",
+        "A branch that is deleted by force may hold unmerged commits, and its reflog goes with it. So may a \
+         removed worktree that is on no branch. The commits stay in the repository for some weeks, so the warning \
+         gives their ids.",
     )
     .message("deletes a branch or ref at commit {subject}")
     .safer("To get it back, run git branch NAME COMMIT.")
-    .programs(&["git branch", "git update-ref"])
+    .programs(&["git branch", "git update-ref", "git worktree"])
     .fires(&[
         "git checkout main && git branch -D feature",
         "git branch --delete --force feature",
@@ -20,6 +21,9 @@ pub const RULE: Rule = Rule::warn("delete-branch", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
+    if let Some(commit) = git.fact("git-stranded-commit", "") {
+        return Some(Finding::about(&commit));
+    }
     let deletion = refs::deletion(&git).filter(|deletion| deletion.is_forced)?;
     Some(Finding::about(&git.fact("git-commit", &deletion.refs.join(" "))?))
 }

@@ -1,19 +1,25 @@
 //! The subcommands that throw work away, apart from checkouts.
 
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use gix::index::Entry;
+use gix::index::entry::Flags;
 use rules_sdk::{Args, Syntax};
 
 use super::context::{Git, word_for};
 use super::{checkouts, remotes, saves};
 use crate::analysis::target::Reach;
+use crate::facts::git::{Location, Repository};
 use crate::facts::notes;
-use crate::model::{Class, Effect, Extent, GitScope, Mark, Marks, Target};
+use crate::model::{Class, Command, Effect, Extent, GitScope, Mark, Marks, Target};
 
 const RESET: Syntax = Syntax::gnu("--hard --soft --mixed --merge --keep --recurse-submodules=? --pathspec-from-file=");
 const CLEAN: Syntax = Syntax::gnu("-f|--force -n|--dry-run -i|--interactive -e|--exclude= -q|--quiet");
 const REMOVE: Syntax = Syntax::gnu("-f|--force -n|--dry-run --cached --pathspec-from-file=");
 const READ_TREE: Syntax = Syntax::gnu("--reset -n|--dry-run --prefix= --recurse-submodules");
+const STASH: Syntax = Syntax::gnu("-m|--message= -S|--staged -p|--patch --pathspec-from-file=");
 const WORKTREE: Syntax = Syntax::gnu("-f|--force -b= -B= --reason= --expire=");
 
 /// One discard: of what, and whether it reaches into submodules and nested repositories.
@@ -81,6 +87,35 @@ impl Discard {
     }
 }
 
+/// Notes one of the facts that [`GitScope`] lists.
+pub fn note(git: &mut Git, fact: &'static str) {
+    git.run.note(fact, "", "true");
+}
+
+/// Makes the index and the whole worktree match a revision, whatever stands in the way.
+pub fn reset_hard(git: &mut Git, args: &Args, revision: &str) {
+    git.run.note(GitScope::SOURCE, "", revision);
+    note(git, GitScope::HEEDS_SKIP_WORKTREE);
+    Discard::of(GitScope::Uncommitted, args).everywhere(git);
+}
+
+/// Throws away what is staged or has a conflict, and keeps other changes.
+pub fn reset_merge(git: &mut Git, args: &Args) {
+    note(git, GitScope::KEEPS_UNSTAGED);
+    note(git, GitScope::INCIDENTAL);
+    Discard::of(GitScope::Uncommitted, args).everywhere(git);
+}
+
+/// Whether this command meets the repository as it is now, since nothing before it in the call can change it.
+pub fn is_first_change(git: &Git) -> bool {
+    let may_change = |command: &&Command| {
+        command.noted("git-folder", "").next().is_some()
+            || command.effects.iter().any(|effect| effect.class == Class::Unknown)
+    };
+    // The command itself is one of them.
+    git.run.walker.analysis.commands.iter().filter(may_change).nth(1).is_none()
+}
+
 /// Removes a whole checkout, with its changes and the files that git does not track.
 pub fn checkout_at(git: &mut Git, word: &str) {
     for scope in [GitScope::Uncommitted, ignored_files(true)] {
@@ -94,7 +129,8 @@ fn ignored_files(and_untracked: bool) -> GitScope {
 
 pub fn reset(git: &mut Git) {
     match git.acts(&RESET) {
-        Some(args) if args.has("--hard") => Discard::of(GitScope::Uncommitted, &args).everywhere(git),
+        Some(args) if args.has("--hard") => reset_hard(git, &args, args.operand(0).unwrap_or("HEAD")),
+        Some(args) if args.has("--merge") => reset_merge(git, &args),
         Some(args) if args.has("--soft") => {}
         Some(args) => {
             let paths: Vec<_> = args.operands().iter().copied().filter(|word| checkouts::is_path(git, word)).collect();
@@ -106,7 +142,7 @@ pub fn reset(git: &mut Git) {
 
 pub fn read_tree(git: &mut Git) {
     if let Some(args) = git.acts(&READ_TREE).filter(|args| args.has("--reset") && args.has("-u")) {
-        Discard::of(GitScope::Uncommitted, &args).everywhere(git);
+        reset_hard(git, &args, args.operands().last().copied().unwrap_or("HEAD"));
     }
 }
 
@@ -131,19 +167,96 @@ pub fn remove(git: &mut Git) {
     let Some(args) = git.acts(&REMOVE).filter(|args| !args.has("--cached")) else { return };
     let earlier = git.run.command().effects.len();
     Discard { scope: GitScope::Uncommitted, recurses: true }.at_pathspecs(git, &args, args.operands());
+    // Without force, git refuses a file that has changes, but overlooks those to these two kinds of file.
+    let mut can_lose = args.has("--force");
+    if !can_lose && has_entry(git, |entry| entry.stage_raw() != 0 || entry.flags.contains(Flags::ASSUME_VALID)) {
+        can_lose = true;
+        for fact in [GitScope::KEEPS_NOTICED, GitScope::OVERWRITES_CONFLICTS, GitScope::INCIDENTAL] {
+            note(git, fact);
+        }
+    }
     for effect in &mut git.run.command().effects[earlier..] {
         effect.note(notes::REMOVES, "true");
-        // Without force, git refuses a file that has changes.
-        if !args.has("--force") {
+        if !can_lose {
             effect.marks = Marks::default();
         }
+    }
+}
+
+/// A stash ends with a hard reset, which also wipes the assume-unchanged files that the stash has passed over.
+pub fn stash(git: &mut Git) {
+    let Some(args) = git.acts(&STASH) else { return };
+    match args.operands() {
+        ["clear"] => note_empty_stash(git),
+        [] | ["push"] | ["save", ..] if !args.has("--staged --patch --pathspec-from-file") => {
+            if has_entry(git, |entry| entry.flags.contains(Flags::ASSUME_VALID)) {
+                note(git, GitScope::KEEPS_NOTICED);
+                note(git, GitScope::INCIDENTAL);
+                Discard { scope: GitScope::Uncommitted, recurses: false }.everywhere(git);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn has_entry(git: &mut Git, is_wanted: impl Fn(&Entry) -> bool) -> bool {
+    let Some(location) = git.location() else { return false };
+    let repository = Repository::new(location, git.run.machine());
+    repository.tracked(&repository.location.root).is_ok_and(|entries| entries.iter().any(is_wanted))
+}
+
+/// Tells the rules if it is certain that there is no stash to lose.
+pub fn note_empty_stash(git: &mut Git) {
+    if git.subcommand != "stash" && !git.words.contains(&"refs/stash") {
+        return;
+    }
+    // A merge, pull or rebase leaves a stash behind when its `--autostash` meets a conflict.
+    let may_stash = |command: &&Command| {
+        let subcommand = command.noted("git-arguments", "").next();
+        matches!(subcommand, Some("stash" | "update-ref" | "merge" | "pull" | "rebase"))
+            || command.effects.iter().any(|effect| effect.class == Class::Unknown)
+    };
+    // The command itself is one of them.
+    if git.run.walker.analysis.commands.iter().filter(may_stash).nth(1).is_some() {
+        return;
+    }
+    if git.location().is_some_and(|location| Repository::new(location, git.run.machine()).has_no_stash()) {
+        note(git, "git-has-no-stash");
     }
 }
 
 pub fn rename(git: &mut Git) {
     if let Some(args) = git.acts(&REMOVE) {
         git.run.note(notes::RENAMES, "", "true");
+        if let (true, [sources @ .., destination]) = (args.has("--force"), args.operands()) {
+            for source in sources {
+                replace_by_rename(git, source, destination);
+            }
+        }
         git.run.exec(&[&["mv", if args.has("--force") { "-f" } else { "-n" }, "--"], args.operands()].concat());
+    }
+}
+
+/// `git mv --force` overwrites the file at its destination, tracked or not.
+fn replace_by_rename(git: &mut Git, source: &str, destination: &str) {
+    let (Some(source), Some(mut replaced)) = (git.run.path(source), git.run.path(destination)) else { return };
+    if git.run.is_folder(destination) {
+        replaced.push(source.file_name().unwrap_or_default());
+    }
+    let Ok(found) = fs::symlink_metadata(&replaced) else { return };
+    // Where letter case does not count, both names may be the same file.
+    let is_same_file = fs::symlink_metadata(&source).is_ok_and(|moved| moved.ino() == found.ino());
+    if found.is_file() && !is_same_file {
+        note(git, GitScope::INCIDENTAL);
+        checkout_at(git, &word_for(&replaced));
+    }
+}
+
+/// A worktree's reflog goes with it, so nothing leads any more to commits that were made there on no branch.
+fn note_stranded_commit(git: &mut Git, folder: &str) {
+    let Some(location) = git.run.path(folder).and_then(|root| Location::at(&root)) else { return };
+    if let Some(commit) = Repository::new(location, git.run.machine()).head_on_no_ref() {
+        git.run.note("git-stranded-commit", "", &commit.to_hex_with_len(12).to_string());
     }
 }
 
@@ -156,6 +269,7 @@ pub fn worktree(git: &mut Git) {
             let worktrees = git.location().map(|location| location.worktrees()).unwrap_or_default();
             let named = worktrees.iter().find(|root| root.ends_with(Path::new(name))).map(|root| word_for(root));
             let folder = named.as_deref().unwrap_or(name);
+            note_stranded_commit(git, folder);
             match (args.has("--force"), git.run.exists(folder)) {
                 (true, exists) if exists || git.run.path(folder).is_none() => checkout_at(git, folder),
                 (true, _) => _ = git.run.named(Class::Delete, folder).mark(Mark::Discard),

@@ -1,5 +1,6 @@
 //! git. A subcommand that only reads opens no file of the repository.
 
+mod aborts;
 mod checkouts;
 mod context;
 mod discards;
@@ -56,7 +57,14 @@ fn describe(run: &mut Run, words: &[String]) {
         git.run.named(Class::Write, "git repository");
     }
     nested::configured_programs(&mut git);
+    // These subcommands are not meant for discarding, but can lose work on the way.
     match git.subcommand {
+        "merge" | "rebase" | "cherry-pick" | "revert" | "am" => aborts::abort(&mut git),
+        "stash" => discards::stash(&mut git),
+        _ => {}
+    }
+    match git.subcommand {
+        "update-ref" => discards::note_empty_stash(&mut git),
         "reset" => discards::reset(&mut git),
         "clean" => discards::clean(&mut git),
         "rm" => discards::remove(&mut git),
