@@ -24,6 +24,15 @@ const SECRET_NAMES: &str = ".env .env.* .env-* .env_* *.env .envrc .envrc.* .dev
     *.p12 *.pfx *.p8 *.ppk *.jks *.keystore *.keytab *.kdbx *.keychain *.keychain-db *.keyring *.ovpn \
     local.settings.json logins.json key3.db key4.db cookies.sqlite cookies.binarycookies";
 
+/// Secret files that set environment variables.
+const ENV_FILES: &str = ".env .env.* .env-* .env_* .env~ *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.*";
+
+/// Other secret files in which each secret follows an `=`.
+const SETTINGS_FILES: &str = "credentials environ .secrets .npmrc .pypirc .s3cfg .boto .databrickscfg .sentryclirc \
+    .terraformrc *.cnf *.conf *.ini *.toml *.properties *.tfvars";
+
+const PRIVATE_KEY_FILES: &str = "id_* *_rsa *_ed25519 *_ecdsa ssh_host_*_key *.pem *.key *.ppk *.p8";
+
 const BACKUP_ENDINGS: [&str; 5] = [".bak", ".backup", ".old", ".orig", "~"];
 
 /// Files that only their folder gives away.
@@ -92,6 +101,28 @@ pub fn is_secret_folder(path: &Path) -> bool {
     let lower = path.to_string_lossy().to_lowercase();
     let lower = lower.trim_end_matches('/');
     ends_with_any(lower, SECRET_FOLDERS) || ends_with_any(lower, VAULTS)
+}
+
+/// Whether this secret file sets environment variables, as `.env` does.
+pub fn is_env_file(path: &Path) -> bool {
+    listed(ENV_FILES, &name_of(path).to_lowercase())
+}
+
+/// Whether this secret file is made of `NAME=value` lines.
+pub fn is_settings_file(path: &Path) -> bool {
+    let lower = path.to_string_lossy().to_lowercase();
+    let lower = BACKUP_ENDINGS.iter().find_map(|ending| lower.strip_suffix(ending)).unwrap_or(&lower);
+    // These have the name of a file of settings, and hold URLs and YAML.
+    if ends_with_any(lower, "git/credentials .gem/credentials gem/credentials kubernetes/admin.conf") {
+        return false;
+    }
+    is_env_file(path) || listed(SETTINGS_FILES, &name_of(Path::new(lower)))
+}
+
+/// Whether this secret file is the private half of a key pair.
+pub fn is_private_key_file(path: &Path) -> bool {
+    listed(PRIVATE_KEY_FILES, &name_of(path).to_lowercase())
+        || path.parent().is_some_and(|folder| folder.ends_with(".ssh"))
 }
 
 fn ends_with_any(path: &str, endings: &str) -> bool {

@@ -1,10 +1,13 @@
 //! Blanking secrets out of text that is about to be logged or shown.
+//!
+//! A person approves a call by what is left of it, so a blank must not cover a command or its target.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::is_secret_name;
-use super::tokens::{is_key_row, is_token, key_parts, words};
+use super::keys::{is_key_row, key_parts, looks_encoded};
+use super::tokens::{is_token, words};
 use crate::facts::names::listed;
 
 const BLANK: &str = "[redacted]";
@@ -17,6 +20,12 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("ldap*", "-w"),
     ("curl", "-b"),
 ];
+
+/// These take a password only where it is joined to the option. The next word is a database or an archive.
+const JOINS_PASSWORD: &str = "mysql* mariadb* 7z";
+
+/// With these a shell ends a command or redirects it.
+const OPERATORS: [char; 5] = [';', '&', '|', '<', '>'];
 
 /// What is piped into a command with one of these is a password.
 const PASSWORD_READERS: [&str; 4] = ["-stdin", "--with-token", "sudo -S", "chpasswd"];
@@ -40,7 +49,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         secrets.extend(is_key_row(row.trim_end()).then_some(start..start + row.trim_end().len()));
         start += row.len();
     }
-    let mut scanner = Scanner { text, password_options: Vec::new() };
+    let mut scanner = Scanner { text, password_options: Vec::new(), joins_password: false };
     let mut done = 0;
     for word in words(text) {
         if word.start >= done
@@ -68,6 +77,7 @@ struct Scanner<'a> {
     text: &'a str,
     /// The password option of each program that this command has named.
     password_options: Vec<&'static str>,
+    joins_password: bool,
 }
 
 impl Scanner<'_> {
@@ -84,8 +94,12 @@ impl Scanner<'_> {
             && !self.password_options.contains(option)
         {
             self.password_options.push(option);
+            self.joins_password = listed(JOINS_PASSWORD, word);
         }
         if let Some(option) = self.password_options.iter().find(|option| word.starts_with(**option)) {
+            if word == "-p" && self.joins_password && after.starts_with(' ') {
+                return None;
+            }
             return self.value(at.start + option.len());
         }
         if after.starts_with("://") {
@@ -120,6 +134,9 @@ impl Scanner<'_> {
             || (name.starts_with('_') && before.ends_with("/:"));
         let value = match sign.as_bytes() {
             [b'=', b'=', ..] | [b':', b':', ..] | [b'-', ..] => return None,
+            // A shell sets the variable to nothing, and runs the next word.
+            [b'=', b' ', ..] if after.starts_with('=') && !name.contains(char::is_lowercase) => return None,
+            [b':', b' ', ..] if ends_rule_id(before, name) => return None,
             [b'=', ..] => &sign[1..],
             [b':', ..] if !is_in_prose() => &sign[1..],
             _ if takes_next_word && after.starts_with(' ') => after,
@@ -129,9 +146,8 @@ impl Scanner<'_> {
         if !is_in_query && !is_secret_name(name) {
             return None;
         }
-        let value = value.trim_start_matches(' ');
         let schemes = ["Bearer ", "bearer ", "Basic ", "Token ", "token ", "Bot ", "ApiKey "];
-        let unquoted = value.trim_start_matches(['"', '\'', '\\']);
+        let unquoted = value.trim_start_matches(' ').trim_start_matches(['"', '\'', '\\']);
         let value = schemes.iter().find_map(|scheme| unquoted.strip_prefix(scheme)).unwrap_or(value);
         self.value(self.text.len() - value.len())
     }
@@ -144,19 +160,42 @@ impl Scanner<'_> {
         if quote != Some('\'') && rest.starts_with(['$', '`']) || rest.starts_with(BLANK) {
             return None;
         }
-        let length = match quote {
-            Some(quote) => rest.find([quote, '\n']),
-            None => rest.find(|next: char| next.is_whitespace() || "\"'&;|".contains(next)),
-        };
+        let is_own_word = self.text[start..].starts_with(' ');
         let start = self.text.len() - rest.len();
-        Some(start..start + rest[..length.unwrap_or(rest.len())].trim_end_matches('\\').len())
+        // In `echo "password="; reboot` the quote ends a string, and what follows is no part of one.
+        let value = match quote {
+            Some(quote) if !self.is_inside(quote, start - 1) => {
+                before_next_command(rest.split([quote, '\n']).next().unwrap_or_default())
+            }
+            _ => {
+                let ends = if self.is_quoted(start) { "\"'&;|" } else { "\"'&;|<>" };
+                rest.split(|next: char| next.is_whitespace() || ends.contains(next)).next().unwrap_or_default()
+            }
+        };
+        if is_own_word && is_path(value) {
+            return None;
+        }
+        Some(start..start + before_substitution(value).trim_end_matches('\\').len())
+    }
+
+    /// Whether the line has opened a string with this quote before the position. An escaped quote nests in one.
+    fn is_inside(&self, quote: char, position: usize) -> bool {
+        let before = &self.text[self.text.ceil_char_boundary(position.saturating_sub(LOOKAHEAD))..position];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let unescaped = line.match_indices(quote).filter(|(at, _)| !line[..*at].ends_with('\\'));
+        !line.ends_with('\\') && unescaped.count() % 2 == 1
+    }
+
+    fn is_quoted(&self, position: usize) -> bool {
+        self.is_inside('"', position) || self.is_inside('\'', position)
     }
 
     /// All that is printed from here on, if it goes into a command that reads a password.
     fn piped_password(&self, start: usize) -> Option<Range<usize>> {
         let (printed, reader) = self.ahead(start).split([';', '&', '\n']).next()?.split_once('|')?;
-        let is_password =
-            PASSWORD_READERS.iter().any(|sign| reader.contains(sign)) && !printed.contains(['$', '`', '<', '>']);
+        let is_password = PASSWORD_READERS.iter().any(|sign| reader.contains(sign))
+            && !printed.contains(['$', '`', '<', '>'])
+            && !printed.split(' ').any(is_path);
         is_password.then(|| start + printed.len() - printed.trim_start().len()..start + printed.trim_end().len())
     }
 
@@ -173,9 +212,50 @@ impl Scanner<'_> {
         let (user, password) = login.split_once(':')?;
         let is_user_and_group = !in_url && password.parse::<u32>().is_ok() && user.parse::<u32>().is_ok();
         let is_url = !in_url && password.starts_with("//");
-        (!password.starts_with('$') && !is_user_and_group && !is_url)
-            .then_some(start + user.len() + 1..start + login.len())
+        if password.starts_with('$') || is_user_and_group || is_url {
+            return None;
+        }
+        // A URL goes on after its password, so it takes two operators to set a command apart in it.
+        let may_hold_command = password.matches(OPERATORS).count() > usize::from(in_url) && !self.is_quoted(start);
+        let password = if may_hold_command { password.split(OPERATORS).next()? } else { password };
+        let start = start + user.len() + 1;
+        Some(start..start + before_substitution(password).len())
     }
+}
+
+/// Whether the name is the second half of a rule's id, such as `credentials/read-secret`.
+fn ends_rule_id(before: &str, name: &str) -> bool {
+    let is_plain = |character: char| matches!(character, 'a'..='z' | '0'..='9' | '-' | '_');
+    let Some(up_to_slash) = before.strip_suffix('/') else { return false };
+    let before_pack = up_to_slash.trim_end_matches(is_plain);
+    name.chars().all(is_plain) && before_pack.len() < up_to_slash.len() && !before_pack.ends_with(['/', '.'])
+}
+
+fn is_path(word: &str) -> bool {
+    ["/", "~/", "./", "../"].iter().any(|start| word.starts_with(start)) && !looks_encoded(word)
+}
+
+/// The value up to a command that a shell would run inside it.
+fn before_substitution(value: &str) -> &str {
+    let value = value.split("$(").next().unwrap_or_default();
+    // A lone backtick may be part of a password. One that opens a command has its pair, or arguments.
+    match value.split_once('`') {
+        Some((before, command)) if command.contains('`') || command.chars().all(char::is_lowercase) => before,
+        _ => value,
+    }
+}
+
+/// A quoted value up to an operator that a command with arguments follows. Cookies and connection strings have
+/// operators too, but settings follow those.
+fn before_next_command(value: &str) -> &str {
+    for (at, _) in value.match_indices([';', '&', '|']) {
+        let next = value[at + 1..].split([';', '&', '|']).next().unwrap_or_default().trim();
+        let is_setting = next.split_once('=').is_some_and(|(name, _)| !name.contains(['-', '/']));
+        if next.contains(' ') && !is_setting {
+            return value[..at].trim_end_matches(['&', '|', ' ']);
+        }
+    }
+    value
 }
 
 #[cfg(test)]
@@ -216,6 +296,83 @@ mod tests {
         }
         assert_eq!(redact(&format!("{row}\n")), "[redacted]\n");
         assert_eq!(redact(&format!("grep -e '{header}' a\ntouch b")), "grep -e '[redacted]-----' a\ntouch b");
+    }
+
+    #[test]
+    fn a_short_body_is_blanked_without_a_footer() {
+        let header = "-----BEGIN PRIVATE KEY-----";
+        for body in ["MIIE", "MIIEvQIBADANBgkq", "b3BlbnNzaC1rZXk=", "abc123"] {
+            for (newline, end) in [("\n", ""), ("\r\n", "\r\nls"), ("\\n", "\" > key"), (" ", "'")] {
+                let expected = format!("[redacted]-----{newline}[redacted]{end}");
+                assert_eq!(redact(&format!("{header}{newline}{body}{end}")), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn no_command_hides_in_a_key() {
+        let (header, footer) = ("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----");
+        let long_path = format!("/home/dev/Documents/{}", "a".repeat(44));
+        let commands = ["reboot", "rm x", "/sbin/halt", "DROP TABLE users", "HOME=/etc", "Stop-Computer", &long_path];
+        for command in commands {
+            for separator in ["\n", "; ", "' && ", " | ", " "] {
+                for body in [String::new(), format!("\n{}", "MIIE+a/1".repeat(8))] {
+                    let text = format!("{header}{body}{separator}{command}{separator}{footer}");
+                    assert!(redact(&text).contains(command) && !redact(&text).contains("MIIE"), "{}", redact(&text));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_command_or_target_hides_in_a_value() {
+        let texts = [
+            "API_KEY=\"%$(touch a)\" make",
+            "API_KEY=%$(reboot) make",
+            "API_KEY=%`touch a` make",
+            "API_KEY=%>notes.txt",
+            "API_KEY= reboot",
+            "echo \"password=\"; reboot; echo \"\"",
+            "echo 'password='%;reboot;echo ''",
+            "echo \"a\npassword=\"% && touch a; echo \"\"",
+            "curl -u admin:%;reboot",
+            "curl https://admin:%;reboot;@example.com",
+            "mysql -u root -p production",
+            "touch Bearer ~/Documents --token ../other",
+            "touch echo ~/Documents | cat --password-stdin",
+        ];
+        for text in texts {
+            assert_eq!(redact(&text.replace('%', "hunter2")), text.replace('%', "[redacted]"));
+        }
+    }
+
+    #[test]
+    fn a_secret_with_spaces_or_operators_is_blanked_whole() {
+        for (text, secret) in [
+            ("PASSPHRASE='%' make", "correct horse battery"),
+            ("DB_PASSWORD=\"%\"", "a;b&c|d>e`F1"),
+            ("curl -b '%' example.com", "a=1; session=2"),
+            ("CONNECTION_STRING='%'", "Server=db; User Id=app; Pwd=x"),
+            ("psql 'postgres://app:%@db/app'", "a&b;c"),
+            ("sh -c \"DB_PASSWORD=\\\"%\\\" make\"", "two words"),
+            ("aws configure set aws_secret_access_key %", "/K7MDENG/bPxRfiCY"),
+            ("secret/db/password: %", "hunter2"),
+        ] {
+            assert_eq!(redact(&text.replace('%', secret)), text.replace('%', "[redacted]"));
+        }
+    }
+
+    #[test]
+    fn a_rules_id_announces_no_secret() {
+        for id in ["credentials/read-secret", "git/clean, credentials/print-token", "config/no_password"] {
+            for start in ["", "blocked by "] {
+                assert_eq!(redact(&format!("{start}{id}: cat .env")), format!("{start}{id}: cat .env"));
+                assert_eq!(
+                    redact(&format!("{start}{id}: TOKEN=abc make")),
+                    format!("{start}{id}: TOKEN=[redacted] make")
+                );
+            }
+        }
     }
 
     #[test]
