@@ -2,9 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod answers;
 mod earlier;
 pub mod git;
+mod gravest;
 mod kinds;
 mod names;
 mod places;
@@ -19,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use advice::Keeping;
 pub use earlier::{Files, notes};
 use git::{Location, Repository};
 pub use kinds::is_disposable_by_name;
@@ -28,8 +31,8 @@ use survey::Survey;
 use crate::model::{Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target};
 use crate::system::{Machine, store};
 
-/// How long one call may spend looking at the disk.
-const BUDGET: Duration = Duration::from_secs(1);
+/// How long one call may spend looking at the disk. The rest of its five seconds is for the packs.
+const BUDGET: Duration = Duration::from_secs(3);
 
 /// Paths that the user's config adds. The floor never sees them.
 #[derive(Clone, Debug, Default)]
@@ -50,9 +53,23 @@ impl Stake {
     fn nothing() -> Self {
         Self { loss: Loss::Nothing, description: "nothing that would be missed".to_owned() }
     }
+}
+
+/// What is at stake in one effect, and how to keep it.
+#[derive(Clone)]
+struct Assessment {
+    stake: Stake,
+    keeping: Keeping,
+}
+
+impl Assessment {
+    fn nothing() -> Self {
+        Self { stake: Stake::nothing(), keeping: Keeping::NothingToKeep }
+    }
 
     fn unknown(target: &Target) -> Self {
-        Self { loss: Loss::Unknown, description: format!("{target}, which guard could not check") }
+        let stake = Stake { loss: Loss::Unknown, description: format!("{target}, which guard could not check") };
+        Self { stake, keeping: Keeping::LeaveUnchecked }
     }
 }
 
@@ -62,7 +79,7 @@ impl Stake {
 pub fn project_root(invocation: &Invocation, machine: &Machine) -> PathBuf {
     let start = invocation.started_in.as_ref().unwrap_or(&invocation.cwd);
     let folders = || start.ancestors().take_while(|folder| *folder != machine.home);
-    let holding = |entry| folders().find(|folder| folder.join(entry).exists());
+    let holding = |entry| folders().find(|folder| folder.join(entry).symlink_metadata().is_ok());
     holding(".git").or_else(|| holding(".guard")).unwrap_or(start).to_owned()
 }
 
@@ -75,7 +92,7 @@ pub struct Facts {
     /// The repository around each folder that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
     /// By the positions of the command and of its effect.
-    stakes: RefCell<HashMap<(usize, usize), Stake>>,
+    stakes: RefCell<HashMap<(usize, usize), Assessment>>,
     time_left: Cell<Duration>,
 }
 
@@ -97,27 +114,31 @@ impl Facts {
 
     /// What destroying the effect's target would lose, given what ran earlier in the call.
     pub fn stake(&self, analysis: &Analysis, command: &Command, effect: &Effect) -> Stake {
+        self.assess(analysis, command, effect).stake
+    }
+
+    fn assess(&self, analysis: &Analysis, command: &Command, effect: &Effect) -> Assessment {
         let key = analysis.commands.element_offset(command).zip(command.effects.element_offset(effect));
         if let Some(known) = key.and_then(|key| self.stakes.borrow().get(&key).cloned()) {
             return known;
         }
-        let stake = match &effect.target {
+        let assessment = match &effect.target {
             Target::File(FileTarget { extent: Extent::Unknown(spelling), .. }) if kinds::is_tool_folder(spelling) => {
-                Stake::nothing()
+                Assessment::nothing()
             }
             Target::File(file) => {
-                let stake = self.survey(|mut survey| {
+                let found = self.survey(|mut survey| {
                     survey.effect(analysis, command, effect, file);
-                    survey.tally.stake(self.places())
+                    Assessment { stake: survey.tally.stake(self.places()), keeping: survey.tally.keeping }
                 });
-                let is_unnamed = matches!(file.extent, Extent::Unknown(_)) && stake.loss != Loss::Nothing;
-                if is_unnamed { Stake::unknown(&effect.target) } else { stake }
+                let is_unnamed = matches!(file.extent, Extent::Unknown(_)) && found.stake.loss != Loss::Nothing;
+                if is_unnamed { Assessment::unknown(&effect.target) } else { found }
             }
-            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => Stake::nothing(),
-            target => Stake::unknown(target),
+            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => Assessment::nothing(),
+            target => Assessment::unknown(target),
         };
-        self.stakes.borrow_mut().extend(key.map(|key| (key, stake.clone())));
-        stake
+        self.stakes.borrow_mut().extend(key.map(|key| (key, assessment.clone())));
+        assessment
     }
 
     fn state(&self, file: &FileTarget) -> State {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Stake;
+use super::advice::Keeping;
 use super::places::Places;
 use crate::model::Loss;
 
@@ -13,6 +14,7 @@ const MOST_COUNTED: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reason {
     Unreadable,
+    DamagedIndex,
     OutOfTime,
     SharedScratch,
     Outside,
@@ -25,15 +27,38 @@ pub(super) enum Reason {
     History,
 }
 
+impl Reason {
+    fn keeping(self) -> Keeping {
+        match self {
+            Self::Changed => Keeping::Stash,
+            Self::Untracked => Keeping::StashWithUntracked,
+            Self::Unversioned | Self::Data => Keeping::MoveAside,
+            Self::Unreadable | Self::DamagedIndex | Self::OutOfTime => Keeping::LeaveUnchecked,
+            Self::SharedScratch | Self::Outside => Keeping::LeaveOutside,
+            Self::Protected => Keeping::LeaveProtected,
+            Self::Secret => Keeping::LeaveSecret,
+            Self::History => Keeping::LeaveRepository,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tally {
+    /// A way that keeps all that was counted, which the gravest reason alone does not tell.
+    pub keeping: Keeping,
     gravest: Option<(Reason, PathBuf)>,
     count: usize,
+    /// Counting does not stop at [`MOST_COUNTED`].
+    pub counts_all: bool,
+    /// Something could not be looked at.
+    pub has_gaps: bool,
 }
 
 impl Tally {
     pub fn add(&mut self, reason: Reason, path: &Path) {
         self.count += usize::from(reason > Reason::OutOfTime);
+        self.has_gaps |= reason <= Reason::OutOfTime;
+        self.keeping = self.keeping.max(reason.keeping());
         if self.reason() < Some(reason) {
             self.gravest = Some((reason, path.to_owned()));
         }
@@ -44,7 +69,7 @@ impl Tally {
     }
 
     pub fn is_full(&self) -> bool {
-        self.count >= MOST_COUNTED
+        !self.counts_all && self.count >= MOST_COUNTED
     }
 
     pub fn stake(&self, places: &Places) -> Stake {
@@ -52,6 +77,10 @@ impl Tally {
         let path = places.shown(path);
         let (loss, what) = match reason {
             Reason::Unreadable => (Loss::Unknown, format!("files in {path} that guard could not check")),
+            Reason::DamagedIndex => {
+                let cause = format!("git's index {path} is damaged or unreadable (`git status` says more)");
+                (Loss::Unknown, format!("files that guard could not check, because {cause}"))
+            }
             Reason::OutOfTime => (Loss::Unknown, format!("files in {path} that guard could not check in time")),
             Reason::SharedScratch => (Loss::Outside, format!("every program's files in {path}")),
             Reason::Outside => (Loss::Outside, format!("{path} (outside the project)")),

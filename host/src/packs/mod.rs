@@ -1,5 +1,6 @@
 //! Signed rule packs, and the sandbox that runs them.
 
+mod asking;
 pub mod authoring;
 mod bundled;
 mod cache;
@@ -24,10 +25,11 @@ mod versioned;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use anyhow::Context;
 
+pub use self::asking::check;
+pub(crate) use self::asking::check_with_grounds;
 pub use self::bundled::is_reserved_for_guard;
 pub use self::download::download;
 pub use self::install::{Candidate, Terms};
@@ -58,20 +60,6 @@ pub struct Options {
     pub switched_off: Vec<String>,
     /// Packs that must be installed: name and SHA-256 in hex.
     pub required: Vec<(String, String)>,
-}
-
-/// Asks every pack that the call concerns. A pack that fails gives a denial, `guard/broken-pack`.
-///
-/// Each pack is asked alone and the findings are only ever gathered, so no pack can undo another's.
-pub fn check(subject: &Rc<Subject>, machine: &Machine, options: &Options) -> Vec<Finding> {
-    let runner = Runner::for_project(machine, &subject.facts.project);
-    let (packs, mut findings) =
-        survey(machine, |pack| match options.switched_off.iter().any(|off| off == pack.name()) {
-            true => Ok(Vec::new()),
-            false => runner.ask(pack, subject, options),
-        });
-    findings.extend(unmet(&options.required, &packs));
-    findings
 }
 
 /// A denial for each required name and digest that none of these packs has.

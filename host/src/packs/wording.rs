@@ -95,6 +95,8 @@ impl Objection<'_> {
             ("program", ..) => self.command.program.clone(),
             ("target", Some((_, effect)), _) => self.readable(&effect.target),
             ("loss", Some((command, effect)), _) => facts.stake(analysis, command, effect).description,
+            ("advice", Some((command, effect)), _) => facts.advice(analysis, command, effect).to_owned(),
+            ("advice", None, _) => "Leave this to your user.".to_owned(),
             ("target" | "loss" | "subject", _, Some(named)) => named.to_owned(),
             ("target" | "loss" | "subject" | "command", ..) => self.command.to_string(),
             _ => return None,

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("commit-secret", check)
          even after it is removed.",
     )
     .message("would put the secrets in {target} into git")
-    .safer("List the file in .gitignore, and commit a template such as .env.example instead.")
+    .safer("List the file in .gitignore, and commit a template with made-up values, such as .env.example.")
     .effects(&["read secret committed"])
     .fires(&["git add -f .env", "git add --force .", "git add deploy/id_ed25519"])
     .passes(&["git add .env.example", "git add -A", "git rm --cached .env"]);

@@ -5,15 +5,16 @@ use crate::secrets;
 pub const RULE: Rule = Rule::ask("read-secret", |command| secrets::flowing(command, Mark::Shown).map(Finding::on))
     .doc(
         "Showing the content of a key, token or `.env` file, with any tool. The transcript is stored, and sent to the \
-         model's provider. Templates, public keys, listing only the names, handing the file to the program that needs \
+         model's provider. Templates, public keys, listing the names in a `.env`, handing the file to the program that needs \
          it, and a recursive search that merely passes over it are fine.",
     )
     .message("would show the secrets in {target}")
-    .safer("Let the program load the file itself, read its template, or list only the names: `cut -d= -f1 FILE`.")
+    .safer("{advice} If you need a value from it, ask your user.")
     .effects(&["read secret shown"])
     .fires(&[
         "cat .env",
         "cd ~/.ssh && base64 id_ed25519",
+        "cut -d= -f1 ~/.ssh/id_ed25519",
         "docker exec web cat /app/.env",
         r#"@Read {"file_path": "/home/dev/.aws/credentials"}"#,
     ])

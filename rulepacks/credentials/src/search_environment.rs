@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule::ask("search-environment", check)
          variables that guard cannot see. Listing only the names is fine.",
     )
     .message("would print variables that may hold secrets")
-    .safer("List only the names, with `env | cut -d= -f1`, or print the one setting that you need.")
+    .safer("List only the names, with `env | grep -oE '^[A-Z][A-Z0-9_]*='`, or print one setting that is no secret.")
     .programs(&["env", "printenv"])
     .fires(&["env | grep -i token", "printenv | grep -E 'API_KEY|SECRET'", "kubectl exec web -- env"])
     .passes(&["env | grep -i proxy", "env | grep -i token | cut -d= -f1", "docker exec web printenv NODE_ENV"]);

@@ -6,7 +6,7 @@ pub const RULE: Rule = Rule::ask("empty-variable", check)
          `&&`, `|| exit`, `set -e`, `${NAME:?}` or a test rules that out.",
     )
     .message("would hit {target} if {subject} is empty")
-    .safer("Write the variable as \"${NAME:?}\", or chain the commands with `&&`, so that a failure stops them.")
+    .safer("Spell the path out. For a folder that mktemp has just made, write the variable as \"${NAME:?}\".")
     .effects(&["* if-empty sweeping"])
     .fires(&["T=$(mktemp -d); rm -rf \"$T\"/*", "cd $(mktemp -d); rm -rf *"])
     .passes(&[

@@ -3,7 +3,7 @@ use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule, State}
 pub const RULE: Rule = Rule::ask("precious-file", check)
     .doc("Overwriting or deleting a file outside the project that no repository holds a copy of. Editing or appending is fine.")
     .message("would destroy {target}, which is outside the project and in no repository")
-    .safer("Append to the file or edit the lines that you mean, or make a backup copy first.")
+    .safer("Append to the file, or write a new one beside it. Leave replacing or deleting it to your user.")
     .effects(&["write replaces", "delete"])
     .fires(&["echo 'export A=1' > ~/.bashrc", "rm ~/Documents/thesis.txt", "cp README.md ~/Documents/thesis.txt", "truncate -s 0 ~/.bashrc"])
     .passes(&["echo 'export A=1' >> ~/.bashrc", "echo done > notes.txt", "cp README.md ~/Documents/", "echo x > /tmp/out.txt"]);

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("unknown-target", check)
          may compute its own targets.",
     )
     .message("would delete {loss}")
-    .safer("Print the target first, then delete it by its literal path.")
+    .safer("Print the target, then send the same command with its literal path, so that guard can check it. If guard still cannot, ask your user.")
     .effects(sweeps::SELECTORS)
     .fires(&["rm -rf \"$(cat target.txt)\"", "rm -rf \"${OUT:?}\""])
     .passes(&["OUT=dist; rm -rf \"$OUT\"", "rm -rf \"/tmp/run-$(date +%s)\"", "rm -f \"$(cat target.txt)\""]);

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("database-reset", check)
          Rails and Ecto keep a test database apart, so `RAILS_ENV=test` and `MIX_ENV=test` are fine.",
     )
     .message("would reset a database and lose its rows: {command}")
-    .safer("Apply a forward migration, or ask the user which database this reaches.")
+    .safer("Apply only the migrations that are pending, or ask the user which database this reaches.")
     .programs(PROGRAMS)
     .fires(&["npx prisma migrate reset --force", "php artisan migrate:fresh --env=testing", "bin/rails db:drop"])
     .passes(&["npx prisma migrate dev", "RAILS_ENV=test bin/rails db:reset", "alembic downgrade -1"]);

@@ -6,7 +6,7 @@ use crate::script::bare_code;
 pub const RULE: Rule = Rule::ask("model-wipe", check)
     .doc("Code for a framework's console that deletes every row of a model, in Rails, Django or Laravel, and inline code that calls `drop_all()`, `dropDatabase()` or their like.")
     .message("would delete stored data wholesale: {target}")
-    .safer("Filter the query down to the rows that you mean, and count them first.")
+    .safer("Count the rows and let your user remove them, or work on a new database with another name.")
     .programs(PROGRAMS)
     .effects(&["delete target=*()"])
     .fires(&["bin/rails runner 'User.delete_all'", "django-admin shell -c 'User.objects.all().delete()'"])

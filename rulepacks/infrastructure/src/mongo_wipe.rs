@@ -6,7 +6,7 @@ use crate::script::bare_code;
 pub const RULE: Rule = Rule::ask("mongo-wipe", check)
     .doc("MongoDB shell code that drops a database or collection, or deletes or updates with an empty filter.")
     .message("would destroy MongoDB data wholesale: {command}")
-    .safer("Give the operation a filter that picks only the documents that you mean.")
+    .safer("Count the documents and let your user remove them, or work on a new collection with another name.")
     .programs(&["mongosh", "mongo"])
     .fires(&["mongosh app --eval 'db.dropDatabase()'", "mongosh app --eval 'db.users.deleteMany({ })'"])
     .passes(&["mongosh app --eval 'db.users.deleteMany({id: 7})'", "mongosh --eval 'db.log.find({op: \".drop()\"})'"]);

@@ -4,7 +4,7 @@ use rules_sdk::{Command, Finding, Rule, Syntax};
 pub const RULE: Rule = Rule::ask("redis-wipe", check)
     .doc("Flushing a Redis or Valkey database, deleting every key that a scan finds, or resetting the server.")
     .message("would wipe keys from a Redis server: {command}")
-    .safer("Delete the keys that you mean by name.")
+    .safer("Count the keys and let your user remove them, or work under a new key prefix.")
     .programs(&["redis-cli", "valkey-cli", "keydb-cli", "iredis"])
     .fires(&["redis-cli -h cache.example.com -n 2 FLUSHDB", "redis-cli --scan | xargs redis-cli del"])
     .passes(&["redis-cli get flushall", "redis-cli del session:42"]);

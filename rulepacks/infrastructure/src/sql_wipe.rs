@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule::ask("sql-wipe", check)
          back, and databases in memory or scratch space are fine.",
     )
     .message("would run SQL that destroys data wholesale: {command}")
-    .safer("Narrow it with a WHERE clause, try it on a scratch copy, or write a migration for the user to review.")
+    .safer("Count what would go with a SELECT and let your user run the statement, or work on a new database with another name.")
     .programs(PROGRAMS)
     .effects(&["network body=*"])
     .fires(&[

@@ -1,5 +1,7 @@
 //! Programs that read files and print them, or something made from them.
 
+pub(super) mod names_only;
+
 use std::sync::Arc;
 
 use base64::Engine;
@@ -26,7 +28,7 @@ pub const PROGRAMS: Table = &[
 ];
 
 const LINES: Syntax = Syntax::gnu("-n|--lines= -c|--bytes= -k|--key= -t|--field-separator= -o|--output=");
-const CUT: Syntax = Syntax::gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes=");
+const CUT: Syntax = Syntax::gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= --complement");
 const AWK: Syntax = Syntax::gnu("-F|--field-separator= -v|--assign= -f|--file= -i|--include=");
 const JQ: Syntax =
     Syntax::exact("-f|--from-file= -i|--inplace -n|--null-input --indent= -o|--output-format= --arg= --argjson=");
@@ -111,7 +113,19 @@ fn translate(run: &mut Run) {
 
 fn cut(run: &mut Run) {
     let args = run.parse(&CUT);
-    filter(run, args.operands(), !(args.value("-d") == Some("=") && args.value("-f") == Some("1")));
+    if args.value("-d") == Some("=") && args.value("-f") == Some("1") && !args.has("--complement") {
+        print_names(run, args.operands());
+    } else {
+        filter(run, args.operands(), true);
+    }
+}
+
+/// Prints what comes before the `=` of each line.
+fn print_names(run: &mut Run, files: &[&str]) {
+    let text = contents(run, files);
+    let shown = names_only::still_shown(run, &text);
+    let output = run.output_from(&shown);
+    run.print(&output);
 }
 
 fn awk(run: &mut Run) {
@@ -127,7 +141,8 @@ fn awk(run: &mut Run) {
     }
     match args.value("-i") {
         Some("inplace") => run.exec(&[&["sed", "-i", "-e", "p", "--"], files].concat()),
-        _ => filter(run, files, !prints_names),
+        _ if prints_names => print_names(run, files),
+        _ => filter(run, files, true),
     }
 }
 

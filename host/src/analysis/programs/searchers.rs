@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 use rules_sdk::{Args, Syntax};
 
-use super::readers::{contents, narrow};
+use super::readers::{contents, names_only, narrow};
 use super::{Table, lists};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{is_known, is_unknown};
@@ -46,15 +46,20 @@ fn search(run: &mut Run, syntax: &Syntax) {
         false => contents(run, files),
     };
 
-    let shows_only_names = args.has("-o")
-        && patterns
-            .iter()
-            .all(|pattern| pattern.starts_with('^') && !pattern.contains(".*") && !pattern.contains(".+"));
     let shows_only_settings = !args.has("-v -A -B -C -f") && patterns.iter().all(|it| picks_plain_settings(it));
-    if shows_only_names
-        || (shows_only_settings && files.iter().any(|file| is_secret_file(file.as_ref())))
+    if (shows_only_settings && files.iter().any(|file| is_secret_file(file.as_ref())))
         || args.has("--quiet --count --files-with-matches --files-without-match --files")
     {
+        return;
+    }
+    if args.has("-o") && patterns.iter().all(|pattern| stops_before_values(pattern)) {
+        if !patterns.iter().all(|pattern| picks_only_names(pattern)) {
+            let shown = names_only::still_shown(run, &text);
+            if !shown.is_empty() {
+                let output = run.output_from(&shown);
+                run.print(&output);
+            }
+        }
         return;
     }
     let regex = regex(run.program, &args, &patterns).filter(|_| !recurses);
@@ -67,6 +72,22 @@ fn search(run: &mut Run, syntax: &Syntax) {
             .map_or_else(|| run.output_from(&text), |lines| lines.join("\n")),
     };
     run.print(&output);
+}
+
+/// Whether a pattern matches from the start of a `NAME=value` line, and does not run on through the value.
+fn stops_before_values(pattern: &str) -> bool {
+    let runs_on = |alternative: &str| {
+        let after_sign = alternative.rsplit_once('=').map_or("", |(_, rest)| rest);
+        // The sign in `[^=]` is one that the pattern stops at.
+        let is_in_brackets = after_sign.split('[').next().is_some_and(|rest| rest.contains(']'));
+        !is_in_brackets && after_sign.contains(['*', '+'])
+    };
+    pattern.starts_with('^') && !pattern.contains(".*") && !pattern.contains(".+") && !pattern.split('|').any(runs_on)
+}
+
+/// Whether a pattern needs a name and then an `=`, so that it passes over lines of any other kind.
+fn picks_only_names(pattern: &str) -> bool {
+    pattern.ends_with('=') && !["[^", ".", "\\S", "/"].iter().any(|wide| pattern.contains(wide))
 }
 
 /// Whether a pattern picks only section headings, empty values, or settings that no one keeps secret.

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("clean", check)
          not.",
     )
     .message("would delete {loss}")
-    .safer("List what would go with git clean -n, then name only the paths that you mean, or use git stash -u.")
+    .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
     .fires(&["git clean -fd", "git clean -fdX", "git stash && git clean -f"])
     .passes(&[

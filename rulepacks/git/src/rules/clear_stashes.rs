@@ -6,12 +6,13 @@ use crate::refs;
 pub const RULE: Rule = Rule::ask("clear-stashes", check)
     .doc("Clearing removes every stash, the user's own among them, and prints none of their ids.")
     .message("would delete every stash")
-    .safer("Drop the one stash that you mean with git stash drop.")
+    .safer("Leave the stashes where they are: they cost nothing, and some may be your user's.")
     .programs(&["git clear", "git update-ref"])
-    .fires(&["git stash clear", "git update-ref -d refs/stash"])
+    .fires(&["git stash && git stash clear", "git stash; git update-ref -d refs/stash"])
     .passes(&["git stash list", "git stash push -m clear"]);
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    (refs::clears_stashes(&git) && git.is_kept()).then(Finding::new)
+    let has_stashes = || git.fact("git-has-no-stash", "").is_none();
+    (refs::clears_stashes(&git) && git.is_kept() && has_stashes()).then(Finding::new)
 }

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("discard-changes", check)
          uncommitted changes, of which git has no copy. Unchanged files pass.",
     )
     .message("would discard {loss}")
-    .safer("Set the changes aside with git stash push -- PATH, which can be undone.")
+    .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
     .fires(&[
         "git checkout -- src/main.py",

@@ -5,7 +5,7 @@ use crate::git::Git;
 pub const RULE: Rule = Rule::ask("remove-dirty-worktree", check)
     .doc("With --force, git removes a worktree or submodule together with its uncommitted work. A clean one passes.")
     .message("would delete {loss}")
-    .safer("Commit or stash the work there, then remove it without --force.")
+    .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
     .fires(&["git worktree remove --force drafts", "git submodule deinit -f src"])
     .passes(&["git worktree remove drafts", "git worktree remove --force ../no-such-worktree"]);

@@ -5,7 +5,7 @@ use crate::git::Git;
 pub const RULE: Rule = Rule::ask("reset-hard", check)
     .doc("A hard reset throws away uncommitted changes, of which git has no copy. With none to lose it passes.")
     .message("would discard {loss}")
-    .safer("Save the changes first with git stash, or use git reset --keep, which stops before it loses any.")
+    .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
     .fires(&["git reset --hard", "git -C src reset --hard HEAD~1"])
     .passes(&["git reset --soft HEAD~1", "git stash && git reset --hard", "git -C ../other reset --hard"]);
