@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, Verified, manifest, selectors, signature, versioned};
-use crate::system::store;
+use crate::system::{dangling, store};
 
 const FILE: &str = "index.json";
 const FORMAT: u32 = 1;
@@ -80,7 +80,7 @@ pub fn stats(wasm: &Path) -> io::Result<[Stat; 2]> {
 
 pub fn read(packs: &Path) -> anyhow::Result<Vec<Entry>> {
     let path = packs.join(FILE);
-    let read = || match store::if_present(store::open_trusted(&path))? {
+    let read = || match dangling::if_present(&path, store::open_trusted(&path))? {
         Some(file) => Ok(versioned::parse::<Index>(&store::read_at_most(file, MAX_BYTES)?, FORMAT)?.packs),
         None => {
             // The first install writes the index before any folder, so folders alone mean that it was lost.

@@ -8,7 +8,7 @@ use ssh_key::PublicKey;
 use super::Scope;
 use super::signature::{self, NAMESPACE, Rejection};
 use crate::system::text::printable;
-use crate::system::{Machine, store};
+use crate::system::{Machine, dangling, store};
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_PUBLISHER_BYTES: usize = 100;
@@ -115,7 +115,8 @@ fn edit<T>(
 }
 
 fn read(path: &Path) -> anyhow::Result<String> {
-    let bytes = store::if_present(store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_BYTES)));
+    let bytes =
+        dangling::if_present(path, store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_BYTES)));
     let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?.unwrap_or_default();
     let text = String::from_utf8(bytes).with_context(|| format!("{} must be saved as UTF-8", path.display()))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())

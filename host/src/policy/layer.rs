@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::file::ConfigFile;
 use super::{Fault, Origin, trust};
-use crate::system::{Machine, store};
+use crate::system::{Machine, dangling, store};
 
 /// From a project's root.
 pub const PROJECT_FILE: &str = ".guard/config.toml";
@@ -43,7 +43,7 @@ pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, F
     let text = open(path).and_then(|file| store::read_at_most(file, MAX_FILE_BYTES)).and_then(|bytes| {
         String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8; save it in that encoding"))
     });
-    store::if_present(text).map_err(|cause| Fault::new(path, None, cause))
+    dangling::if_present(path, text).map_err(|cause| Fault::new(path, None, cause))
 }
 
 impl Layer {

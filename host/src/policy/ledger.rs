@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::system::{Machine, store};
+use crate::system::{Machine, dangling, store};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 32 << 20;
@@ -37,7 +37,9 @@ impl<Entry: Clone + PartialEq + Serialize + DeserializeOwned> Ledger<Entry> {
 
     pub fn read(&self) -> anyhow::Result<Vec<Entry>> {
         let read = || {
-            let Some(file) = store::if_present(store::open_trusted(&self.path))? else { return Ok(Vec::new()) };
+            let Some(file) = dangling::if_present(&self.path, store::open_trusted(&self.path))? else {
+                return Ok(Vec::new());
+            };
             let bytes = store::read_at_most(file, MAX_BYTES)?;
             // A later version may keep its entries in another shape.
             let Header { version } = serde_json::from_slice(&bytes).context(DAMAGED)?;

@@ -1,6 +1,7 @@
 //! The machine that guard runs on: its environment, guard's own folders, and safe ways to store and show things.
 
 pub mod accounts;
+pub(crate) mod dangling;
 mod folders;
 pub mod job_mark;
 mod machine;

@@ -1,12 +1,13 @@
 //! A broken config file, and one that is only saved in another way.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use guard::model::Verdict::{Allow, Ask, Deny};
 
-use super::{PROJECT, PUSH, USER, assert_all, assert_holds, configured, hook};
+use super::{PROJECT, PUSH, SYSTEM, USER, assert_all, assert_holds, configured, hook};
 use crate::agents::{FORBIDDEN, run};
+use crate::support::World;
 
 #[test]
 fn a_mistake_gives_the_file_the_line_and_a_suggestion() {
@@ -80,4 +81,39 @@ fn a_file_from_windows_means_the_same() {
     let world = configured(USER, "\u{feff}# Mine\r\n\r\n[rules]\r\n\t\"git/force-push\" = \"deny\"  \r\n");
     assert_all(&world, Deny, &[PUSH]);
     assert_all(&world, Allow, &["ls"]);
+}
+
+fn with_dangling_link(path: &str) -> World {
+    let world = World::new();
+    let link = world.home.join(path);
+    fs::create_dir_all(link.parent().unwrap()).unwrap();
+    symlink(world.home.join("moved-away"), link).unwrap();
+    world
+}
+
+#[test]
+fn a_config_behind_a_dangling_link_is_broken_and_not_absent() {
+    for link in [USER, ".config", PROJECT, "project/.guard"] {
+        let world = with_dangling_link(link);
+        assert_holds(&hook(&world, "claude", "ls").1, &["guard/broken-config", "moved-away, which is not there"]);
+        let (status, report) = run(&world, &["config", "check"]);
+        assert!(status == 1 && report.contains("is a link to"), "{link}: {report}");
+        assert_holds(&run(&world, &["doctor"]).1, &["is a link to"]);
+    }
+    assert_all(&with_dangling_link(SYSTEM), Ask, &["ls"]);
+
+    let world = with_dangling_link(".config");
+    fs::create_dir(world.home.join("moved-away")).unwrap();
+    assert_all(&world, Allow, &["ls"]);
+}
+
+#[test]
+fn packs_and_counts_behind_a_dangling_link_are_not_taken_for_none() {
+    let (verdict, message) = hook(&with_dangling_link(".local/share/guard/packs"), "claude", "ls");
+    assert!(verdict == Deny && message.contains("is a link to"), "{message}");
+
+    let world = with_dangling_link(".local/state/guard/budgets.json");
+    world.write(USER, "budgets.cloud-launches = 1").unwrap();
+    let (verdict, message) = hook(&world, "claude", "aws ec2 run-instances --image-id ami-1");
+    assert!(verdict == Deny && message.contains("is a link to"), "{message}");
 }
