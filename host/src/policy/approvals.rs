@@ -85,8 +85,12 @@ impl Request {
         ledger(machine).update(|all| {
             all.retain(|old| old.expires > now && (old.approved || old.code() != code));
             if !all.iter().any(|old| old.code() == code) {
-                all.drain(..all.len().saturating_sub(MAX_REQUESTS - 1));
                 all.push(self);
+            }
+            // Only calls that still wait make room. What a person has approved stays until it is used or expires.
+            while all.iter().filter(|old| !old.approved).count() > MAX_REQUESTS {
+                let Some(oldest) = all.iter().position(|old| !old.approved) else { break };
+                all.remove(oldest);
             }
         })?;
         Ok(code)

@@ -27,9 +27,16 @@ fn day_of(now: Timestamp) -> Date {
     Offset::UTC.to_datetime(now).date()
 }
 
-/// A process that began before midnight may find the new day's count already there.
+impl Count {
+    /// A process that began before midnight may find the new day's count already there.
+    /// A count for any later day was made under a wrong clock.
+    fn is_current(&self, today: Date) -> bool {
+        self.day == today || today.tomorrow().is_ok_and(|tomorrow| self.day == tomorrow)
+    }
+}
+
 fn calls(counts: &[Count], meter: &str, today: Date) -> u32 {
-    counts.iter().find(|count| count.meter == meter && count.day >= today).map_or(0, |count| count.calls)
+    counts.iter().find(|count| count.meter == meter && count.is_current(today)).map_or(0, |count| count.calls)
 }
 
 pub fn spent_today(machine: &Machine, meter: &str, now: Timestamp) -> anyhow::Result<u32> {
@@ -46,7 +53,7 @@ pub fn charge(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Fin
     let today = day_of(now);
     let charged = ledger(machine).update(|counts| {
         let denial = first_spent(counts, limits, today);
-        counts.retain(|count| count.day >= today);
+        counts.retain(|count| count.is_current(today));
         for (meter, _) in limits.iter().filter(|_| denial.is_none()) {
             match counts.iter_mut().find(|count| count.meter == *meter) {
                 Some(count) => count.calls += 1,

@@ -148,3 +148,17 @@ fn a_store_that_cannot_be_read_is_named_with_its_cure() {
         assert_holds(&guard::policy::examine_state(&world.machine())[0].reason, &[cure]);
     }
 }
+
+#[test]
+fn an_approval_outlasts_any_number_of_calls_that_wait() {
+    let world = World::new();
+    code_for(&world, PUSH);
+    approve_at(&world, Timestamp::now());
+    let machine = world.machine();
+    for number in 0..55 {
+        let waits = world.invocation(&format!("git push --force origin branch-{number}"));
+        approvals::Request::new(&waits, "", &[], Timestamp::now()).submit(&machine, Timestamp::now()).unwrap();
+    }
+    assert_eq!(approvals::waiting(&machine, Timestamp::now()).unwrap().len(), 50);
+    assert_eq!(hook(&world, "codex", PUSH).0, Warn);
+}

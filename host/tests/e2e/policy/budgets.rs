@@ -87,3 +87,11 @@ fn a_damaged_count_denies_and_names_its_file() {
     assert_holds(&message, &["budgets.json", "move it away"]);
     assert_eq!((verdict, hook(&world, "claude", "ls").0), (Deny, Allow));
 }
+
+#[test]
+fn a_count_made_under_a_wrong_clock_is_dropped() {
+    let world = configured(USER, "budgets.cloud-launches = 1");
+    let years_ahead = Timestamp::now() + SignedDuration::from_hours(24 * 1000);
+    assert_eq!(budgets::charge(&world.machine(), &[("cloud-launches".into(), 1)], years_ahead), None);
+    assert_eq!([(); 2].map(|()| hook(&world, "claude", LAUNCH).0), [Allow, Deny]);
+}
