@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::{Agent, Answer, Reply, Request, message, payload, vouch};
-use crate::model::{Class, Decision, Finding, Verdict};
+use crate::engine::consent::Consent;
+use crate::model::{Call, Class, Decision, Finding, Verdict};
 use crate::system::Machine;
 use crate::{engine, failsafe};
 
@@ -22,11 +23,10 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
     let mut machine = Machine::current();
     let reply = match receive(agent, &machine) {
         Ok(request) => {
-            if let Some(folders) = shim_folders(&machine) {
-                machine.own_files.extend(folders);
-                vouch::for_hook_caller(agent, &machine);
-            }
-            decide(agent, request, &machine)
+            let folders = shim_folders(&machine);
+            let has_shims = folders.is_some();
+            machine.own_files.extend(folders.unwrap_or_default());
+            decide(agent, request, has_shims, &machine)
         }
         Err(error) => refuse(agent, &error, &machine),
     };
@@ -53,8 +53,18 @@ fn refuse(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Reply {
     agent.failure(&message::fault(&cause))
 }
 
-fn decide(agent: &Agent, request: Request, machine: &Machine) -> Reply {
-    let decision = engine::decide(request.invocation, machine, request.asking);
+fn decide(agent: &Agent, request: Request, has_shims: bool, machine: &Machine) -> Reply {
+    let Request { invocation, asking, .. } = request;
+    // File and fetch tools start no program, so they leave the note of a command that is under way alone.
+    let is_for_shims = has_shims && !matches!(invocation.call, Call::Files(_) | Call::Fetch(_));
+    let text = match &invocation.call {
+        Call::Shell(text) if is_for_shims => Some(text.clone()),
+        _ => None,
+    };
+    let (decision, consent) = engine::decide_with_consent(invocation, machine, asking, Consent::default);
+    if is_for_shims {
+        vouch::note_hook_call(agent, text.as_deref(), consent, machine);
+    }
     let message = message::explain(&decision);
     (agent.reply)(match decision.verdict() {
         Verdict::Allow => Answer::Allow,

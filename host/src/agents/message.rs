@@ -40,7 +40,7 @@ pub fn explain(decision: &Decision) -> String {
         format!("Your user can let it through once by running `guard approve {code}` in their own terminal.")
     }));
     if !decision.allowable_rules.is_empty() {
-        let rules = decision.allowable_rules.iter().take(MAX_FINDINGS);
+        let rules = decision.allowable_rules.iter();
         let commands: Vec<_> = rules.map(|rule| format!("`guard allow {} --here --for 8h`", clean(rule))).collect();
         lines.push(format!("To stop being asked, your user can run {}.", commands.join(" and ")));
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::audit::call_text;
 use crate::facts::{ExtraPaths, Facts};
-use crate::model::{Analysis, Call, Finding, Invocation, Problem, Verdict};
+use crate::model::{Analysis, Call, Finding, Ground, Invocation, Problem, Verdict};
 use crate::packs::{self, Subject};
 use crate::policy::{Grants, Policy};
 use crate::system::Machine;
@@ -15,9 +15,10 @@ pub(super) fn gather(
     policy: &Policy,
     grants: &Grants,
     machine: &Machine,
-) -> (Rc<Subject>, Vec<Finding>) {
+) -> (Rc<Subject>, Vec<Finding>, Vec<Ground>) {
     let mut analysis = analyse(&invocation, policy, machine);
     let mut findings = Vec::from_iter(floor::check(&analysis, machine));
+    let mut grounds = Vec::new();
     let is_on_the_floor = !findings.is_empty();
     for finding in findings.iter_mut().filter(|finding| policy.tries_to_change(&finding.rule)) {
         finding.safer.push_str(" The config sets a level for this rule, but nothing can change the floor.");
@@ -25,7 +26,11 @@ pub(super) fn gather(
     if !is_on_the_floor {
         findings.extend(policy.fault_findings());
         findings.extend(analysis.problems.iter().map(blind_spot));
-        findings.extend(policy.check(&analysis, || call_text::plain(&invocation.call), grants));
+        let of_config = policy.check(&analysis, || call_text::plain(&invocation.call), grants);
+        if of_config.iter().any(|finding| finding.verdict == Verdict::Ask || finding.meter.is_some()) {
+            grounds = grounds_in_config(&analysis, policy, grants);
+        }
+        findings.extend(of_config);
         policy.add_visits(&mut analysis);
         for command in analysis.commands.iter_mut().filter(|_| grants.cover_any_effect()) {
             command.effects.retain(|effect| !grants.cover_effect(effect));
@@ -37,11 +42,23 @@ pub(super) fn gather(
     let facts = Facts::new(machine, policy.project.clone(), ExtraPaths { scratch, protected });
     let subject = Rc::new(Subject { invocation, analysis, facts });
     if !is_on_the_floor && !subject.analysis.problems.iter().any(|problem| matches!(problem, Problem::Limit(_))) {
-        findings.extend(ask_packs(&subject, policy, machine));
+        findings.extend(ask_packs(&subject, policy, machine, &mut grounds));
     }
     let mut seen = std::collections::BTreeSet::new();
     findings.retain(|finding| seen.insert((finding.rule.clone(), finding.verdict, finding.reason.clone())));
-    (subject, findings)
+    (subject, findings, grounds)
+}
+
+/// The config's rules speak of a whole call, so each command is put to them alone.
+fn grounds_in_config(analysis: &Analysis, policy: &Policy, grants: &Grants) -> Vec<Ground> {
+    let mut grounds = Vec::new();
+    for (position, command) in analysis.commands.iter().enumerate() {
+        let alone = Analysis { commands: vec![command.clone()], problems: Vec::new() };
+        for Finding { rule, verdict, meter, .. } in policy.check(&alone, String::new, grants) {
+            grounds.push(Ground { rule, verdict, meter, command: position, effect: None });
+        }
+    }
+    grounds
 }
 
 fn analyse(invocation: &Invocation, policy: &Policy, machine: &Machine) -> Analysis {
@@ -56,7 +73,7 @@ fn analyse(invocation: &Invocation, policy: &Policy, machine: &Machine) -> Analy
     analysis
 }
 
-fn ask_packs(subject: &Rc<Subject>, policy: &Policy, machine: &Machine) -> Vec<Finding> {
+fn ask_packs(subject: &Rc<Subject>, policy: &Policy, machine: &Machine, grounds: &mut Vec<Ground>) -> Vec<Finding> {
     let lockdown = policy.lockdown_settings(&subject.invocation, &subject.analysis, machine);
     let required = policy.requirements();
     let mut options = packs::Options { switched_off: policy.switched_off(), required, ..packs::Options::default() };
@@ -65,7 +82,9 @@ fn ask_packs(subject: &Rc<Subject>, policy: &Policy, machine: &Machine) -> Vec<F
         if !lockdown.is_empty() {
             options.settings.insert("lockdown".to_owned(), lockdown.clone());
         }
-        packs::check(subject, machine, &options)
+        let (findings, their_grounds) = packs::check_with_grounds(subject, machine, &options);
+        grounds.extend(their_grounds);
+        findings
     };
     policy.pack_setting_sets().into_iter().flat_map(ask).collect()
 }

@@ -4,18 +4,22 @@
 
 #![forbid(unsafe_code)]
 
+pub(crate) mod consent;
 mod findings;
 mod lifting;
 mod mending;
+mod stakes;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Instant;
 
 use jiff::Timestamp;
 
+use self::consent::Consent;
 use crate::audit::{Lifted, Log, Record, call_text};
 use crate::facts;
-use crate::model::{Call, Decision, Finding, Invocation, Verdict};
+use crate::model::{Call, Decision, Finding, Ground, Invocation, Verdict};
 use crate::packs::Subject;
 use crate::policy::approvals::Request;
 use crate::policy::budgets::{self, Limit};
@@ -41,7 +45,7 @@ pub enum Asking {
     Possible,
     /// It cannot, so an ask becomes a denial that carries an approval code.
     Impossible,
-    /// A hook has already put the question and charged the call, so an ask is logged and let through.
+    /// It has already put every question and charged the call, so an ask is logged and let through.
     AlreadyDone,
 }
 
@@ -55,13 +59,28 @@ pub fn judge(invocation: Invocation, machine: &Machine) -> Judgement {
 
 /// Judges a call that is about to run: uses up approvals, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
+    decide_with_consent(invocation, machine, asking, Consent::default).0
+}
+
+/// The same for a call that may be part of a larger one, for which `settled` gives what is already settled.
+/// Also gives what this call settles if it goes on to run.
+pub(crate) fn decide_with_consent(
+    invocation: Invocation,
+    machine: &Machine,
+    asking: Asking,
+    settled: impl FnOnce() -> Consent,
+) -> (Decision, Consent) {
     let started = Instant::now();
     let mut case = Case::open(invocation, machine);
     if asking == Asking::AlreadyDone {
         case.limits.clear();
     }
+    if case.verdict() == Verdict::Ask || !case.limits.is_empty() {
+        case.apply_consent(&settled());
+    }
     // Looked at before the charge too, so that a call which is denied anyway uses up no approval.
     case.consult_budgets(budgets::check);
+    let sought = case.consent_sought();
     let approval_code = case.seek_approval(asking);
     case.settle_asks(asking);
     case.consult_budgets(budgets::charge);
@@ -74,7 +93,8 @@ pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Deci
         ..Record::new(&case.subject.invocation, &case.policy.project, &decision, machine)
     };
     log(&record, machine);
-    decision
+    let consent = if decision.verdict() == Verdict::Deny { Consent::default() } else { sought };
+    (decision, consent)
 }
 
 /// Logs the refusal of input that never became a call.
@@ -102,6 +122,8 @@ struct Case<'a> {
     job: Option<Job>,
     subject: Rc<Subject>,
     findings: Vec<Finding>,
+    /// What the findings of the packs and of the config's rules are about. guard's own failures have none.
+    grounds: Vec<Ground>,
     lifted: Vec<Lifted>,
     /// The budgets that the call counts against.
     limits: Vec<Limit>,
@@ -115,19 +137,28 @@ impl<'a> Case<'a> {
         let policy = Policy::load(machine, &facts::project_root(&invocation, machine), invocation.unattended);
         let (job, job_fault) = Job::current(machine).map_or_else(|error| (None, Some(error)), |job| (job, None));
         let grants = job.as_ref().map(|job| job.grants.clone()).unwrap_or_default();
-        let (subject, mut findings) = findings::gather(invocation, &policy, &grants, machine);
+        let (subject, mut findings, grounds) = findings::gather(invocation, &policy, &grants, machine);
         findings.extend(job_fault.map(|error| {
             let reason = format!("belongs to a job that guard does not know: {error:#}");
             Finding::new("guard/broken-job", Verdict::Deny, reason, "Start the job with `guard run`.")
         }));
         let (lifted, limits, allowable_rules, now) = (Vec::new(), Vec::new(), Vec::new(), Timestamp::now());
-        let mut case = Self { machine, policy, job, subject, findings, lifted, limits, allowable_rules, now };
+        let mut case = Self { machine, policy, job, subject, findings, grounds, lifted, limits, allowable_rules, now };
         case.apply_policy();
         case
     }
 
     fn verdict(&self) -> Verdict {
         self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Allow)
+    }
+
+    fn asking_rules(&self) -> BTreeSet<String> {
+        self.findings.iter().filter(|finding| finding.verdict == Verdict::Ask).map(|ask| ask.rule.clone()).collect()
+    }
+
+    /// Each command that the rule asks about, however its findings were folded. See [`stakes`] for the effects.
+    fn grounds_for_asking(&self, rule: &str) -> Vec<&Ground> {
+        self.grounds.iter().filter(|ground| ground.rule == rule && ground.verdict == Verdict::Ask).collect()
     }
 
     /// A denied call costs nothing.

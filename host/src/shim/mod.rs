@@ -92,26 +92,21 @@ fn admit(folder: &Path, name: &str, argv: &[OsString], failsafe: &Failsafe) -> a
         invocation.scratch = own_work::among(args, &invocation.cwd, &machine);
     }
 
-    let (asking, person) = match vouch::covers_this_process(&machine) {
-        true => (Asking::AlreadyDone, None),
-        false => Person::at_terminal().map_or((Asking::Impossible, None), |person| (Asking::Possible, Some(person))),
-    };
-    let decision = engine::decide(invocation, &machine, asking);
+    let person = Person::at_terminal();
+    let asking = if person.is_some() { Asking::Possible } else { Asking::Impossible };
+    let settled = || vouch::consent_for_this_process(&machine, shell::unwrap);
+    let (decision, consent) = engine::decide_with_consent(invocation, &machine, asking, settled);
     failsafe.stop_clock();
 
-    let (runs, approved) = match (decision.verdict(), person) {
-        (Verdict::Allow | Verdict::Warn, _) => (true, decision.findings.iter().any(|it| it.rule == engine::APPROVED)),
-        (Verdict::Ask, Some(person)) => {
-            let agreed = person.agrees(name, args, &decision)?;
-            (agreed, agreed)
-        }
-        (Verdict::Ask | Verdict::Deny, _) => (false, false),
+    let runs = match (decision.verdict(), person) {
+        (Verdict::Allow | Verdict::Warn, _) => true,
+        (Verdict::Ask, Some(person)) => person.agrees(name, args, &decision)?,
+        (Verdict::Ask | Verdict::Deny, _) => false,
     };
     if !runs {
         let _ = writeln!(io::stderr(), "{}", message::explain(&decision));
-    }
-    if approved {
-        vouch::for_this_process(&machine);
+    } else if !consent.is_empty() {
+        vouch::note_this_process(consent, &machine);
     }
     Ok(runs)
 }

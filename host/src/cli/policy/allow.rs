@@ -10,9 +10,9 @@ use jiff::tz::TimeZone;
 use super::{local_time, project_here, shown, shown_path};
 use crate::cli::json::write_json;
 use crate::packs;
-use crate::policy::allowances::{self, Allowance};
+use crate::policy::allowances::{self, Allowance, Reach};
 use crate::policy::{Interval, Policy, nearest, person};
-use crate::system::Machine;
+use crate::system::{Machine, paths};
 
 const LONGEST: Duration = Duration::from_hours(30 * 24);
 
@@ -23,7 +23,7 @@ const LONGEST: Duration = Duration::from_hours(30 * 24);
 pub struct Allow {
     /// Such as git/force-push
     rule: Option<String>,
-    /// Only in this project
+    /// Only for what lies in this project and its worktrees
     #[arg(long, requires = "rule")]
     here: bool,
     /// For how long, up to 30 days
@@ -56,6 +56,10 @@ impl Allow {
             self.duration.0 <= LONGEST,
             "an allowance lasts 30 days at most; for good, set the rule's level under [rules]"
         );
+        if let Some(project) = &project {
+            let is_a_project = Reach::of(project, machine).holds(&paths::real(project));
+            ensure!(is_a_project, "{} is not a project; run this in the one that you mean", shown_path(project));
+        }
         person::require()?;
         let allowance = Allowance { rule, project, expires: now.checked_add(self.duration.0)? };
         allowances::grant(machine, allowance.clone(), now)?;
@@ -87,6 +91,9 @@ fn list(out: &mut impl Write, in_force: &[Allowance], as_json: bool) -> anyhow::
 }
 
 fn described(Allowance { rule, project, expires }: &Allowance) -> String {
-    let place = project.as_deref().map_or("any project".to_owned(), shown_path);
-    format!("{} does not ask in {place} until {}", shown(rule), local_time(*expires, &TimeZone::system()))
+    let place = match project {
+        Some(project) => format!("about what lies in {} and its worktrees", shown_path(project)),
+        None => "in any project".to_owned(),
+    };
+    format!("{} does not ask {place} until {}", shown(rule), local_time(*expires, &TimeZone::system()))
 }
