@@ -1,3 +1,5 @@
+use std::sync::{Mutex, PoisonError};
+
 use crate::{Args, Class, Effect, Mark, Syntax, sys};
 
 /// One program that a call would run, or one use of a tool that is not a shell.
@@ -110,5 +112,22 @@ impl<'a> Command<'a> {
     /// Whether any command of the same call, this one included, passes the test.
     pub fn any_in_call(&self, mut test: impl FnMut(&Command) -> bool) -> bool {
         self.call.commands().iter().any(|handle| test(&Command::new(self.call, handle)))
+    }
+
+    /// As [`Command::any_in_call`], for a test that looks only at the command that it is given.
+    /// The answer is worked out once for the whole call, so a call of thousands of commands stays cheap.
+    pub fn call_includes(&self, test: fn(&Command) -> bool) -> bool {
+        // Each call gets a fresh instance of the pack. Native tests share one process, and so keep nothing.
+        static ANSWERS: Mutex<Vec<(usize, bool)>> = Mutex::new(Vec::new());
+        let answers = || ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+
+        if let Some(&(_, answer)) = answers().iter().find(|(asked, _)| *asked == test as usize) {
+            return answer;
+        }
+        let answer = self.any_in_call(test);
+        if cfg!(target_arch = "wasm32") {
+            answers().push((test as usize, answer));
+        }
+        answer
     }
 }

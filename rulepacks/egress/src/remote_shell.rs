@@ -13,7 +13,7 @@ fn check(command: &Command) -> Option<Finding> {
     let has_address = |kinds| command.args().iter().any(|arg| listed(kinds, &arg.to_ascii_lowercase()));
     let joins = match command.program() {
         "socat" => has_address("exec:* system:* shell*") && has_address("tcp* udp* ssl* openssl* socks* proxy*"),
-        shell if shell.ends_with("sh") => command.any_in_call(opens_raw_socket),
+        shell if shell.ends_with("sh") => command.call_includes(opens_raw_socket),
         _ => Cli::new(command).has("-e -c --exec --sh-exec --lua-exec") && has_address("*sh *sh*-i /* *cmd*"),
     };
     joins.then(Finding::new)

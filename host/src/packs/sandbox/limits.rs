@@ -2,10 +2,15 @@
 
 use wasmtime::{Config, StoreLimits, StoreLimitsBuilder, WasmFeatures};
 
-use crate::model::Command;
+use crate::model::{Analysis, Command, Effect, Target};
 use crate::packs::input_and_facts;
+use crate::packs::selectors::Check;
 
-const MAX_MEMORY_BYTES: usize = 64 << 20;
+const BASE_MEMORY_BYTES: usize = 64 << 20;
+/// A pack holds a command's text several times over: as it came, parsed, and in lower case.
+const MEMORY_PER_BYTE: usize = 8;
+const MEMORY_PER_ITEM: usize = 256;
+const MAX_MEMORY_BYTES: usize = 1 << 30;
 const MAX_STACK_BYTES: usize = 256 << 10;
 const MAX_TABLE_ELEMENTS: usize = 10_000;
 /// A component that `guard pack build` makes has its own module and a few that tie it to the host.
@@ -13,8 +18,8 @@ const MAX_CORE_INSTANCES: usize = 8;
 
 /// What a pack can pass to one host function.
 pub const MAX_HOST_CALL_BYTES: usize = 16 << 20;
-/// Commands and effects that a pack can hold at once.
-pub const MAX_HANDLES: usize = 200_000;
+/// Commands and effects that a pack can hold at once, besides two handles for each that the call has.
+const BASE_HANDLES: usize = 200_000;
 pub const MAX_REPORTS_PER_CHECK: usize = 16;
 pub const MAX_SUBJECT_BYTES: usize = 4 << 10;
 /// How much of its answers the host keeps during one check, to recognise a reported subject.
@@ -28,10 +33,11 @@ pub const REGEX_PRICE: usize = 1_000_000;
 pub const SCAN_PRICE: usize = 20;
 
 const BASE_FUEL: u64 = 50_000_000;
-const MAX_FUEL: u64 = 2_000_000_000;
-const FUEL_PER_CHECK: u64 = 100_000;
-const FUEL_PER_ITEM: u64 = 40_000;
-const FUEL_PER_BYTE: u64 = 200;
+/// More than can be burnt before a call's deadline.
+const MAX_FUEL: u64 = 100_000_000_000;
+const FUEL_PER_CHECK: u64 = 1_000_000;
+const FUEL_PER_ITEM: u64 = 100_000;
+const FUEL_PER_BYTE: u64 = 2_000;
 
 pub fn engine_config() -> Config {
     // What Rust and C compilers emit by default for wasm32, and no more.
@@ -44,8 +50,8 @@ pub fn engine_config() -> Config {
         .gc_support(false)
         .consume_fuel(true)
         .max_wasm_stack(MAX_STACK_BYTES)
-        .memory_reservation(MAX_MEMORY_BYTES as u64)
-        .memory_may_move(false)
+        .memory_reservation(BASE_MEMORY_BYTES as u64)
+        .memory_reservation_for_growth(BASE_MEMORY_BYTES as u64)
         .memory_guard_size(64 << 10)
         // Explicit checks need no signal handlers, which cost system calls and would displace the failsafe's.
         .signals_based_traps(false)
@@ -60,9 +66,13 @@ pub fn engine_config() -> Config {
 }
 
 pub fn store_limits() -> StoreLimits {
+    with_memory(BASE_MEMORY_BYTES)
+}
+
+fn with_memory(bytes: usize) -> StoreLimits {
     StoreLimitsBuilder::new()
         .memories(1)
-        .memory_size(MAX_MEMORY_BYTES)
+        .memory_size(bytes)
         .tables(2)
         .table_elements(MAX_TABLE_ELEMENTS)
         .instances(MAX_CORE_INSTANCES)
@@ -70,13 +80,59 @@ pub fn store_limits() -> StoreLimits {
         .build()
 }
 
-/// The fuel for one call's checks. It grows with the work, so that a large honest call is not denied.
-pub fn fuel<'a>(checked: impl Iterator<Item = &'a Command>) -> u64 {
-    let for_check = |command: &Command| {
-        let items = command.args.len() + command.effects.len() + command.facts.len();
+/// What a pack may use on one call. It grows with the call, so that a large honest one is not denied.
+pub struct Budget {
+    pub fuel: u64,
+    pub handles: usize,
+    pub store: StoreLimits,
+}
+
+impl Budget {
+    pub fn new(analysis: &Analysis, checks: &[Check]) -> Self {
+        let sizes: Vec<_> = analysis.commands.iter().map(Size::of).collect();
+        // Each check is paid for, and one look at every command of the call.
+        let checked = checks.iter().map(|check| &sizes[check.command]);
+        let fuel = checked.chain(&sizes).map(Size::fuel).fold(BASE_FUEL, u64::saturating_add);
+        let largest = sizes.iter().map(Size::memory).max().unwrap_or_default();
+        Self {
+            fuel: fuel.min(MAX_FUEL),
+            handles: BASE_HANDLES + 2 * (sizes.len() + analysis.effects().count()),
+            store: with_memory(MAX_MEMORY_BYTES.min(BASE_MEMORY_BYTES + largest)),
+        }
+    }
+}
+
+/// How much a pack can learn about one command.
+struct Size {
+    /// Arguments, effects and facts.
+    items: usize,
+    bytes: usize,
+}
+
+impl Size {
+    fn of(command: &Command) -> Self {
         let args = command.args.iter().map(|arg| &arg.text);
-        let texts = args.chain(input_and_facts(command));
-        FUEL_PER_CHECK + FUEL_PER_ITEM * items as u64 + FUEL_PER_BYTE * texts.map(String::len).sum::<usize>() as u64
-    };
-    checked.map(for_check).fold(BASE_FUEL, u64::saturating_add).min(MAX_FUEL)
+        let texts: usize = args.chain(input_and_facts(command)).map(String::len).sum();
+        let targets: usize = command.effects.iter().map(target_bytes).sum();
+        Self {
+            items: command.args.len() + command.effects.len() + command.facts.len(),
+            bytes: command.program.len() + texts + targets,
+        }
+    }
+
+    fn fuel(&self) -> u64 {
+        FUEL_PER_CHECK + FUEL_PER_ITEM * self.items as u64 + FUEL_PER_BYTE * self.bytes as u64
+    }
+
+    fn memory(&self) -> usize {
+        MEMORY_PER_ITEM * self.items + MEMORY_PER_BYTE * self.bytes
+    }
+}
+
+fn target_bytes(effect: &Effect) -> usize {
+    match &effect.target {
+        Target::File(file) => file.path.as_os_str().len(),
+        Target::Url(url) => url.as_str().len(),
+        Target::RemoteFile { path: text, .. } | Target::Named(text) => text.len(),
+    }
 }

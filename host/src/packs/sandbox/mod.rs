@@ -63,12 +63,14 @@ impl Loaded {
         settings: Option<&toml::Table>,
         checks: &[Check],
     ) -> anyhow::Result<Vec<Report>> {
-        let fuel = limits::fuel(checks.iter().map(|check| &subject.analysis.commands[check.command]));
-        let mut store = Store::new(self.0.engine(), Session::new(Rc::clone(subject), settings.cloned(), fuel));
+        let budget = limits::Budget::new(&subject.analysis, checks);
+        let mut session = Session::new(Rc::clone(subject), settings.cloned(), budget.fuel);
+        session.limits = budget.store;
+        let mut store = Store::new(self.0.engine(), session);
         store.limiter(|session| &mut session.limits);
         store.set_hostcall_fuel(limits::MAX_HOST_CALL_BYTES);
-        store.set_max_component_handles(limits::MAX_HANDLES);
-        store.set_fuel(fuel).map_err(explain)?;
+        store.set_max_component_handles(budget.handles);
+        store.set_fuel(budget.fuel).map_err(explain)?;
 
         let instance = self.0.instantiate(&mut store).map_err(explain)?;
         for (position, check) in checks.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 mod files;
 mod findings;
+mod packs;
 mod padding;
 
 use guard::model::Verdict;
