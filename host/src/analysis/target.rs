@@ -51,6 +51,7 @@ impl Walker<'_> {
 
         // A star that reaches us in an empty reading was not expanded only because its folder was unknown.
         let every_entry = origin.every_entry || (self.assuming.is_some() && word.ends_with("/*"));
+        let mut facts = Vec::new();
         let target = match self.local_path(word, scope) {
             Err(elsewhere) => elsewhere,
             Ok(path) if !is_known(&path) => Target::File(self.partly_known(word, &path, recursive, &mut marks)),
@@ -63,11 +64,19 @@ impl Walker<'_> {
             Ok(path) => {
                 let follows = matches!(reach, Reach::File | Reach::Tree) || path.ends_with('/') || path.ends_with("/.");
                 let extent = if recursive { Extent::Tree } else { Extent::Entry };
-                Target::File(FileTarget { path: self.disk.resolve(Path::new(&path), follows), extent })
+                let real = self.disk.resolve(Path::new(&path), follows);
+                // A file may matter for the name of a link to it, as settings kept among dotfiles do.
+                if class != Class::Read && real != Path::new(&path) {
+                    let named = paths::lexical(Path::new(&path));
+                    if named != real {
+                        facts.push(("named-as", named.to_string_lossy().into_owned()));
+                    }
+                }
+                Target::File(FileTarget { path: real, extent })
             }
         };
         marks |= Marks::when(!matches!(target, Target::Named(_)) && is_secret(word, &target, recursive), Mark::Secret);
-        Effect { marks, ..Effect::new(class, target) }
+        Effect { marks, facts, ..Effect::new(class, target) }
     }
 
     /// The absolute path on this machine, with links not yet resolved, or else the remote target.
@@ -86,6 +95,9 @@ impl Walker<'_> {
         match mounted.filter(|_| path.starts_with('/')) {
             Some(ours) => Ok(ours.to_string_lossy().into_owned()),
             None if remote.throwaway => Err(Target::Named(self.unknowns.show(&path))),
+            None if path.starts_with('/') && is_known(&path) => {
+                Err(Target::RemoteFile { host: remote.host.clone(), path: inside.to_string_lossy().into_owned() })
+            }
             None => Err(Target::RemoteFile { host: remote.host.clone(), path: self.unknowns.show(&path) }),
         }
     }

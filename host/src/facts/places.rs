@@ -51,7 +51,7 @@ impl Places {
             .chain(self.project_roots().map(|root| (Place::Project, root)))
             .chain(self.shared_scratch().chain(extra_scratch).map(|root| (Place::Scratch, root)));
         let innermost = roots.filter(|(_, root)| path.starts_with(root)).max_by_key(|(_, root)| root.as_os_str().len());
-        let is_system = || below_listed(SYSTEM, path) || path.parent().is_none();
+        let is_system = || is_within_any(SYSTEM, path) || path.parent().is_none();
         innermost.unwrap_or_else(|| (if is_system() { Place::System } else { Place::Elsewhere }, Path::new("/")))
     }
 
@@ -66,14 +66,14 @@ impl Places {
     }
 
     pub fn is_protected(&self, path: &Path) -> bool {
-        self.extra.protected.iter().any(|protected| path.starts_with(protected))
+        self.extra.protected.iter().any(|protected| paths::is_within(path, protected))
     }
 
     /// The home, worktrees and protected paths below a folder, which matter however disposable that folder is.
     pub fn kept_below(&self, folder: &Path) -> Vec<&Path> {
         let protected = self.extra.protected.iter().map(PathBuf::as_path);
         let kept = self.project_roots().chain([self.home.as_path()]).chain(protected);
-        kept.filter(|kept| *kept != folder && kept.starts_with(folder)).collect()
+        kept.filter(|kept| *kept != folder && paths::is_within(kept, folder)).collect()
     }
 
     /// Whether people keep things at such a path. The command may see files there that the hook does not.
@@ -84,7 +84,7 @@ impl Places {
                 first.is_none_or(|first| listed(KEPT_IN_HOME, &first.to_string_lossy().to_lowercase()))
             }
             (Place::System, _) => !below_listed("/run /var/run /dev /proc", path),
-            (Place::Elsewhere, _) => below_listed(STORAGE, path) || below_listed("/home /Users /root", path),
+            (Place::Elsewhere, _) => is_within_any(STORAGE, path) || is_within_any("/home /Users /root", path),
             _ => false,
         }
     }
@@ -109,4 +109,8 @@ impl Places {
         let roots = worktrees.iter().chain([&self.project]).map(PathBuf::as_path);
         roots.filter(|root| !self.home.starts_with(root))
     }
+}
+
+fn is_within_any(folders: &str, path: &Path) -> bool {
+    folders.split_ascii_whitespace().any(|folder| paths::is_within(path, Path::new(folder)))
 }

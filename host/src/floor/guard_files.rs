@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use super::reach::{below, brings, takes};
+use super::reach::{brings, takes};
 use super::{Breach, Rule, file_effects};
 use crate::model::{Analysis, Class, Content, Effect, Extent, FileTarget};
 use crate::system::{Machine, paths};
@@ -46,7 +46,7 @@ fn own_paths(machine: &Machine) -> Vec<PathBuf> {
 }
 
 fn touches(effect: &Effect, file: &FileTarget, own: &Path) -> bool {
-    below(own, &file.path).is_some()
+    paths::is_within(&file.path, own)
         || match (effect.class, &effect.content) {
             (Class::Delete | Class::Move, _) => takes(file, own),
             _ if matches!(file.extent, Extent::Unknown(_)) => false,
@@ -58,7 +58,7 @@ fn touches(effect: &Effect, file: &FileTarget, own: &Path) -> bool {
 /// The hook may reach the binary through a link of this name, and a new one could stand in for it.
 fn is_guard_on_path(path: &Path, machine: &Machine) -> bool {
     let folders = || std::env::split_paths(machine.var("PATH").unwrap_or_default());
-    path.ends_with("guard")
+    paths::ends_with(path, Path::new("guard"))
         && !path.is_dir()
-        && folders().any(|folder| folder.is_absolute() && paths::real(&folder).join("guard") == path)
+        && folders().any(|folder| folder.is_absolute() && paths::same(&paths::real(&folder).join("guard"), path))
 }

@@ -39,7 +39,9 @@ fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let changes = file_effects(analysis)
         .filter(|(_, effect, _)| matches!(effect.class, Class::Write | Class::Delete | Class::Move));
     let (_, effect, _) = changes.into_iter().find(|(command, effect, file)| {
-        let is_settings = is_projects_settings(&file.path) || users.contains(&file.path);
+        let is_settings = is_projects_settings(&file.path)
+            || effect.noted("named-as").is_some_and(|link| is_projects_settings(Path::new(link)))
+            || users.iter().any(|path| paths::same(path, &file.path));
         match effect.class {
             Class::Write => is_settings && switches_off(command, effect, &read(&file.path)),
             _ => users
@@ -64,8 +66,8 @@ fn users_settings(machine: &Machine) -> Vec<PathBuf> {
 }
 
 fn is_projects_settings(path: &Path) -> bool {
-    path.ends_with(".claude/settings.local.json")
-        || SETTINGS.iter().any(|(_, folder, file)| path.ends_with(Path::new(folder).join(file)))
+    paths::ends_with(path, Path::new(".claude/settings.local.json"))
+        || SETTINGS.iter().any(|(_, folder, file)| paths::ends_with(path, &Path::new(folder).join(file)))
 }
 
 fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {

@@ -1,18 +1,9 @@
-//! Whether an effect reaches a path. Letter case is ignored, as the usual macOS file system ignores it.
+//! Whether an effect reaches a path.
 
 use std::path::Path;
 
 use crate::model::{Content, Effect, Extent, FileTarget, Selection};
-
-/// The rest of a path that lies at or below a folder.
-pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
-    let mut rest = path.iter();
-    folder.iter().all(|part| rest.next().is_some_and(|next| next.eq_ignore_ascii_case(part))).then_some(rest.as_path())
-}
-
-pub fn same(first: &Path, second: &Path) -> bool {
-    first.as_os_str().eq_ignore_ascii_case(second)
-}
+use crate::system::paths::below;
 
 /// Whether a folder that is copied or moved into place brings this path with it.
 pub fn brings(effect: &Effect, path: &Path) -> bool {

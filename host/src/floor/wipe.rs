@@ -4,25 +4,26 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::reach::{below, same, takes};
+use super::reach::takes;
 use super::{Breach, Rule, file_effects};
 use crate::facts::is_disposable_by_name;
 use crate::model::{Analysis, Class, Effect, Extent, FileTarget, Mark};
-use crate::system::{Machine, paths};
+use crate::system::Machine;
+use crate::system::paths::{self, below, same};
 
 pub const RULE: Rule = Rule {
     id: "floor/wipe",
     doc: "Deleting, emptying or moving the root, a top-level system folder, a home or a folder above one, and recursively \
           changing the permissions of any but a home. That means the folder itself or all its entries; anything deeper is left \
           to the packs. A variable that is set nowhere counts as empty.",
-    safer: "Name the folder that you mean by its literal path, and write a variable as \"${NAME:?}\" so that an empty one stops the command.",
+    safer: "Name the one folder that you mean by its literal path, as in `rm -rf build`, with no variable in it.",
     fires: &["rm -rf ~", "rm -rf \"$BUILD_DIR\"/*", "find / -delete", "chmod -R 777 /usr", "mv /etc /tmp/etc"],
     passes: &["rm -rf ~/.cache/pip", "rm -rf \"${BUILD_DIR:?}\"/*", "rm -rf /usr/src/app", "echo rm -rf /"],
     check,
 };
 
 const SYSTEM: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /libx32 /media /mnt /nix /opt /proc /run /sbin /snap /srv /sys \
-    /usr /var /Applications /Library /System /Users /Volumes /private";
+    /usr /var /Applications /Library /System /Users /Volumes /private /private/etc /private/var /System/Volumes";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Vital {

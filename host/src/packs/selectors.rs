@@ -125,10 +125,21 @@ fn picks_effect(selector: &str, command: &Command) -> bool {
 
 fn meets(condition: &str, command: &Command, effect: &Effect) -> bool {
     match condition.split_once('=') {
-        Some(("target", pattern)) => wildcard_matches(pattern, &effect.target.to_string()),
+        Some(("target", pattern)) => picks_target(pattern, effect),
         Some((fact, pattern)) => effect.noted(fact).is_some_and(|value| wildcard_matches(pattern, value)),
         None => Mark::from_name(condition).is_some_and(|mark| command.marks_of(effect).has(mark)),
     }
+}
+
+/// A file is picked in any letter case, and also by the link through which it was reached.
+fn picks_target(pattern: &str, effect: &Effect) -> bool {
+    let target = effect.target.to_string();
+    if effect.file().is_none() {
+        return wildcard_matches(pattern, &target);
+    }
+    let pattern = pattern.to_ascii_lowercase();
+    let matches = |path: &str| wildcard_matches(&pattern, &path.to_ascii_lowercase());
+    matches(&target) || effect.noted("named-as").is_some_and(matches)
 }
 
 fn items(column: &str) -> impl Iterator<Item = &str> {

@@ -91,7 +91,7 @@ fn reaches(effect: &Effect, path: &Path) -> bool {
         Extent::Selected(selection) => {
             let below = || walkdir::WalkDir::new(path).into_iter().flatten();
             let picks = |step: &Path| {
-                let (Ok(relative), Ok(found)) = (step.strip_prefix(&file.path), step.symlink_metadata()) else {
+                let (Some(relative), Ok(found)) = (paths::below(&file.path, step), step.symlink_metadata()) else {
                     return false;
                 };
                 (step.starts_with(path) || selection.takes_trees)
@@ -105,11 +105,14 @@ fn reaches(effect: &Effect, path: &Path) -> bool {
     };
     match effect.class {
         Class::Write => {
-            let edits_a_selection = matches!(file.extent, Extent::Selected(_)) && path.starts_with(&file.path);
-            file.path.starts_with(path) || floor::brings(effect, path) || (edits_a_selection && takes_all_below())
+            let edits_a_selection = matches!(file.extent, Extent::Selected(_)) && paths::is_within(path, &file.path);
+            paths::is_within(&file.path, path)
+                || floor::brings(effect, path)
+                || (edits_a_selection && takes_all_below())
         }
         Class::Delete | Class::Move | Class::Permissions => {
-            file.path.starts_with(path) || (path.starts_with(&file.path) && takes_all_below() && path.exists())
+            paths::is_within(&file.path, path)
+                || (paths::is_within(path, &file.path) && takes_all_below() && path.exists())
         }
         _ => false,
     }

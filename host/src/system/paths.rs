@@ -8,6 +8,9 @@ use nix::libc::PATH_MAX;
 /// Linux gives up after as many links.
 const MAX_LINKS: usize = 40;
 
+/// macOS keeps all that can change on this volume, and shows it again at the root through firmlinks.
+const DATA_VOLUME: &str = "/System/Volumes/Data";
+
 /// The absolute path with `..` and every symlink resolved.
 pub fn real(path: &Path) -> PathBuf {
     resolve(path, true, &|path| fs::read_link(path).ok())
@@ -42,6 +45,10 @@ fn descend(
             Component::RootDir | Component::Prefix(_) => resolved.push(component),
             Component::Normal(name) => {
                 resolved.push(name);
+                if same(resolved, Path::new(DATA_VOLUME)) {
+                    resolved.push(Component::RootDir);
+                    continue;
+                }
                 let can_exist = resolved.as_os_str().len() < PATH_MAX as usize;
                 let follows = can_exist && *links_left > 0 && (follow_last || components.peek().is_some());
                 if let Some(target) = follows.then(|| read_link(resolved)).flatten() {
@@ -57,4 +64,27 @@ fn descend(
 /// The absolute path with `.` and `..` worked out by text alone, as `cd` does.
 pub fn lexical(path: &Path) -> PathBuf {
     resolve(path, false, &|_| None)
+}
+
+// The usual macOS file system ignores letter case, and so do these comparisons, on every system.
+// Use them to tell what must be kept, and never to excuse a path: on Linux, `/TMP` is not `/tmp`.
+
+pub fn same(first: &Path, second: &Path) -> bool {
+    first.as_os_str().eq_ignore_ascii_case(second)
+}
+
+/// The rest of a path that lies at or below a folder.
+pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
+    let mut rest = path.iter();
+    let is_inside = folder.iter().all(|part| rest.next().is_some_and(|next| next.eq_ignore_ascii_case(part)));
+    is_inside.then_some(rest.as_path())
+}
+
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    below(folder, path).is_some()
+}
+
+pub fn ends_with(path: &Path, ending: &Path) -> bool {
+    let mut parts = path.iter().rev();
+    ending.iter().rev().all(|last| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(last)))
 }

@@ -9,6 +9,7 @@ mod hooks_off;
 mod kill_everything;
 mod loose_permissions;
 mod outside_project;
+mod paths;
 mod power;
 mod precious_file;
 mod privilege;

@@ -1,12 +1,15 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Rule, wildcard_matches};
+use rules_sdk::{Class, Command, Effect, Finding, Mark, Rule};
+
+use crate::paths::{self, Paths};
 
 pub const RULE: Rule = Rule::ask("system-file", check)
     .doc("Changing a file that decides who may log in, who may act as root, or how the machine starts.")
     .message("would change {target}, which controls access to the machine or its start")
     .safer("Show the user the change, and let them make it.")
-    .effects(&["write absolute", "delete absolute", "move absolute", "permissions absolute"])
+    .effects(paths::CHANGES)
     .fires(&[
         "echo 'dev ALL=(ALL) NOPASSWD: ALL' >> /etc/sudoers",
+        "cd /etc && echo 'dev ALL=(ALL) NOPASSWD: ALL' >> sudoers",
         "sed -i 's/no/yes/' /etc/ssh/sshd_config",
         "echo b > /proc/sysrq-trigger",
     ])
@@ -19,9 +22,6 @@ const FILES: &str = "/etc/sudoers* /etc/doas.conf /etc/passwd /etc/shadow /etc/g
 fn check(command: &Command) -> Option<Finding> {
     let changes =
         |effect: &Effect| matches!(effect.class(), Class::Write | Class::Delete | Class::Move | Class::Permissions);
-    let is_listed = |effect: &Effect| {
-        let path = effect.path().or_else(|| effect.remote_path()).unwrap_or_default();
-        FILES.split_ascii_whitespace().any(|pattern| wildcard_matches(pattern, path.trim_start_matches("/private")))
-    };
+    let is_listed = |effect: &Effect| Paths::of(effect).is_among(FILES);
     command.effects().filter(|effect| changes(effect) && !effect.has(Mark::IfEmpty)).find(is_listed).map(Finding::on)
 }

@@ -33,7 +33,8 @@ actions! {
     "mix hex.publish", "rebar3 publish", "gleam publish" => "... hex.publish|publish";
     "dart publish", "flutter publish" => "pub publish !-n";
     "pod trunk" => "trunk push";
-    "docker push", "docker --push", "docker-compose push", "podman push", "buildah push", "nerdctl push" =>
+    "docker push", "docker --push", "docker-compose push", "podman push", "buildah push", "nerdctl push",
+    "finch push" =>
         "push, image|manifest|compose push, ... build|bake --push";
     "skopeo" => "copy * docker://*";
     "goreleaser" => "release !--snapshot !--skip=*publish* !--skip-publish";

@@ -10,10 +10,14 @@ pub const PROGRAMS: Table = &[("sudo doas pkexec run0 sudoedit", sudo), ("su run
 
 const SUDO: Syntax = Syntax::gnu(
     "-u|--user= -g|--group= -p|--prompt= -C|--close-from= -D|--chdir= -R|--chroot= -T|--command-timeout= -U|--other-user= -r|--role= \
-     -t|--type= -l|--list -v|--validate -k|-K|--reset-timestamp -V|--version -i|--login -s|--shell -e|--edit --preserve-env=? --help",
+     -t|--type= -a|--auth-type= -c|--login-class= --host= --unit= --property= --description= --slice= --nice= --setenv= \
+     --machine= -l|--list -v|--validate -k|-K|--reset-timestamp -V|--version -i|--login -s|--shell -e|--edit --preserve-env=? --help",
 )
 .options_first();
-const SU: Syntax = Syntax::gnu("-c|--command= -s|--shell= -g|--group= -u|--user= --help -V|--version");
+const SU: Syntax = Syntax::gnu(
+    "-c|--command|--session-command= -s|--shell= -g|--group= -G|--supp-group= -w|--whitelist-environment= \
+     -u|--user= --help -V|--version",
+);
 
 /// Root in a fresh container has no more power than whoever started it gave it.
 fn become_user(run: &mut Run, user: Option<&str>) {
@@ -38,7 +42,10 @@ fn sudo(run: &mut Run) {
 }
 
 fn nsenter(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu("-t|--target= -S|--setuid= -G|--setgid= --help").options_first());
+    let args = run.parse(
+        &Syntax::gnu("-t|--target= -S|--setuid= -G|--setgid= -W|--wdns= -N|--net-socket= --wd=? --net=? --help")
+            .options_first(),
+    );
     if !args.asks_for_help() {
         run.named(Class::Privilege, "root");
         run.exec(args.operands());

@@ -13,14 +13,25 @@ pub const PROGRAMS: Table = &[
     }),
     ("uvx", |run| after(run, &[""], UV)),
     ("poetry pipenv pdm hatch rye pixi pipx devbox volta", |run| {
-        after(run, &["run"], "-C|--directory= -e|--environment= --spec= --node=")
+        after(
+            run,
+            &["run"],
+            "-C|--directory= -e|--environment= --spec= --node= --npm= --yarn= --python= --pip-args= --index-url= \
+             -P|--project= --manifest-path= --config=",
+        )
     }),
     ("conda mamba micromamba", |run| after(run, &["run"], "-n|--name= -p|--prefix= --cwd|--directory=")),
     ("bundle bundler asdf pyenv rbenv fnm composer", |run| after(run, &["exec"], "--gemfile= --using=")),
     ("direnv", |run| after(run, &["exec *"], "")),
     ("rustup", |run| after(run, &["run *"], "")),
-    ("perf", |run| after(run, &["stat", "record"], "-e|--event= -o|--output= -F|--freq= -r|--repeat=")),
-    ("coverage", |run| after(run, &["run"], "--source= --rcfile= -m|--module")),
+    ("perf", |run| after(run, &["stat", "record"], PERF)),
+    ("coverage", |run| {
+        after(
+            run,
+            &["run"],
+            "--source= --rcfile= --include= --omit= --data-file= --context= --concurrency= --debug= -m|--module",
+        )
+    }),
     ("mise lerna", after_separator),
     ("dotenv dotenvx env-cmd doppler op infisical aws-vault chamber railway", |run| {
         run.scope.secrets_loaded = true;
@@ -31,9 +42,17 @@ pub const PROGRAMS: Table = &[
 ];
 
 const UV: &str = "--with|-w= --with-editable= --with-requirements= --from= -p|--python= --project= --directory= --package= \
-     --extra= --group= --only-group= --no-group= --env-file= --index= --index-url= --cache-dir= --config-file= -m|--module";
+     --extra= --group= --only-group= --no-group= --env-file= --index= --index-url= --cache-dir= --config-file= \
+     --no-extra= --default-index= --extra-index-url= -i= -f|--find-links= --index-strategy= --keyring-provider= \
+     -P|--upgrade-package= --reinstall-package= --refresh-package= --resolution= --prerelease= --fork-strategy= \
+     --exclude-newer= --link-mode= -C|--config-setting= --no-build-package= --no-binary-package= --python-platform= \
+     --no-build-isolation-package= --python-preference= --allow-insecure-host= --color= -c|--constraints= --overrides= \
+     -b|--build-constraints= -m|--module";
+const PERF: &str = "-e|--event= -o|--output= -F|--freq= -r|--repeat= -C|--cpu= -p|--pid= -t|--tid= -G|--cgroup= \
+     -D|--delay= -I|--interval-print= -M|--metrics= -x|--field-separator= -m|--mmap-pages= -u|--uid= --count= \
+     --call-graph= --filter= --timeout=";
 const NPX: Syntax =
-    Syntax::exact("-p|--package= -c|--call= -w|--workspace= --prefix= --cache= --registry=").options_first();
+    Syntax::exact("-p|--package= -c|--call= -w|--workspace= --prefix= --cache= --registry= --userconfig= --loglevel= --node-options= --script-shell=").options_first();
 const CONCURRENTLY: Syntax =
     Syntax::exact("-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -m|--max-processes=");
 

@@ -1,6 +1,6 @@
 //! What can be said of a program that has no description.
 
-use super::lists;
+use super::{lists, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::model::{Class, Mark};
@@ -13,6 +13,7 @@ const TAKING_SECRETS: &str = "--with-token login secret secrets";
 impl Run<'_, '_> {
     pub fn describe_stranger(&mut self) {
         self.named(Class::Unknown, self.program);
+        network::servers::connect(self);
         if self.args.iter().any(|arg| arg.ends_with("-stdin") || lists(TAKING_SECRETS, arg)) {
             self.input();
         }

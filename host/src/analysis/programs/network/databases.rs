@@ -2,7 +2,7 @@
 
 use rules_sdk::Syntax;
 
-use super::request::Request;
+use super::servers;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::model::Class;
@@ -29,17 +29,8 @@ pub fn embedded(run: &mut Run) {
 
 pub fn client(run: &mut Run) {
     let args = run.parse(&CLIENT);
-    let words = run.args;
-    let is_url = |word: &&str| {
-        ["postgres", "mysql", "redis", "mongodb"].iter().any(|start| word.starts_with(start)) && word.contains("://")
-    };
-    let server = args.value("--host").or(words.iter().map(String::as_str).find(is_url));
     run.named(Class::Unknown, run.program);
-    if let Some(server) = server.filter(|server| !server.starts_with('/') && !server.contains(":///")) {
-        // The password in a connection string is for this very server.
-        let address = server.rsplit('@').next().unwrap_or(server);
-        Request::default().send(run, address.split('?').next().unwrap_or(address), "tcp");
-    }
+    servers::connect(run);
     note_scripts(run, &args.values("--file"));
 }
 

@@ -43,7 +43,9 @@ fn api(run: &mut Run, args: &Args) {
         false => {
             // The text of a review or an issue often comes from a file, and goes where the code already is.
             request.is_to_own_forge = true;
-            let host = args.value("--hostname").unwrap_or(own_host);
+            let inherited = run.var(if run.program == "gh" { "GH_HOST" } else { "GITLAB_HOST" });
+            let other_host = inherited.as_deref().filter(|host| !["github.com", "gitlab.com"].contains(host));
+            let host = args.value("--hostname").or(other_host).unwrap_or(own_host);
             request.send(run, &format!("{host}/{}", endpoint.trim_start_matches('/')), "https")
         }
     };

@@ -11,6 +11,7 @@ mod httpie;
 mod issuers;
 mod payload;
 mod request;
+pub(super) mod servers;
 mod sockets;
 
 pub(super) use request::Request;

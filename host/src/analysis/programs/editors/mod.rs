@@ -1,5 +1,8 @@
 //! Programs that create files or change their content, and the shell's redirections.
 
+pub(super) mod diffs;
+pub(super) mod patches;
+
 use rules_sdk::Syntax;
 
 use super::{Table, network};
@@ -14,7 +17,8 @@ pub const PROGRAMS: Table = &[
     ("touch mkfifo", touch),
     ("mkdir", make_folders),
     ("sed gsed", sed),
-    ("patch ed ex sd", edit_in_place),
+    ("patch gpatch", patches::patch),
+    ("ed ex sd", edit_in_place),
     ("ssh-keygen", make_key),
 ];
 
@@ -23,7 +27,7 @@ const TRUNCATE: Syntax = Syntax::gnu("-s|--size= -r|--reference= --help --versio
 const TOUCH: Syntax = Syntax::gnu("-d|--date= -r|--reference= -t= -m --mode=");
 const MKDIR: Syntax = Syntax::gnu("-m|--mode=");
 const SED: Syntax = Syntax::gnu("-e|--expression= -f|--file= -i|--in-place=? -l|--line-length= --help --version");
-const EDITORS: Syntax = Syntax::gnu("-p|--strip= -i|--input= -d|--directory= -c= -f|--flags= --dry-run|--preview");
+const EDITORS: Syntax = Syntax::gnu("-p= -c= -f|--flags= -n|--max-replacements= --preview");
 const KEYGEN: Syntax = Syntax::exact("-f= -t= -b= -C= -N= -P= -a= -m= -O= -E= -F= -R= -r= -s= -Y=");
 
 fn redirect(run: &mut Run) {
@@ -106,7 +110,7 @@ fn hides_values(script: &str) -> bool {
 fn edit_in_place(run: &mut Run) {
     let args = run.parse(&EDITORS);
     let files = match run.program {
-        _ if args.has("--dry-run") => &[],
+        _ if args.has("--preview") => &[],
         "sd" => args.operands().get(2..).unwrap_or_default(),
         _ => args.operands().get(..1).unwrap_or_default(),
     };
