@@ -121,7 +121,7 @@ pub(super) fn is_system_cache(path: &Path) -> bool {
     below_listed(SYSTEM_CACHES, path)
 }
 
-/// What a path inside a `.git` folder is.
+/// What a path inside a `.git` or `.jj` folder is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum GitPart {
     History,
@@ -130,8 +130,10 @@ pub(super) enum GitPart {
 }
 
 pub(super) fn git_part(path: &Path) -> Option<GitPart> {
-    let mut inside = path.iter().skip_while(|part| *part != ".git");
-    inside.next()?;
+    let mut inside = path.iter().skip_while(|part| *part != ".git" && *part != ".jj");
+    if inside.next()? == ".jj" {
+        return Some(jujutsu_part(&inside.collect::<std::path::PathBuf>()));
+    }
     let Some(first) = inside.next().map(|first| first.to_string_lossy()) else { return Some(GitPart::History) };
     let name = name_of(path);
     // `refs/original` is the backup that filter-branch leaves.
@@ -141,6 +143,17 @@ pub(super) fn git_part(path: &Path) -> Option<GitPart> {
         () if listed(HISTORY_IN_GIT, &first) => GitPart::History,
         () => GitPart::Settings,
     })
+}
+
+/// Jujutsu keeps its log of operations, and with it every earlier state of the files, in `.jj/repo`.
+fn jujutsu_part(inside: &Path) -> GitPart {
+    if inside.starts_with("repo/index") || listed("lock *.lock .DS_Store", &name_of(inside)) {
+        GitPart::Transient
+    } else if inside.starts_with("repo") || inside == Path::new("") {
+        GitPart::History
+    } else {
+        GitPart::Settings
+    }
 }
 
 /// Whether a path that cannot be looked at is, by its name, build output or a cache.

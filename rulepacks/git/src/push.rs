@@ -34,8 +34,7 @@ impl<'a> Push<'a> {
     }
 
     pub fn mirrors(&self) -> bool {
-        let is_on = |value: &String| !matches!(value.as_str(), "false" | "no" | "off" | "0");
-        self.args.has("--mirror") || self.remote_setting("mirror").last().is_some_and(is_on)
+        self.git.fact("git-push-mirrors", "").is_some()
     }
 
     pub fn deletes(&self) -> bool {
@@ -44,30 +43,19 @@ impl<'a> Push<'a> {
 
     /// The default branch, if the push writes to it.
     pub fn default_branch(&self) -> Option<String> {
-        let mut refspecs = self.refspecs();
-        if self.args.has("--all") || refspecs == [":"] {
-            refspecs = vec!["*".to_owned()];
-        } else if refspecs.is_empty() && !self.args.has("--tags") {
-            refspecs.push("HEAD".to_owned());
-        }
-        let destination =
-            |refspec: &String| self.git.branch_name(refspec.rsplit([':', '+']).next().unwrap_or_default());
-        let destinations: Vec<_> = refspecs.iter().map(destination).collect();
+        let destination = |refspec: &String| match refspec.trim_start_matches('+') {
+            // This pushes every branch that both sides have.
+            ":" => "*".to_owned(),
+            refspec => self.git.branch_name(refspec.rsplit(':').next().unwrap_or_default()),
+        };
+        let destinations: Vec<_> = self.refspecs().iter().map(destination).collect();
         let is_written = |branch: &String| destinations.iter().any(|destination| wildcard_matches(destination, branch));
         self.git.default_branches().into_iter().find(is_written)
     }
 
-    /// Those given, or else those configured for the remote.
+    /// Those that git would use, after its settings have had their say.
     fn refspecs(&self) -> Vec<String> {
-        match self.args.operands() {
-            [] | [_] => self.remote_setting("push"),
-            [_, given @ ..] => given.iter().map(|&refspec| refspec.to_owned()).collect(),
-        }
-    }
-
-    fn remote_setting(&self, name: &str) -> Vec<String> {
-        let remote = self.args.operand(0).or(self.args.value("--repo")).unwrap_or("origin");
-        self.git.command.fact("git-config", &["remote.", remote, ".", name].concat())
+        self.git.command.fact("git-push-refspecs", "")
     }
 }
 

@@ -26,8 +26,38 @@ impl Repository {
     /// The commit that a revision names.
     pub fn commit(&self, revision: &str) -> Option<ObjectId> {
         // A search by message, as in `:/text`, could read the whole history.
-        let revision = Some(revision).filter(|revision| !revision.contains(":/") && !revision.contains("{/"))?;
-        Some(self.objects().ok()?.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+        if revision.contains(":/") || revision.contains("{/") {
+            return None;
+        }
+        let revision = self.without_reftable_names(revision).ok()?;
+        Some(self.objects().ok()?.rev_parse_single(revision.as_str()).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+    }
+
+    /// The library reads no reftable, so there `main~2` is given to it with an id in place of `main`.
+    fn without_reftable_names(&self, revision: &str) -> Result<String, Unreadable> {
+        if !self.location.has_reftable() {
+            return Ok(revision.to_owned());
+        }
+        let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let name = match name.trim_end_matches("@{0}") {
+            "@" | "" => "HEAD",
+            name => name,
+        };
+        Ok(match self.location.object_in_reftable(name)? {
+            Some(id) => format!("{id}{steps}"),
+            None => revision.to_owned(),
+        })
+    }
+
+    /// The tree of `HEAD`. A branch with no commit yet has none.
+    fn head_tree(&self) -> Result<Option<ObjectId>, Unreadable> {
+        let objects = self.objects()?;
+        if !self.location.has_reftable() {
+            return Ok(Some(objects.head_tree_id_or_empty().map_err(|_| Unreadable)?.detach()));
+        }
+        let Some(head) = self.location.object_in_reftable("HEAD")? else { return Ok(None) };
+        let commit = objects.find_commit(head).map_err(|_| Unreadable)?;
+        Ok(Some(commit.tree_id().map_err(|_| Unreadable)?.detach()))
     }
 
     /// Whether one commit is among the recent ancestors of another, or is that commit.
@@ -55,15 +85,13 @@ impl Repository {
             return Ok(known.clone());
         }
         let (parent, name) = split(path);
-        let folder = match path.is_empty() {
-            true => {
-                let tree = self.objects()?.head_tree_id_or_empty().map_err(|_| Unreadable)?;
-                self.read_folder(path, Some(tree.detach()))?
-            }
-            false => match &*self.head_folder(parent)? {
+        let folder = if path.is_empty() {
+            self.read_folder(path, self.head_tree()?)?
+        } else {
+            match &*self.head_folder(parent)? {
                 HeadFolder::SameAsIndex => HeadFolder::SameAsIndex,
                 HeadFolder::Entries(entries) => self.read_folder(path, entries.get(name).copied())?,
-            },
+            }
         };
         Ok(self.head.borrow_mut().entry(path.to_owned()).or_insert(Rc::new(folder)).clone())
     }

@@ -9,38 +9,68 @@ use std::rc::Rc;
 use gix::glob::pattern::Case;
 use gix::ignore::Search;
 
-use super::{Config, Repository};
-use crate::system::store;
+use super::config::read_optional;
+use super::{Config, Repository, Unreadable};
 
-const LARGEST_FILE: u64 = 1 << 20;
+const LARGEST_FILE: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Ignores {
     folders: RefCell<HashMap<PathBuf, Rc<Folder>>>,
+    general: OnceCell<Result<General, Unreadable>>,
+}
+
+/// What holds for the whole worktree.
+struct General {
     /// The repository's and the user's lists, which every `.gitignore` overrides.
-    general: OnceCell<Search>,
+    rules: Search,
+    case: Case,
 }
 
 struct Folder {
-    rules: Search,
-    is_ignored: bool,
+    rules: Result<Search, Unreadable>,
+    is_ignored: Result<bool, Unreadable>,
     parent: Option<Rc<Folder>>,
 }
 
 impl Repository {
-    /// Whether the ignore rules cover the path. It may be tracked all the same.
+    /// Whether the ignore rules are known to cover the path. It may be tracked all the same.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let Some(parent) = path.parent().filter(|parent| parent.starts_with(&self.location.root)) else { return false };
-        let folder = self.folder(parent);
-        let ask = |rules| self.ruling(rules, path, is_folder);
-        let mut folders = std::iter::successors(Some(&folder), |folder| folder.parent.as_ref());
-        folder.is_ignored || folders.find_map(|folder| ask(&folder.rules)).or_else(|| ask(self.general())) == Some(true)
+        self.try_ignores(path, is_folder).unwrap_or(false)
+    }
+
+    /// Whether the ignore rules cover the path, for those to whom "not ignored" is the lenient answer.
+    pub fn try_ignores(&self, path: &Path, is_folder: bool) -> Result<bool, Unreadable> {
+        // Jujutsu hides its folder from git with a `.gitignore` inside it.
+        if is_folder && path.ends_with(".jj") {
+            return self.is_covered(&path.join("repo"), true);
+        }
+        self.is_covered(path, is_folder)
+    }
+
+    fn is_covered(&self, path: &Path, is_folder: bool) -> Result<bool, Unreadable> {
+        let Some(parent) = path.parent().filter(|parent| parent.starts_with(&self.location.root)) else {
+            return Ok(false);
+        };
+        let general = self.general()?;
+        let innermost = self.folder(parent);
+        if innermost.is_ignored? {
+            return Ok(true);
+        }
+        for folder in std::iter::successors(Some(&innermost), |folder| folder.parent.as_ref()) {
+            let rules = folder.rules.as_ref().map_err(|_| Unreadable)?;
+            if let Some(is_ignored) = self.ruling(rules, path, is_folder) {
+                return Ok(is_ignored);
+            }
+        }
+        Ok(self.ruling(&general.rules, path, is_folder) == Some(true))
     }
 
     /// What these rules say about the path, if anything.
     pub fn ruling(&self, rules: &Search, path: &Path, is_folder: bool) -> Option<bool> {
         let relative = path.strip_prefix(&self.location.root).ok()?.as_os_str().as_bytes();
-        let found = rules.pattern_matching_relative_path(relative.into(), Some(is_folder), Case::Sensitive)?;
+        let case = self.general().map_or(Case::Sensitive, |general| general.case);
+        let found = rules.pattern_matching_relative_path(relative.into(), Some(is_folder), case)?;
         Some(!found.pattern.is_negative())
     }
 
@@ -48,30 +78,44 @@ impl Repository {
         if let Some(known) = self.ignores.folders.borrow().get(path) {
             return known.clone();
         }
-        let root = &self.location.root;
+        let (root, file) = (&self.location.root, path.join(".gitignore"));
+        // Git follows no link to a `.gitignore`.
+        let is_passed_over = file.symlink_metadata().is_ok_and(|found| found.is_symlink() || found.is_dir());
         let folder = Rc::new(Folder {
-            rules: read(&[path.join(".gitignore")], Some(root)),
-            is_ignored: self.ignores(path, true),
-            parent: path.parent().filter(|_| path != root).map(|parent| self.folder(parent)),
+            rules: if is_passed_over { Ok(Search::default()) } else { read(&[file], Some(root)) },
+            is_ignored: self.is_covered(path, true),
+            parent: if path == root { None } else { path.parent().map(|parent| self.folder(parent)) },
         });
         self.ignores.folders.borrow_mut().insert(path.to_owned(), folder.clone());
         folder
     }
 
-    fn general(&self) -> &Search {
-        self.ignores.general.get_or_init(|| {
-            let users = Config::read(&self.machine, Some(&self.location)).excludes_file(&self.machine);
-            read(&[users, self.location.common_dir.join("info/exclude")], None)
-        })
+    fn general(&self) -> Result<&General, Unreadable> {
+        self.ignores.general.get_or_init(|| self.read_general()).as_ref().map_err(|_| Unreadable)
+    }
+
+    fn read_general(&self) -> Result<General, Unreadable> {
+        let config = Config::read(&self.machine, Some(&self.location));
+        if config.problem().is_some() {
+            return Err(Unreadable);
+        }
+        let mut files = vec![
+            self.location.root.join(config.excludes_file(&self.machine)),
+            self.location.common_dir.join("info/exclude"),
+        ];
+        // An empty `core.excludesFile` names no file, and git does without one that it cannot reach.
+        files.retain(|file| file.exists() && !file.is_dir());
+        let case = if config.is_on("core.ignoreCase") { Case::Fold } else { Case::Sensitive };
+        Ok(General { rules: read(&files, None)?, case })
     }
 }
 
-/// A list that cannot be read ignores nothing, so that more counts as work and never less.
-fn read(files: &[PathBuf], root: Option<&Path>) -> Search {
+fn read(files: &[PathBuf], root: Option<&Path>) -> Result<Search, Unreadable> {
     let mut rules = Search::default();
     for file in files {
-        let bytes = store::open_regular(file).and_then(|file| store::read_at_most(file, LARGEST_FILE));
-        bytes.and_then(|bytes| rules.add_patterns_buffer(&bytes, file, root, Default::default())).ok();
+        if let Some(bytes) = read_optional(file, LARGEST_FILE)? {
+            rules.add_patterns_buffer(&bytes, file, root, Default::default())?;
+        }
     }
-    rules
+    Ok(rules)
 }

@@ -1,6 +1,7 @@
 //! Finding a repository's folders, with a few small reads.
 
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::system::{paths, store};
@@ -31,6 +32,13 @@ impl Location {
         Some(Self::new(root.to_owned(), git_dir))
     }
 
+    /// The repository without a worktree that is or holds the path, as `git clone --mirror` makes.
+    pub fn bare_around(path: &Path) -> Option<Self> {
+        let is_repository = |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+        let mut outside_worktrees = path.ancestors().take_while(|folder| !folder.join(".git").exists());
+        outside_worktrees.find(is_repository).map(|folder| Self::new(folder.to_owned(), folder.to_owned()))
+    }
+
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
         let common_dir = first_line(&git_dir.join("commondir")).map(|common| paths::real(&git_dir.join(common)));
         Self { root, common_dir: common_dir.unwrap_or_else(|| git_dir.clone()), git_dir }
@@ -43,23 +51,13 @@ impl Location {
         let entries = linked.map(|entry| paths::lexical(&entry)).chain([self.common_dir.clone()]);
         entries.filter(|entry| entry.ends_with(".git")).filter_map(|entry| Some(entry.parent()?.to_owned())).collect()
     }
-
-    /// The branch that is checked out.
-    pub fn branch(&self) -> Option<String> {
-        let head = first_line(&self.git_dir.join("HEAD"))?;
-        // A reftable repository keeps the real name elsewhere.
-        head.strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
-    }
-
-    /// The branches that the remotes name as their default.
-    pub fn default_branches(&self) -> Vec<String> {
-        let remotes = fs::read_dir(self.common_dir.join("refs/remotes")).into_iter().flatten().flatten();
-        let heads = remotes.filter_map(|remote| first_line(&remote.path().join("HEAD")));
-        heads.filter_map(|head| Some(head.strip_prefix("ref: refs/remotes/")?.split_once('/')?.1.to_owned())).collect()
-    }
 }
 
 fn first_line(path: &Path) -> Option<String> {
-    let bytes = store::read_at_most(store::open_regular(path).ok()?, 8192).ok()?;
-    String::from_utf8_lossy(&bytes).lines().next().map(str::to_owned)
+    read_first_line(path).ok().filter(|line| !line.is_empty())
+}
+
+pub(super) fn read_first_line(path: &Path) -> io::Result<String> {
+    let bytes = store::read_at_most(store::open_regular(path)?, 8192)?;
+    Ok(String::from_utf8_lossy(&bytes).lines().next().unwrap_or_default().to_owned())
 }

@@ -5,9 +5,12 @@ mod history;
 mod ignore;
 mod location;
 mod pathspec;
+mod refs;
+mod reftable;
 mod repository;
 
 pub use config::Config;
+pub(crate) use config::is_true;
 pub use location::Location;
 pub use pathspec::Pathspec;
 pub use repository::{Change, Repository, Unreadable};

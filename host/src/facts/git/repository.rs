@@ -11,9 +11,9 @@ use gix::bstr::ByteSlice;
 use gix::index::entry::Mode;
 use gix::index::{Entry, State};
 
-use super::Location;
 use super::history::HeadFolders;
 use super::ignore::Ignores;
+use super::{Config, Location};
 use crate::system::{Machine, store};
 
 /// A larger file whose stat data has changed counts as changed, since hashing it would take the whole budget.
@@ -22,6 +22,12 @@ const LARGEST_HASHED: u64 = 16 << 20;
 /// The repository is damaged, or in a format that the library does not know.
 #[derive(Clone, Copy, Debug)]
 pub struct Unreadable;
+
+impl From<std::io::Error> for Unreadable {
+    fn from(_: std::io::Error) -> Self {
+        Self
+    }
+}
 
 /// How a tracked file differs from what git has stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +87,7 @@ impl Repository {
         if entry.mode == Mode::DIR || Self::is_submodule(entry) {
             return Ok(Change::None);
         }
-        let found = store::if_present(fs::symlink_metadata(path)).map_err(|_| Unreadable)?;
+        let found = store::if_present(fs::symlink_metadata(path))?;
         Ok(match found {
             Some(metadata) if !self.holds_content_of(entry, path, &metadata)? => Change::Unstaged,
             _ if !self.is_in_head(entry)? => Change::Staged,
@@ -118,7 +124,7 @@ impl Repository {
 
     pub(in crate::facts) fn index(&self) -> Result<&State, Unreadable> {
         let read = || {
-            let (file, hash) = (self.location.git_dir.join("index"), gix::hash::Kind::Sha1);
+            let (file, hash) = (self.location.git_dir.join("index"), Config::object_format(&self.location).ok()?);
             match store::if_present(fs::metadata(&file)).ok()? {
                 None => Some(State::new(hash)),
                 Some(found) if found.is_file() => {

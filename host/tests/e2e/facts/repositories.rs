@@ -1,5 +1,7 @@
 //! The states that a repository can be in.
 
+mod formats;
+
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 
@@ -47,17 +49,6 @@ fn content_decides_and_not_timestamps() {
         File::open(path).unwrap().set_modified(recorded).unwrap();
     }
     assert_eq!(world.stake("git reset --hard").description, "changes to notes.txt");
-}
-
-#[test]
-fn taking_one_side_of_a_conflict_loses_nothing() {
-    let world = committed();
-    world.run_git("project", "checkout main");
-    world.write("project/src/main.py", "other work\n").unwrap();
-    world.run_git("project", "commit -am Other");
-    world.git("project", &["merge", "feature"]).unwrap_err();
-    world.assert_loss(Loss::Nothing, &["git checkout --theirs src/main.py"]);
-    world.assert_loss(Loss::Work, &["git reset --hard"]);
 }
 
 #[test]

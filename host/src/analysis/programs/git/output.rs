@@ -33,6 +33,8 @@ pub fn names(git: &mut Git) {
         ("rev-parse", ["--git-common-dir"]) => git.location().map(|location| word_for(&location.common_dir)),
         ("rev-parse", ["--abbrev-ref", "HEAD"]) | ("branch", ["--show-current"]) => git.branch(),
         ("symbolic-ref", ["--short", "HEAD"]) => git.branch(),
+        // In a repository this prints something even where it fails.
+        ("rev-parse", ["HEAD"]) => git.location().map(|_| git.run.unknown("$(git rev-parse HEAD)", "")),
         _ => None,
     };
     if let Some(name) = name {

@@ -1,5 +1,7 @@
 //! The subcommands that talk to a remote or make a new repository.
 
+mod pushes;
+
 use rules_sdk::Syntax;
 
 use super::context::{Git, word_for};
@@ -16,12 +18,15 @@ const CONTACT: Syntax = Syntax::gnu(
 );
 const CLONE: Syntax = Syntax::gnu(
     "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --filter= --reference= --template= \
-     --reference-if-able= --separate-git-dir= --shallow-since= --shallow-exclude= --revision= --bare|--mirror",
+     --reference-if-able= --separate-git-dir= --shallow-since= --shallow-exclude= --revision= --bare --mirror",
 );
-const REMOTE: Syntax = Syntax::gnu("-t|--track= -m|--master= -f|--fetch -a|--auto");
+const REMOTE: Syntax = Syntax::gnu("-t|--track= -m|--master= -f|--fetch -a|--auto --mirror=? --push");
 const INIT: Syntax = Syntax::gnu("-b|--initial-branch= --template= --separate-git-dir= --object-format= --ref-format=");
 
 pub fn contact(git: &mut Git) {
+    if matches!(git.subcommand, "push" | "send-pack") {
+        return pushes::push(git);
+    }
     let args = git.parse(&CONTACT);
     let branch = git.branch();
     branch.iter().for_each(|branch| git.run.note("git-branch", "", branch));
@@ -40,8 +45,10 @@ pub fn remote(git: &mut Git) {
     let args = git.parse(&REMOTE);
     match args.operands() {
         ["add" | "set-url", name, address] => {
-            if let Some(location) = git.location() {
-                settings::remember(git, Some(location.root), &format!("remote.{name}.url"), address);
+            let kind = if args.has("--push") { "pushurl" } else { "url" };
+            settings::remember_here(git, &format!("remote.{name}.{kind}"), address);
+            if args.has("--mirror") && args.value("--mirror") != Some("fetch") {
+                settings::remember_here(git, &format!("remote.{name}.mirror"), "true");
             }
             if args.has("--fetch") {
                 reach(git, address);
@@ -65,12 +72,54 @@ fn contact_all(git: &mut Git) {
 
 /// A remote is given by its name or its address.
 fn contact_one(git: &mut Git, remote: &str) {
-    let push_url = (git.subcommand == "push").then(|| git.setting(&format!("remote.{remote}.pushurl"))).flatten();
-    let address = push_url.or_else(|| git.setting(&format!("remote.{remote}.url")));
-    match address.as_deref().or(remote.contains([':', '/', '.']).then_some(remote)) {
-        Some(address) => reach(git, address),
-        None => _ = git.run.named(Class::Network, remote),
+    let addresses = addresses(git, remote);
+    if addresses.is_empty() {
+        git.run.named(Class::Network, remote);
+        return;
     }
+    for address in &addresses {
+        reach(git, address);
+    }
+    let is_new = |address: &String| git.run.exists(address) && git.run.path(address).is_some_and(|path| !path.exists());
+    if is_known(remote) && addresses.iter().all(is_new) {
+        git.run.note("git-remote-is-new", "", "true");
+    }
+}
+
+/// A push goes to every address of a remote, and a fetch to the first.
+fn addresses(git: &mut Git, remote: &str) -> Vec<String> {
+    let pushes = git.subcommand == "push";
+    let mut configured = |kind: &str| {
+        let key = format!("remote.{remote}.{kind}");
+        git.given_setting(&key).map_or_else(|| git.all_settings(&key), |address| vec![address])
+    };
+    let push_urls = if pushes { configured("pushurl") } else { Vec::new() };
+    let has_push_url = !push_urls.is_empty();
+    let mut addresses = if has_push_url { push_urls } else { configured("url") };
+    if addresses.is_empty() && remote.contains([':', '/', '.']) {
+        addresses.push(remote.to_owned());
+    }
+    if !pushes {
+        addresses.truncate(1);
+    }
+    for address in &mut addresses {
+        let for_push = if pushes && !has_push_url { rewritten(git, address, "pushinsteadof") } else { None };
+        if let Some(real) = for_push.or_else(|| rewritten(git, address, "insteadof")) {
+            *address = real;
+        }
+    }
+    addresses
+}
+
+/// The address after `url.BASE.insteadOf` has replaced its start. The longest match counts.
+fn rewritten(git: &mut Git, address: &str, setting: &str) -> Option<String> {
+    let mut matches = Vec::new();
+    for base in git.subsections("url") {
+        for start in git.all_settings(&format!("url.{base}.{setting}")) {
+            matches.extend(address.strip_prefix(&start).map(|rest| (start.len(), format!("{base}{rest}"))));
+        }
+    }
+    matches.into_iter().max().map(|(_, address)| address)
 }
 
 /// Records the use of a remote's address, which is a URL, `host:path` or a local path.
@@ -80,26 +129,33 @@ pub fn reach(git: &mut Git, address: &str) {
         Some((_, rest)) if rest.starts_with("//") => network::connect(git.run, address, ""),
         Some((host, path)) => network::connect(git.run, &format!("ssh://{host}/{}", path.trim_start_matches('/')), ""),
         None if !is_known(address) => _ = git.run.named(Class::Network, address),
-        None => {
-            if git.run.exists(address) && git.run.path(address).is_some_and(|path| !path.exists()) {
-                git.run.note("git-remote-is-new", "", "true");
-            }
-        }
+        None => {}
     }
 }
 
 pub fn clone(git: &mut Git) {
     let args = git.parse(&CLONE);
     let Some(address) = args.operand(0) else { return };
-    reach(git, address);
+    let real_address = rewritten(git, address, "insteadof");
+    reach(git, real_address.as_deref().unwrap_or(address));
     let name = address.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/').rsplit(['/', ':']).next();
+    let ending = if args.has("--bare --mirror") { ".git" } else { "" };
+    let usual_folder = name.map(|name| format!("{name}{ending}"));
     // Git refuses a folder that holds anything, and later commands then meet what was there.
     let is_free = |folder: &&str| !git.run.exists(folder) || git.run.path(folder).is_some_and(|path| !path.exists());
-    if let Some(folder) = args.operand(1).or(name.filter(|_| !args.has("--bare"))).filter(is_free) {
+    if let Some(folder) = args.operand(1).or(usual_folder.as_deref()).filter(is_free) {
         create(git, folder);
         let local = git.run.path(address).filter(|_| !address.contains(':')).map(|path| word_for(&path));
         if let Some(root) = git.run.path(folder) {
-            settings::remember(git, Some(root), "remote.origin.url", local.as_deref().unwrap_or(address));
+            let remote = args.value("--origin").unwrap_or("origin");
+            let mut remember = |key: &str, value| settings::remember(git, Some(root.clone()), key, value);
+            remember(&format!("remote.{remote}.url"), local.as_deref().unwrap_or(address));
+            if args.has("--mirror") {
+                remember(&format!("remote.{remote}.mirror"), "true");
+            }
+            for (key, value) in args.values("--config").into_iter().filter_map(|pair| pair.split_once('=')) {
+                remember(key, value);
+            }
         }
     }
 }
