@@ -22,12 +22,12 @@ fn hook(world: &World, agent: &Agent, payload: impl Into<Vec<u8>>) -> Output {
     world.guard(&["hook", agent.name]).write_stdin(payload).output().unwrap()
 }
 
-fn shell_payload(agent: &Agent, command: &str) -> String {
+pub fn shell_payload(agent: &Agent, command: &str) -> String {
     (agent.shell_payload)(command).to_string()
 }
 
 /// What the agent makes of a hook's output: the message if it blocks the call.
-fn blocked(agent: &Agent, output: &Output) -> Option<String> {
+pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
     if output.status.code() == Some(2) && agent.name != "cline" {
         return Some(text(&output.stderr)).filter(|message| !message.is_empty());
     }

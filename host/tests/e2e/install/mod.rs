@@ -1,5 +1,7 @@
 //! What comes with the binary: its version, completions, manual and manners.
 
+mod upgrade;
+
 use std::fs;
 
 use nix::pty::openpty;
