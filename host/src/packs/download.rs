@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use ureq::Agent;
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 use url::Url;
 
 use super::Signed;
@@ -14,9 +14,12 @@ use super::signed::{MAX_PACK_BYTES, MAX_SIGNATURE_BYTES};
 use crate::failsafe;
 use crate::system::{Machine, store};
 
+const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
+
 /// Downloads the pack at an HTTPS URL, and the signature at the same path with `.sig` added.
 pub fn download(url: &Url, timeout: Duration, machine: &Machine) -> anyhow::Result<Signed> {
     ensure!(url.scheme() == "https", "packs are downloaded over HTTPS only; give an https:// URL or a file");
+    check_proxies(machine)?;
     failsafe::resolve_hosts_safely();
     let mut beside = url.clone();
     beside.set_path(&format!("{}.sig", url.path()));
@@ -32,6 +35,17 @@ pub fn download(url: &Url, timeout: Duration, machine: &Machine) -> anyhow::Resu
         fetch(&agent, url, MAX_PACK_BYTES).context("cannot download it")?.context("the server has no such file")?;
     let signature = fetch(&agent, &beside, MAX_SIGNATURE_BYTES).context("cannot download its signature")?;
     Ok(Signed { wasm: wasm.into(), signature: signature.ok_or(Rejection::Unsigned)?.into() })
+}
+
+/// ureq passes over a proxy that it cannot parse, and would then connect directly.
+fn check_proxies(machine: &Machine) -> anyhow::Result<()> {
+    for name in PROXY_VARIABLES {
+        if let Some(proxy) = machine.var(name) {
+            // The value stays out of the message, since it may hold a password.
+            ensure!(Proxy::new(proxy).is_ok(), "{name} is not an HTTP or SOCKS proxy's URL; correct or unset it");
+        }
+    }
+    Ok(())
 }
 
 /// Nothing if the server says that there is no such file.

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::{fs, thread};
 
 use guard::model::Verdict;
@@ -54,6 +54,56 @@ fn answer(mut stream: StreamOwned<ServerConnection, TcpStream>, folder: &Path) -
         (_, Err(_)) => start("404 Not Found\r\nContent-Length: 0"),
     }?;
     stream.flush()
+}
+
+/// A SOCKS5 proxy that joins every client to one port of this machine, and reports each before it does.
+fn socks_proxy(port: u16, clients: mpsc::Sender<()>) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    thread::spawn(move || {
+        for client in listener.incoming() {
+            let mut client = client.unwrap();
+            let read = |mut client: &TcpStream, count: u8| {
+                let mut bytes = vec![0; count.into()];
+                client.read_exact(&mut bytes).unwrap();
+                bytes
+            };
+            let methods = read(&client, 2)[1];
+            read(&client, methods);
+            client.write_all(&[5, 0]).unwrap();
+            let is_ipv4 = read(&client, 4)[3] == 1;
+            let host_bytes = if is_ipv4 { 4 } else { read(&client, 1)[0] };
+            read(&client, host_bytes + 2);
+            clients.send(()).unwrap();
+            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
+
+            let mut server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            thread::spawn(move || io::copy(&mut from, &mut to));
+            thread::spawn(move || io::copy(&mut server, &mut client));
+        }
+    });
+    address
+}
+
+#[test]
+fn a_download_never_goes_round_the_proxy() {
+    let world = World::new();
+    let path = PathBuf::from(Publisher::trusted(&world, "acme").publish(&TestPack::new("widgets")));
+    let server = serve(&world, path.parent().unwrap().to_owned());
+    let (sender, clients) = mpsc::channel();
+    let proxy = socks_proxy(server.rsplit(':').next().unwrap().parse().unwrap(), sender);
+    let install = |scheme: &str| {
+        let mut install = world.guard(&["pack", "install", &format!("{server}/widgets.wasm")]);
+        install.env("SSL_CERT_FILE", "cert.pem").env("ALL_PROXY", format!("{scheme}://{proxy}")).assert()
+    };
+
+    let refusal = install("socks9").failure();
+    assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("ALL_PROXY"));
+    for scheme in ["socks5", "socks5h"] {
+        install(scheme).success();
+        assert_eq!(clients.try_iter().count(), 2, "the pack and its signature");
+    }
 }
 
 #[test]
