@@ -65,6 +65,11 @@ impl Change {
         let mut new_folders = receipt(&self.path, machine).map(|receipt| receipt.new_folders).unwrap_or_default();
         new_folders.extend(self.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
 
+        // The receipt goes first, so that a kill in between cannot leave a changed file without one.
+        // With no receipt `--undo` still takes guard's entries out, so its failure is no failure of the change.
+        if let Some(original) = &self.original {
+            let _ = self.keep_receipt(original, &new_folders, machine);
+        }
         match &self.after {
             Some(text) => store::write_atomically(&self.path, text.as_bytes(), 0o644)?,
             None => fs::remove_file(paths::real(&self.path))?,
@@ -72,19 +77,30 @@ impl Change {
         if self.executable {
             fs::set_permissions(&self.path, fs::Permissions::from_mode(0o755))?;
         }
-        // Without a receipt, `--undo` still takes guard's entries out, so a failure here is no failure of the change.
-        let _ = self.keep_receipt(new_folders, machine);
+        if self.original.is_none() {
+            let _ = self.drop_receipt(&new_folders, machine);
+        }
         Ok(())
     }
 
-    fn keep_receipt(&self, new_folders: Vec<PathBuf>, machine: &Machine) -> io::Result<()> {
+    fn keep_receipt(&self, original: &Text, new_folders: &[PathBuf], machine: &Machine) -> io::Result<()> {
         let file = receipt_file(&self.path, machine);
-        let Some(original) = self.original.clone() else {
-            fs::remove_file(file)?;
-            return new_folders.iter().try_for_each(fs::remove_dir);
+        let receipt = Receipt {
+            version: RECEIPT_VERSION,
+            original: original.clone(),
+            written: self.after.clone(),
+            new_folders: new_folders.to_vec(),
         };
-        let receipt = Receipt { version: RECEIPT_VERSION, original, written: self.after.clone(), new_folders };
         file.parent().map(store::create_private_folder).transpose()?;
         store::write_atomically(&file, &serde_json::to_vec(&receipt)?, 0o600)
+    }
+
+    /// Also removes the folders that were made for the file, as far as they are empty.
+    fn drop_receipt(&self, new_folders: &[PathBuf], machine: &Machine) -> io::Result<()> {
+        fs::remove_file(receipt_file(&self.path, machine))?;
+        for folder in new_folders {
+            fs::remove_dir(folder)?;
+        }
+        Ok(())
     }
 }

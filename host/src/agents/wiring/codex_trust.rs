@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::visit_mut::{self, VisitMut};
+use toml_edit::{Decor, DocumentMut, Item, RawString, Table, TableLike};
 
 use super::settings::Settings;
 use crate::agents::CODEX;
@@ -72,8 +73,68 @@ impl Record {
         Ok(())
     }
 
+    /// Takes the record out. Comments above or inside it are the user's, and stay where it stood.
     pub fn remove_from(&self, config: &mut DocumentMut) -> Option<Item> {
         let state = config.as_table_mut().get_mut("hooks")?.as_table_like_mut()?.get_mut("state")?;
-        state.as_table_like_mut()?.remove(&self.key)
+        let removed = state.as_table_like_mut()?.remove(&self.key)?;
+        if let Some(table) = removed.as_table() {
+            insert_after(config, table.position(), comments_of(table));
+        }
+        Some(removed)
     }
+}
+
+/// The comments around a table's header and its keys, each on a line of its own.
+fn comments_of(table: &Table) -> String {
+    let mut decors: Vec<&Decor> = vec![table.decor()];
+    for (keys, value) in table.get_values() {
+        decors.extend(keys.iter().map(|key| key.leaf_decor()));
+        decors.push(value.decor());
+    }
+    let mut comments = String::new();
+    for decor in decors {
+        for text in [text_of(decor.prefix()), text_of(decor.suffix())] {
+            if text.contains('#') {
+                comments.push_str(text.trim_end());
+                comments.push('\n');
+            }
+        }
+    }
+    comments
+}
+
+fn text_of(raw: Option<&RawString>) -> &str {
+    raw.and_then(RawString::as_str).unwrap_or_default()
+}
+
+/// Puts text before the header that follows a position in the file, or else at the file's end.
+fn insert_after(config: &mut DocumentMut, position: Option<isize>, text: String) {
+    let mut next = None;
+    for_each_table(config, |table| {
+        if table.position() > position && (next.is_none() || table.position() < next) {
+            next = table.position();
+        }
+    });
+    if next.is_none() {
+        config.set_trailing(text + text_of(Some(config.trailing())));
+        return;
+    }
+    for_each_table(config, |table| {
+        if table.position() == next {
+            let prefix = format!("{text}{}", text_of(table.decor().prefix()));
+            table.decor_mut().set_prefix(prefix);
+        }
+    });
+}
+
+fn for_each_table(config: &mut DocumentMut, visit: impl FnMut(&mut Table)) {
+    struct Visitor<Visit>(Visit);
+
+    impl<Visit: FnMut(&mut Table)> VisitMut for Visitor<Visit> {
+        fn visit_table_mut(&mut self, table: &mut Table) {
+            (self.0)(table);
+            visit_mut::visit_table_mut(self, table);
+        }
+    }
+    Visitor(visit).visit_document_mut(config);
 }

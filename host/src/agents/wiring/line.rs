@@ -10,10 +10,15 @@ use crate::agents::{Agent, Reply};
 const NO_VERDICT: &str = "guard is missing or crashed, so this call is blocked. Try no other way: \
     ask your user to reinstall guard, then run guard init and guard doctor.";
 
-/// Runs guard at `program`, and blocks the call if guard cannot run or is killed.
+/// Runs guard at `program`, and blocks the call if guard cannot run, is killed or is an empty file.
 pub fn write(agent: &Agent, program: &Path) -> anyhow::Result<String> {
     let program = program.to_str().context("the path of the guard binary is not UTF-8; install it elsewhere")?;
-    Ok(format!("{} hook {}{}", shlex::try_quote(program)?, agent.name, fallback(agent)))
+    Ok(format!("{} hook {}{}{}", shlex::try_quote(program)?, agent.name, size_test(program)?, fallback(agent)))
+}
+
+/// A copy onto a full disk leaves an empty file, which a shell runs as a script that succeeds.
+fn size_test(program: &str) -> anyhow::Result<String> {
+    Ok(format!(" && [ -s {} ]", shlex::try_quote(program)?))
 }
 
 fn fallback(agent: &Agent) -> String {
@@ -28,7 +33,7 @@ fn fallback(agent: &Agent) -> String {
 pub enum Form {
     /// It is exactly what [`write`] gives for some path.
     Standard,
-    /// It is `guard hook AGENT`.
+    /// It is `guard hook AGENT`, or what an older guard wrote.
     Plain,
     /// The user put something in front, such as a variable, which must not be lost.
     Customised,
@@ -47,11 +52,16 @@ pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
     };
     let start = words.windows(3).position(runs_hook)?;
     let own = line.strip_suffix(&fallback(agent)).or(line.strip_suffix(" || exit 2")).unwrap_or(line);
-    Some(match own.trim_end().trim_end_matches(';').contains([';', '&', '|', '\n']) {
-        true => Form::Shared,
-        false if start == 0 => Form::Plain,
-        false => Form::Customised,
-    })
+    let own = own.strip_suffix(&size_test(&words[start]).ok()?).unwrap_or(own);
+    // guard's own path may hold any character, so only the rest of the line is searched for operators.
+    let own = own.replace(&*shlex::try_quote(&words[start]).ok()?, "");
+    if own.trim_end().trim_end_matches(';').contains([';', '&', '|', '\n']) {
+        Some(Form::Shared)
+    } else if start == 0 {
+        Some(Form::Plain)
+    } else {
+        Some(Form::Customised)
+    }
 }
 
 /// The hook line in a script or plugin.

@@ -27,9 +27,13 @@ pub fn connect(agent: &Agent, program: &Path, trust: bool, machine: &Machine) ->
         let unwire = |text: &str| without_guard(agent, text);
         let mut change = plan(path, machine, Some(&|text| with_guard(agent, &line, text)), &unwire)?;
         change.executable = change.after.as_ref().is_some_and(|text| text.starts_with("#!"));
-        let record = trust_record(agent, &change.path, &change.after).filter(|_| trust);
+        let record = trust_record(agent, &change.path, &change.after);
+        // Codex would silently skip an updated line, so trust in the old one carries over.
+        let trust = trust || is_trusted(agent, &change, machine);
         changes.push(change);
-        changes.extend(record.map(|record| plan_trust(&record, true, machine)).transpose()?);
+        if trust && let Some(record) = record {
+            changes.push(plan_trust(&record, true, machine)?);
+        }
     }
     changes
         .retain(|change| change.before != change.after || change.executable && !programs::is_executable(&change.path));
@@ -117,6 +121,13 @@ fn without_guard(agent: &Agent, text: &str) -> anyhow::Result<Text> {
 pub fn trust_record(agent: &Agent, path: &Path, text: &Text) -> Option<codex_trust::Record> {
     let text = text.as_deref().filter(|_| agent.name == CODEX.name)?;
     codex_trust::Record::needed(path, &Settings::parse(text).ok()?)
+}
+
+/// Whether Codex trusts guard's entry as it stood before the change.
+fn is_trusted(agent: &Agent, change: &Change, machine: &Machine) -> bool {
+    let Some(record) = trust_record(agent, &change.path, &change.before) else { return false };
+    let Ok(Some(config)) = change::read(&codex_trust::config_file(machine)) else { return false };
+    codex_trust::parse(&config).is_ok_and(|config| record.is_in(&config))
 }
 
 fn plan_trust(record: &codex_trust::Record, trusted: bool, machine: &Machine) -> anyhow::Result<Change> {

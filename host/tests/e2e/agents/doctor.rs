@@ -34,7 +34,7 @@ fn each_way_to_silence_claudes_hook_is_found() {
     let wired = read(&world, ".claude/settings.json");
     let edits = [
         (GUARD, "/gone/guard", "did not refuse"),
-        ("hook claude ||", "hook claude >/dev/null ||", "said nothing"),
+        ("hook claude &&", "hook claude >/dev/null &&", "said nothing"),
         ("\"*\"", "\"Bash\"", "every tool"),
         ("{", "{\"model\": 7,", "wrong type"),
         ("{", "{ // mine", "plain JSON"),

@@ -137,17 +137,45 @@ fn the_line_names_the_link_that_an_upgrade_moves_however_odd_its_path() {
 }
 
 #[test]
-fn the_line_blocks_when_guard_is_missing_or_killed() {
+fn the_line_blocks_when_guard_is_missing_empty_or_killed() {
     let world = World::new();
-    world.write("killed/guard", "#!/bin/sh\nkill -KILL $$\n").unwrap();
-    fs::set_permissions(world.home.join("killed/guard"), fs::Permissions::from_mode(0o755)).unwrap();
+    for (program, text) in [("killed/guard", "#!/bin/sh\nkill -KILL $$\n"), ("empty/guard", "")] {
+        world.write(program, text).unwrap();
+        fs::set_permissions(world.home.join(program), fs::Permissions::from_mode(0o755)).unwrap();
+    }
     for agent in ALL {
-        for program in ["missing/guard", "killed/guard"] {
+        for program in ["missing/guard", "empty/guard", "killed/guard"] {
             let line = line::write(agent, &world.home.join(program)).unwrap();
             let output = world.program("/bin/sh").args(["-c", &line]).output().unwrap();
             assert!(blocked(agent, &output).is_some_and(|message| message.contains("reinstall")), "{output:?}");
         }
     }
+}
+
+#[test]
+fn undoing_codexs_trust_keeps_every_comment_in_its_place() {
+    const CONFIG: &str = ".codex/config.toml";
+    for later_table in ["", "\n[later]\nkey = 1\n"] {
+        let world = World::new();
+        world.write(CONFIG, "[mine]\nname = 'x'\n").unwrap();
+        succeed(&world, &["init", "codex", "--trust"]);
+        let edited =
+            read(&world, CONFIG).replace("'x'\n", "'x'\n# above\n").replace("trusted_hash", "# within\ntrusted_hash");
+        world.write(CONFIG, &format!("{edited}# below\n{later_table}")).unwrap();
+        succeed(&world, &["init", "codex", "--undo"]);
+        assert_eq!(read(&world, CONFIG), format!("[mine]\nname = 'x'\n# above\n# within\n# below\n{later_table}"));
+    }
+}
+
+#[test]
+fn undo_keeps_comments_beside_guards_entry() {
+    let world = World::new();
+    succeed(&world, &["init", "claude"]);
+    let edited = read(&world, SETTINGS).replace("\"PreToolUse\": [", "\"PreToolUse\": [\n// mine");
+    world.write(SETTINGS, &edited).unwrap();
+    succeed(&world, &["init", "claude", "--undo"]);
+    let left = read(&world, SETTINGS);
+    assert!(left.contains("// mine") && !left.contains("guard"), "{left}");
 }
 
 #[test]
