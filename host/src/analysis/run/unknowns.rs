@@ -12,6 +12,11 @@ impl Run<'_, '_> {
         self.walker.unknowns.show(text)
     }
 
+    /// What a word most likely is, and what it is if all that may be empty in it is empty.
+    pub fn likely_and_emptied(&self, word: &str) -> [String; 2] {
+        [self.walker.likely(word, &self.scope), self.walker.emptied(word, &self.scope)]
+    }
+
     /// A new unknown value, computed from some text.
     pub fn unknown(&mut self, spelling: &str, made_from: &str) -> String {
         self.walker.derived(spelling, Empty::Never, made_from)

@@ -102,6 +102,11 @@ impl Walker<'_> {
         self.read(text, Reading::Likely, scope)
     }
 
+    /// The likely text, without the unknown parts that may be empty.
+    pub fn emptied(&self, text: &str, scope: &Scope) -> String {
+        self.read(&self.likely(text, scope), Reading::Empty, scope)
+    }
+
     pub(super) fn read(&self, text: &str, reading: Reading, scope: &Scope) -> String {
         self.unknowns.substitute(text, |character, unknown| match &unknown.shape {
             _ if reading == Reading::Symbolic => None,

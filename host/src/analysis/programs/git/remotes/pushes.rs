@@ -4,7 +4,7 @@ use rules_sdk::{Args, Syntax};
 
 use crate::analysis::programs::git::context::Git;
 use crate::analysis::programs::git::settings;
-use crate::analysis::unknown::{Empty, Shape, is_known};
+use crate::analysis::unknown::is_known;
 
 const PUSH: Syntax = Syntax::gnu(
     "-o|--push-option= --repo= --receive-pack|--exec= --recurse-submodules= --all|--branches --tags --mirror \
@@ -64,7 +64,7 @@ fn refspecs(git: &mut Git, args: &Args, remote: &str, branch: Option<&str>) -> V
     }
     if args.has("--all") {
         refspecs.push("refs/heads/*:refs/heads/*".to_owned());
-    } else if !args.has("--tags --delete") && given.iter().all(|word| at_its_emptiest(git, word).is_empty()) {
+    } else if !args.has("--tags --delete") && given.iter().all(|word| may_vanish(git, word)) {
         refspecs.extend(implied(git, remote, branch));
     }
     refspecs
@@ -72,19 +72,15 @@ fn refspecs(git: &mut Git, args: &Args, remote: &str, branch: Option<&str>) -> V
 
 /// What a word may turn out to be. With `$BRANCH` empty, `$BRANCH:main` deletes `main`.
 fn readings(git: &Git, word: &str) -> Vec<String> {
-    let probable = git.run.walker.unknowns.substitute(word, |_, unknown| match &unknown.shape {
-        Shape::Probably(text) => Some(text.clone()),
-        _ => None,
-    });
-    let mut readings = vec![probable, at_its_emptiest(git, word)];
+    let mut readings = git.run.likely_and_emptied(word).to_vec();
     // Both halves of `$BRANCH:$BRANCH` are empty at once, which names no branch.
     readings.retain(|reading| !reading.is_empty() && (reading != ":" || word == ":"));
     readings.dedup();
     readings
 }
 
-fn at_its_emptiest(git: &Git, word: &str) -> String {
-    git.run.walker.unknowns.substitute(word, |_, unknown| (unknown.empty != Empty::Never).then(String::new))
+fn may_vanish(git: &Git, word: &str) -> bool {
+    git.run.likely_and_emptied(word).iter().any(String::is_empty)
 }
 
 /// A branch that is named without a destination takes one from the settings.
