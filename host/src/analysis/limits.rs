@@ -27,6 +27,13 @@ pub const TRIMMED_BYTES: usize = 4096;
 pub const RECURSION: usize = 16;
 pub const RECURSIVE_CALLS: usize = 256;
 
+/// Folders looked at in search of a JavaScript workspace's packages. Past that, the call is an ask.
+pub const WORKSPACE_FOLDERS: usize = 20_000;
+/// How much is followed of a script on disk that has too many words to parse. The rest makes the call an ask.
+pub const LONG_SCRIPT_BYTES: usize = 256 << 10;
+/// In a word or heredoc of more parts than this, a substitution that changes nothing is walked only once.
+pub const EXACT_PARTS: usize = 1_000;
+
 /// Past this many commands or bytes, a script on disk is followed with one value for each word.
 pub const THOROUGH_STEPS: usize = 3_000;
 pub const THOROUGH_BYTES: usize = 16 << 20;

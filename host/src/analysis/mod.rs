@@ -7,6 +7,7 @@
 
 mod disk;
 mod dispatch;
+mod installed;
 mod limits;
 mod mcp_commands;
 pub mod programs;
@@ -17,6 +18,7 @@ mod shell;
 mod target;
 mod tools;
 mod unknown;
+mod unread;
 mod variables;
 mod verbs;
 mod walker;

@@ -1,20 +1,19 @@
 //! Following shell code into the files that hold it.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
 
-use super::limits;
-use super::programs;
 use super::run::Run;
+use super::scope::Scope;
 use super::target::Reach;
 use super::unknown::{self, Shape};
+use super::walker::Walker;
+use super::{installed, limits, programs};
 use crate::facts::secrets::is_secret_file;
 use crate::model::{Class, Mark, Problem};
 use crate::system::store;
-
-const SYSTEM_SOFTWARE: &[&str] =
-    &["/bin", "/sbin", "/usr", "/opt", "/etc", "/nix", "/snap", "/Library", "/Applications", "/home/linuxbrew"];
 
 /// Enough of a file to tell a script from anything else.
 const HEAD_BYTES: u64 = 512;
@@ -24,6 +23,31 @@ pub struct Code {
     pub text: String,
     /// Part of it was read from a file that was there before this call.
     pub from_disk: bool,
+    /// The file that holds it, if that may be meant for another shell.
+    tool_file: Option<PathBuf>,
+}
+
+impl Walker<'_> {
+    /// Walks code by the rules for where it came from. Returns nothing if it is too long to follow.
+    pub(super) fn follow_code<T>(&mut self, code: &Code, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        match &code.tool_file {
+            Some(file) => {
+                let what = format!("the script {}", unknown::import(&file.to_string_lossy()));
+                self.follow_script(|walker| walker.forgiving_syntax(&what, &code.text, walk).0)
+            }
+            None if code.from_disk => self.follow_script(walk),
+            None => Some(walk(self)),
+        }
+    }
+
+    fn walk_shell(&mut self, code: &Code, scope: Scope) {
+        // A package's script is on disk too, though it is not a file of its own.
+        if scope.is_from_disk() && !code.from_disk {
+            self.follow_script(|walker| walker.shell(&code.text, scope));
+        } else {
+            self.follow_code(code, |walker| walker.shell(&code.text, scope));
+        }
+    }
 }
 
 impl Run<'_, '_> {
@@ -34,15 +58,19 @@ impl Run<'_, '_> {
     }
 
     /// Runs text that may be meant for a shell or for something else, such as keys sent to a terminal.
-    /// It is no fault of such text not to parse.
+    /// If it does not parse, it is an ask only if it may delete or overwrite.
     pub fn typed_text(&mut self, text: &str) {
-        let earlier = self.walker.analysis.problems.len();
-        self.shell(text);
-        let later = self.walker.analysis.problems.split_off(earlier);
-        self.walker
-            .analysis
-            .problems
-            .extend(later.into_iter().filter(|problem| !matches!(problem, Problem::Syntax(_))));
+        if self.shell_forgiving_syntax(text) {
+            self.foreign_text(&programs::FISH_OR_CSH, text);
+        }
+    }
+
+    /// Runs text in a new shell, and says whether it has a syntax error.
+    pub(super) fn shell_forgiving_syntax(&mut self, text: &str) -> bool {
+        let code = self.load(text);
+        let child = self.child_shell(&code, &[]);
+        let walk = |walker: &mut Walker| walker.walk_shell(&code, child);
+        self.walker.forgiving_syntax("text that does not parse as a shell command", &code.text, walk).1
     }
 
     /// Runs a file with a shell, as `sh FILE` does. The first word is the file.
@@ -66,10 +94,15 @@ impl Run<'_, '_> {
             (None, Some(path)) if !self.is_installed_software(&path) => read_head(&path),
             _ => return false,
         };
-        let interpreter = head.lines().next().and_then(|line| line.strip_prefix("#!"));
-        let mut argv: Vec<&str> = interpreter.unwrap_or("sh").split_whitespace().collect();
-        let is_shell = argv.iter().any(|word| programs::is_shell(word.rsplit('/').next().unwrap_or(word)));
-        if head.contains('\0') || (written.is_none() && (head.is_empty() || !is_shell)) {
+        let first_line = head.lines().next().unwrap_or_default();
+        let usual = if file.to_ascii_lowercase().ends_with(".ps1") { "pwsh" } else { "sh" };
+        let interpreter = first_line.strip_prefix("#!").filter(|line| !line.trim().is_empty());
+        let mut argv: Vec<&str> = interpreter.unwrap_or(usual).split_whitespace().collect();
+        let mut names = argv.iter().map(|word| word.rsplit('/').next().unwrap_or(word));
+        let is_shell = names.any(|name| programs::is_shell(name) || programs::is_foreign_shell(name));
+        // A script may carry binary data after its code, as a self-extracting archive does.
+        let is_binary = interpreter.is_none() && usual == "sh" && head.contains('\0');
+        if is_binary || (written.is_none() && (head.is_empty() || !is_shell)) {
             return false;
         }
         argv.push(file);
@@ -84,30 +117,93 @@ impl Run<'_, '_> {
             return self.load(&input);
         }
         self.file(Class::Execute, file, Reach::File);
+        self.walker.files_followed += 1;
         match (self.written(file), self.path(file)) {
             (Some(text), _) => self.load(&text),
-            (None, path) => {
-                Code { text: path.and_then(|path| self.read_script(&path)).unwrap_or_default(), from_disk: true }
-            }
+            (None, path) => Code {
+                text: path.as_ref().and_then(|path| self.read_script(path)).unwrap_or_default(),
+                from_disk: true,
+                tool_file: path.filter(|path| installed::is_in_dot_folder(path, &self.machine().home)),
+            },
         }
     }
 
     /// Marks the text's sources as run, and puts in the content of the files that it was read from.
     pub(super) fn load(&mut self, text: &str) -> Code {
         self.flow(text, Mark::RunAsCode);
-        let mut code = Code { text: text.to_owned(), from_disk: false };
-        for line in text.lines().map(str::trim) {
-            if let Some(Shape::FileText(path)) = self.walker.unknowns.sole(line).map(|unknown| unknown.shape.clone())
-                && let Some(script) = self.read_script(&path)
-                && self.walker.spend(0, code.text.len() + script.len())
-            {
-                code = Code { text: code.text.replacen(line, &script, 1), from_disk: true };
+        let mut code = Code { text: String::new(), from_disk: false, tool_file: None };
+        for line in text.split_inclusive('\n') {
+            let scripts = self.scripts_in(line.trim());
+            if scripts.is_empty() || !self.walker.spend(0, scripts.len()) {
+                code.text.push_str(line);
+            } else {
+                code.text.push_str(&scripts);
+                code.from_disk = true;
+                self.walker.files_followed += 1;
             }
         }
         code
     }
 
+    /// The text of the files that a line consists of, as after `cat a b`.
+    fn scripts_in(&mut self, line: &str) -> String {
+        if unknown::is_known(line) {
+            return String::new();
+        }
+        let file_behind = |part| match &self.walker.unknowns.get(part)?.shape {
+            Shape::FileText(path) => Some(path.clone()),
+            _ => None,
+        };
+        let Some(files) = line.chars().map(file_behind).collect::<Option<Vec<_>>>() else {
+            self.check_reworked_scripts(line);
+            return String::new();
+        };
+        let mut scripts = String::new();
+        for file in files {
+            if self.walker.spend(0, scripts.len())
+                && let Some(script) = self.read_script(&file)
+            {
+                scripts.push_str(&script);
+                scripts.push('\n');
+            }
+        }
+        scripts
+    }
+
+    /// A command that is made from a file's text, as by `sed … FILE | sh`, cannot be followed.
+    fn check_reworked_scripts(&mut self, line: &str) {
+        let commands = line.split([';', '&', '|']).map(str::trim);
+        let computed = commands.filter(|command| command.chars().all(unknown::is_unknown));
+        let mut pending: Vec<char> = computed.flat_map(str::chars).collect();
+        let (mut seen, mut files) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(part) = pending.pop() {
+            if seen.insert(part)
+                && let Some(source) = self.walker.unknowns.get(part)
+            {
+                pending.extend(unknown::parts(&source.made_from));
+                if let Shape::FileText(path) = &source.shape {
+                    files.insert(path.clone());
+                }
+            }
+        }
+        self.walker.spend(0, 16 * seen.len());
+        for file in files {
+            if let Some(script) = self.read_script(&file)
+                && self.walker.spend(0, 16 * script.len())
+            {
+                let what = format!("code that is made from {}", unknown::import(&file.to_string_lossy()));
+                self.walker.leave_unread(&what, &script);
+            }
+        }
+    }
+
     fn start_shell(&mut self, code: &Code, words: &[&str]) {
+        let child = self.child_shell(code, words);
+        self.walker.walk_shell(code, child);
+    }
+
+    /// The state in which a new shell starts on this code.
+    fn child_shell(&mut self, code: &Code, words: &[&str]) -> Scope {
         let mut child = self.scope.child_shell(self.machine().env.keys().map(String::as_str).chain(["HOME"]));
         child.options = self.shell_options;
         child.submitted &= !code.from_disk;
@@ -115,34 +211,72 @@ impl Run<'_, '_> {
         child.set("0", words.first().unwrap_or(&self.program));
         child.assign("@", vec![words.iter().skip(1).map(|&word| word.to_owned()).collect()]);
         self.printed = true;
-        self.walker.shell(&code.text, child);
+        child
     }
 
     /// Nothing for a script that is missing, secret, generated or part of installed software,
     /// each of which counts as an unknown program.
     fn read_script(&mut self, path: &Path) -> Option<String> {
-        if is_secret_file(path) || path == Path::new("/dev/null") || self.is_installed_software(path) {
+        if path == Path::new("/dev/null") || self.is_installed_software(path) {
             return None;
         }
+        let what = format!("the script {}", unknown::import(&path.to_string_lossy()));
         let read = open(path).and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
-        match store::if_present(read) {
-            Ok(bytes) => Some(unknown::import(String::from_utf8_lossy(&bytes?).trim_start_matches('\u{feff}')))
-                .filter(|script| !script.lines().take(8).any(|line| line.starts_with("# Generated by GNU Autoconf"))),
-            Err(error) => {
-                self.walker.report(Problem::Unreadable(format!("the script {}: {error}", path.display())));
-                None
-            }
+        if is_secret_file(path) {
+            // Its values must stay out of the analysis. A password manager may serve it through a FIFO.
+            self.walker.leave_unread(&what, &commands_among_settings(&decode(&read.ok()?)));
+            return None;
         }
+        let mut script = match store::if_present(read) {
+            Ok(bytes) => decode(&bytes?),
+            Err(error) => {
+                self.cannot_check(&format!("{what}: {error}"));
+                return None;
+            }
+        };
+        if is_from_autoconf(path, &script) {
+            return None;
+        }
+        if script.len() > limits::TOKENS && script.split_ascii_whitespace().count() > limits::TOKENS {
+            self.cannot_check(&format!("all of {what}: it has over {} words", limits::TOKENS));
+            let start = &script.as_bytes()[..limits::LONG_SCRIPT_BYTES];
+            script.truncate(start.iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
+        }
+        Some(script)
     }
 
     fn is_installed_software(&self, path: &Path) -> bool {
-        let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
-        let in_dot_folder =
-            path.strip_prefix(&self.machine().home).is_ok_and(|rest| rest.components().next().is_some_and(is_hidden));
-        let looks_installed = in_dot_folder || SYSTEM_SOFTWARE.iter().any(|folder| path.starts_with(folder));
         path.iter().any(|part| part == "node_modules")
-            || (looks_installed && !path.starts_with((self.walker.find_project)()))
+            || (installed::looks_installed(path, &self.machine().home) && !self.is_in_project(path))
     }
+
+    /// The home is no project in this sense, even where the agent was started in it.
+    fn is_in_project(&self, path: &Path) -> bool {
+        let project = (self.walker.find_project)();
+        path.starts_with(&project) && !self.machine().home.starts_with(&project)
+    }
+}
+
+/// A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
+fn decode(bytes: &[u8]) -> String {
+    let marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
+    let bytes = marks.iter().find_map(|mark| bytes.strip_prefix(*mark)).unwrap_or(bytes);
+    unknown::import(&String::from_utf8_lossy(bytes).replace('\0', ""))
+}
+
+fn is_from_autoconf(path: &Path, script: &str) -> bool {
+    path.file_stem().is_some_and(|name| name == "configure")
+        && script.lines().take(8).any(|line| line.starts_with("# Generated by GNU Autoconf"))
+}
+
+/// The lines of a file such as `.env` that do more than set a variable.
+fn commands_among_settings(text: &str) -> String {
+    let is_command = |line: &&str| {
+        let first_word = line.trim_start_matches("export ").split(' ').next().unwrap_or_default();
+        let runs_more = ["$(", "`", "; ", "&& "].iter().any(|syntax| line.contains(syntax));
+        !line.starts_with('#') && line.contains(' ') && (runs_more || !first_word.contains('='))
+    };
+    text.lines().map(str::trim).filter(is_command).collect::<Vec<_>>().join("\n")
 }
 
 /// Looks first, since merely opening a device can act on it, and opening a FIFO wakes its writer.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::programs::network;
+use super::programs::{POWERSHELL, is_foreign_shell, network};
 use super::run::Run;
 use super::scope::Scope;
 use super::target::Reach;
@@ -23,7 +23,9 @@ const PATH_FIELDS: &[&str] = &[
     "relative_path",
     "pathInProject",
 ];
-const COMMAND_FIELDS: &[&str] = &["command", "cmd", "cli_command"];
+const COMMAND_FIELDS: &[&str] = &["command", "cmd", "cli_command", "command_line", "commandLine", "shell_command"];
+/// These hold commands only in a tool that is a shell or a terminal.
+const TERMINAL_FIELDS: &[&str] = &["input", "commands", "script", "code", "keys"];
 
 pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
     let mut run = Run::start(walker, "tool:file", &[], scope);
@@ -76,12 +78,13 @@ pub fn mcp(walker: &mut Walker, scope: Scope, server: &str, tool: &str, input: &
 
     let about_files = verbs::is_about_files(server, tool);
     let visits = class == Class::Read || verbs::visits(tool);
+    let is_terminal = verbs::is_terminal(tool) || (class == Class::Execute && verbs::is_terminal(server));
     let has_run_words = mcp_commands::run_words(&mut run, tool, input);
     for (key, value) in note_fields(&mut run, input) {
-        if (COMMAND_FIELDS.contains(&key) && !has_run_words) || (key == "input" && verbs::is_terminal(tool)) {
-            run.typed_text(&import(&value));
-        } else if key == "code" && verbs::runs_python(server, tool) {
+        if key == "code" && verbs::runs_python(server, tool) {
             run.exec(&["python3", "-c", &import(&value)]);
+        } else if (COMMAND_FIELDS.contains(&key) && !has_run_words) || (TERMINAL_FIELDS.contains(&key) && is_terminal) {
+            run_command(&mut run, &names.join(" "), input, &value);
         } else if (matches!(key, "url" | "urls") && visits) || is_file_address(key, &value) {
             network::fetch(&mut run, &import(&value));
         } else if about_files && PATH_FIELDS.contains(&key) {
@@ -111,13 +114,26 @@ pub fn other(walker: &mut Walker, scope: Scope, tool: &str, input: &Value) {
     let mut run = Run::start(walker, "tool:other", &name, scope);
     run.named(Class::Unknown, &name[0]);
     for (key, value) in note_fields(&mut run, input) {
-        if COMMAND_FIELDS.contains(&key) && verbs::is_terminal(tool) {
-            run.typed_text(&import(&value));
-        } else if key == "code" && verbs::runs_python("", tool) {
+        if key == "code" && verbs::runs_python("", tool) {
             run.exec(&["python3", "-c", &import(&value)]);
+        } else if (COMMAND_FIELDS.contains(&key) || TERMINAL_FIELDS.contains(&key)) && verbs::is_terminal(tool) {
+            run_command(&mut run, tool, input, &value);
         } else if is_file_address(key, &value) {
             network::fetch(&mut run, &import(&value));
         }
+    }
+}
+
+/// Runs a tool's command in the shell that the tool's name or its `shell` field speaks of.
+fn run_command(run: &mut Run, tool: &str, input: &Value, command: &str) {
+    let shell = input["shell"].as_str().unwrap_or(tool).to_ascii_lowercase();
+    let program = shell.rsplit('/').next().unwrap_or_default();
+    if shell.contains("powershell") || shell.contains("pwsh") {
+        run.foreign_text(&POWERSHELL, &import(command));
+    } else if is_foreign_shell(program) {
+        run.exec(&[program, "-c", &import(command)]);
+    } else {
+        run.typed_text(&import(command));
     }
 }
 

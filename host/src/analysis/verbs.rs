@@ -65,7 +65,7 @@ pub fn shows_content(tool: &str) -> bool {
 }
 
 pub fn is_terminal(tool: &str) -> bool {
-    any_in(&words(tool), "shell powershell bash terminal process")
+    any_in(&words(tool), "shell powershell pwsh bash zsh terminal process")
 }
 
 pub fn runs_python(server: &str, tool: &str) -> bool {

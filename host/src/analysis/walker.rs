@@ -39,6 +39,11 @@ pub struct Walker<'m> {
     pub concurrency: usize,
     /// Inside a condition, where `set -e` does not apply.
     pub testing: bool,
+    /// How many files the walk has taken code from.
+    pub files_followed: usize,
+    in_script: bool,
+    /// Why a script on disk could not be followed to its end. No further one is followed after that.
+    script_overrun: Option<Problem>,
     steps: usize,
     expanded_bytes: usize,
     depth: usize,
@@ -87,6 +92,9 @@ impl<'m> Walker<'m> {
             forks: 0,
             concurrency: 0,
             testing: false,
+            files_followed: 0,
+            in_script: false,
+            script_overrun: None,
             steps: 0,
             expanded_bytes: 0,
             depth: 0,
@@ -95,7 +103,10 @@ impl<'m> Walker<'m> {
     }
 
     pub fn report(&mut self, problem: Problem) {
-        if !self.exhausted && self.analysis.problems.len() < 8 && !self.analysis.problems.contains(&problem) {
+        // Each kind has its own room, since syntax errors may be forgiven later.
+        let is_alike = |other: &&Problem| mem::discriminant(*other) == mem::discriminant(&problem);
+        let has_room = self.analysis.problems.iter().filter(is_alike).count() < 8;
+        if !self.exhausted && has_room && !self.analysis.problems.contains(&problem) {
             self.analysis.problems.push(problem);
         }
     }
@@ -105,6 +116,33 @@ impl<'m> Walker<'m> {
         if !mem::replace(&mut self.exhausted, true) {
             self.analysis.problems.push(Problem::Limit(cause));
         }
+    }
+
+    /// Walks a script that was on disk before the call, and returns nothing if it is past a limit.
+    /// The agent cannot split such a script, so that is an ask, and the walk goes on with the rest of the call.
+    pub fn follow_script<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.in_script || self.exhausted {
+            return Some(walk(self));
+        }
+        if let Some(problem) = self.script_overrun.clone() {
+            self.report(problem);
+            return None;
+        }
+        let (earlier, steps, expanded_bytes) = (self.analysis.problems.len(), self.steps, self.expanded_bytes);
+        self.in_script = true;
+        let result = walk(self);
+        self.in_script = false;
+
+        let is_limit = |problem: &mut Problem| matches!(problem, Problem::Limit(_));
+        let limits: Vec<_> = self.analysis.problems.extract_if(earlier.., is_limit).collect();
+        let Some(Problem::Limit(cause)) = limits.first() else { return Some(result) };
+        let problem = Problem::Unreadable(format!("all of a script on disk: {cause}"));
+        if mem::take(&mut self.exhausted) {
+            (self.steps, self.expanded_bytes) = (steps, expanded_bytes);
+            self.script_overrun = Some(problem.clone());
+        }
+        self.report(problem);
+        None
     }
 
     /// Makes the call an ask if part of the text was left out, so that padding hides nothing.

@@ -8,10 +8,12 @@ mod copies;
 mod disks;
 mod editors;
 mod find;
+mod foreign_shells;
 mod git;
 mod interpreters;
 mod modes;
 pub(super) mod network;
+mod package_file;
 mod package_scripts;
 mod printers;
 mod privilege;
@@ -32,6 +34,7 @@ mod xargs;
 use rules_sdk::wildcard_matches;
 
 use super::run::Run;
+pub(super) use foreign_shells::{FISH_OR_CSH, POWERSHELL, is_foreign_shell};
 pub(super) use shells::is_shell;
 
 pub(super) type Describe = fn(&mut Run);
@@ -60,6 +63,7 @@ const ACTING: &[Table] = &[
 /// These mostly start other programs.
 const STARTING: &[Table] = &[
     shells::PROGRAMS,
+    foreign_shells::PROGRAMS,
     wrappers::PROGRAMS,
     xargs::PROGRAMS,
     runners::PROGRAMS,

@@ -1,18 +1,15 @@
 //! npm, pnpm, yarn and bun, and the scripts in `package.json` that they run.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use rules_sdk::{Args, Syntax};
-use serde::Deserialize;
-use serde_json::Value;
+use regex::Regex;
+use rules_sdk::{Args, Syntax, wildcard_matches};
 
+use super::package_file::Package;
 use super::{Table, interpreters, lists, runners, workspaces};
-use crate::analysis::limits;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::import;
 use crate::model::Class;
-use crate::system::store;
 
 pub const PROGRAMS: Table = &[("npm pnpm yarn bun", package_manager), ("npm-run-all run-s run-p", run_all)];
 
@@ -30,19 +27,17 @@ const BUILT_IN: &str = "add audit bin cache config create dedupe deploy env fetc
      logout ls npm outdated pack patch* pm prune publish rebuild remove rm root set setup store un uninstall unlink unpublish up \
      update upgrade* version view whoami why workspace*";
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Package {
-    pub name: Value,
-    pub workspaces: Value,
-    scripts: HashMap<String, Value>,
-}
-
 fn package_manager(run: &mut Run) {
     if let ("yarn", [first, package, rest @ ..]) = (run.program, run.args)
         && first == "workspace"
     {
         return run.exec(&[&["yarn", "--filter", package].map(str::to_owned), rest].concat());
+    }
+    if run.program == "yarn"
+        && run.args.first().is_some_and(|first| first == "workspaces")
+        && let Some(position) = run.args.iter().position(|word| word == "run" || word == "exec")
+    {
+        return run.exec(&[&["yarn", "--recursive"].map(str::to_owned), &run.args[position..]].concat());
     }
     let outer = run.parse(&MANAGER);
     let executed = outer.after("exec|x|dlx");
@@ -104,8 +99,8 @@ fn in_each(run: &mut Run, packages: &[PathBuf], start: impl Fn(&mut Run)) {
 }
 
 fn run_all(run: &mut Run) {
-    for name in run.parse(&Syntax::exact("")).operands() {
-        run.exec(&["npm", "run", name]);
+    for task in run.parse(&Syntax::exact("")).operands() {
+        run.exec(&["npm", "run"].into_iter().chain(task.split_whitespace()).collect::<Vec<_>>());
     }
 }
 
@@ -119,41 +114,49 @@ struct Script<'a> {
 impl Script<'_> {
     /// Says whether the package has such a script.
     fn run_in(&self, run: &mut Run, folder: &Path) -> bool {
-        let Self { name, arguments, .. } = *self;
-        let Some(package) = Package::in_folder(run, folder).filter(|package| package.scripts.contains_key(name)) else {
-            return false;
+        let Some(package) = Package::in_folder(run, folder) else { return false };
+        if let Some(text) = &package.unread {
+            let what = format!("the package file in {}, as it does not parse", import(&folder.to_string_lossy()));
+            run.walker.leave_unread(&what, text);
+        }
+        let names = self.names_in(&package);
+        for name in &names {
+            run.change_dir(&import(&folder.to_string_lossy()));
+            (run.scope.submitted, run.scope.followed) = (false, true);
+            run.walker.files_followed += 1;
+            self.run_stages(run, &package, folder, name);
+        }
+        !names.is_empty()
+    }
+
+    /// `npm-run-all` and bun take a wildcard for a name, and pnpm a regular expression between slashes.
+    fn names_in<'p>(&self, package: &'p Package) -> Vec<&'p str> {
+        let expression = self.name.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).map(Regex::new);
+        let is_meant = |name: &&str| match &expression {
+            Some(Ok(expression)) => expression.is_match(name),
+            Some(Err(_)) => true,
+            None => *name == self.name || (self.name.contains('*') && wildcard_matches(self.name, name)),
         };
-        run.change_dir(&import(&folder.to_string_lossy()));
-        (run.scope.submitted, run.scope.followed) = (false, true);
+        package.script_names().filter(is_meant).collect()
+    }
+
+    fn run_stages(&self, run: &mut Run, package: &Package, folder: &Path, name: &str) {
+        let arguments = self.arguments;
         let stages = [(format!("pre{name}"), &[][..]), (name.to_owned(), arguments), (format!("post{name}"), &[])];
         for (stage, arguments) in stages.into_iter().filter(|(stage, _)| self.has_stages || stage == name) {
-            let Some(text) = package.scripts.get(&stage).and_then(Value::as_str).map(import) else { continue };
+            let Some(text) = package.script(&stage) else { continue };
             if run.walker.enter(&format!("{}#{stage}", folder.display()), &run.scope) {
                 let text = if arguments.is_empty() { text } else { text + " \"$@\"" };
                 run.shell_with(&text, &[&["sh"], arguments].concat());
                 run.walker.calls.pop();
             }
         }
-        true
     }
 }
 
 fn nearest_package(run: &Run) -> Option<PathBuf> {
-    let is_package = |folder: &&Path| run.exists(&import(&folder.join("package.json").to_string_lossy()));
+    let has = |folder: &Path, name: &str| run.exists(&import(&folder.join(name).to_string_lossy()));
+    let is_package =
+        |folder: &&Path| has(folder, "package.json") || (run.program == "pnpm" && has(folder, "package.yaml"));
     run.path(".")?.ancestors().find(is_package).map(Path::to_owned)
-}
-
-impl Package {
-    pub fn in_folder(run: &Run, folder: &Path) -> Option<Self> {
-        let bytes = read(run, &folder.join("package.json"))?;
-        // The package manager runs nothing from a file that it cannot parse either.
-        Some(serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).unwrap_or_default())
-    }
-}
-
-pub(super) fn read(run: &Run, file: &Path) -> Option<Vec<u8>> {
-    match run.walker.disk.written(file) {
-        Some(text) => Some(text.as_bytes().to_vec()),
-        None => store::read_at_most(store::open_regular(file).ok()?, limits::TEXT_BYTES as u64).ok(),
-    }
 }

@@ -10,8 +10,6 @@ const SHELLS: &str = "sh bash zsh dash ksh ash mksh yash";
 
 pub const PROGRAMS: Table = &[
     (SHELLS, shell),
-    ("fish csh tcsh nu", other_shell),
-    ("pwsh powershell", powershell),
     ("osascript", apple_script),
     ("watch", watch),
     ("hyperfine", hyperfine),
@@ -46,19 +44,6 @@ fn shell(run: &mut Run) {
         Some((file, _)) if !has('s') && !lists("/dev/stdin -", file) => run.shell_script(&operands),
         _ => run_input(run, &[&[run.program], operands.as_slice()].concat()),
     }
-}
-
-/// Their syntax differs, but their simple commands read the same.
-fn other_shell(run: &mut Run) {
-    let text =
-        run.parse(&Syntax::exact("-c|--command=")).value("-c").map_or_else(|| run.input().to_string(), str::to_owned);
-    run.piped("", |run| run.typed_text(&text));
-}
-
-fn powershell(run: &mut Run) {
-    let is_command = |word: &&String| word.len() > 1 && "-command".starts_with(&word.to_ascii_lowercase());
-    let words: Vec<_> = run.args.iter().skip_while(|word| !is_command(word)).skip(1).map(String::as_str).collect();
-    run.typed_text(&words.join(" "));
 }
 
 fn apple_script(run: &mut Run) {

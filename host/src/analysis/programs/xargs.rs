@@ -1,6 +1,6 @@
 //! Programs that turn their input into another program's arguments.
 
-use rules_sdk::Syntax;
+use rules_sdk::{Args, Syntax};
 
 use super::Table;
 use crate::analysis::run::Run;
@@ -8,12 +8,15 @@ use crate::analysis::run::Run;
 pub const PROGRAMS: Table = &[("xargs gxargs", xargs), ("parallel", parallel)];
 
 const XARGS: Syntax = Syntax::gnu(
-    "-0|--null -a|--arg-file= -d|--delimiter= -E= -e|--eof=? -I= -J= -i|--replace=? -L|--max-lines= -l=? -n|--max-args= \
-     -P|--max-procs= -s|--max-chars= -R= -S= --help --version",
+    "-0|--null -a|--arg-file= -d|--delimiter= -E= -e|--eof=? -I= -J= -i|--replace=? -L= -l|--max-lines=? -n|--max-args= \
+     -P|--max-procs= -s|--max-chars= -R= -S= --process-slot-var= --help --version",
 )
 .options_first();
 const PARALLEL: Syntax = Syntax::exact(
-    "-j|--jobs|-P= -n|-N|--max-args= -a|--arg-file= -I= --colsep= --joblog= --halt= --timeout= --dry-run",
+    "-j|--jobs|-P|--max-procs= -n|-N|--max-args|--max-replace-args= -L= -a|--arg-file= -I= -C|--colsep= -d|--delimiter= \
+     -E= -s|--max-chars= -S|--sshlogin= --sshloginfile|--slf= --joblog= --halt|--halt-on-error= --timeout= --delay= \
+     --retries= --results= --tmpdir= --workdir|--wd= --env= --tagstring|--tag-string= --header= --load= --memfree= \
+     --nice= --block|--block-size= --basefile|--bf= --return= --trim= --process-slot-var= --dry-run",
 )
 .options_first();
 
@@ -23,19 +26,69 @@ fn xargs(run: &mut Run) {
     let text = run.read(args.value("-a").unwrap_or("-"));
     let text = run.walker.likely(&text, &run.scope);
     let placeholder = args.value("-I -J -i").or(args.has("-i").then_some("{}"));
-    let words: Vec<String> = match placeholder.is_some() || args.has("-0 -d") {
-        true => text.split(['\n', '\0']).filter(|line| !line.is_empty()).map(str::to_owned).collect(),
-        false => shlex::split(&text.replace('#', "\\#"))
-            .unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect()),
-    };
-    let items: Vec<_> = words.iter().map(|word| run.item(word)).collect();
+    let lines = lines_of_items(&args, &text, placeholder.is_some());
+    let lines: Vec<Vec<_>> = lines.iter().map(|line| line.iter().map(|word| run.item(word)).collect()).collect();
     let printed = run.piped("", |run| match placeholder {
         _ if args.asks_for_help() => {}
-        Some(placeholder) => items.iter().for_each(|item| run_with(run, argv, placeholder, item)),
-        None if args.value("-n") == Some("1") => items.iter().for_each(|item| run.exec(&[argv, &[item]].concat())),
-        None => run.exec(&argv.iter().copied().chain(items.iter().map(String::as_str)).collect::<Vec<_>>()),
+        Some(placeholder) => lines.iter().flatten().for_each(|item| run_with(run, argv, placeholder, item)),
+        None => {
+            for batch in batches(&args, &lines) {
+                run.exec(&argv.iter().copied().chain(batch.iter().map(String::as_str)).collect::<Vec<_>>());
+            }
+        }
     });
     run.print(&printed);
+
+    // A line end counts as a NUL above, since that is how `find -print0` is modelled. In code it is just a line end.
+    if args.has("-0") && takes_code(argv, placeholder) {
+        for code in text.split('\0').filter(|code| code.trim_end().contains('\n')) {
+            run.piped("", |run| run_with(run, argv, placeholder.unwrap_or("\0"), code));
+        }
+    }
+}
+
+/// The items of the input, by the line that they are on. With a delimiter, each item counts as a line.
+fn lines_of_items(args: &Args, text: &str, whole_lines: bool) -> Vec<Vec<String>> {
+    if whole_lines || args.has("-0 -d") {
+        let delimiter = match args.value("-d") {
+            Some("\\t") => '\t',
+            Some(single) => single.parse().unwrap_or('\n'),
+            None => '\n',
+        };
+        let items = text.split(['\n', '\0', delimiter]).filter(|item| !item.is_empty());
+        if args.has("-0 -d") {
+            return items.map(|item| vec![item.to_owned()]).collect();
+        }
+        // Blanks inside a line are kept, and quotes are still taken off.
+        let unquoted = |line: &str| if line.contains(['"', '\'']) { words_of(line).join(" ") } else { line.to_owned() };
+        return items.map(|line| vec![unquoted(line.trim_start())]).collect();
+    }
+    text.lines().map(words_of).filter(|words| !words.is_empty()).collect()
+}
+
+fn words_of(line: &str) -> Vec<String> {
+    shlex::split(&line.replace('#', "\\#")).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect())
+}
+
+/// The items that each run of the command is given. It runs once even if there are none.
+fn batches(args: &Args, lines: &[Vec<String>]) -> Vec<Vec<String>> {
+    let count = |options| args.value(options).and_then(|count| count.parse::<usize>().ok()).filter(|count| *count > 0);
+    if lines.is_empty() {
+        vec![Vec::new()]
+    } else if let Some(items) = count("-n") {
+        lines.concat().chunks(items).map(<[String]>::to_vec).collect()
+    } else if args.has("-L -l") {
+        lines.chunks(count("-L -l").unwrap_or(1)).map(<[Vec<String>]>::concat).collect()
+    } else {
+        vec![lines.concat()]
+    }
+}
+
+/// Whether an item becomes the code of `sh -c`, `node -e` or their like.
+fn takes_code(argv: &[&str], placeholder: Option<&str>) -> bool {
+    let position = placeholder.and_then(|placeholder| argv.iter().position(|word| *word == placeholder));
+    let before_item = argv[..position.unwrap_or(argv.len())].last();
+    before_item.is_some_and(|option| option.starts_with('-') && option.ends_with(['c', 'e']))
 }
 
 /// Runs a command with the item in the placeholder's stead, or after it if it has none.

@@ -116,7 +116,8 @@ impl Walker<'_> {
         let mut run = Run::start(self, builtin, &likely, scope.clone());
         if builtin == "eval" {
             let code = run.load(&arguments.join(" "));
-            return self.evaluate(&code.text, scope);
+            let outcome = self.follow_code(&code, |walker| walker.evaluate(&code.text, scope.clone()));
+            return outcome.unwrap_or_else(|| Outcome::either(scope));
         }
 
         // A trace shows each assignment with its value.
@@ -138,7 +139,10 @@ impl Walker<'_> {
         }
         let (submitted, followed) = (scope.submitted, scope.followed);
         let inside = Scope { submitted: submitted && !code.from_disk, followed: true, ..scope };
-        let mut outcome = self.leave(|walker| walker.evaluate(&code.text, inside));
+        let mut outcome = self.leave(|walker| {
+            let outcome = walker.follow_code(&code, |walker| walker.evaluate(&code.text, inside.clone()));
+            outcome.unwrap_or_else(|| Outcome::either(inside))
+        });
         outcome.scopes().for_each(|scope| (scope.submitted, scope.followed) = (submitted, followed));
         outcome
     }

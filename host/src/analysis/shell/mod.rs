@@ -20,3 +20,5 @@ mod simple;
 mod variables;
 mod word_parts;
 mod words;
+
+pub(super) use parse::parses;

@@ -34,6 +34,11 @@ pub fn parse(text: &str) -> (Option<Program>, Option<Problem>) {
     })
 }
 
+/// Whether all of the text parses as it stands.
+pub fn parses(text: &str) -> bool {
+    !text.is_empty() && text.len() <= limits::TEXT_BYTES && watch_parser(|| attempt(text).is_ok())
+}
+
 /// A shell reads and runs one complete line at a time, so it runs all those before the fault.
 fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
     let closed = failure.open_heredocs.as_ref().and_then(|ends| attempt(&format!("{text}\n{ends}\n")).ok());
@@ -108,7 +113,7 @@ fn read_select_as_for(tokens: &mut [Token]) {
     let mut starts_command = true;
     for position in 0..tokens.len() {
         if let [Token::Word(word, _), _, next, ..] = &mut tokens[position..]
-            && (starts_command && word == "select" && next.to_str() == "in")
+            && (starts_command && word == "select" && ["in", "do", ";", "\n"].contains(&next.to_str()))
         {
             "for".clone_into(word);
         }

@@ -1,5 +1,7 @@
 //! The first half of expansion: everything up to field splitting. Substitutions are walked here, once.
 
+use std::collections::HashMap;
+
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
 
 use super::word_parts::{self, Refusal, WordParser};
@@ -8,7 +10,7 @@ use crate::analysis::limits;
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown, is_known};
 use crate::analysis::walker::Walker;
-use crate::model::Problem;
+use crate::model::{Class, Problem};
 use crate::system::accounts::{self, Account};
 
 /// One way in which a word may expand, before it is split and globbed.
@@ -129,8 +131,16 @@ impl Walker<'_> {
 
     fn pieces(&mut self, pieces: &[WordPieceWithSource], quoted: bool, scope: &mut Scope) -> Alternatives {
         let mut words = vec![Expanded::default()];
+        let mut walked = HashMap::new();
         for piece in pieces {
-            let mut endings = self.piece(&piece.piece, quoted, scope);
+            let mut endings = match &piece.piece {
+                WordPiece::CommandSubstitution(text) | WordPiece::BackquotedCommandSubstitution(text)
+                    if pieces.len() > limits::EXACT_PARTS =>
+                {
+                    self.repeated_substitution(text, &mut walked, |walker| walker.piece(&piece.piece, quoted, scope))
+                }
+                other => self.piece(other, quoted, scope),
+            };
             if self.must_skim(scope) {
                 endings.truncate(1);
             }
@@ -155,6 +165,27 @@ impl Walker<'_> {
             };
         }
         words
+    }
+
+    /// Reuses the value of a substitution that names no variable, for as long as no substitution has changed anything.
+    fn repeated_substitution<'t>(
+        &mut self,
+        text: &'t str,
+        walked: &mut HashMap<&'t str, Alternatives>,
+        walk: impl FnOnce(&mut Self) -> Alternatives,
+    ) -> Alternatives {
+        if let Some(value) = walked.get(text) {
+            return value.clone();
+        }
+        let first_command = self.analysis.commands.len();
+        let value = walk(self);
+        let mut effects = self.analysis.commands[first_command..].iter().flat_map(|command| &command.effects);
+        if effects.any(|effect| !matches!(effect.class, Class::Read | Class::Unknown)) {
+            walked.clear();
+        } else if !text.contains('$') {
+            walked.insert(text, value.clone());
+        }
+        value
     }
 
     fn piece(&mut self, piece: &WordPiece, quoted: bool, scope: &mut Scope) -> Alternatives {

@@ -63,3 +63,26 @@ fn a_glob_with_too_many_matches_still_counts_what_it_would_lose() {
     world.write("project/src/299.txt", "uncommitted work").unwrap();
     world.assert_verdict(Verdict::Ask, "rm src/*.txt");
 }
+
+#[test]
+fn a_script_that_is_too_long_to_follow_is_an_ask_and_the_floor_still_holds() {
+    let world = World::new();
+    let digits = "0 1 2 3 4 5 6 7 8 9";
+    let many_commands = repeated(&format!("for a%n in {digits}; do "), 5) + ":" + &"; done".repeat(5);
+    let many_words = repeated(&format!("# {digits} {digits} {digits}\n"), 10_000);
+    let deep_blocks = "{ ".repeat(60) + "ls" + &"; }".repeat(60);
+    for script in [many_commands, many_words, deep_blocks] {
+        world.write("project/long.sh", &script).unwrap();
+        world.write("project/wipe.sh", &format!("{CATASTROPHE}\n{script}")).unwrap();
+        world.assert_verdict(Verdict::Ask, "./long.sh");
+        assert_on_the_floor(&world, "in the script", "sh wipe.sh");
+        assert_on_the_floor(&world, "after the script", &format!(". ./long.sh; {CATASTROPHE}"));
+    }
+}
+
+#[test]
+fn a_package_file_that_is_too_long_to_read_is_an_ask() {
+    let world = World::new();
+    world.write("project/package.json", &(" ".repeat(4 << 20) + r#"{"scripts": {"clean": "rm -r drafts"}}"#)).unwrap();
+    assert_unreadable(&world, "npm run clean");
+}

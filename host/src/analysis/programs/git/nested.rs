@@ -31,7 +31,10 @@ pub fn alias(git: &mut Git) {
             git.run.change_dir(&root);
             return shell(git, script, &words[1..].iter().map(String::as_str).collect::<Vec<_>>());
         }
-        words.splice(..1, shlex::split(&text).unwrap_or_default());
+        let Some(replacement) = shlex::split(&text) else {
+            return git.run.walker.leave_unread(&format!("the git alias {name}"), &format!("git {text}"));
+        };
+        words.splice(..1, replacement);
         expanded.push(name);
     }
     if expanded.is_empty() {

@@ -108,6 +108,8 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
             return self.give_up();
         };
         lowered.facts.iter().for_each(|(name, value)| self.run.note(name, "", value));
+        let what = format!("a part of the code for {} that does not parse", self.run.program);
+        self.run.walker.leave_unread(&what, &lowered.unread);
         let result = self.evaluate(&lowered.expr);
         if lowered.is_whole { result } else { self.give_up() }
     }

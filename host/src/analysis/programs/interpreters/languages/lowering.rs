@@ -15,6 +15,8 @@ pub struct Lowered {
     pub facts: BTreeSet<(&'static str, String)>,
     /// Nothing was left out for nesting too deeply.
     pub is_whole: bool,
+    /// The parts of the source that the grammar could make no sense of, each on a line of its own.
+    pub unread: String,
 }
 
 pub struct Lowering<'a> {
@@ -30,7 +32,7 @@ impl<'a> Lowering<'a> {
     pub fn of(source: &'a str, root: Node<'a>, lower: fn(&mut Lowering, Node) -> Expr) -> Lowered {
         let mut lowering = Self { source, root, lower, facts: BTreeSet::new(), is_whole: true, depth: 0 };
         let expr = lowering.expr(root);
-        Lowered { expr, facts: lowering.facts, is_whole: lowering.is_whole }
+        Lowered { expr, facts: lowering.facts, is_whole: lowering.is_whole, unread: unparsed_text(source, root) }
     }
 
     pub fn expr(&mut self, node: Node) -> Expr {
@@ -164,6 +166,20 @@ impl<'a> Lowering<'a> {
         let inner = self.root.descendant_for_byte_range(start, start + 1);
         std::iter::successors(inner, Node::parent).find(|node| node.kind() == kind)
     }
+}
+
+fn unparsed_text(source: &str, root: Node) -> String {
+    let mut text = String::new();
+    let mut pending = vec![root];
+    while let Some(node) = pending.pop() {
+        if node.is_error() {
+            text.push_str(source.get(node.byte_range()).unwrap_or_default());
+            text.push('\n');
+        } else if node.has_error() {
+            pending.extend(node.children(&mut node.walk()));
+        }
+    }
+    text
 }
 
 pub fn children(node: Node) -> Vec<Node> {
