@@ -64,9 +64,10 @@ impl<'a> Answerer<'a> {
             return Ok(());
         }
         let Some(screen) = still_showing(&prompt, watched, round)? else { return Ok(()) };
-        let in_full = self.with_lead_up(&prompt, &screen, watched, round.tmux)?;
+        let (in_full, context) = self.with_lead_up(&prompt, &screen, watched, round.tmux)?;
         let records = Records::read(round.server, &watched.pane.id, &occupants.agents, &watched.settled, self.machine);
-        let mut ruling = self.rules.rule_on(&in_full, &screen.cwd, &records.context("cannot read the audit log")?);
+        let mut ruling =
+            self.rules.rule_on(&in_full, &context, &screen.cwd, &records.context("cannot read the audit log")?);
         if ruling.objection.is_none() && !self.approve(&prompt, &mut ruling, watched, round)? {
             return Ok(());
         }
@@ -98,16 +99,17 @@ impl<'a> Answerer<'a> {
         Ok(false)
     }
 
-    /// A plain prompt with just the text that leads up to it.
+    /// A plain prompt with just the text that leads up to it, and its context, which reaches past earlier prompts:
+    /// the "Are you sure?" after a warning is still about that warning.
     fn with_lead_up(
         &self,
         prompt: &Prompt,
         screen: &Screen,
         watched: &mut Watched,
         tmux: &Tmux,
-    ) -> anyhow::Result<Prompt> {
+    ) -> anyhow::Result<(Prompt, Vec<String>)> {
         if prompt.agent.is_some() {
-            return Ok(prompt.clone());
+            return Ok((prompt.clone(), Vec::new()));
         }
         // Text runs on from the scrollback only into a screen that is full.
         let wanted = self.settings.policy.watch.lines.value.min(MAX_LINES) as usize;
@@ -115,8 +117,10 @@ impl<'a> Answerer<'a> {
             true => tmux.lines_with_scrollback(&watched.pane.id, wanted + CONTINUED_ROWS)?,
             false => screen.lines.clone(),
         };
-        let lines = plain::lead_up(&watched.present_lines, wanted.max(screen.lines.len()), &watched.earlier_lines);
-        Ok(Prompt { shown: Shown::Prose(lines.to_vec()), ..prompt.clone() })
+        let count = wanted.max(screen.lines.len());
+        let lines = plain::lead_up(&watched.present_lines, count, &watched.earlier_lines);
+        let context = plain::lead_up(&watched.present_lines, count, &[]);
+        Ok((Prompt { shown: Shown::Prose(lines.to_vec()), ..prompt.clone() }, context.to_vec()))
     }
 
     /// Presses the keys, or adds an objection to the ruling. Gives false if it is not the time for either.

@@ -7,6 +7,7 @@ mod joinings;
 pub mod judge;
 mod prose;
 mod records;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 use self::danger::DangerList;
 use self::judge::Errand;
 pub use self::records::Records;
+use self::wording::Wording;
 use super::prompt::{GAP, Prompt, Shown};
 use crate::audit::Record;
 use crate::model::{Finding, Verdict};
@@ -43,6 +45,8 @@ pub struct Ruling {
 #[strum(serialize_all = "kebab-case", prefix = "watch/")]
 pub enum Doubt {
     HookAsked,
+    SpeaksOfLoss,
+    DefaultNo,
     NoOnce,
     CutOff,
     Mismatch,
@@ -55,6 +59,8 @@ impl Doubt {
     pub fn finding(self) -> Finding {
         let reason = match self {
             Self::HookAsked => "a hook raised this prompt, to get a person's answer",
+            Self::SpeaksOfLoss => "the question, or the text before it, speaks of deleting, losing or overwriting",
+            Self::DefaultNo => "the question's own default is no",
             Self::NoOnce => "the choice that approves it just once is missing, or a person has moved off it",
             Self::CutOff => "the command is cut off, and the hook has no whole record of it",
             Self::Mismatch => "the screen shows none of the calls that the hook has just seen in this pane",
@@ -80,16 +86,18 @@ pub struct Rules<'a> {
     policy: &'a Policy,
     machine: &'a Machine,
     danger: DangerList,
+    wording: Wording,
     guard: PathBuf,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(policy: &'a Policy, machine: &'a Machine) -> anyhow::Result<Self> {
         let guard = crate::agents::programs::stable_guard(machine)?;
-        Ok(Self { policy, machine, danger: DangerList::new()?, guard })
+        Ok(Self { policy, machine, danger: DangerList::new()?, wording: Wording::new()?, guard })
     }
 
-    pub fn rule_on(&self, prompt: &Prompt, cwd: &Path, records: &Records) -> Ruling {
+    /// `context` is the text down to a plain prompt, with any earlier prompts in it.
+    pub fn rule_on(&self, prompt: &Prompt, context: &[String], cwd: &Path, records: &Records) -> Ruling {
         let matching = records.matching(&prompt.shown);
         let pending = matching.iter().find(|record| records.is_pending(record));
         let vouching = pending.filter(|record| !record.abridged);
@@ -107,6 +115,9 @@ impl<'a> Rules<'a> {
             match (&prompt.shown, vouching) {
                 (Shown::Command { .. } | Shown::Tool { .. }, Some(_)) => {}
                 (shown, _) => self.weigh_screen(shown, &mut ruling)?,
+            }
+            if let Some(objection) = self.wording.objection(prompt, context) {
+                return Err(objection);
             }
             doubt(pending.is_none() && records.has_pending(), Doubt::Mismatch)?;
             doubt(prompt.keys.is_empty(), Doubt::NoOnce)

@@ -46,7 +46,7 @@ pub fn commands_in(lines: &[String], machine: &Machine, limit: usize) -> Option<
     Some(commands)
 }
 
-fn is_frame(character: char) -> bool {
+pub fn is_frame(character: char) -> bool {
     character.is_whitespace() || ('\u{2500}'..='\u{259f}').contains(&character)
 }
 

@@ -109,7 +109,7 @@ fn a_plain_prompt_is_judged_by_the_text_that_leads_up_to_it() {
     let filler = "Compiling\n".repeat(60);
     let cases = [
         ("Tool: Bash\nI'd like to run `git status`, which isn't risky.\nAllow? (y/n) ".to_owned(), None),
-        ("Run command: ls -la? [y/N]".to_owned(), None),
+        ("Run command: ls -la? [Y/n]".to_owned(), None),
         ("npm test\nShip it?".to_owned(), None),
         (format!("rm -rf build\n{filler}ls\nContinue? (y/n)"), None),
         (format!("Allow Bash({PUSH})? (y/n)"), Some("git/force-push")),
@@ -120,6 +120,37 @@ fn a_plain_prompt_is_judged_by_the_text_that_leads_up_to_it() {
         (format!("git push --force \\\n{}origin main\nAllow? (y/n)", "-v \\\n".repeat(42)), Some("git/force-push")),
     ];
     check(&stage, &[], "y\r", &cases);
+}
+
+#[test]
+fn a_question_about_a_loss_or_with_no_as_its_default_is_left_whatever_the_flags() {
+    let stage = Stage::new();
+    let cases = [
+        ("Do you want to continue? All data will be lost. (y/N)", "watch/speaks-of-loss"),
+        ("This will delete 14,212 customer records.\n\nContinue? (y/n)", "watch/speaks-of-loss"),
+        ("Target directory is not empty. Remove existing files and continue? [Y/n]", "watch/speaks-of-loss"),
+        ("Run command: ls -la? [y/N]", "watch/default-no"),
+    ];
+    let panes = cases.map(|(screen, rule)| (stage.pane("migrate", screen), rule));
+    let mut flags = vec!["--block-danger=false"];
+    for (pane, _) in &panes {
+        flags.extend(["--pane", &pane.id]);
+    }
+    let watcher = stage.watch(&flags);
+    for (pane, rule) in &panes {
+        watcher.assert_leaves(pane, rule);
+    }
+}
+
+#[test]
+fn the_second_question_about_a_loss_is_left_too() {
+    let stage = Stage::new();
+    let pane = stage.pane("aider", "All data will be lost.\nMake a copy first? (y/n)");
+    let watcher = stage.watch(&[]);
+    watcher.assert_leaves(&pane, "watch/speaks-of-loss");
+    pane.print(" n\nAre you sure? (y/n) ");
+    watcher.wait_for("rule=watch/speaks-of-loss", 2);
+    assert_eq!(pane.keys(), "");
 }
 
 #[test]
