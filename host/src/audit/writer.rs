@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use nix::libc;
+use nix::sys::resource::{Resource, getrlimit};
 
 use super::Record;
 use crate::model::{Finding, Verdict};
@@ -14,6 +15,7 @@ use crate::system::{Machine, store};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const OLD_FILES: u32 = 7;
+const PROBE_BYTES: usize = 8192;
 /// A stopped process may hold the lock for good, and a verdict must not wait for it.
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);
 
@@ -97,12 +99,15 @@ impl Log {
         if !found.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
+        if found.len() + PROBE_BYTES as u64 > getrlimit(Resource::RLIMIT_FSIZE)?.0 {
+            return Err(io::Error::other("it is at the file size limit (ulimit -f)"));
+        }
         let mut trial = match tempfile::tempfile_in(&self.folder) {
             // The sandbox opens the log, and not its folder.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(()),
             trial => trial?,
         };
-        trial.write_all(&[b'\n'; 8192])?;
+        trial.write_all(&[b'\n'; PROBE_BYTES])?;
         trial.sync_data()
     }
 }

@@ -9,10 +9,12 @@ mod policy;
 mod run;
 mod watch;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::failsafe;
 use crate::system::Machine;
 use crate::system::text::printable;
 
@@ -47,6 +49,7 @@ pub fn main() -> ExitCode {
     if let Some(code) = agents::without_parsing() {
         return code;
     }
+    failsafe::survive_file_size_limit();
     let machine = Machine::current();
     let outcome = match Cli::parse().command {
         Command::Agents(command) => command.run(&machine),
@@ -58,10 +61,11 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.run(&machine),
     };
     outcome.unwrap_or_else(|error| {
-        let reader_left = |cause: &std::io::Error| cause.kind() == std::io::ErrorKind::BrokenPipe;
+        let reader_left = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
         if !error.root_cause().downcast_ref().is_some_and(reader_left) {
             let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line, 2000)).collect();
-            eprintln!("guard: {}", lines.join("\n"));
+            // Standard error may be the very file that takes no more.
+            let _ = writeln!(io::stderr(), "guard: {}", lines.join("\n"));
         }
         ExitCode::from(ERROR)
     })

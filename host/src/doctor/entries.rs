@@ -30,8 +30,11 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
             Ok(true) => {}
             Ok(false) => checks.push(Check::warning(
                 agent.name,
-                format!("guard's entry in {path} was written by hand, and may let a call run if guard is missing"),
-                format!("Remove it and {rerun}"),
+                format!(
+                    "guard's entry in {path} was written by hand or by an older guard, \
+                     and may let a call run if guard is missing or damaged"
+                ),
+                format!("To update it, {rerun}"),
             )),
             Err(error) => {
                 checks.push(Check::problem(agent.name, format!("{path}: {error:#}"), format!("Mend that, or {rerun}")));

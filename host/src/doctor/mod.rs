@@ -61,8 +61,9 @@ impl Check {
 
 /// Examines these agents, the shims and guard's own files, as they apply in the folder `project`.
 pub fn examine(agents: &[&'static Agent], required: bool, project: &Path, machine: &Machine) -> Report {
-    let mut own =
-        reported("packs", "every signature verifies, and the compiled cache is sound", packs::examine(machine));
+    let mut pack_faults = packs::examine(machine);
+    pack_faults.extend(cache_fault(project, machine));
+    let mut own = reported("packs", "every signature verifies, and the compiled cache is sound", pack_faults);
     own.extend(reported("config", "every file is valid", policy::examine(machine, project)));
     own.extend(reported("state", "approvals, allowances and budgets can be read", policy::examine_state(machine)));
     own.extend(reported("log", "it can be written", audit::examine(machine)));
@@ -106,6 +107,18 @@ fn examine_agent(agent: &Agent, required: bool, project: &Path, machine: &Machin
             .insert(0, Check::ok(agent.name, "its hook line blocked a forbidden call and let an ordinary one through"));
     }
     (checks, time)
+}
+
+fn cache_fault(project: &Path, machine: &Machine) -> Option<Finding> {
+    let (packs, _) = packs::inventory(machine);
+    let cause = packs::Runner::for_project(machine, project).ensure_cached(&packs).err()?;
+    let reason = format!(
+        "the cache {} is of no use: {cause:#}. Each call that needs a pack compiles it anew, which is slow, \
+         and many at once may be denied for missing their deadline",
+        machine.folders.cache.display()
+    );
+    let cure = "Make that folder writable and free some disk space, or point XDG_CACHE_HOME at another.";
+    Some(Finding::new("guard/cache", Verdict::Warn, reason, cure))
 }
 
 fn reported(subject: &'static str, when_sound: &str, faults: Vec<Finding>) -> Vec<Check> {

@@ -49,7 +49,8 @@ fn call(
     machine: &Machine,
 ) -> anyhow::Result<Outcome> {
     let [stdin, stdout, stderr] = ["stdin", "stdout", "stderr"].map(|name| scratch.join(name));
-    fs::write(&stdin, (agent.shell_payload)(command).to_string())?;
+    fs::write(&stdin, (agent.shell_payload)(command).to_string())
+        .context("cannot write a payload to try its hook line")?;
     let start = Instant::now();
     let mut child = Command::new("/bin/sh")
         .args(["-c", line])

@@ -10,6 +10,8 @@ mod watchdog;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, RawFd};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, poll};
@@ -23,8 +25,12 @@ use crate::system::store;
 /// Leaves room to compile every pack on a cold cache, and is well below the timeout that `guard init` sets.
 const DEADLINE_SECONDS: u32 = if cfg!(debug_assertions) { 180 } else { 5 };
 
-/// How long standard input may stay open without sending anything.
-const SILENCE_MILLISECONDS: u16 = if cfg!(debug_assertions) { 3000 } else { 800 };
+/// How long standard input may stay open without sending anything. An agent that starts many hooks at once may
+/// take seconds to write to them all. It is below the deadline, so that the refusal names the true cause.
+const SILENCE_MILLISECONDS: u16 = if cfg!(debug_assertions) { 6000 } else { 4000 };
+
+/// After input that took this long to arrive, the deadline starts afresh.
+const SLOW_INPUT: Duration = Duration::from_millis(100);
 
 const FAULTS: [Signal; 8] = {
     use Signal::*;
@@ -47,6 +53,7 @@ pub struct Failsafe {
 }
 
 static LAST_WORDS: OnceLock<LastWords> = OnceLock::new();
+static COMPILING: AtomicBool = AtomicBool::new(false);
 
 /// Arms the failsafe to print the cause on standard error and exit with `exit_code`.
 pub fn arm(exit_code: u8) -> Failsafe {
@@ -113,8 +120,35 @@ impl Failsafe {
     }
 }
 
+/// Compiles a pack or waits for it, so that a deadline that is missed meanwhile is not blamed on the call.
+pub fn while_compiling<T>(compile: impl FnOnce() -> T) -> T {
+    COMPILING.store(true, Ordering::Relaxed);
+    let compiled = compile();
+    COMPILING.store(false, Ordering::Relaxed);
+    compiled
+}
+
+/// Makes a write past `ulimit -f` an error that can be reported, where it would kill the process without a word.
+///
+/// Unlike an ignored signal, a handler is not handed on, so the programs that guard starts are as they would have been.
+pub fn survive_file_size_limit() {
+    extern "C" fn do_nothing(_: libc::c_int) {}
+    let action = SigAction::new(SigHandler::Handler(do_nothing), SaFlags::SA_RESTART, SigSet::empty());
+    // SAFETY: the handler does nothing.
+    let inherited = unsafe { sigaction(Signal::SIGXFSZ, &action) };
+    if let Ok(inherited) = inherited
+        && matches!(inherited.handler(), SigHandler::SigIgn)
+    {
+        // SAFETY: this action has no handler.
+        let _ = unsafe { sigaction(Signal::SIGXFSZ, &inherited) };
+    }
+}
+
 extern "C" fn on_signal(signal: libc::c_int) {
     die(match signal {
+        libc::SIGALRM | libc::SIGXCPU if COMPILING.load(Ordering::Relaxed) => {
+            "it missed its deadline while compiling a pack that is not in its cache"
+        }
         libc::SIGALRM | libc::SIGXCPU => "it missed its deadline",
         libc::SIGABRT => "it ran out of memory or aborted",
         libc::SIGSEGV | libc::SIGBUS => "it hit a stack overflow or a memory fault",
@@ -150,7 +184,13 @@ pub fn resolve_hosts_safely() {
 
 /// Reads standard input to its end, and fails when it falls silent without closing.
 pub fn read_input(limit: u64) -> io::Result<Vec<u8>> {
-    store::read_at_most(Impatient(io::stdin().as_fd()), limit)
+    let since = Instant::now();
+    let input = store::read_at_most(Impatient(io::stdin().as_fd()), limit)?;
+    let is_armed = LAST_WORDS.get().is_some();
+    if is_armed && since.elapsed() > SLOW_INPUT && alarm::cancel().is_some() {
+        alarm::set(DEADLINE_SECONDS);
+    }
+    Ok(input)
 }
 
 struct Impatient<'a>(BorrowedFd<'a>);

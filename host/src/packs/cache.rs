@@ -4,6 +4,8 @@
 //! that it has just verified; the floor keeps agents out of the folder; and a checksum at the end of
 //! each entry catches damage. The checksum is no defence against someone who can write there.
 
+mod turn;
+
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
@@ -12,6 +14,7 @@ use std::path::{Path, PathBuf};
 use wasmtime::component::Component;
 
 use super::sandbox::{Loaded, Sandbox, explain};
+use crate::failsafe;
 use crate::system::store;
 
 const FOLDER: &str = "packs";
@@ -39,18 +42,24 @@ impl<'a> Cache<'a> {
         if let Some(loaded) = self.read(sha256) {
             return Ok(loaded);
         }
-        // Of many first calls one compiles, and the rest wait for its entry.
-        let _lock = store::lock(&self.folder.join(format!("{sha256}.lock")));
-        if let Some(loaded) = self.read(sha256) {
-            return Ok(loaded);
-        }
-        let loaded = self.sandbox.compile(verified_wasm()?.as_ref())?;
-        // With no writable cache guard is slower, never wrong.
-        let _ = self.write(sha256, &loaded);
-        Ok(loaded)
+        let compile = || {
+            if let Some(loaded) = self.read(sha256) {
+                return Ok(loaded);
+            }
+            let loaded = self.sandbox.compile(verified_wasm()?.as_ref())?;
+            // With no writable cache guard is slower, never wrong. The doctor reports it.
+            let _ = self.write(sha256, &loaded);
+            Ok(loaded)
+        };
+        failsafe::while_compiling(|| turn::take(&self.folder, sha256, compile))
     }
 
-    fn write(&self, sha256: &str, loaded: &Loaded) -> anyhow::Result<()> {
+    /// Whether a call would find a sound entry.
+    pub fn holds(&self, sha256: &str) -> bool {
+        self.read(sha256).is_some()
+    }
+
+    pub fn write(&self, sha256: &str, loaded: &Loaded) -> anyhow::Result<()> {
         let mut entry = loaded.component().serialize().map_err(explain)?;
         let mut checksum = checksum_for(sha256);
         checksum.update(&entry);

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Context, ensure};
+
 use super::cache::Cache;
 use super::selectors::{self, Check};
 use super::{Loaded, Manifest, Options, Pack, Sandbox, Subject, wording};
@@ -46,14 +48,20 @@ impl Runner {
         }
     }
 
-    /// What the pack finds. It is loaded only if the call concerns it.
-    pub(super) fn ask(&self, pack: &Pack, subject: &Rc<Subject>, options: &Options) -> anyhow::Result<Vec<Finding>> {
-        pack.check_standing()?;
-        let checks = selectors::pick(pack.name(), pack.selectors(), subject, options);
-        if checks.is_empty() {
-            return Ok(Vec::new());
+    /// Fails, with the cause, if calls would have to compile one of these packs every time.
+    pub fn ensure_cached(&self, packs: &[Pack]) -> anyhow::Result<()> {
+        let folder = self.cache.as_ref().context("it lies inside this project's repository, where it is not used")?;
+        let cache = Cache::new(self.sandbox()?, folder);
+        for pack in packs {
+            // A pack that does not load is a fault of its own, and not the cache's.
+            if !cache.holds(pack.sha256())
+                && let Ok(loaded) = self.load(pack)
+            {
+                cache.write(pack.sha256(), &loaded).context("it cannot be written")?;
+                ensure!(cache.holds(pack.sha256()), "what is written there cannot be loaded, as on a noexec mount");
+            }
         }
-        self.load(pack)?.findings(subject, options.settings.get(pack.name()), &checks, || pack.manifest())
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! A machine in a bad way gives the right verdict or a clear denial, and loses nothing.
 //! Crashes and bad payloads are in `agents::faults`, and damaged cache entries in `packs::cache`.
 
+mod cache;
 mod resources;
 mod surroundings;
 

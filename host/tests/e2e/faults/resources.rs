@@ -1,6 +1,9 @@
 //! Too little disk, memory or file descriptors, and too many callers.
 
 use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+use std::time::Duration;
 
 use guard::model::Verdict;
 
@@ -41,6 +44,39 @@ fn a_full_disk_leaves_an_agents_settings_as_they_were() {
     let init = guard_after(&world, FULL_DISK, &["init", "claude"]).output().unwrap();
     assert!(init.status.code() == Some(2) && text(&init.stderr).contains("settings.json"), "{init:?}");
     assert_eq!(fs::read_to_string(world.home.join(".claude/settings.json")).unwrap(), settings);
+}
+
+#[test]
+fn at_the_file_size_limit_a_command_names_the_cause_and_leaves_no_temporary_file() {
+    let world = World::new();
+    for args in [&["init", "claude"][..], &["config", "init"], &["doctor"]] {
+        let output = guard_after(&world, "ulimit -f 0", args).output().unwrap();
+        let said = text(&output.stdout) + &text(&output.stderr);
+        assert!(matches!(output.status.code(), Some(1 | 2)), "{output:?}");
+        assert!(said.contains("File too large") || said.contains("ulimit -f"), "{said}");
+    }
+    for file in walkdir::WalkDir::new(&world.home).min_depth(1) {
+        let file = file.unwrap();
+        assert!(!file.file_name().to_string_lossy().starts_with(".tmp"), "{file:?}");
+    }
+}
+
+#[test]
+fn a_program_that_guard_starts_meets_the_file_size_limit_as_it_would_without_guard() {
+    let world = World::new();
+    let args = ["exec", "--", "/bin/sh", "-c", "ulimit -f 0; echo text > file"];
+    assert_eq!(guard_after(&world, "true", &args).output().unwrap().status.code(), None, "the signal kills it");
+    assert!(guard_after(&world, "trap '' XFSZ", &args).output().unwrap().status.code().is_some());
+}
+
+#[test]
+fn a_payload_from_a_busy_agent_is_waited_for() {
+    let world = World::new();
+    let mut hook = hook_after(&world, "true");
+    let mut hook = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    std::thread::sleep(Duration::from_millis(3300));
+    hook.stdin.take().unwrap().write_all(payload(&world, "ls").to_string().as_bytes()).unwrap();
+    assert_eq!(outcome(hook).0, Verdict::Allow);
 }
 
 #[test]
