@@ -38,6 +38,12 @@ pub fn admit(
     once_locked: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<Result<File, Obstacle>> {
     if let Some(obstacle) = kill_switch(job) {
+        // Whoever sets a switch wants no process of a crashed pass to go on either.
+        if job.custody.roster().exists()
+            && let Ok(Some(_lock)) = job.custody.lock()
+        {
+            once_locked()?;
+        }
         return Ok(Err(obstacle));
     }
     let Some(lock) = job.custody.lock().with_context(|| format!("cannot lock {}", job.custody.folder.display()))?

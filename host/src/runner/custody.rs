@@ -11,7 +11,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{TICK, tree};
+use super::{TICK, roster, tree};
 use crate::shim::folder::digest;
 use crate::system::{Machine, paths, store};
 
@@ -33,11 +33,15 @@ pub fn root(machine: &Machine) -> PathBuf {
     machine.folders.state.join("jobs")
 }
 
+/// How the id of a job starts whose file has this name, without its ending. A dash and the digest follow.
+pub fn id_stem(name: &str) -> String {
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
+    name.chars().take(32).map(plain).collect()
+}
+
 impl Custody {
     pub fn of(job_file: &Path, machine: &Machine) -> Self {
-        let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
-        let stem: String =
-            job_file.file_stem().unwrap_or_default().to_string_lossy().chars().take(32).map(plain).collect();
+        let stem = id_stem(&job_file.file_stem().unwrap_or_default().to_string_lossy());
         let id = format!("{stem}-{}", &digest(job_file.as_os_str().as_bytes())[..12]);
         Self { folder: root(machine).join(&id), id }
     }
@@ -66,6 +70,10 @@ impl Custody {
 
     pub fn keeper_lock(&self) -> PathBuf {
         self.folder.join(KEEPER_LOCK)
+    }
+
+    pub fn roster(&self) -> PathBuf {
+        self.folder.join(roster::FILE)
     }
 
     pub fn keep_copy(&self, text: &str) -> io::Result<()> {

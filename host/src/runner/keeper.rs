@@ -15,7 +15,9 @@ use nix::sys::wait::WaitStatus;
 use serde::{Deserialize, Serialize};
 
 use super::TICK;
+use super::roster::{self, Roster};
 use super::signals::Signals;
+use super::stage::DONE_FILE;
 use super::tree::{self, Tree};
 use crate::confine::Confinement;
 use crate::system::{job_mark, store};
@@ -48,6 +50,9 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let signals = Signals::listen()?;
     let mut tree = Tree::adopt()?;
     let runner = std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
+    let roster_file = orders.lock.with_file_name(roster::FILE);
+    let mut roster = Roster::new(orders.env.get(DONE_FILE).map(|path| format!("{DONE_FILE}={path}")));
+    roster.write(&roster_file).with_context(|| format!("cannot write {}", roster_file.display()))?;
 
     let (program, began) = (start(&orders)?, Instant::now());
     let (mut code, mut next_beat) = (None, began);
@@ -57,11 +62,16 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         tree::reap(|status| code = code.or(exit_code(status, program)));
         if next_beat <= Instant::now() {
             next_beat = Instant::now() + HEARTBEAT;
-            tree.keep_track();
+            tree.survey();
+            // A disk that fills up is no reason to let go of the job.
+            let _ = roster.update(tree.members(), &roster_file);
             let _ = lock.set_modified(SystemTime::now());
         }
     }
     let is_gone = tree.end();
+    if is_gone {
+        let _ = std::fs::remove_file(&roster_file);
+    }
     lock.set_modified(SystemTime::now())?;
     // Files are dated by a coarser clock, and the operator's next edit must not seem to be the job's.
     std::thread::sleep(TICK);

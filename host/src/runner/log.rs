@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::Context;
 use jiff::ZonedDateTime;
@@ -21,6 +22,8 @@ const KEPT_DAYS: i32 = 90;
 pub struct JobLog {
     pub path: PathBuf,
     file: Option<File>,
+    /// The cause of the first failed write.
+    write_error: OnceLock<String>,
 }
 
 impl JobLog {
@@ -35,18 +38,24 @@ impl JobLog {
         }
         let path = folder.join(format!("{today}.log"));
         let file = store::open_to_append(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, file: Some(file) })
+        Ok(Self { path, file: Some(file), write_error: OnceLock::new() })
     }
 
     /// Stands in for a log that cannot be opened, since the operator must hear of that too.
     pub fn absent() -> Self {
-        Self { path: "/dev/null".into(), file: None }
+        Self { path: "/dev/null".into(), file: None, write_error: OnceLock::new() }
+    }
+
+    /// Says so, with the cause and the cure, if the system has refused a write.
+    pub fn fault(&self) -> Option<String> {
+        let cause = self.write_error.get()?;
+        Some(format!("its log is incomplete: {cause}; free some disk space, or raise the file size limit (ulimit -f)"))
     }
 
     /// A full disk must not keep the runner from ending the job or pinging, so a lost note is no error.
     pub fn note(&self, text: &str) {
         let line = format!("[guard {}] {}\n", ZonedDateTime::now().strftime("%F %T"), printable(&redact(text), 2000));
-        let _ = self.file.as_ref().map(|mut file| file.write_all(line.as_bytes()));
+        let _ = self.append(&line);
     }
 
     /// Copies output until it ends, in whole lines where it can, so that no secret is split in two.
@@ -76,11 +85,18 @@ impl JobLog {
     }
 
     fn write(&self, output: &[u8]) -> io::Result<()> {
-        let Some(mut file) = self.file.as_ref() else { return Ok(()) };
+        let Some(file) = &self.file else { return Ok(()) };
         if file.metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::Error::other("today's log is over 1 GiB"));
         }
-        file.write_all(inert(&redact(&String::from_utf8_lossy(output))).as_bytes())
+        self.append(&inert(&redact(&String::from_utf8_lossy(output))))
+    }
+
+    fn append(&self, text: &str) -> io::Result<()> {
+        let Some(mut file) = self.file.as_ref() else { return Ok(()) };
+        file.write_all(text.as_bytes()).inspect_err(|cause| {
+            self.write_error.get_or_init(|| cause.to_string());
+        })
     }
 }
 

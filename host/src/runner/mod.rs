@@ -16,6 +16,7 @@ pub mod keeper;
 mod log;
 mod ping;
 mod plan;
+mod roster;
 pub mod schedule;
 mod signals;
 mod stage;
@@ -29,6 +30,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use self::custody::Custody;
 use self::history::{History, Outcome, Pass};
 pub use self::job::Job;
 use self::log::JobLog;
@@ -70,6 +72,27 @@ pub fn known_jobs(machine: &Machine) -> Vec<PathBuf> {
     files
 }
 
+/// A test of whether an id in the audit log is the job that a person means by its id or by its file's name.
+pub fn is_job_named(wanted: &str, machine: &Machine) -> impl Fn(&str) -> bool + use<> {
+    let name = wanted.rsplit('/').next().unwrap_or(wanted);
+    let name = name.strip_suffix(".toml").unwrap_or(name);
+    let stem = custody::id_stem(name);
+    // An id holds only the start of a long name, so the files of known jobs tell such names apart.
+    let mut namesakes = Vec::new();
+    if stem != name {
+        let (named, others): (Vec<_>, Vec<_>) =
+            known_jobs(machine).into_iter().partition(|file| file.file_stem().is_some_and(|known| known == name));
+        if !named.is_empty() {
+            namesakes.extend(others.iter().map(|file| Custody::of(file, machine).id));
+        }
+    }
+    let wanted = wanted.to_owned();
+    move |id| {
+        let has_stem = id.rsplit_once('-').is_some_and(|(start, _digest)| start == stem);
+        id == wanted || (has_stem && !namesakes.iter().any(|other| other == id))
+    }
+}
+
 /// The job's recent passes as they stand now, oldest first.
 pub fn recent_passes(job: &Job, machine: &Machine) -> anyhow::Result<Vec<Pass>> {
     let is_running = job.custody.is_running();
@@ -78,6 +101,10 @@ pub fn recent_passes(job: &Job, machine: &Machine) -> anyhow::Result<Vec<Pass>> 
         pass.note_blocked_calls(&job.custody.id, machine);
         if !is_running {
             (pass.outcome, pass.reason) = (Outcome::Crashed, CRASH.to_owned());
+            let survivors = roster::survivors(&job.custody.roster())?.members().len();
+            if survivors > 0 {
+                pass.reason += &format!("; the next pass will end {survivors} of its processes that lived on");
+            }
         }
     }
     Ok(passes)
@@ -136,6 +163,12 @@ impl<'a> Runner<'a> {
         (pass.outcome, pass.reason) = supervisor.run().unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
         (pass.iterations, pass.ended) = (supervisor.iterations, Some(Timestamp::now()));
         pass.note_blocked_calls(&job.custody.id, machine);
+        if let Some(fault) = log.fault() {
+            pass.reason += &format!(", but {fault}");
+            if !pass.outcome.is_bad_news() {
+                pass.outcome = Outcome::Failed;
+            }
+        }
         if let Err(cause) = self.history.complete(&pass) {
             (pass.outcome, pass.reason) = (Outcome::Failed, format!("{}, but {cause:#}", pass.reason));
         }
@@ -143,10 +176,15 @@ impl<'a> Runner<'a> {
     }
 
     /// To whoever holds the lock, a pass that is still entered as running is one whose runner died.
+    /// If its keeper died too, its processes are ended first.
     fn report_crashes(&self) -> anyhow::Result<()> {
+        let survivors = roster::end_survivors(&self.job.custody.roster())?;
         for mut pass in self.history.passes()?.into_iter().filter(|pass| pass.outcome == Outcome::Running) {
             let began = pass.started.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T");
             (pass.outcome, pass.reason) = (Outcome::Crashed, format!("{CRASH}, in the pass of {began}"));
+            if survivors > 0 {
+                pass.reason += &format!("; guard has now ended {survivors} of its processes that lived on");
+            }
             pass.note_blocked_calls(&self.job.custody.id, self.machine);
             self.history.complete(&pass)?;
             self.report(&pass);

@@ -18,6 +18,9 @@ use crate::policy;
 use crate::shim::{Mode, folder};
 use crate::system::{Machine, job_mark, paths, store};
 
+/// The variable that names the done file. Its value is new in each pass.
+pub const DONE_FILE: &str = "GUARD_DONE_FILE";
+
 pub struct Stage {
     pub guard: PathBuf,
     pub orders: Orders,
@@ -39,7 +42,7 @@ impl Stage {
         let mut env = plan.env.clone();
         env.extend(plan.agent_folder.as_ref().map(AgentFolder::variable));
         env.insert("TMPDIR".to_owned(), text(&scratch));
-        env.insert("GUARD_DONE_FILE".to_owned(), text(&done_file));
+        env.insert(DONE_FILE.to_owned(), text(&done_file));
         env.insert(job_mark::PROTECTED_FILES.to_owned(), serde_json::to_string(&protected)?);
         if plan.agent == Some("claude") {
             env.insert("CLAUDE_CODE_TMPDIR".to_owned(), text(&scratch));

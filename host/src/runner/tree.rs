@@ -1,4 +1,4 @@
-//! The processes below this one, and ending them. Nothing else is ever signalled.
+//! A job's processes, which are those below this one or those that a killed keeper left, and ending them. Nothing else is ever signalled.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -18,12 +18,15 @@ const GRACE: Duration = Duration::from_secs(5);
 pub const LONGEST_END: Duration = Duration::from_secs(15);
 
 /// An id alone may come to mean another process.
-type Identity = (u32, String);
+pub type Identity = (u32, String);
 
+#[derive(Default)]
 pub struct Tree {
     /// Children that this process had before it was guard, as after `server & exec guard run`.
     strangers: BTreeSet<Identity>,
     members: BTreeSet<Identity>,
+    /// A process with this `NAME=VALUE` in its environment is a member, whoever its parent is.
+    mark: Option<String>,
 }
 
 impl Tree {
@@ -31,21 +34,38 @@ impl Tree {
     pub fn adopt() -> io::Result<Self> {
         #[cfg(target_os = "linux")]
         nix::sys::prctl::set_child_subreaper(true)?;
-        let mut tree = Self { strangers: BTreeSet::new(), members: BTreeSet::new() };
+        Ok(Self::empty())
+    }
+
+    /// Those of these processes that still run, those that bear the mark, and all below them.
+    pub fn left_behind(members: BTreeSet<Identity>, mark: Option<String>) -> Self {
+        let mut tree = Self { members, mark, ..Self::empty() };
+        tree.survey();
+        tree
+    }
+
+    fn empty() -> Self {
+        let mut tree = Self::default();
         tree.survey();
         tree.strangers = std::mem::take(&mut tree.members);
-        Ok(tree)
+        tree
     }
 
-    /// Systems that hand orphans to init need a look now and then, to know them later.
-    pub fn keep_track(&mut self) {
-        if cfg!(not(target_os = "linux")) {
-            self.survey();
+    /// As of the last survey.
+    pub fn members(&self) -> &BTreeSet<Identity> {
+        &self.members
+    }
+
+    /// Looks for the members afresh. One that has been seen is still known after it loses its parent.
+    pub fn survey(&mut self) {
+        let mut running = Process::all();
+        running.retain(|process| process.id != std::process::id());
+        // Only a process with no command line can have exited, which spares the others a second look.
+        running.retain(|process| !(process.argv.is_empty() && process.has_exited()));
+        if let Some(mark) = &self.mark {
+            self.members.extend(running.iter().filter(|process| process.was_started_with(mark)).map(identity));
         }
-    }
-
-    fn survey(&mut self) {
-        self.members = descendants(&Process::all(), std::process::id(), &self.members, &self.strangers);
+        self.members = descendants(&running, std::process::id(), &self.members, &self.strangers);
         // Where `ps` makes the list, it is on it as our child.
         self.members.retain(|member| send(member, None) != Err(Errno::ESRCH));
     }
@@ -82,6 +102,10 @@ impl Tree {
     }
 }
 
+fn identity(process: &Process) -> Identity {
+    (process.id, process.started.clone())
+}
+
 fn send((id, _): &Identity, signal: Option<Signal>) -> nix::Result<()> {
     // An id of 0 or below would stand for a whole group.
     kill(Pid::from_raw(i32::try_from(*id).ok().filter(|&id| id > 1).ok_or(Errno::ESRCH)?), signal)
@@ -105,7 +129,6 @@ fn descendants(
     known: &BTreeSet<Identity>,
     strangers: &BTreeSet<Identity>,
 ) -> BTreeSet<Identity> {
-    let identity = |process: &Process| (process.id, process.started.clone());
     let mut found: BTreeSet<_> = all.iter().map(identity).filter(|process| known.contains(process)).collect();
     let mut parents: BTreeSet<_> = found.iter().map(|member| member.0).chain([root]).collect();
     while !parents.is_empty() {

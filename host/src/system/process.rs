@@ -95,6 +95,19 @@ impl Process {
         matches!(fields[..], [state, _, group, _, _, foreground, ..] if state != "T" && group == foreground)
     }
 
+    /// Whether it is over, and only waits for its parent to collect it. In a container, none may ever do so.
+    pub fn has_exited(&self) -> bool {
+        let status = std::fs::read(format!("/proc/{}/status", self.id)).unwrap_or_default();
+        let status = String::from_utf8_lossy(&status);
+        status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n")
+    }
+
+    /// Whether it was started with this `NAME=VALUE` in its environment.
+    pub fn was_started_with(&self, variable: &str) -> bool {
+        let environment = std::fs::read(format!("/proc/{}/environ", self.id)).unwrap_or_default();
+        environment.split(|&byte| byte == 0).any(|entry| entry == variable.as_bytes())
+    }
+
     /// To within the kernel's tick, and rather too early than too late.
     pub fn start_time(&self) -> Option<SystemTime> {
         const TICK: std::time::Duration = std::time::Duration::from_millis(10);
@@ -114,6 +127,16 @@ impl Process {
 impl Process {
     pub fn with_id(id: u32) -> Option<Self> {
         Self::listed(&["-p", &id.to_string()]).pop().filter(|_| id != 0)
+    }
+
+    /// Here init collects every orphan at once.
+    pub fn has_exited(&self) -> bool {
+        false
+    }
+
+    /// Here another process's environment cannot be read reliably.
+    pub fn was_started_with(&self, _variable: &str) -> bool {
+        false
     }
 
     /// `ps` tells it only to the second, in the machine's own time zone.

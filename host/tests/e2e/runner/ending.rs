@@ -16,7 +16,7 @@ fn detached() -> String {
 }
 
 fn is_alive(site: &Site) -> bool {
-    Process::with_id(site.read("pid").trim().parse().unwrap()).is_some()
+    Process::with_id(site.read("pid").trim().parse().unwrap()).is_some_and(|process| !process.has_exited())
 }
 
 fn signal(id: u32, signal: Signal) {
@@ -84,6 +84,49 @@ fn the_runner_takes_over_from_a_killed_keeper() {
     let (site, runner) = running_job("");
     signal(Process::all().iter().find(|process| process.parent == runner.id()).unwrap().id, Signal::SIGKILL);
     assert_ended(&site, runner, "its keeper died");
+}
+
+/// Kills the runner and its keeper, with no time for either to notice.
+fn kill_runner_and_keeper(mut runner: Child) {
+    let keeper = Process::all().into_iter().find(|process| process.parent == runner.id()).unwrap();
+    signal(runner.id(), Signal::SIGSTOP);
+    signal(keeper.id, Signal::SIGKILL);
+    runner.kill().unwrap();
+    runner.wait().unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_next_pass_first_ends_what_outlived_both_runner_and_keeper() {
+    // The detached process starts only once nobody is left to list it.
+    let site = Site::new("", &format!("while [ -e job.toml ] && [ ! -e go ]; do sleep 0.1; done\n{}", detached()));
+    kill_runner_and_keeper(site.start("ran"));
+    site.touch("go");
+    eventually("the detached process", || !site.read("pid").is_empty());
+    assert_has(site.status()["passes"][0]["reason"].as_str().unwrap(), "the next pass will end");
+
+    let state = format!("/proc/{}/status", site.read("pid").trim());
+    site.script("project/next", &format!("grep -q '^State:.[^Z]' {state} || echo alone > found"));
+    std::fs::rename(site.path("next"), site.path("stand-in")).unwrap();
+    site.run(0);
+    assert_eq!(site.read("found"), "alone\n");
+    assert_has(&site.read("pings"), "of its processes that lived on");
+}
+
+#[test]
+fn a_stop_file_ends_a_survivor_that_has_cleared_its_environment() {
+    let site = Site::new("", &format!("exec /usr/bin/env -i /bin/sh -c 'echo $$ > pid; {WAIT}'"));
+    let runner = site.start("pid");
+    let jobs = site.world.home.join(".local/state/guard/jobs");
+    let roster = jobs.join(site.status()["id"].as_str().unwrap()).join("processes.json");
+    let entry = format!("[{},", site.read("pid").trim());
+    eventually("the keeper's list", || std::fs::read_to_string(&roster).unwrap().contains(&entry));
+    kill_runner_and_keeper(runner);
+    assert!(is_alive(&site));
+
+    site.touch("job.stop");
+    assert_has(&site.run(0), "skipped");
+    assert!(!is_alive(&site));
 }
 
 #[test]
