@@ -7,6 +7,6 @@ mod reader;
 mod record;
 mod writer;
 
-pub use reader::{Follower, latest, read_all};
+pub use reader::{Follower, latest, latest_since, read_all, read_since};
 pub use record::{Lifted, Record};
 pub use writer::{Log, examine};

@@ -4,12 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::{Log, Record};
 use crate::system::store;
 
 const BLOCK_BYTES: u64 = 64 << 10;
 /// Far above any record, so that a damaged file cannot fill memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+/// The distance between two of the records that are sampled to find where a time begins.
+const STRIDE_BYTES: u64 = 256 << 10;
+/// Calls that run at once are not logged quite in the order of their times.
+const DISORDER: SignedDuration = SignedDuration::from_secs(60);
 
 /// Each part once, newest first. All are opened at the start, so that a rotation meanwhile changes nothing.
 fn open_parts(log: &Log) -> io::Result<Vec<File>> {
@@ -21,18 +27,54 @@ fn open_parts(log: &Log) -> io::Result<Vec<File>> {
 
 /// Every record, oldest first.
 pub fn read_all(log: &Log) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
-    Ok(open_parts(log)?
-        .into_iter()
-        .rev()
-        .map(Lines::new)
-        .flat_map(|mut lines| std::iter::from_fn(move || lines.next().transpose())))
+    read_since(log, None)
+}
+
+/// As [`read_all`], but passes over most of what is older than `since`. The caller filters out the rest.
+pub fn read_since(log: &Log, since: Option<Timestamp>) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
+    let mut parts = Vec::new();
+    for mut file in open_parts(log)?.into_iter().rev() {
+        let start = start_of(&file, since)?;
+        file.seek(SeekFrom::Start(start))?;
+        parts.push(Lines::new(file));
+    }
+    Ok(parts.into_iter().flat_map(|mut lines| std::iter::from_fn(move || lines.next().transpose())))
 }
 
 /// Every record, newest first. Only as much is read as is taken.
 pub fn latest(log: &Log) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
-    let backwards = |file: File| Ok(Backwards { unread: file.metadata()?.len(), file, block: Vec::new() });
-    let parts: Vec<_> = open_parts(log)?.into_iter().map(backwards).collect::<io::Result<_>>()?;
+    latest_since(log, None)
+}
+
+/// As [`latest`], but passes over most of what is older than `since`. The caller filters out the rest.
+pub fn latest_since(
+    log: &Log,
+    since: Option<Timestamp>,
+) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
+    let mut parts = Vec::new();
+    for file in open_parts(log)? {
+        let start = start_of(&file, since)?;
+        let unread = file.metadata()?.len().saturating_sub(start);
+        parts.push(Backwards { file, start, unread, block: Vec::new() });
+    }
     Ok(parts.into_iter().flat_map(|mut part| std::iter::from_fn(move || part.next().transpose())))
+}
+
+/// The offset from which a part must be read. It may lie within a line, which is then an old one.
+///
+/// The whole part is sampled, since a clock that was once wrong would lead a bisection astray.
+fn start_of(mut file: &File, since: Option<Timestamp>) -> io::Result<u64> {
+    let Some(since) = since else { return Ok(0) };
+    let mut start = 0;
+    for offset in (0..file.metadata()?.len()).step_by(STRIDE_BYTES as usize) {
+        file.seek(SeekFrom::Start(offset))?;
+        let lines = BufReader::with_capacity(2048, file.take(STRIDE_BYTES)).split(b'\n');
+        match lines.map_while(Result::ok).find_map(|line| parse(&line)) {
+            Some(record) if since.duration_since(record.time) > DISORDER => start = offset,
+            _ => break,
+        }
+    }
+    Ok(start)
 }
 
 struct Lines {
@@ -66,6 +108,8 @@ fn parse(line: &[u8]) -> Option<Record> {
 
 struct Backwards {
     file: File,
+    start: u64,
+    /// The bytes from `start` on that have not been read yet.
     unread: u64,
     block: Vec<u8>,
 }
@@ -86,7 +130,7 @@ impl Backwards {
     fn read_block(&mut self) -> io::Result<()> {
         let length = self.unread.min(BLOCK_BYTES);
         self.unread -= length;
-        self.file.seek(SeekFrom::Start(self.unread))?;
+        self.file.seek(SeekFrom::Start(self.start + self.unread))?;
         let mut earlier = Vec::with_capacity(length as usize + self.block.len());
         (&self.file).take(length).read_to_end(&mut earlier)?;
         earlier.append(&mut self.block);

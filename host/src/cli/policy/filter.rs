@@ -10,13 +10,14 @@ use super::project_here;
 use crate::audit::Record;
 use crate::model::Verdict;
 use crate::policy::{Interval, selects};
+use crate::runner;
 use crate::system::Machine;
 
 #[derive(clap::Args)]
 pub struct Filter {
     /// From this long ago (12h), or from this local time (2026-03-01, "2026-03-01 22:00")
     #[arg(long, value_name = "TIME", value_parser = moment)]
-    since: Option<Timestamp>,
+    pub since: Option<Timestamp>,
     /// Up to this time, given in the same ways
     #[arg(long, value_name = "TIME", value_parser = moment)]
     until: Option<Timestamp>,
@@ -46,6 +47,7 @@ pub struct Filter {
 impl Filter {
     pub fn into_test(self, machine: &Machine) -> anyhow::Result<impl Fn(&Record) -> bool> {
         let project: Option<PathBuf> = self.here.then(|| project_here(machine)).transpose()?;
+        let is_job = self.job.as_ref().map(|wanted| runner::is_job_named(wanted, machine));
         Ok(move |record: &Record| {
             let mut rules = record.rules.iter().chain(record.lifted.iter().map(|lifted| &lifted.rule));
             self.since.is_none_or(|since| record.time >= since)
@@ -57,17 +59,11 @@ impl Filter {
                     .conversation
                     .as_ref()
                     .is_none_or(|start| record.conversation.as_ref().is_some_and(|id| id.starts_with(start)))
-                && self.job.as_ref().is_none_or(|wanted| record.job.as_ref().is_some_and(|id| is_job(id, wanted)))
+                && is_job.as_ref().is_none_or(|is_job| record.job.as_deref().is_some_and(is_job))
                 && self.grep.as_ref().is_none_or(|text| record.call.contains(text))
                 && project.as_ref().is_none_or(|project| Path::new(&record.project) == project)
         })
     }
-}
-
-/// A job's id is the name of its file, with dashes for other signs, and a digest.
-fn is_job(id: &str, wanted: &str) -> bool {
-    let name = wanted.trim_end_matches(".toml").replace(|sign: char| !sign.is_ascii_alphanumeric(), "-");
-    id == wanted || id.rsplit_once('-').is_some_and(|(stem, _)| stem == name)
 }
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {

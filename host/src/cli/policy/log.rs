@@ -36,6 +36,7 @@ impl Log {
     pub fn run(self, machine: &Machine) -> anyhow::Result<()> {
         let (log, zone) = (audit::Log::new(machine), TimeZone::system());
         let cannot_read = || format!("cannot read {}", log.path().display());
+        let since = self.filter.since;
         let is_wanted = self.filter.into_test(machine)?;
         let is_wanted_or_failed = |read: &io::Result<Record>| read.as_ref().map_or(true, &is_wanted);
         let out = &mut BufWriter::new(io::stdout().lock());
@@ -49,11 +50,11 @@ impl Log {
         }
         let follower = self.follow.then(|| Follower::new(&log)).transpose().with_context(cannot_read)?;
         let Some(limit) = self.limit.or(self.follow.then_some(RECORDS_BEFORE_FOLLOWING)) else {
-            let mut records = audit::read_all(&log).with_context(cannot_read)?.filter(is_wanted_or_failed);
+            let mut records = audit::read_since(&log, since).with_context(cannot_read)?.filter(is_wanted_or_failed);
             records.try_for_each(|record| show(out, &record?))?;
             return Ok(out.flush()?);
         };
-        let latest = audit::latest(&log).with_context(cannot_read)?.filter(is_wanted_or_failed);
+        let latest = audit::latest_since(&log, since).with_context(cannot_read)?.filter(is_wanted_or_failed);
         let latest: Vec<_> = latest.take(limit).collect::<io::Result<_>>()?;
         latest.iter().rev().try_for_each(|record| show(out, record))?;
         out.flush()?;

@@ -59,12 +59,15 @@ struct Spending {
 
 impl Stats {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
+        let since = self.filter.since;
         let (log, zone, is_wanted) = (Log::new(machine), TimeZone::system(), self.filter.into_test(machine)?);
         let mut summary = Summary::default();
-        for record in audit::read_all(&log).with_context(|| format!("cannot read {}", log.path().display()))? {
+        for record in audit::read_since(&log, since).with_context(|| format!("cannot read {}", log.path().display()))? {
             Some(record?).filter(&is_wanted).into_iter().for_each(|record| summary.add(record, &zone));
         }
-        for (meter, budget) in Policy::load(machine, &project_here(machine)?, false).budgets {
+        // A deleted folder is in no project, and the user's own budgets hold there.
+        let project = project_here(machine).unwrap_or_else(|_| machine.home.clone());
+        for (meter, budget) in Policy::load(machine, &project, false).budgets {
             let spent = budgets::spent_today(machine, &meter, Timestamp::now())?;
             summary.budgets.insert(meter, Spending { spent, per_day: budget.value.per_day });
         }

@@ -49,6 +49,37 @@ fn each_filter_picks_its_records() {
 }
 
 #[test]
+fn since_finds_every_record_in_a_long_log_whose_clock_was_once_wrong() {
+    let world = lived_in();
+    let recent = record(&world, &"recent ".repeat(100));
+    let old = Record { time: "2020-03-01T12:00:00Z".parse().unwrap(), call: "old ".repeat(200), ..recent.clone() };
+    let write_part = |name: &str, runs: &[(&Record, usize)]| {
+        let line = |record| serde_json::to_string(record).unwrap() + "\n";
+        let text: String = runs.iter().map(|(record, count)| line(*record).repeat(*count)).collect();
+        fs::write(path(&world).with_file_name(name), text).unwrap();
+    };
+    write_part("audit.1.jsonl", &[(&old, 1000), (&recent, 300), (&old, 2000)]);
+    write_part("audit.jsonl", &[(&old, 2000), (&recent, 1), (&old, 1), (&recent, 2)]);
+
+    assert_eq!(json_lines(&world, &["log", "--json", "--since", "1h"]).len(), 303);
+    assert_eq!(json_lines(&world, &["log", "--json", "--since", "1h", "-n", "999"]).len(), 303);
+    assert_eq!(json_lines(&world, &["stats", "--json", "--since", "1h"])[0]["total"], 303);
+
+    write_part("audit.1.jsonl", &[(&old, 3000)]);
+    let (log, since) = (Log::new(&world.machine()), Some(recent.time));
+    assert!(guard::audit::read_since(&log, since).unwrap().count() < 600, "most old records are not even read");
+    assert!(guard::audit::latest_since(&log, since).unwrap().count() < 600);
+}
+
+#[test]
+fn stats_needs_no_working_directory() {
+    let world = lived_in();
+    let script = r#"mkdir gone && cd gone && rmdir ../gone && exec "$0" stats"#;
+    let output = world.program("/bin/sh").args(["-c", script, GUARD]).output().unwrap();
+    assert!(output.status.success() && text(&output.stdout).starts_with("3 calls"), "{output:?}");
+}
+
+#[test]
 fn stats_gives_totals_top_rules_and_a_chart() {
     let world = lived_in();
     let stats = json_lines(&world, &["stats", "--json"]).remove(0);

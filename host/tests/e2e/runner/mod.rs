@@ -4,6 +4,7 @@ mod agents;
 mod checks;
 mod ending;
 mod job_file;
+mod logs;
 mod passes;
 #[cfg(target_os = "linux")]
 mod sandbox;
