@@ -101,7 +101,7 @@ impl Survey<'_> {
         }
         match self.tally.reason() {
             None => Ok(State::Clean),
-            Some(Reason::Unreadable | Reason::OutOfTime) => Err(Unreadable),
+            Some(Reason::Unreadable | Reason::DamagedIndex | Reason::OutOfTime) => Err(Unreadable),
             Some(_) => Ok(State::Uncommitted),
         }
     }

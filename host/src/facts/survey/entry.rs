@@ -52,6 +52,8 @@ impl Survey<'_> {
             let is_lost = self.cleaning.is_none() && self.is_unsaved(entry, repository.change(entry, path)?, path);
             return Ok(is_lost.then_some(Reason::Changed));
         }
+        // Unread rules may ignore it, and `git clean -X` would then remove it.
+        repository.try_ignores(path, false)?;
         let files = if self.is_ignored(repository, path, false) { Files::Ignored } else { Files::Untracked };
         Ok(match files {
             _ if self.earlier.saved(files, path) || !self.is_within_reach(files, path) => None,

@@ -118,7 +118,7 @@ impl<'a> Survey<'a> {
     /// Counts a path that could not be compared with git's copy, and names the index if that is the cause.
     fn unreadable(&mut self, repository: &Repository, path: &Path) {
         if repository.tracked(&repository.location.root).is_err() {
-            self.tally.add(Reason::Unreadable, &repository.location.git_dir.join("index"));
+            self.tally.add(Reason::DamagedIndex, &repository.location.git_dir.join("index"));
         } else {
             self.tally.add(Reason::Unreadable, path);
         }

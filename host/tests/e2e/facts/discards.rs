@@ -107,6 +107,7 @@ fn what_git_refuses_during_a_conflict_loses_nothing() {
     let world = in_conflict("merge");
     world.create("project/README.md");
     world.assert_all(Verdict::Allow, &["git checkout .", "git restore .", "git switch -f main"]);
+    world.assert_all(Verdict::Allow, &["git stash pop; git checkout ."]);
     world.assert_all(
         Verdict::Ask,
         &[
@@ -229,4 +230,24 @@ fn clean_takes_the_changes_in_a_nested_worktree_when_forced_twice() {
     world.create("project/trial/src/util.py");
     world.assert_loss(Loss::Nothing, &["git clean -fd"]);
     world.assert_loss(Loss::Work, &["git clean -ffd"]);
+}
+
+#[test]
+fn clearing_stashes_matters_only_if_there_may_be_one() {
+    let world = World::new();
+    let texts = ["git stash clear", "git update-ref -d refs/stash"];
+    world.assert_all(Verdict::Allow, &texts);
+    world.assert_all(Verdict::Ask, &["git stash; git stash clear", "cd \"$(cat where)\" && git stash clear"]);
+    world.run_git("project", "stash");
+    world.assert_all(Verdict::Ask, &texts);
+}
+
+#[test]
+fn a_damaged_index_is_named_as_the_cause() {
+    let world = World::new();
+    world.write("project/.git/index", &"not an index ".repeat(9)).unwrap();
+    for text in ["git clean -fd src", "git reset --hard", "rm -rf src"] {
+        let description = world.stake(text).description;
+        assert!(description.contains(".git/index is damaged"), "{text}: {description}");
+    }
 }

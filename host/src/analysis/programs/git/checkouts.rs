@@ -60,7 +60,7 @@ fn write_paths(git: &mut Git, args: &Args, mut scope: GitScope, source: Option<&
         note(git, GitScope::OVERWRITES_CONFLICTS);
     } else if !args.has("--force --ignore-unmerged --patch --pathspec-from-file")
         && paths.iter().all(|path| is_plain(path))
-        && discards::is_first_change(git)
+        && discards::meets_same_conflicts(git)
     {
         note(git, GitScope::STOPS_AT_CONFLICT);
     }

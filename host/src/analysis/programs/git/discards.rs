@@ -108,12 +108,28 @@ pub fn reset_merge(git: &mut Git, args: &Args) {
 
 /// Whether this command meets the repository as it is now, since nothing before it in the call can change it.
 pub fn is_first_change(git: &Git) -> bool {
-    let may_change = |command: &&Command| {
+    // The command itself is one of them.
+    changes_so_far(git).nth(1).is_none()
+}
+
+/// Whether a conflict that is there now is still there when this command runs.
+pub fn meets_same_conflicts(git: &Git) -> bool {
+    // During a conflict git neither makes nor applies a stash.
+    let may_resolve = |command: &&Command| !matches!(subcommand_of(command), Some("stash" | "fetch"));
+    let itself = usize::from(git.subcommand != "stash");
+    changes_so_far(git).filter(may_resolve).nth(itself).is_none()
+}
+
+/// The commands of the call, up to this one, that may change a repository.
+fn changes_so_far<'g>(git: &'g Git) -> impl Iterator<Item = &'g Command> {
+    git.run.walker.analysis.commands.iter().filter(|command| {
         command.noted("git-folder", "").next().is_some()
             || command.effects.iter().any(|effect| effect.class == Class::Unknown)
-    };
-    // The command itself is one of them.
-    git.run.walker.analysis.commands.iter().filter(may_change).nth(1).is_none()
+    })
+}
+
+fn subcommand_of(command: &Command) -> Option<&str> {
+    command.noted("git-arguments", "").next()
 }
 
 /// Removes a whole checkout, with its changes and the files that git does not track.
@@ -192,6 +208,9 @@ pub fn stash(git: &mut Git) {
             if has_entry(git, |entry| entry.flags.contains(Flags::ASSUME_VALID)) {
                 note(git, GitScope::KEEPS_NOTICED);
                 note(git, GitScope::INCIDENTAL);
+                if meets_same_conflicts(git) {
+                    note(git, GitScope::STOPS_AT_CONFLICT);
+                }
                 Discard { scope: GitScope::Uncommitted, recurses: false }.everywhere(git);
             }
         }
@@ -212,8 +231,7 @@ pub fn note_empty_stash(git: &mut Git) {
     }
     // A merge, pull or rebase leaves a stash behind when its `--autostash` meets a conflict.
     let may_stash = |command: &&Command| {
-        let subcommand = command.noted("git-arguments", "").next();
-        matches!(subcommand, Some("stash" | "update-ref" | "merge" | "pull" | "rebase"))
+        matches!(subcommand_of(command), Some("stash" | "update-ref" | "merge" | "pull" | "rebase"))
             || command.effects.iter().any(|effect| effect.class == Class::Unknown)
     };
     // The command itself is one of them.

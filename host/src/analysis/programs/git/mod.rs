@@ -6,6 +6,7 @@ mod context;
 mod discards;
 mod nested;
 mod output;
+mod patches;
 mod remotes;
 mod saves;
 mod settings;
@@ -57,6 +58,9 @@ fn describe(run: &mut Run, words: &[String]) {
         git.run.named(Class::Write, "git repository");
     }
     nested::configured_programs(&mut git);
+    if lists("apply am", git.subcommand) {
+        patches::apply(&mut git);
+    }
     // These subcommands are not meant for discarding, but can lose work on the way.
     match git.subcommand {
         "merge" | "rebase" | "cherry-pick" | "revert" | "am" => aborts::abort(&mut git),
