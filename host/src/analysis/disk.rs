@@ -18,16 +18,61 @@ pub enum Entry {
     Removed,
 }
 
+/// A link that the call makes.
+pub struct Link {
+    path: PathBuf,
+    target: PathBuf,
+    /// What the call had put there before.
+    replaced: Option<Entry>,
+}
+
 #[derive(Default)]
 pub struct Disk {
     changes: HashMap<PathBuf, Entry>,
+    /// In the order in which they were made.
+    made_links: Vec<Link>,
     /// What the real disk has said. Most paths of a call share their first steps.
     links: RefCell<HashMap<OsString, Option<PathBuf>>>,
 }
 
 impl Disk {
     pub fn set(&mut self, path: PathBuf, entry: Entry) {
-        self.changes.insert(path, entry);
+        let replaced = self.changes.insert(path.clone(), entry.clone());
+        if let Entry::Link(target) = entry {
+            self.made_links.push(Link { path, target, replaced });
+        }
+    }
+
+    pub fn links_made(&self) -> usize {
+        self.made_links.len()
+    }
+
+    /// Undoes all but the first few links, for the walk of a branch in which they were not made.
+    pub fn take_back_links(&mut self, kept: usize) -> Vec<Link> {
+        let mut taken = Vec::new();
+        for mut link in self.made_links.split_off(kept).into_iter().rev() {
+            if !matches!(self.changes.get(&link.path), Some(Entry::Link(_))) {
+                continue;
+            }
+            match link.replaced.take() {
+                Some(entry) => self.changes.insert(link.path.clone(), entry),
+                None => self.changes.remove(&link.path),
+            };
+            taken.push(link);
+        }
+        taken
+    }
+
+    /// Where the branches meet again, each link may be there.
+    pub fn put_back_links(&mut self, links: Vec<Link>) {
+        for Link { path, target, .. } in links {
+            let written = self.written(&path);
+            self.set(path.clone(), Entry::Link(target));
+            // Whoever reads that name must still find what the other branch wrote.
+            if let Some(text) = written {
+                self.set(self.resolve(&path, true), Entry::File(text));
+            }
+        }
     }
 
     pub fn append(&mut self, path: &Path, text: &str) {

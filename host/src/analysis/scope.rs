@@ -37,6 +37,7 @@ pub struct Remote {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub errexit: bool,
+    pub pipefail: bool,
     pub nounset: bool,
     pub noglob: bool,
     pub dotglob: bool,
@@ -61,8 +62,10 @@ pub struct Scope {
     pub options: Options,
     pub traps: Vec<Rc<str>>,
     pub secrets_loaded: bool,
-    /// The latest command that has surely run.
+    /// The latest command that has surely run. One that saves work must also have succeeded.
     pub follows: Option<usize>,
+    /// `set -e` has ended the shell, so its status cannot be success.
+    pub ended_by_failure: bool,
     pub remote: Option<Rc<Remote>>,
     /// The text came from the agent, in this call.
     pub submitted: bool,
@@ -174,6 +177,7 @@ impl Scope {
             union(&mut self.traps, other.traps);
         }
         self.options.errexit &= other.options.errexit;
+        self.options.pipefail &= other.options.pipefail;
         self.options.nounset &= other.options.nounset;
         self.options.noglob &= other.options.noglob;
         self.options.dotglob |= other.options.dotglob;

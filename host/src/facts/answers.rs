@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use super::Facts;
-use super::earlier::{Files, notes, possibly_before};
 use super::git::Config;
 use crate::model::{Analysis, Command, Content, Effect, Place, Target};
 
@@ -46,12 +45,7 @@ impl Facts {
                 let (head, target) = (repository.commit("HEAD")?, repository.commit(key)?);
                 (!repository.leads_to(head, target)).then(|| short(head))
             }),
-            "git-just-stashed" => {
-                let applies = |other: &Command| other.noted(notes::UNSAVES, Files::Tracked.into()).next().is_some();
-                let mut earlier = possibly_before(analysis, command).iter().rev();
-                let latest = earlier.find(|other| applies(other) || other.noted(notes::STASHES, "").next().is_some());
-                latest.and_then(|other| other.noted(notes::STASHES, "").next()).map(str::to_owned)
-            }
+            "git-just-stashed" => self.fresh_stash(analysis, command),
             // Other settings may hold tokens.
             "git-config" if key.ends_with(".push") || key.ends_with(".mirror") => {
                 let location = repository().map(|repository| repository.location.clone());

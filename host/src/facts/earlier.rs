@@ -1,27 +1,12 @@
 //! What the earlier commands of a call change about the disk that a later one meets.
 
+pub mod notes;
+mod steps;
+
 use std::path::{Path, PathBuf};
 
+use self::steps::{Action, Progress, Steps};
 use crate::model::{Analysis, Class, Command, Content, Extent, Mark};
-
-/// The analysis notes these on git commands, each with a path as its value.
-/// The key is `staged`, `tracked`, `untracked` or `ignored`: which files at that path are meant.
-pub mod notes {
-    /// Puts files into a stash.
-    pub const STASHES: &str = "git-stashes";
-    /// Takes changes out of the index again, or with `tracked` out of a stash.
-    pub const UNSAVES: &str = "git-unsaves";
-    /// Moves files in the index too, so that a hard reset removes them from their new place.
-    pub const RENAMES: &str = "git-renames";
-    pub const STAGES: &str = "git-stages";
-    pub const COMMITS: &str = "git-commits";
-    /// Makes a new repository.
-    pub const CREATES: &str = "git-creates";
-    /// On an effect: it reaches into submodules and nested repositories.
-    pub const RECURSES: &str = "git-recurses";
-    /// Of an effect: it removes the tracked files, changed or not.
-    pub const REMOVES: &str = "git-removes";
-}
 
 /// Which of git's kinds of file is meant.
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
@@ -35,10 +20,11 @@ pub enum Files {
 
 #[derive(Default)]
 pub(super) struct Earlier<'a> {
-    commands: &'a [Command],
-    saved: Vec<(Files, &'a Path)>,
-    staged: Vec<(Files, &'a Path)>,
-    unstaged: Vec<&'a Path>,
+    /// All that may have run.
+    pub commands: &'a [Command],
+    /// The later command is told to read another file in place of the user's ignore list.
+    pub overrides_excludes_file: bool,
+    steps: Steps<'a>,
     moved_away: Vec<&'a Path>,
     /// Folders that have lost every entry that `*` matches.
     emptied: Vec<&'a Path>,
@@ -57,16 +43,12 @@ impl<'a> Earlier<'a> {
     /// What makes a loss smaller must be sure to have happened. What makes it greater need only be possible.
     pub fn before(analysis: &'a Analysis, command: &'a Command) -> Self {
         let mut earlier = Self { commands: possibly_before(analysis, command), ..Self::default() };
+        earlier.overrides_excludes_file = command.noted("git-setting", "core.excludesfile").next().is_some();
         let mut sure: Vec<_> = analysis.surely_before(command).collect();
         for other in earlier.commands {
-            if other.noted(notes::UNSAVES, "").next().is_some() {
-                earlier.staged.clear();
-                earlier.unstaged.extend(other.noted(notes::UNSAVES, "").map(Path::new));
-            }
-            if other.noted(notes::UNSAVES, Files::Tracked.into()).next().is_some() {
-                earlier.saved.clear();
-            }
-            if sure.pop_if(|next| std::ptr::eq(*next, other)).is_some() {
+            let is_sure = sure.pop_if(|next| std::ptr::eq(*next, other)).is_some();
+            earlier.steps.add(other, is_sure);
+            if is_sure {
                 earlier.take_as_done(other);
             }
             for effect in &other.effects {
@@ -75,29 +57,35 @@ impl<'a> Earlier<'a> {
                 }
             }
         }
+        earlier.note_moves_back(command);
         earlier
     }
 
-    fn take_as_done(&mut self, command: &'a Command) {
-        for (name, key, path) in &command.facts {
-            let (files, path) = (key.parse().unwrap_or(Files::Staged), Path::new(path));
-            match *name {
-                notes::STAGES => self.staged.push((files, path)),
-                notes::STASHES | notes::COMMITS => {
-                    self.saved.push((files, path));
-                    self.saved.extend(self.staged.extract_if(.., |(_, staged)| staged.starts_with(path)));
-                }
-                notes::CREATES => self.repositories.push(path),
-                _ => {}
+    /// After `mv .env .env.off`, sure or not, `mv .env.off .env` replaces nothing: it needs the first to have worked.
+    fn note_moves_back(&mut self, command: &'a Command) {
+        for effect in &command.effects {
+            let (Some(Content::MovedFrom(aside)), Some(file)) = (&effect.content, effect.file()) else { continue };
+            let effects = self.commands.iter().flat_map(|other| &other.effects);
+            let mut writes =
+                effects.filter(|it| it.class == Class::Write && it.file().is_some_and(|to| to.path == *aside));
+            let (Some(only_write), None) = (writes.next(), writes.next()) else { continue };
+            let is_way_back = matches!(&only_write.content, Some(Content::MovedFrom(source)) if *source == file.path);
+            if is_way_back && aside.symlink_metadata().is_err() {
+                self.moved_away.push(&file.path);
             }
         }
+    }
+
+    fn take_as_done(&mut self, command: &'a Command) {
+        self.repositories.extend(command.noted(notes::CREATES, "").map(Path::new));
         let files = || command.effects.iter().filter_map(|effect| Some((effect, effect.file()?)));
         let written =
             || files().filter(|(effect, _)| effect.class == Class::Write).map(|(_, file)| file.path.as_path());
-        // A move into a folder that is not there fails, and the script may carry on regardless.
+        // A move into a folder that is not there cannot succeed.
         let is_there = |folder: &Path| folder.is_dir() || self.created.iter().any(|made| made.starts_with(folder));
         let mut moves = files().filter(|(effect, _)| effect.class == Class::Move).peekable();
-        if moves.peek().is_some() && written().filter_map(Path::parent).all(is_there) {
+        let may_stay = command.noted(notes::MAY_STAY, "").next().is_some();
+        if moves.peek().is_some() && !may_stay && written().filter_map(Path::parent).all(is_there) {
             for (effect, file) in moves {
                 match file.extent {
                     Extent::Entry | Extent::Tree => self.moved_away.push(&file.path),
@@ -111,21 +99,56 @@ impl<'a> Earlier<'a> {
 
     /// Whether a stash or commit has taken in this kind of file at this path.
     pub fn saved(&self, files: Files, path: &Path) -> bool {
-        covers(&self.saved, files, path)
+        self.steps.follow(files, false, path).is_saved()
     }
 
-    /// Whether it has been added to the index, and not committed since.
+    /// Whether a stash or commit has taken in a file that is in the index and not in `HEAD`.
+    pub fn saved_as_new(&self, files: Files, path: &Path) -> bool {
+        self.steps.follow(files, true, path).is_saved()
+    }
+
+    /// Whether a stash has taken in the changes at this path. It also takes a file that only `HEAD` tracks.
+    pub fn stashed(&self, path: &Path) -> bool {
+        self.steps.follow(Files::Tracked, false, path).is_stashed
+    }
+
+    /// Whether it has surely been added to the index, and not committed since.
     pub fn staged(&self, files: Files, path: &Path) -> bool {
-        covers(&self.staged, files, path)
+        self.steps.follow(files, false, path).is_staged
+    }
+
+    /// Whether it may have been added to the index, and not committed since.
+    pub fn may_be_staged(&self, files: Files, path: &Path) -> bool {
+        self.steps.follow(files, false, path).may_be_staged
+    }
+
+    /// Whether `git add --force` may have taken in ignored files at, above or below this path.
+    pub fn may_add_ignored(&self, path: &Path) -> bool {
+        self.steps.paths(&[Action::MayStage(Files::Ignored)]).any(|at| path.starts_with(at) || at.starts_with(path))
     }
 
     /// Whether what the index now holds at this path may no longer be in it.
     pub fn unstages(&self, path: &Path) -> bool {
-        self.unstaged.iter().any(|folder| path.starts_with(folder))
+        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::Unstash]).any(|start| path.starts_with(start))
     }
 
     pub fn unstages_anything(&self) -> bool {
-        !self.unstaged.is_empty()
+        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::Unstash]).next().is_some()
+    }
+
+    /// Whether the index surely has only what `HEAD` has at this path.
+    pub fn surely_unstaged(&self, path: &Path) -> bool {
+        self.steps.paths(&[Action::ResetIndex]).any(|root| path.starts_with(root)) && !self.stages_untracked_files()
+    }
+
+    /// Whether the index may no longer have a file that it has now. `is_new` says that `HEAD` lacks the file.
+    pub fn may_untrack(&self, path: &Path, is_new: bool) -> bool {
+        self.steps.follow(Files::Staged, is_new, path).is_untracked()
+    }
+
+    /// What has become of a file since the latest stash brought it back.
+    pub fn since_unstashing(&self, files: Files, path: &Path) -> Progress {
+        self.steps.after_last(Action::Unstash).follow(files, false, path)
     }
 
     pub fn renames_in_the_index(&self) -> bool {
@@ -133,7 +156,7 @@ impl<'a> Earlier<'a> {
     }
 
     pub fn stages_untracked_files(&self) -> bool {
-        self.staged.iter().any(|(files, _)| *files == Files::Untracked)
+        self.steps.paths(&[Action::MayStage(Files::Untracked)]).next().is_some()
     }
 
     pub fn moved_away(&self, path: &Path) -> bool {
@@ -170,16 +193,4 @@ impl<'a> Earlier<'a> {
             };
         self.moves.iter().filter_map(source).collect()
     }
-}
-
-fn covers(list: &[(Files, &Path)], wanted: Files, path: &Path) -> bool {
-    let includes = |files| files == wanted || (files, wanted) == (Files::Tracked, Files::Staged);
-    // A repository saves nothing of a submodule.
-    let is_nested = |folder| {
-        path.ancestors()
-            .skip(1)
-            .take_while(|up| up.starts_with(folder) && *up != folder)
-            .any(|up| up.join(".git").exists())
-    };
-    list.iter().any(|&(files, folder)| includes(files) && path.starts_with(folder) && !is_nested(folder))
 }

@@ -40,6 +40,7 @@ pub struct Command {
     /// Name, key and value of each fact that the analysis noted, such as `("env", "CI", "1")`.
     pub facts: Vec<(&'static str, String, String)>,
     /// The position of the latest command that is sure to have run before this one.
+    /// A command that saves work, such as a commit or a move, is named only if it is sure to have succeeded.
     pub follows: Option<usize>,
 }
 

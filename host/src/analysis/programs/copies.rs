@@ -9,13 +9,14 @@ use crate::analysis::disk::Entry;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
+use crate::facts::notes;
 use crate::model::{Class, Content, Mark, Marks};
 
 pub const PROGRAMS: Table = &[("cp gcp ditto", copy), ("install", install), ("mv gmv", rename), ("ln", link)];
 
 const COPY: Syntax = Syntax::gnu(
     "-r|-R|--recursive -a|--archive -t|--target-directory= -T|--no-target-directory -n|--no-clobber -i|--interactive \
-     -b --backup=? -S|--suffix= -f|--force -s|--symbolic|--symbolic-link --help --version",
+     -b --backup=? -S|--suffix= -u --update=? -f|--force -s|--symbolic|--symbolic-link --help --version",
 );
 const INSTALL: Syntax = Syntax::gnu(
     "-d|--directory -m|--mode= -o|--owner= -g|--group= -t|--target-directory= -T|--no-target-directory -b --backup=? -S|--suffix= --help",
@@ -94,7 +95,12 @@ fn rename(run: &mut Run) {
         let moved = run.walker.file_effect(class, source, Reach::Name, &run.scope);
         let from = moved.file().filter(|_| is_known(source)).map(|file| file.path.clone());
         let may_be_folder = !is_known(source) || (!run.exists(source) && !has_extension(source));
+        let may_stay = args.has("-n -i -u --update") && (run.exists(&destination) || !is_known(&destination));
         run.file(class, source, if is_folder || may_be_folder { Reach::NamedTree } else { Reach::Name });
+        if may_stay {
+            // `mv` then reports success though it has moved nothing.
+            run.note(notes::MAY_STAY, "", "true");
+        }
         if class == Class::Delete {
             continue;
         }

@@ -6,6 +6,12 @@ use super::Run;
 use crate::analysis::scope::{Remote, Variables};
 use crate::analysis::unknown;
 
+/// These fail whenever the program that they start fails. `find -exec` and `subprocess.run` do not.
+const PASS_ON_FAILURE: &[&str] = &[
+    "busybox", "chronic", "command", "doas", "env", "flock", "git", "gtimeout", "guard", "hub", "ionice", "nice",
+    "nohup", "rtk", "stdbuf", "sudo", "time", "timeout",
+];
+
 impl Run<'_, '_> {
     pub fn change_dir(&mut self, word: &str) {
         let stands_alone = word.starts_with(['/', '~']) || word.starts_with(unknown::is_unknown);
@@ -32,7 +38,11 @@ impl Run<'_, '_> {
     pub fn exec<Word: AsRef<str>>(&mut self, argv: &[Word]) {
         let argv: Vec<_> = argv.iter().map(|word| word.as_ref().to_owned()).collect();
         self.printed |= !argv.is_empty();
+        let (first_command, followed) = (self.walker.analysis.commands.len(), self.scope.follows);
         self.walker.launch(&argv, &mut self.scope);
+        if !PASS_ON_FAILURE.contains(&self.program) && self.walker.saves_since(first_command) {
+            self.scope.follows = followed;
+        }
     }
 
     /// Runs text in a new shell, which shares this program's input and output.

@@ -181,6 +181,9 @@ impl Options {
                 || (!word.starts_with("--") && word.contains(['o', 'O']));
             let name = if takes_name { words.split_off_first().map_or("", String::as_str) } else { "" };
             let letters = if word.starts_with("--") { "" } else { word };
+            if name == "pipefail" {
+                self.pipefail = word.starts_with('-');
+            }
             for (option, letter, long) in [
                 (&mut self.errexit, 'e', "errexit"),
                 (&mut self.nounset, 'u', "nounset"),

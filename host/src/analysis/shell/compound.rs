@@ -1,8 +1,8 @@
 //! Blocks, conditionals and loops.
 
 use brush_parser::ast::{
-    CaseClauseCommand, CaseItemPostAction, CompoundCommand, CompoundList, ForClauseCommand, IfClauseCommand,
-    WhileOrUntilClauseCommand, Word,
+    CaseClauseCommand, CaseItemPostAction, CompoundCommand, CompoundList, CompoundListItem, ForClauseCommand,
+    IfClauseCommand, Pipeline, WhileOrUntilClauseCommand, Word,
 };
 
 use super::fields::Reading;
@@ -18,6 +18,14 @@ const OPEN_LOOP_ROUNDS: usize = 2;
 fn arguments_left(scope: &Scope) -> (Option<usize>, Option<usize>) {
     let counts = || scope.variables.get("@").into_iter().flat_map(|all| &all.values).map(|words| words.len());
     (counts().max(), counts().min())
+}
+
+/// The list's only pipeline, if it has no `;`, `&&` or `||`.
+fn sole_pipeline(list: &CompoundList) -> Option<&Pipeline> {
+    match list.0.as_slice() {
+        [CompoundListItem(chain, _)] if chain.additional.is_empty() => Some(&chain.first),
+        _ => None,
+    }
 }
 
 impl Walker<'_> {
@@ -56,16 +64,28 @@ impl Walker<'_> {
         let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
         let mut outcome = Outcome::default();
         let mut undecided = Some(scope);
+        // A link that one branch makes is not there in the next.
+        let mut links = Vec::new();
         for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
             let Some(scope) = undecided.take() else { break };
-            let follows = scope.follows;
+            let (follows, links_before) = (scope.follows, self.disk.links_made());
             let tested = match condition {
                 Some(condition) => self.test(|walker| walker.list(condition, scope)),
                 None => Outcome::success(scope),
             };
-            undecided = tested.failed.map(|scope| Scope { follows, ..scope });
+            let pipeline = condition.and_then(sole_pipeline);
+            // What has failed cannot be counted as done. After `!`, the other branch is the one of success.
+            let is_negated = pipeline.is_some_and(|pipeline| pipeline.bang);
+            undecided = if is_negated { tested.failed } else { tested.failed.map(|scope| Scope { follows, ..scope }) };
+
+            let links_before_body = self.disk.links_made();
             outcome = self.branch(outcome, body, tested.ok);
+            links.extend(self.disk.take_back_links(links_before_body));
+            if let Some(pipeline) = pipeline {
+                links.extend(self.take_back_failed_link(pipeline, links_before));
+            }
         }
+        self.disk.put_back_links(links);
         self.join_outcomes(outcome, Outcome { ok: undecided, failed: None })
     }
 
@@ -78,6 +98,8 @@ impl Walker<'_> {
         let values = self.text(&clause.value.value, &mut scope);
         let mut outcome = Outcome::default();
         let (mut undecided, mut falling) = (Some(scope), None);
+        let (links_before, mut links) = (self.disk.links_made(), Vec::new());
+        let is_exclusive = clause.cases.iter().all(|item| matches!(item.post_action, CaseItemPostAction::ExitCase));
         for item in &clause.cases {
             let mut entering = falling.take();
             if let Some(mut scope) = undecided.take() {
@@ -89,6 +111,9 @@ impl Walker<'_> {
                 (Some(scope), Some(body)) => self.list(body, scope),
                 (ok, _) => Outcome { ok, failed: None },
             };
+            if is_exclusive {
+                links.extend(self.disk.take_back_links(links_before));
+            }
             match item.post_action {
                 CaseItemPostAction::ExitCase => outcome = self.join_outcomes(outcome, done),
                 CaseItemPostAction::UnconditionallyExecuteNextCaseItem => falling = self.afterwards(done),
@@ -98,6 +123,7 @@ impl Walker<'_> {
                 }
             }
         }
+        self.disk.put_back_links(links);
         let ok = self.join(undecided, falling);
         self.join_outcomes(outcome, Outcome { ok, failed: None })
     }

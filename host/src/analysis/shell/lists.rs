@@ -2,9 +2,12 @@
 
 use std::mem;
 
-use brush_parser::ast::{AndOr, AndOrList, Command, CompoundList, CompoundListItem, Pipeline, SeparatorOperator};
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, Pipeline, SeparatorOperator,
+};
 
 use super::parse::parse;
+use crate::analysis::disk::Link;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::walker::Walker;
 
@@ -31,17 +34,24 @@ impl Walker<'_> {
 
     /// Walks something whose changes to the shell's state do not last, and then its traps.
     pub(super) fn subshell(&mut self, scope: Scope, walk: impl FnOnce(&mut Self, Scope) -> Outcome) -> Outcome {
+        let first_command = self.analysis.commands.len();
         let outer = mem::take(&mut self.jumps);
         let mut inner = walk(self, Scope { traps: Vec::new(), ..scope.clone() });
         let jumps = mem::take(&mut self.jumps);
         let jumped = jumps.exited.is_some() || jumps.returned.failed.is_some();
         let succeeds = (!jumped && inner.failed.is_none() && inner.ok.is_some()).then_some(true);
-        let follows = inner.ok.as_ref().map_or(scope.follows, |ok| ok.follows);
+        // An `exit` may report success without having reached a save, or after it has failed.
+        let may_exit_well = jumps.exited.as_ref().is_some_and(|exited| !exited.ended_by_failure);
+        let follows = match &inner.ok {
+            Some(_) if may_exit_well && self.saves_since(first_command) => scope.follows,
+            Some(ok) => ok.follows,
+            None => scope.follows,
+        };
 
         inner.failed = self.join(inner.failed, jumps.exited.filter(|exited| !exited.traps.is_empty()));
         if let Some(mut last) = self.afterwards(inner) {
             for handler in mem::take(&mut last.traps) {
-                self.evaluate(&handler, last.clone());
+                self.evaluate(&handler, Scope { ended_by_failure: false, ..last.clone() });
             }
         }
         self.jumps = outer;
@@ -53,11 +63,15 @@ impl Walker<'_> {
     /// Ends the shell on this path.
     pub(super) fn exit(&mut self, scope: Scope) {
         let earlier = self.jumps.exited.take();
+        let only_failures = scope.ended_by_failure && earlier.as_ref().is_none_or(|earlier| earlier.ended_by_failure);
         // Only traps look at the state afterwards, and a state without traps would blur theirs.
         self.jumps.exited = match earlier {
             Some(earlier) if scope.traps.is_empty() => Some(earlier),
             earlier => self.join(earlier.filter(|earlier| !earlier.traps.is_empty()), Some(scope)),
         };
+        if let Some(exited) = &mut self.jumps.exited {
+            exited.ended_by_failure = only_failures;
+        }
     }
 
     pub(super) fn list(&mut self, list: &CompoundList, scope: Scope) -> Outcome {
@@ -92,19 +106,42 @@ impl Walker<'_> {
 
     fn chain(&mut self, chain: &AndOrList, scope: Scope) -> Outcome {
         let follows = scope.follows;
+        let mut links_before = self.disk.links_made();
+        let mut previous = &chain.first;
+        let mut unmade_links = Vec::new();
         let mut outcome = self.link(&chain.first, chain.additional.is_empty(), scope);
         for (index, next) in chain.additional.iter().enumerate() {
             let (pipeline, start) = match next {
-                AndOr::And(pipeline) => (pipeline, outcome.ok.take()),
+                AndOr::And(pipeline) => {
+                    self.disk.put_back_links(mem::take(&mut unmade_links));
+                    (pipeline, outcome.ok.take())
+                }
                 // What has failed cannot be counted as done.
-                AndOr::Or(pipeline) => (pipeline, outcome.failed.take().map(|scope| Scope { follows, ..scope })),
+                AndOr::Or(pipeline) => {
+                    unmade_links.extend(self.take_back_failed_link(previous, links_before));
+                    (pipeline, outcome.failed.take().map(|scope| Scope { follows, ..scope }))
+                }
             };
+            (previous, links_before) = (pipeline, self.disk.links_made());
             if let Some(start) = start {
                 let next = self.link(pipeline, index + 1 == chain.additional.len(), start);
                 outcome = self.join_outcomes(outcome, next);
             }
         }
+        self.disk.put_back_links(unmade_links);
         outcome
+    }
+
+    /// Where a lone `ln` has failed, its link is not there. Anything longer may have failed after making it.
+    pub(super) fn take_back_failed_link(&mut self, failed: &Pipeline, links_before: usize) -> Vec<Link> {
+        let is_ln = match failed.seq.as_slice() {
+            [Command::Simple(simple)] => simple.word_or_name.as_ref().is_some_and(|name| name.value == "ln"),
+            _ => false,
+        };
+        if is_ln && !failed.bang && self.disk.links_made() == links_before + 1 {
+            return self.disk.take_back_links(links_before);
+        }
+        Vec::new()
     }
 
     fn link(&mut self, pipeline: &Pipeline, is_last: bool, scope: Scope) -> Outcome {
@@ -114,9 +151,13 @@ impl Walker<'_> {
         }
         let mut outcome = self.pipeline(pipeline, scope);
         // A block that fails without ending the shell has failed in a test, which `set -e` forgives.
-        let is_block = matches!(pipeline.seq.as_slice(), [Command::Compound(..)]);
+        // A subshell is not forgiven.
+        let is_block = match pipeline.seq.as_slice() {
+            [Command::Compound(compound, _)] => !matches!(compound, CompoundCommand::Subshell(_)),
+            _ => false,
+        };
         if let Some(failed) = outcome.failed.take_if(|failed| failed.options.errexit && !self.testing && !is_block) {
-            self.exit(failed);
+            self.exit(Scope { ended_by_failure: true, ..failed });
         }
         outcome
     }
@@ -127,16 +168,26 @@ impl Walker<'_> {
         }
         self.concurrency += 1;
         let mut text = self.input.to_string();
-        for command in &pipeline.seq {
+        let mut successful_save = None;
+        for (index, command) in pipeline.seq.iter().enumerate() {
+            let first_command = self.analysis.commands.len();
             let stage =
                 |walker: &mut Self| walker.subshell(scope.clone(), |walker, scope| walker.command(command, scope));
             let (outcome, printed) = self.capture(|walker| walker.feed(&text, stage));
-            scope.follows = outcome.ok.map_or(scope.follows, |ok| ok.follows);
+            let follows = outcome.ok.map_or(scope.follows, |ok| ok.follows);
+            // The stages run side by side, so none may count on another's save.
+            // Afterwards it counts only if the pipeline's status speaks for that stage.
+            if !self.saves_since(first_command) {
+                scope.follows = follows;
+            } else if scope.options.pipefail || index + 1 == pipeline.seq.len() {
+                successful_save = follows;
+            }
             text = printed;
         }
         self.concurrency -= 1;
         self.output.push_str(&text);
-        Outcome::either(scope)
+        let follows = successful_save.or(scope.follows);
+        Outcome { ok: Some(Scope { follows, ..scope.clone() }), failed: Some(scope) }
     }
 
     pub(super) fn command(&mut self, command: &Command, mut scope: Scope) -> Outcome {

@@ -11,6 +11,7 @@ use crate::analysis::scope::{Assumption, Outcome, Scope};
 use crate::analysis::unknown::{self, Empty};
 use crate::analysis::walker::Walker;
 use crate::analysis::{limits, programs};
+use crate::facts::notes;
 use crate::model::{Class, Mark};
 
 const DECLARING: &[&str] = &["export", "local", "declare", "typeset", "readonly"];
@@ -134,7 +135,7 @@ impl Walker<'_> {
 
     /// Runs an external program in each directory that the shell may be in, and in each reading.
     pub(super) fn program(&mut self, words: &[&Expanded], mut scope: Scope) -> Outcome {
-        let first_command = self.analysis.commands.len();
+        let (first_command, followed) = (self.analysis.commands.len(), scope.follows);
         let if_empty = self.empty_assumption(words, &scope);
         let (certain, assumed): (Vec<_>, Vec<_>) = scope.each_dir().partition(|scope| scope.assumption().is_none());
         self.forks += certain.len().saturating_sub(1);
@@ -153,7 +154,15 @@ impl Walker<'_> {
                 self.suppose(assumption, words, reading, here, first_command);
             }
         }
+        if self.saves_since(first_command) {
+            return Outcome { failed: Some(Scope { follows: followed, ..scope.clone() }), ok: Some(scope) };
+        }
         Outcome::either(scope)
+    }
+
+    /// Whether a command from this position on saves work, and so counts only where it has succeeded.
+    pub fn saves_since(&self, first_command: usize) -> bool {
+        self.analysis.commands.iter().skip(first_command).any(notes::must_succeed)
     }
 
     pub(super) fn argv(&mut self, words: &[&Expanded], reading: Reading, scope: &Scope) -> Vec<String> {

@@ -67,8 +67,7 @@ impl Survey<'_> {
                 (cleaning.untracked, cleaning.ignored, cleaning.directories) = (*untracked, *ignored, *directories);
                 cleaning.excludes = Search::from_overrides(excludes, Default::default());
                 cleaning.nested_repositories = recurses;
-                if *untracked && self.earlier.unstages_anything() && self.unstaged_additions(&repository, path).is_err()
-                {
+                if self.earlier.unstages_anything() && self.newly_untracked(&repository, path, scope).is_err() {
                     self.unreadable(&repository, path);
                 }
             }
@@ -106,25 +105,6 @@ impl Survey<'_> {
         }
     }
 
-    /// Counts the files that only the index knows, which are untracked again once they are unstaged.
-    fn unstaged_additions(&mut self, repository: &Repository, below: &Path) -> Result<(), Unreadable> {
-        for entry in repository.tracked(below)? {
-            if self.must_stop(below) {
-                break;
-            }
-            let path = repository.path_of(entry)?;
-            let is_kept = |path| self.earlier.saved(Files::Staged, path) || self.earlier.staged(Files::Untracked, path);
-            if self.earlier.unstages(&path)
-                && repository.is_new(entry)?
-                && Pathspec::select(&self.pathspecs, &path)
-                && !is_kept(&path)
-            {
-                self.tally.add(Reason::Untracked, &path);
-            }
-        }
-        Ok(())
-    }
-
     /// Whether `git clean` leaves this entry alone, with all below it.
     pub(super) fn cleaning_spares(&self, visit: &Visit) -> bool {
         let Some(cleaning) = &self.cleaning else { return false };
@@ -141,7 +121,9 @@ impl Survey<'_> {
         }
         match repository.tracked(path) {
             Ok([]) if path.join(".git").exists() => !cleaning.nested_repositories,
-            Ok([]) if self.is_ignored(repository, path, true) => !cleaning.ignored || !cleaning.directories,
+            Ok([]) if self.is_ignored(repository, path, true) => {
+                !cleaning.directories || !self.takes_ignored(cleaning, path, true)
+            }
             Ok([]) => !cleaning.directories && cleaning.untracked,
             Ok([entry]) => {
                 Repository::is_submodule(entry) && repository.path_of(entry).is_ok_and(|found| found == path)
@@ -167,10 +149,20 @@ impl Survey<'_> {
 
     /// Whether the operation removes this kind of file that git does not track.
     pub(super) fn is_within_reach(&self, files: Files, path: &Path) -> bool {
-        self.cleaning.as_ref().is_none_or(|cleaning| {
-            let is_wanted = if files == Files::Ignored { cleaning.ignored } else { cleaning.untracked };
-            is_wanted && self.earlier.staged(files, path) == cleaning.only_staged
-        })
+        let Some(cleaning) = &self.cleaning else { return true };
+        let is_wanted =
+            if files == Files::Ignored { self.takes_ignored(cleaning, path, false) } else { cleaning.untracked };
+        if cleaning.only_staged {
+            return is_wanted && self.earlier.may_be_staged(Files::Untracked, path);
+        }
+        is_wanted && !self.earlier.staged(files, path)
+    }
+
+    /// Whether the operation reaches a path that is ignored today.
+    fn takes_ignored(&self, cleaning: &Cleaning, path: &Path, is_folder: bool) -> bool {
+        cleaning.ignored
+            || (cleaning.only_staged && self.earlier.may_add_ignored(path))
+            || (cleaning.untracked && self.may_unignore(&cleaning.repository, path, is_folder))
     }
 }
 

@@ -4,7 +4,9 @@ mod discard;
 mod entry;
 mod merge;
 mod overwrite;
+mod sequence;
 mod snapshot;
+mod unignored;
 mod walk;
 
 use std::fs;
@@ -46,6 +48,10 @@ impl<'a> Survey<'a> {
             return;
         }
         self.earlier = Earlier::before(analysis, command);
+        if matches!(file.extent, Extent::Git(_)) && self.is_never_reached(analysis, command) {
+            return;
+        }
+        self.unstashed(command, effect, file);
         let emptied = match &file.extent {
             Extent::Tree => Some(path),
             Extent::Selected(selection) if effect.marks.has(Mark::EveryEntry) || selection.takes_everything() => {

@@ -208,6 +208,11 @@ impl Survey<'_> {
         if overwriting.keeps_index && is_added {
             return Ok(true);
         }
+        // Once it is unstaged, a new file is untracked, and the index has nothing to write over it.
+        let is_untracked = self.earlier.surely_unstaged(path) && overwriting.repository.is_new(entry)?;
+        if overwriting.keeps_index && overwriting.revision().is_none() && is_untracked && change != Change::Conflicted {
+            return Ok(true);
+        }
         let stays_in_index = overwriting.keeps_index && !self.earlier.unstages(path);
         Ok(match change {
             Change::Unstaged => overwriting.has(GitScope::KEEPS_UNSTAGED) && !is_added,
@@ -222,7 +227,12 @@ impl Survey<'_> {
     }
 
     /// Counts the files that the index lacks, and that stand where the revision has something else.
-    fn in_the_way(&mut self, repository: &Repository, source: &Snapshot, below: &Path) -> Result<(), Unreadable> {
+    pub(super) fn in_the_way(
+        &mut self,
+        repository: &Repository,
+        source: &Snapshot,
+        below: &Path,
+    ) -> Result<(), Unreadable> {
         // The index records the trees that it holds unchanged, and those need not be read.
         let mut pending = vec![(repository.location.root.clone(), source.root, repository.index()?.tree())];
         while let Some((folder, id, recorded)) = pending.pop() {
@@ -253,6 +263,7 @@ impl Survey<'_> {
                     && !is_in_index(repository, &path)?
                     && self.would_be_missed(repository, &path, found.file_type())
                     && !source.has_copy_of(&path)?
+                    && !self.is_stashed_from_head(repository, &path)?
                 {
                     self.tally.add(irreplaceable(&path).unwrap_or(Reason::Untracked), &path);
                 }

@@ -10,6 +10,7 @@ mod patches;
 mod remotes;
 mod saves;
 mod settings;
+mod unsaves;
 
 use context::Git;
 
@@ -61,6 +62,7 @@ fn describe(run: &mut Run, words: &[String]) {
     if lists("apply am", git.subcommand) {
         patches::apply(&mut git);
     }
+    unsaves::note(&mut git);
     // These subcommands are not meant for discarding, but can lose work on the way.
     match git.subcommand {
         "merge" | "rebase" | "cherry-pick" | "revert" | "am" => aborts::abort(&mut git),

@@ -7,17 +7,18 @@ use rules_sdk::{Args, Syntax};
 
 use super::context::{Git, word_for};
 use crate::analysis::target::Reach;
+use crate::analysis::unknown::is_known;
 use crate::facts::git::{Pathspec, Repository};
 use crate::facts::secrets::{is_secret_file, is_secret_folder};
 use crate::facts::{Files, notes};
 use crate::model::{Class, Mark};
 
 const ADD: Syntax = Syntax::gnu(
-    "-n|--dry-run -f|--force -A|--all -u|--update -p|--patch -i|--interactive -e|--edit -N|--intent-to-add --chmod= \
+    "-n|--dry-run -f|--force -A|--all -u|--update|--renormalize --refresh -p|--patch -i|--interactive -e|--edit -N|--intent-to-add --chmod= \
      --pathspec-from-file=",
 );
 const COMMIT: Syntax = Syntax::gnu(
-    "-a|--all -m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= -S|--gpg-sign=? \
+    "-a|--all -o|--only -m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= -S|--gpg-sign=? \
      -u|--untracked-files=? -p|--patch --interactive --author= --date= --fixup= --squash= --cleanup= --trailer= \
      --dry-run|--short|--porcelain|--long --pathspec-from-file=",
 );
@@ -25,7 +26,7 @@ const STASH: Syntax =
     Syntax::gnu("-m|--message= -u|--include-untracked -a|--all -S|--staged -p|--patch --pathspec-from-file=");
 
 /// With one of these, what is taken cannot be told from the arguments.
-const PARTIAL: &str = "--patch --interactive --intent-to-add --pathspec-from-file";
+const PARTIAL: &str = "--patch --interactive --refresh --intent-to-add --pathspec-from-file";
 
 /// How many entries of a folder are looked at for secrets.
 const MOST_ENTRIES: usize = 1000;
@@ -38,6 +39,14 @@ pub fn add(git: &mut Git) {
     let kinds =
         [(Files::Tracked, true), (Files::Untracked, !args.has("--update")), (Files::Ignored, args.has("--force"))];
     note(git, notes::STAGES, &args, &kinds, &pathspecs);
+    // A hard reset deletes the new files in the index, so each one that may get there is noted too.
+    for start in starts(git, args.operands()) {
+        for (files, is_taken) in kinds {
+            if is_taken {
+                git.note_path(notes::MAY_STAGE, files.into(), &start);
+            }
+        }
+    }
     commit_named_secrets(git, args.operands());
     if !args.has("--update") {
         let pathspecs: Vec<_> = pathspecs.into_iter().flatten().collect();
@@ -51,7 +60,9 @@ pub fn add(git: &mut Git) {
 
 pub fn commit(git: &mut Git) {
     let Some(args) = git.acts(&COMMIT) else { return };
-    let kinds = [(Files::Staged, true), (Files::Tracked, args.has("--all") || !args.operands().is_empty())];
+    let names_paths = !args.operands().is_empty();
+    let kinds =
+        [(Files::Staged, names_paths || !args.has("--only")), (Files::Tracked, names_paths || args.has("--all"))];
     let pathspecs = pathspecs(git, args.operands());
     note(git, notes::COMMITS, &args, &kinds, &pathspecs);
     commit_named_secrets(git, args.operands());
@@ -63,7 +74,9 @@ pub fn commit(git: &mut Git) {
 pub fn stash(git: &mut Git) {
     let Some(args) = git.acts(&STASH) else { return };
     let paths = match (git.words.first().copied(), args.operands()) {
-        (Some("pop" | "apply" | "branch"), _) => return git.run.note(notes::UNSAVES, Files::Tracked.into(), ""),
+        (Some("pop"), [_, stash @ ..]) | (Some("branch"), [_, _, stash @ ..]) => return unstash(git, stash, true),
+        (Some("apply"), [_, stash @ ..]) => return unstash(git, stash, false),
+        (Some("drop" | "clear"), _) => return git.run.note(notes::DROPS, "", "true"),
         (Some("push"), [_, paths @ ..]) => paths,
         (Some("save"), _) => &[],
         (first, paths) if first.is_none_or(|word| word.starts_with('-')) => paths,
@@ -79,12 +92,35 @@ pub fn stash(git: &mut Git) {
     note(git, notes::STASHES, &args, &kinds, &pathspecs);
 }
 
-pub fn unstage(git: &mut Git, words: &[&str]) {
-    for pathspec in pathspecs(git, words) {
-        // Every path starts with the empty one.
-        let start = pathspec.as_ref().filter(|it| !it.excludes).map_or(Path::new(""), Pathspec::start);
-        git.note_path(notes::UNSAVES, Files::Staged.into(), start);
+fn unstash(git: &mut Git, named: &[&str], drops: bool) {
+    let stash = match named.first() {
+        Some(number) if number.parse::<usize>().is_ok() => format!("stash@{{{number}}}"),
+        Some(name) if is_known(name) => (*name).to_owned(),
+        _ => "stash".to_owned(),
+    };
+    git.run.note(notes::APPLIES, "", &stash);
+    if drops {
+        git.run.note(notes::DROPS, "", "true");
     }
+    for root in starts(git, &[]) {
+        git.note_path(notes::UNSAVES, Files::Tracked.into(), &root);
+    }
+}
+
+pub fn unstage(git: &mut Git, words: &[&str]) {
+    for start in starts(git, words) {
+        git.note_path(notes::UNSAVES, Files::Staged.into(), &start);
+    }
+}
+
+/// Paths that hold all that these pathspecs may name. Every path starts with the empty one.
+pub fn starts(git: &mut Git, words: &[&str]) -> Vec<PathBuf> {
+    let root = git.location().map(|location| location.root).unwrap_or_default();
+    let pathspecs = pathspecs(git, words);
+    let included = pathspecs.iter().filter(|pathspec| pathspec.as_ref().is_none_or(|known| !known.excludes));
+    let start = |pathspec: &Option<Pathspec>| pathspec.as_ref().map_or(root.as_path(), Pathspec::start).to_owned();
+    let starts: Vec<_> = included.map(start).collect();
+    if starts.is_empty() { vec![root] } else { starts }
 }
 
 /// No pathspec means the whole worktree.
@@ -93,7 +129,8 @@ fn pathspecs(git: &mut Git, words: &[&str]) -> Vec<Option<Pathspec>> {
 }
 
 fn note(git: &mut Git, name: &'static str, args: &Args, kinds: &[(Files, bool)], pathspecs: &[Option<Pathspec>]) {
-    if args.has(PARTIAL) || pathspecs.iter().flatten().any(|pathspec| pathspec.excludes) {
+    let is_partial = args.has(PARTIAL) || (name == notes::STAGES && args.has("--edit"));
+    if is_partial || pathspecs.iter().flatten().any(|pathspec| pathspec.excludes || !pathspec.is_exact()) {
         return;
     }
     for pathspec in pathspecs.iter().flatten() {
