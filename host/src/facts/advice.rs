@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use super::{Facts, secrets};
-use crate::model::{Analysis, Class, Command, Effect, Mark, Target};
+use crate::model::{Analysis, Class, Command, Effect, GitScope, Mark, Target};
 
 /// How to keep what a command would destroy. Each way also keeps all that the ways before it keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +14,7 @@ pub(super) enum Keeping {
     NothingToKeep,
     Stash,
     StashWithUntracked,
+    CopyAside,
     MoveAside,
     LeaveUnchecked,
     LeaveOutside,
@@ -33,6 +34,10 @@ impl Keeping {
             Self::StashWithUntracked => {
                 "Save the work first with `git stash -u`, in the repository that holds it, and go on only if that \
                  succeeds."
+            }
+            Self::CopyAside => {
+                "A stash may not save these changes. Copy each file with `cp -n NAME kept-NAME`, and tell your user \
+                 where the copies are."
             }
             // A prefix leaves the name's ending alone, by which guard knows a database.
             Self::MoveAside => {
@@ -69,8 +74,20 @@ impl Facts {
                 keeping = keeping.max(self.assess(analysis, command, other).keeping);
             }
         }
+        if is_beyond_a_stash(command) {
+            keeping = keeping.max(Keeping::CopyAside);
+        }
         keeping.advice()
     }
+}
+
+/// git refuses to stash during a conflict, and passes over a file that is marked as unchanged.
+fn is_beyond_a_stash(command: &Command) -> bool {
+    let subcommand = command.noted("git-arguments", "").next();
+    let is_noted = |fact| command.noted(fact, "").next().is_some();
+    matches!(subcommand, Some("merge" | "rebase" | "cherry-pick" | "revert" | "am"))
+        || is_noted(GitScope::KEEPS_NOTICED)
+        || is_noted(GitScope::KEEPS_UNSTAGED)
 }
 
 fn instead_of_reading(target: &Target) -> &'static str {
