@@ -18,7 +18,6 @@ const SECRET_WORDS: &str = "*token* *secret* *passw* *key* *credential* *aws_* a
 
 fn check(command: &Command) -> Option<Finding> {
     let prints_all = command.args().iter().all(|arg| arg.starts_with('-'));
-    let searches = |other: &Command| listed("grep egrep fgrep rg ag awk", other.program());
     let seeks_secrets = |other: &Command| {
         let mut patterns = other.args().iter().filter(|arg| !arg.starts_with('-'));
         searches(other)
@@ -26,7 +25,11 @@ fn check(command: &Command) -> Option<Finding> {
             && !other.args().iter().any(|arg| listed("-v -iv -vi -vE -Ev -viE --invert-match", arg))
             && patterns.any(|pattern| listed(SECRET_WORDS, &pattern.to_ascii_lowercase()))
     };
-    let is_unfiltered = || command.has(Mark::Remote) && !command.any_in_call(searches);
-    (prints_all && secrets::output_escapes(command) && (command.any_in_call(seeks_secrets) || is_unfiltered()))
+    let is_unfiltered = || command.has(Mark::Remote) && !command.call_includes(searches);
+    (prints_all && secrets::output_escapes(command) && (command.call_includes(seeks_secrets) || is_unfiltered()))
         .then(Finding::new)
+}
+
+fn searches(command: &Command) -> bool {
+    listed("grep egrep fgrep rg ag awk", command.program())
 }

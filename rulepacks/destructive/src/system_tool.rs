@@ -17,7 +17,7 @@ fn check(command: &Command) -> Option<Finding> {
     let has_word =
         |words: &[&str]| args.operands().iter().any(|operand| words.contains(&operand.trim_end_matches(".service")));
     let removes = match command.program() {
-        "crontab" => args.has("-r") || (!args.operands().is_empty() && !command.any_in_call(lists_crontab)),
+        "crontab" => args.has("-r") || (!args.operands().is_empty() && !command.call_includes(lists_crontab)),
         "iptables" | "ip6tables" => args.has("-F --flush -P --policy"),
         "nft" => args.is("flush"),
         "ufw" | "csrutil" => args.is("disable|reset"),

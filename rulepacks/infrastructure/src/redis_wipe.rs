@@ -23,7 +23,7 @@ fn check(command: &Command) -> Option<Finding> {
     let lists_keys = |other: &Command| other.args().iter().any(|arg| listed("--scan keys KEYS scan SCAN", arg));
     let deletes = words.first().is_some_and(|verb| listed("del unlink", &verb.to_ascii_lowercase()));
     let is_named = words.len() > 1 && (0..command.args().len()).all(|index| command.is_known(index));
-    let sweeps = deletes && !is_named && command.any_in_call(lists_keys);
+    let sweeps = deletes && !is_named && command.call_includes(lists_keys);
     (!args.asks_for_help() && (sweeps || wipes(&words.join(" ")) || input.lines().any(wipes))).then(Finding::new)
 }
 
