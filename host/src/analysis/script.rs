@@ -12,7 +12,7 @@ use super::unknown::{self, Shape};
 use super::walker::Walker;
 use super::{installed, limits, programs};
 use crate::facts::secrets::is_secret_file;
-use crate::model::{Class, Mark, Problem};
+use crate::model::{Class, Mark};
 use crate::system::store;
 
 /// Enough of a file to tell a script from anything else.

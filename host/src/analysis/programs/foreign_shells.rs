@@ -73,7 +73,7 @@ fn unix_shell(run: &mut Run, dialect: &Dialect) {
         return;
     }
     let given = [args.values("-C"), args.values("-c")].concat().join("\n");
-    run.piped("", |run| run.foreign_text(dialect, &given));
+    run.foreign_text(dialect, &given);
     if !args.has("-c") {
         run_file(run, dialect, args.operand(0).unwrap_or("-"));
     }
@@ -127,7 +127,8 @@ fn run_file(run: &mut Run, dialect: &Dialect, file: &str) {
     }
     run.scope.submitted &= !code.from_disk;
     run.scope.followed |= code.from_disk;
-    run.piped("", |run| run.foreign_text(dialect, &code.text));
+    let printed = run.piped("", |run| run.foreign_text(dialect, &code.text));
+    run.print(&printed);
     run.walker.calls.pop();
 }
 
