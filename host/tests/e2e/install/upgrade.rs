@@ -65,6 +65,15 @@ fn renew(text: &str) -> String {
     Regex::new(r#""day": "[^"]*""#).unwrap().replace_all(&text, day).into_owned()
 }
 
+/// The first hook line in a file, where it is either a JSON string or a row of a script.
+fn hook_line(wired: &str) -> String {
+    let row = wired.lines().find(|row| row.contains("/bin/guard hook ")).unwrap();
+    match row.find("\"/") {
+        Some(start) => serde_json::from_str(row[start..].trim_end_matches([',', ';'])).unwrap(),
+        None => row.to_owned(),
+    }
+}
+
 #[test]
 fn its_config_keys_packs_and_allowance_still_decide() {
     let world = frozen_world();
@@ -84,7 +93,8 @@ fn its_log_counts_approvals_and_job_history_are_still_shown() {
     let log = succeed(&world, &["log", "--json"]);
     assert_eq!(log.lines().count(), 5, "{log}");
     assert!(log.contains("frozen/words") && log.contains("allowance"), "{log}");
-    assert!(succeed(&world, &["stats"]).contains("1 of 10"));
+    let stats = succeed(&world, &["stats"]);
+    assert!(Regex::new(r"messages\D+1\D+10").unwrap().is_match(&stats), "{stats}");
     assert!(succeed(&world, &["approve", "--list"]).contains("npm publish"));
     assert!(succeed(&world, &["allow", "--list"]).contains("git/force-push"));
     let job = world.home.join("nightly.toml");
@@ -94,11 +104,9 @@ fn its_log_counts_approvals_and_job_history_are_still_shown() {
 #[test]
 fn its_hook_lines_and_shims_still_block() {
     let world = frozen_world();
-    let line = Regex::new(r#"(?m)[^ "\n]*/bin/guard hook \w+ \|\| (echo '.*'$|\{ .*?; \})"#).unwrap();
     for agent in ALL {
         for file in agent.files(&world.machine()) {
-            let wired = fs::read_to_string(&file).unwrap();
-            let line = line.find(&wired).unwrap_or_else(|| panic!("{wired}")).as_str();
+            let line = &hook_line(&fs::read_to_string(file).unwrap());
             let mut shell = assert_cmd::Command::from_std(world.program("/bin/sh"));
             let output = shell.args(["-c", line]).write_stdin(shell_payload(agent, FORBIDDEN)).output().unwrap();
             assert!(blocked(agent, &output).is_some_and(|message| message.contains("floor/")), "{output:?}");
