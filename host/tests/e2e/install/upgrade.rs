@@ -94,7 +94,7 @@ fn its_log_counts_approvals_and_job_history_are_still_shown() {
     assert_eq!(log.lines().count(), 5, "{log}");
     assert!(log.contains("frozen/words") && log.contains("allowance"), "{log}");
     let stats = succeed(&world, &["stats"]);
-    assert!(Regex::new(r"messages\D+1\D+10").unwrap().is_match(&stats), "{stats}");
+    assert!(stats.contains("1  of 10 messages"), "{stats}");
     assert!(succeed(&world, &["approve", "--list"]).contains("npm publish"));
     assert!(succeed(&world, &["allow", "--list"]).contains("git/force-push"));
     let job = world.home.join("nightly.toml");
