@@ -129,11 +129,13 @@ impl<'a> Earlier<'a> {
 
     /// Whether what the index now holds at this path may no longer be in it.
     pub fn unstages(&self, path: &Path) -> bool {
-        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::Unstash]).any(|start| path.starts_with(start))
+        self.steps
+            .paths(&[Action::Unstage, Action::Untrack, Action::UnstageChanges])
+            .any(|start| path.starts_with(start))
     }
 
     pub fn unstages_anything(&self) -> bool {
-        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::Unstash]).next().is_some()
+        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::UnstageChanges]).next().is_some()
     }
 
     /// Whether the index surely has only what `HEAD` has at this path.

@@ -18,11 +18,16 @@ pub(super) enum Action {
     Untrack,
     Uncommit,
     Unstash,
+    /// The call's own stash comes back with its new files in the index, and other changes only in the worktree.
+    UnstageChanges,
 }
 
 /// What git has done so far, in order, each with the path at and below which it did so.
 #[derive(Default)]
-pub(super) struct Steps<'a>(Vec<(Action, &'a Path)>);
+pub(super) struct Steps<'a> {
+    actions: Vec<(Action, &'a Path)>,
+    may_have_stashed: bool,
+}
 
 /// Where one file's content is after the steps.
 pub(in crate::facts) struct Progress {
@@ -37,6 +42,7 @@ pub(in crate::facts) struct Progress {
 impl<'a> Steps<'a> {
     pub fn add(&mut self, command: &'a Command, is_sure: bool) {
         for (name, key, path) in &command.facts {
+            self.may_have_stashed |= *name == notes::STASHES;
             let files = key.parse().unwrap_or(Files::Staged);
             let action = match *name {
                 notes::STAGES if is_sure => Action::Stage(files),
@@ -50,25 +56,28 @@ impl<'a> Steps<'a> {
                 notes::UNCOMMITS => Action::Uncommit,
                 _ => continue,
             };
-            self.0.push((action, Path::new(path)));
+            self.actions.push((action, Path::new(path)));
+            if action == Action::Unstash && self.may_have_stashed {
+                self.actions.push((Action::UnstageChanges, Path::new(path)));
+            }
         }
     }
 
     /// Where any of these actions took place.
     pub fn paths(&self, actions: &[Action]) -> impl Iterator<Item = &'a Path> {
-        self.0.iter().filter(|(action, _)| actions.contains(action)).map(|(_, path)| *path)
+        self.actions.iter().filter(|(action, _)| actions.contains(action)).map(|(_, path)| *path)
     }
 
     pub fn after_last(&self, action: Action) -> Self {
-        let start = self.0.iter().rposition(|(other, _)| *other == action).map_or(0, |position| position + 1);
-        Self(self.0[start..].to_vec())
+        let start = self.actions.iter().rposition(|(other, _)| *other == action).map_or(0, |position| position + 1);
+        Self { actions: self.actions[start..].to_vec(), may_have_stashed: self.may_have_stashed }
     }
 
     /// Follows a file that is now of this kind. `is_new` says that the index has it and `HEAD` does not.
     pub fn follow(&self, kind: Files, is_new: bool, path: &Path) -> Progress {
         let mut file =
             Progress { kind, is_staged: false, may_be_staged: false, is_stashed: false, is_committed: false };
-        for &(action, start) in &self.0 {
+        for &(action, start) in &self.actions {
             if !path.starts_with(start) {
                 continue;
             }
@@ -83,14 +92,9 @@ impl<'a> Steps<'a> {
                 Action::Unstage => file.unstage(is_new),
                 Action::Untrack => file.unstage(true),
                 Action::Uncommit => file.is_committed = false,
-                // A stash brings new files back into the index, and other changes only into the worktree.
-                Action::Unstash if file.is_stashed => {
-                    file.is_stashed = false;
-                    if !is_new {
-                        file.unstage(false);
-                    }
-                }
-                Action::Unstash => {}
+                Action::Unstash => file.is_stashed = false,
+                Action::UnstageChanges if is_new => {}
+                Action::UnstageChanges => file.unstage(false),
             }
         }
         if file.is_saved() {
