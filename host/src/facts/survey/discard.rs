@@ -120,7 +120,11 @@ impl Survey<'_> {
             return false;
         }
         match repository.tracked(path) {
-            Ok([]) if path.join(".git").exists() => !cleaning.nested_repositories,
+            Ok([]) if path.join(".git").exists() => {
+                let stays_ignored =
+                    self.is_ignored(repository, path, true) && !self.takes_ignored(cleaning, path, true);
+                !cleaning.nested_repositories || stays_ignored
+            }
             Ok([]) if self.is_ignored(repository, path, true) => {
                 !cleaning.directories || !self.takes_ignored(cleaning, path, true)
             }

@@ -4,6 +4,7 @@ mod discard;
 mod entry;
 mod merge;
 mod overwrite;
+mod refusals;
 mod sequence;
 mod snapshot;
 mod unignored;

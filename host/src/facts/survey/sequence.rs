@@ -43,6 +43,9 @@ impl<'a> Survey<'a> {
 
     fn is_sure_to_fail(&self, command: &Command) -> bool {
         let Some(repository) = self.repository_used_by(command) else { return false };
+        if super::refusals::is_refused(command, &repository, &self.facts.machine) {
+            return true;
+        }
         let root = &repository.location.root;
         if command.noted(notes::APPLIES, "").any(|stash| stash == "stash") {
             return repository.has_no_stash();

@@ -107,7 +107,7 @@ fn what_git_refuses_during_a_conflict_loses_nothing() {
     let world = in_conflict("merge");
     world.create("project/README.md");
     world.assert_all(Verdict::Allow, &["git checkout .", "git restore .", "git switch -f main"]);
-    world.assert_all(Verdict::Allow, &["git stash pop; git checkout ."]);
+    world.assert_all(Verdict::Allow, &["git stash pop; git checkout .", "git commit -m x && git reset --hard"]);
     world.assert_all(
         Verdict::Ask,
         &[
@@ -118,6 +118,22 @@ fn what_git_refuses_during_a_conflict_loses_nothing() {
             "git merge --abort && git switch -f main",
         ],
     );
+}
+
+#[test]
+fn a_commit_with_nothing_staged_fails_unless_a_hook_stages_something() {
+    let world = World::new();
+    world.assert_verdict(Verdict::Allow, "git commit -m x && git checkout .");
+    world.assert_all(
+        Verdict::Ask,
+        &[
+            "git commit -m x; git checkout .",
+            "git commit --allow-empty -m x && git checkout .",
+            "git add notes.txt && git commit -m x && git checkout .",
+        ],
+    );
+    world.create("project/.git/hooks/pre-commit");
+    world.assert_verdict(Verdict::Ask, "git commit -m x && git checkout .");
 }
 
 #[test]
@@ -230,6 +246,9 @@ fn clean_takes_the_changes_in_a_nested_worktree_when_forced_twice() {
     world.create("project/trial/src/util.py");
     world.assert_loss(Loss::Nothing, &["git clean -fd"]);
     world.assert_loss(Loss::Work, &["git clean -ffd"]);
+    world.write("project/.git/info/exclude", "trial\n").unwrap();
+    world.assert_loss(Loss::Nothing, &["git clean -ffd"]);
+    world.assert_loss(Loss::Work, &["git clean -ffdx trial"]);
 }
 
 #[test]
