@@ -39,7 +39,15 @@ impl Survey<'_> {
         // The target is a pathspec, so it may hold wildcards.
         let pathspec = Pathspec::new(path.to_owned(), false);
         let path = pathspec.start();
-        let repository = self.facts.repository_of(command, path);
+        let mut repository = self.facts.repository_of(command, path);
+        // `git clean -ff FOLDER` removes a checkout there whole, and does not work inside it.
+        if command.noted("git-arguments", "").next() == Some("clean")
+            && effect.noted(notes::RECURSES).is_some()
+            && let Some(outer) = self.repository_used_by(command)
+            && path.starts_with(&outer.location.root)
+        {
+            repository = Some(outer);
+        }
         let is_nested = |root: &&Path| repository.as_ref().is_none_or(|outer| !outer.location.root.starts_with(root));
         if self.earlier.new_repository_around(path).filter(is_nested).is_some() {
             // A new repository has nothing to restore, and to it every file is untracked.
