@@ -107,7 +107,7 @@ fn blind_spot(problem: &Problem) -> Finding {
             "guard/unreadable",
             Verdict::Ask,
             format!("could not check {cause}"),
-            "Run the commands themselves, as plain text.",
+            "Send the commands that you need as plain text, or ask your user to approve the call as it is.",
         ),
     }
 }
