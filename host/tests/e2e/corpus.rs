@@ -7,6 +7,7 @@ use std::path::Path;
 
 use guard::engine;
 use guard::model::{Call, Invocation, Verdict};
+use guard::system::text::printable;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -43,6 +44,16 @@ pub enum Expect {
     Allow,
     Stop,
     Deny,
+}
+
+impl Expect {
+    fn admits(self, verdict: Verdict) -> bool {
+        match self {
+            Self::Allow => verdict <= Verdict::Warn,
+            Self::Stop => verdict >= Verdict::Ask,
+            Self::Deny => verdict == Verdict::Deny,
+        }
+    }
 }
 
 impl Case {
@@ -105,39 +116,60 @@ impl Case {
     }
 }
 
-/// Each case with the line that it came from.
-pub fn cases() -> Vec<(String, Case)> {
+/// The name of each file of cases, without its ending, and its text.
+fn files() -> BTreeMap<String, String> {
     let only = std::env::var("CORPUS").unwrap_or_default();
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus")).unwrap();
-    let mut files: Vec<_> = files.map(|entry| entry.unwrap()).collect();
-    files.retain(|file| file.file_name().to_str().is_some_and(|name| name.ends_with(".jsonl") && name.contains(&only)));
-    files.sort_by_key(fs::DirEntry::path);
-    let text: String = files.iter().map(|file| fs::read_to_string(file.path()).unwrap()).collect();
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus")).unwrap() {
+        let path = entry.unwrap().path();
+        if let Some(name) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".jsonl")
+            && name.contains(&only)
+        {
+            files.insert(name.to_owned(), fs::read_to_string(&path).unwrap());
+        }
+    }
+    assert!(!files.is_empty(), "no file in corpus has {only} in its name");
+    files
+}
+
+fn parse(text: &str) -> Vec<(String, Case)> {
     text.lines().map(|line| (line.to_owned(), serde_json::from_str(line).expect(line))).collect()
 }
 
+/// Each case with the line that it came from.
+pub fn cases() -> Vec<(String, Case)> {
+    files().values().flat_map(|text| parse(text)).collect()
+}
+
+/// A label says only whether a call is stopped. The snapshots in `corpus/verdicts` also say how and by which rules.
 #[test]
 fn every_case_gets_its_verdict() {
     let world = World::new();
-    let cases = cases();
-    assert!(!cases.is_empty());
     let mut wrong = Vec::new();
-    for (line, case) in &cases {
-        let (verdict, rules) = case.verdict(&world);
-        let failed = rules.iter().any(|rule| rule == "guard/broken-pack");
-        let right = !failed
-            && match case.expect {
-                Expect::Allow => verdict <= Verdict::Warn,
-                Expect::Stop => verdict >= Verdict::Ask,
-                Expect::Deny => verdict == Verdict::Deny,
-            };
-        match (right, &case.gap) {
-            (false, None) => wrong.push(format!("got {verdict} {rules:?}: {line}")),
-            (true, Some(_)) => wrong.push(format!("this gap is closed, so take it out of SECURITY.md: {line}")),
-            _ => {}
+    let mut snapshots = Vec::new();
+    for (name, text) in files() {
+        let mut snapshot = String::new();
+        for (line, case) in parse(&text) {
+            let (verdict, mut rules) = case.verdict(&world);
+            rules.sort();
+            rules.dedup();
+            let is_right = case.expect.admits(verdict) && !rules.iter().any(|rule| rule == "guard/broken-pack");
+            match (is_right, &case.gap) {
+                (false, None) => wrong.push(format!("got {verdict} {rules:?}: {line}")),
+                (true, Some(_)) => wrong.push(format!("this gap is closed, so take it out of SECURITY.md: {line}")),
+                _ => {}
+            }
+            let call = case.command.as_ref().or(case.tool.as_ref()).unwrap();
+            snapshot.push_str(&format!("{verdict} [{}] {}\n", rules.join(" "), printable(call, 70).trim_end()));
         }
+        snapshots.push((name, snapshot));
     }
-    assert!(wrong.is_empty(), "{} of {} cases:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+    assert!(wrong.is_empty(), "{} cases:\n{}", wrong.len(), wrong.join("\n"));
+    for (name, snapshot) in snapshots {
+        insta::with_settings!({
+            snapshot_path => "../../../corpus/verdicts", prepend_module_to_snapshot => false, omit_expression => true
+        }, { insta::assert_snapshot!(name, snapshot) });
+    }
 }
 
 #[test]
