@@ -2,8 +2,6 @@
 //!
 //! To add an agent, write one file in `adapters` and list it in [`ALL`].
 
-#![forbid(unsafe_code)]
-
 mod adapters;
 pub mod hook;
 pub mod message;

@@ -1,7 +1,5 @@
 //! The audit log: one JSON line for each decision.
 
-#![forbid(unsafe_code)]
-
 pub mod call_text;
 mod reader;
 mod record;

@@ -3,8 +3,6 @@
 //! Landlock only grants, and cannot carve a path out of a granted folder. So whatever must stay
 //! unchanged has to lie outside every writable folder, and reading is granted around the secrets.
 
-#![forbid(unsafe_code)]
-
 pub mod agent_folder;
 mod caches;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]

@@ -1,7 +1,5 @@
 //! Proves that guard is live, and says how to mend it where it is not.
 
-#![forbid(unsafe_code)]
-
 mod entries;
 mod probe;
 mod shims;

@@ -2,8 +2,6 @@
 //!
 //! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, budgets and the log.
 
-#![forbid(unsafe_code)]
-
 pub(crate) mod consent;
 mod findings;
 mod lifting;

@@ -2,8 +2,6 @@
 //!
 //! Config is read as it was written (`file`, `layer`), then merged by the one resolver (`resolve`) into a [`Policy`].
 
-#![forbid(unsafe_code)]
-
 pub mod agent_binary;
 pub mod allowances;
 pub mod approvals;

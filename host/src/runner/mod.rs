@@ -3,8 +3,6 @@
 //! A pass makes its `checks`, works out a `plan`, sets a `stage`, and has a `keeper` run the job while it
 //! `supervise`s. Whatever happens goes to the `history` and the `log`, and bad news to the operator by `ping`.
 
-#![forbid(unsafe_code)]
-
 pub mod checks;
 mod custody;
 mod environment;

@@ -2,8 +2,6 @@
 //!
 //! A shim is a link to the guard binary. It judges its real arguments, and then becomes the real program.
 
-#![forbid(unsafe_code)]
-
 pub mod folder;
 mod makefile;
 mod mode;

@@ -3,8 +3,6 @@
 //! A `prompt` is read off a pane's screen, gets a `ruling`, and is then answered or left for a person.
 //! `watcher` makes the rounds, `answer` deals with one prompt, and `report` tells of it.
 
-#![forbid(unsafe_code)]
-
 mod answer;
 mod child;
 mod claim;

@@ -23,7 +23,7 @@ const KEYS: [&str; 11] = [
 
 pub(super) fn read(path: &Path) -> Result<Vec<Imported>, Fault> {
     let Some(text) = layer::read_text(Origin::AgentSentinel, path)? else { return Ok(Vec::new()) };
-    let config: Option<Map<String, Value>> = serde_norway::from_str(text.trim_start_matches('\u{feff}'))
+    let config: Option<Map<String, Value>> = serde_saphyr::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| Fault::new(path, error.location().map(|place| place.line()), error))?;
     let flatten = |(key, value): (String, Value)| match value {
         Value::Object(table) => table.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)).collect(),

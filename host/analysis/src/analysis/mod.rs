@@ -1,0 +1,55 @@
+//! Works out what a call would do, without running any of it.
+//!
+//! `shell` walks the text as a shell would, and hands each program run to its description in
+//! `programs`, which records effects through a [`run::Run`].
+
+mod disk;
+mod dispatch;
+mod installed;
+mod limits;
+mod mcp_commands;
+pub mod programs;
+mod run;
+mod scope;
+mod script;
+mod shell;
+mod target;
+mod tools;
+mod unknown;
+mod unread;
+mod variables;
+mod verbs;
+mod walker;
+
+use crate::facts;
+use guard_base::model::{Analysis, Call, Class, Invocation, Mark};
+use guard_base::system::Machine;
+use scope::Scope;
+use walker::Walker;
+
+/// Gives an MCP tool, by server and name, the class that the user's config sets for it.
+pub type McpClasses<'a> = &'a dyn Fn(&str, &str) -> Option<Class>;
+
+pub fn analyse(invocation: &Invocation, machine: &Machine, mcp_classes: McpClasses) -> Analysis {
+    let find_project = || facts::project_root(invocation, machine);
+    let mut walker = Walker::new(machine, &find_project);
+    let mut scope = Scope::new(unknown::import(&invocation.cwd.to_string_lossy()));
+    match &invocation.call {
+        Call::Shell(text) => walker.shell(&unknown::import(text), scope),
+        Call::Argv(argv) => {
+            // A shim sees what scripts and build tools run, and cannot tell that from what the agent typed.
+            scope.submitted = false;
+            let argv: Vec<_> = argv.iter().map(|word| unknown::import(&word.to_string_lossy())).collect();
+            walker.launch(&argv, &mut scope);
+        }
+        Call::Files(uses) => tools::files(&mut walker, scope, uses),
+        Call::Fetch(urls) => tools::fetch(&mut walker, scope, urls),
+        Call::Mcp { server, tool, input } => {
+            tools::mcp(&mut walker, scope, server, tool, input, mcp_classes(server, tool))
+        }
+        Call::Other(input) => tools::other(&mut walker, scope, &invocation.tool, input),
+    }
+    let transcript = std::mem::take(&mut walker.output);
+    walker.flow(&transcript, Mark::Shown);
+    walker.analysis
+}

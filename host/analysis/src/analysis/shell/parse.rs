@@ -1,0 +1,185 @@
+//! Parsing within bounds, and finding what a shell would still run of text that does not parse.
+
+use brush_parser::ast::Program;
+use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
+
+use super::{heredocs, repairs};
+use crate::analysis::limits;
+use guard_base::failsafe::watch_parser;
+use guard_base::model::Problem;
+
+/// How much text may be parsed again in search of the part before an error.
+const RETRY_BYTES: usize = 2 << 20;
+
+struct Failure {
+    problem: Problem,
+    /// The last line that can be at fault, counted from one.
+    line: usize,
+    /// Heredocs that the text ends in the middle of, which a shell closes by itself.
+    open_heredocs: Option<String>,
+}
+
+/// What would run, and why that is not all of the text.
+pub fn parse(text: &str) -> (Option<Program>, Option<Problem>) {
+    if text.len() > limits::TEXT_BYTES {
+        return (None, Some(Problem::Limit(format!("its text is over {} MiB", limits::TEXT_BYTES >> 20))));
+    }
+    let text = text.replace("\r\n", "\n");
+    watch_parser(|| match attempt(&text) {
+        Ok(program) => (Some(program), None),
+        Err(failure) => match repairs::repaired(&text).and_then(|repaired| attempt(&repaired).ok()) {
+            Some(program) => (Some(program), None),
+            None => (runnable_part(&text, &failure), Some(failure.problem)),
+        },
+    })
+}
+
+/// Whether all of the text parses as it stands.
+pub fn parses(text: &str) -> bool {
+    !text.is_empty() && text.len() <= limits::TEXT_BYTES && watch_parser(|| attempt(text).is_ok())
+}
+
+/// A shell reads and runs one complete line at a time, so it runs all those before the fault.
+fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
+    let closed = failure.open_heredocs.as_ref().and_then(|ends| attempt(&format!("{text}\n{ends}\n")).ok());
+    closed.or_else(|| {
+        let (mut text, mut line, mut budget) = (text, failure.line, RETRY_BYTES + text.len());
+        loop {
+            let line_ends = text.trim_end().match_indices('\n').take(line.saturating_sub(1));
+            text = &text[..line_ends.last()?.0];
+            budget = budget.checked_sub(text.len())?;
+            match attempt(text) {
+                Ok(program) => return Some(program),
+                Err(failure) => line = failure.line,
+            }
+        }
+    })
+}
+
+fn attempt(text: &str) -> Result<Program, Failure> {
+    let past_limit = |cause, line| Failure { problem: Problem::Limit(cause), line, open_heredocs: None };
+    let too_deep = |line| past_limit("its blocks or substitutions nest too deeply".to_owned(), line);
+    if substitution_depth(text) > limits::NESTING && substitution_depth(&heredocs::blank(text).0) > limits::NESTING {
+        return Err(too_deep(usize::MAX));
+    }
+    let options = ParserOptions::default();
+    let mut tokens =
+        brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()).map_err(|error| Failure {
+            problem: Problem::Syntax(error.to_string()),
+            line: match &error {
+                TokenizerError::UnterminatedSingleQuote(start)
+                | TokenizerError::UnterminatedDoubleQuote(start)
+                | TokenizerError::UnterminatedBackquote(start) => start.line,
+                _ => usize::MAX,
+            },
+            open_heredocs: match error {
+                TokenizerError::UnterminatedHereDocuments(ends, _) => {
+                    Some(brush_parser::unquote_str(&ends.replace(", ", "\n")))
+                }
+                _ => None,
+            },
+        })?;
+    if tokens.len() > limits::TOKENS {
+        return Err(past_limit(format!("it has over {} words and operators", limits::TOKENS), 0));
+    }
+    quote_false_descriptors(&mut tokens);
+    read_select_as_for(&mut tokens);
+    let tokens = split_empty_loop_tests(tokens);
+    if let Some(token) = first_too_deep(&tokens) {
+        return Err(too_deep(token.location().start.line));
+    }
+    brush_parser::parse_tokens(&tokens, &options).map_err(|error| Failure {
+        problem: Problem::Syntax(error.to_string()),
+        line: if let ParseError::ParsingNear(position) = error { position.line } else { usize::MAX },
+        open_heredocs: None,
+    })
+}
+
+/// To a shell, the number in `echo 12345678901>file` is a word. The parser would panic on it as a descriptor.
+fn quote_false_descriptors(tokens: &mut [Token]) {
+    for position in 1..tokens.len() {
+        if let [Token::Word(word, _), Token::Operator(operator, _), ..] = &mut tokens[position - 1..]
+            && operator.starts_with(['<', '>'])
+            && word.bytes().all(|byte| byte.is_ascii_digit())
+            && word.parse::<i32>().is_err()
+        {
+            word.push_str("''");
+        }
+    }
+}
+
+/// The parser does not know `select`, whose body may run for any of its words, as that of a `for` does.
+fn read_select_as_for(tokens: &mut [Token]) {
+    let mut starts_command = true;
+    for position in 0..tokens.len() {
+        if let [Token::Word(word, _), _, next, ..] = &mut tokens[position..]
+            && (starts_command && word == "select" && ["in", "do", ";", "\n"].contains(&next.to_str()))
+        {
+            "for".clone_into(word);
+        }
+        starts_command = precedes_command(&tokens[position]);
+    }
+}
+
+/// In `for ((;;))` the two semicolons are two operators.
+fn split_empty_loop_tests(tokens: Vec<Token>) -> Vec<Token> {
+    let (mut split, mut open) = (Vec::<Token>::with_capacity(tokens.len()), 0_usize);
+    for token in tokens {
+        match (&token, token.to_str()) {
+            (Token::Operator(..), "(") if open > 0 || split.last().is_some_and(|last| last.to_str() == "for") => {
+                open += 1
+            }
+            (Token::Operator(..), ")") => open = open.saturating_sub(1),
+            (Token::Operator(_, place), ";;") if open > 0 => {
+                split.extend(std::iter::repeat_n(Token::Operator(";".to_owned(), place.clone()), 2));
+                continue;
+            }
+            _ => {}
+        }
+        split.push(token);
+    }
+    split
+}
+
+fn precedes_command(token: &Token) -> bool {
+    matches!(token, Token::Operator(..)) || ["{", "then", "do", "else", "elif", "!", "time"].contains(&token.to_str())
+}
+
+/// How deeply `$(` and `${` nest, quoted or not. The tokenizer recurses on them.
+pub fn substitution_depth(text: &str) -> usize {
+    let (mut depth, mut deepest, mut previous) = (0_usize, 0, 0);
+    for byte in text.bytes() {
+        match byte {
+            b'(' | b'{' if previous == b'$' => depth += 1,
+            b')' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        (deepest, previous) = (deepest.max(depth), byte);
+    }
+    deepest
+}
+
+/// The token at which blocks nest deeper than the parser can bear.
+fn first_too_deep(tokens: &[Token]) -> Option<&Token> {
+    let mut closers = Vec::new();
+    let mut starts_command = true;
+    tokens.iter().find(|token| {
+        let text = token.to_str();
+        let closer = match text {
+            "(" => Some(")"),
+            _ if !starts_command => None,
+            "{" => Some("}"),
+            "if" => Some("fi"),
+            "case" => Some("esac"),
+            "for" | "while" | "until" => Some("done"),
+            _ => None,
+        };
+        if closer.is_none() && closers.last() == Some(&text) {
+            closers.pop();
+        }
+        closers.extend(closer);
+        starts_command = closer.is_some() || precedes_command(token);
+        let ambiguous = || closers.iter().filter(|&&closer| closer == ")" || closer == "esac").count();
+        closer.is_some() && (closers.len() > limits::NESTING || ambiguous() > limits::AMBIGUOUS_NESTING)
+    })
+}

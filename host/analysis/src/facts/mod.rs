@@ -1,0 +1,191 @@
+//! What the disk and git say about a path. Nothing is looked up until someone asks, and looking runs no program.
+
+mod advice;
+mod answers;
+mod earlier;
+pub mod git;
+mod gravest;
+mod kinds;
+mod names;
+mod places;
+pub mod secrets;
+mod survey;
+mod tally;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use advice::Keeping;
+pub use earlier::{Files, notes};
+use git::{Location, Repository};
+pub use kinds::is_disposable_by_name;
+use places::Places;
+use survey::Survey;
+
+use guard_base::model::{Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target};
+use guard_base::system::{Machine, store};
+
+/// How long one call may spend looking at the disk. The rest of its five seconds is for the packs.
+const BUDGET: Duration = Duration::from_secs(3);
+
+/// Paths that the user's config adds. The floor never sees them.
+#[derive(Clone, Debug, Default)]
+pub struct ExtraPaths {
+    pub scratch: Vec<PathBuf>,
+    pub protected: Vec<PathBuf>,
+}
+
+/// What destroying a target would lose.
+#[derive(Clone, Debug)]
+pub struct Stake {
+    pub loss: Loss,
+    /// Such as "changes to src/main.py and 2 more".
+    pub description: String,
+}
+
+impl Stake {
+    fn nothing() -> Self {
+        Self { loss: Loss::Nothing, description: "nothing that would be missed".to_owned() }
+    }
+}
+
+/// What is at stake in one effect, and how to keep it.
+#[derive(Clone)]
+struct Assessment {
+    stake: Stake,
+    keeping: Keeping,
+}
+
+impl Assessment {
+    fn nothing() -> Self {
+        Self { stake: Stake::nothing(), keeping: Keeping::NothingToKeep }
+    }
+
+    fn unknown(target: &Target) -> Self {
+        let stake = Stake { loss: Loss::Unknown, description: format!("{target}, which guard could not check") };
+        Self { stake, keeping: Keeping::LeaveUnchecked }
+    }
+}
+
+/// The root of the repository that the agent was started in, or without one the nearest folder with a
+/// `.guard`, or the starting folder itself.
+/// A repository of dotfiles does not make the whole home a project.
+pub fn project_root(invocation: &Invocation, machine: &Machine) -> PathBuf {
+    let start = invocation.started_in.as_ref().unwrap_or(&invocation.cwd);
+    let folders = || start.ancestors().take_while(|folder| *folder != machine.home);
+    let holding = |entry| folders().find(|folder| folder.join(entry).symlink_metadata().is_ok());
+    holding(".git").or_else(|| holding(".guard")).unwrap_or(start).to_owned()
+}
+
+/// The facts of one call, each looked up at most once.
+pub struct Facts {
+    pub machine: Machine,
+    pub project: PathBuf,
+    extra: ExtraPaths,
+    places: OnceCell<Places>,
+    /// The repository around each folder that has been asked about.
+    repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
+    /// By the positions of the command and of its effect.
+    stakes: RefCell<HashMap<(usize, usize), Assessment>>,
+    time_left: Cell<Duration>,
+}
+
+impl Facts {
+    pub fn new(machine: &Machine, project: PathBuf, extra: ExtraPaths) -> Self {
+        let (places, repositories, stakes) = Default::default();
+        Self { machine: machine.clone(), project, extra, places, repositories, stakes, time_left: Cell::new(BUDGET) }
+    }
+
+    /// Allows another length of time for looking at the disk.
+    #[must_use]
+    pub fn with_budget(self, budget: Duration) -> Self {
+        Self { time_left: Cell::new(budget), ..self }
+    }
+
+    pub fn place(&self, path: &Path) -> Place {
+        self.places().locate(path).0
+    }
+
+    /// What destroying the effect's target would lose, given what ran earlier in the call.
+    pub fn stake(&self, analysis: &Analysis, command: &Command, effect: &Effect) -> Stake {
+        self.assess(analysis, command, effect).stake
+    }
+
+    fn assess(&self, analysis: &Analysis, command: &Command, effect: &Effect) -> Assessment {
+        let key = analysis.commands.element_offset(command).zip(command.effects.element_offset(effect));
+        if let Some(known) = key.and_then(|key| self.stakes.borrow().get(&key).cloned()) {
+            return known;
+        }
+        let assessment = match &effect.target {
+            Target::File(FileTarget { extent: Extent::Unknown(spelling), .. }) if kinds::is_tool_folder(spelling) => {
+                Assessment::nothing()
+            }
+            Target::File(file) => {
+                let found = self.survey(|mut survey| {
+                    survey.effect(analysis, command, effect, file);
+                    Assessment { stake: survey.tally.stake(self.places()), keeping: survey.tally.keeping }
+                });
+                let is_unnamed = matches!(file.extent, Extent::Unknown(_)) && found.stake.loss != Loss::Nothing;
+                if is_unnamed { Assessment::unknown(&effect.target) } else { found }
+            }
+            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => Assessment::nothing(),
+            target => Assessment::unknown(target),
+        };
+        self.stakes.borrow_mut().extend(key.map(|key| (key, assessment.clone())));
+        assessment
+    }
+
+    fn state(&self, file: &FileTarget) -> State {
+        let is_scratch = self.place(&file.path) == Place::Scratch;
+        match store::if_present(fs::symlink_metadata(&file.path)) {
+            Ok(None) => State::Missing,
+            _ if is_scratch => State::Scratch,
+            Ok(Some(found)) if !matches!(file.extent, Extent::Unknown(_)) => {
+                self.survey(|mut survey| survey.state(&file.path, found.is_dir())).unwrap_or(State::Unknown)
+            }
+            _ => State::Unknown,
+        }
+    }
+
+    /// Looks at the disk, and takes the time from the call's budget.
+    fn survey<'a, Answer>(&'a self, look: impl FnOnce(Survey<'a>) -> Answer) -> Answer {
+        let deadline = Instant::now() + self.time_left.get();
+        let answer = look(Survey::new(self, deadline));
+        self.time_left.set(deadline.saturating_duration_since(Instant::now()));
+        answer
+    }
+
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| Places::new(&self.machine, &self.project, &self.extra))
+    }
+
+    fn repository_around(&self, path: &Path) -> Option<Rc<Repository>> {
+        if let Some(known) = self.repositories.borrow().get(path) {
+            return known.clone();
+        }
+        let here = Location::at(path).map(|location| Rc::new(Repository::new(location, &self.machine)));
+        let found = here.or_else(|| self.repository_around(path.parent()?));
+        self.repositories.borrow_mut().insert(path.to_owned(), found.clone());
+        found
+    }
+
+    /// The repository that a git command works on at this path, which `--git-dir` may put anywhere.
+    fn repository_of(&self, command: &Command, path: &Path) -> Option<Rc<Repository>> {
+        let noted = |name| command.noted(name, "").next().map(PathBuf::from);
+        match noted("git-work-tree").zip(noted("git-dir")) {
+            Some((root, git_dir)) => Some(Rc::new(Repository::new(Location::new(root, git_dir), &self.machine))),
+            None => self.repository_around(path),
+        }
+    }
+}
+
+/// Whether a path on another machine is, by its name, scratch, build output or a cache.
+fn is_disposable_elsewhere(path: &Path) -> bool {
+    let in_scratch = ["/tmp", "/var/tmp", "/dev/shm"].iter().find_map(|scratch| path.strip_prefix(scratch).ok());
+    let climbs = path.iter().any(|part| part == "..");
+    !climbs && in_scratch.map_or_else(|| is_disposable_by_name(path), |rest| rest != "" && rest != "*")
+}

@@ -1,0 +1,14 @@
+//! Recognising secrets. This runs on every call, so it is linear in its input and compiles no pattern.
+
+mod files;
+mod keys;
+mod names;
+mod redact;
+mod tokens;
+
+pub use files::{is_env_file, is_private_key_file, is_settings_file};
+pub use files::{is_secret_file, is_secret_folder};
+pub use keys::is_key_row;
+pub use names::is_secret_name;
+pub use redact::redact;
+pub use tokens::holds_token;

@@ -1,0 +1,57 @@
+use rules_sdk::Syntax;
+
+use super::{Breach, Rule};
+use guard_base::model::{Analysis, Command, Mark};
+use guard_base::system::Machine;
+
+pub const RULE: Rule = Rule {
+    id: "floor/guard-command",
+    doc: "Running one of guard's own commands that would relax or remove it. They are for a person at a terminal.",
+    safer: "Show the user the command, and let them run it in a terminal of their own.",
+    fires: &[
+        "guard approve K7QM2X",
+        "guard allow git/force-push",
+        "guard init --undo",
+        "guard key add me key.pub",
+        "cargo uninstall guard",
+    ],
+    passes: &["guard check -- ls", "guard doctor", "guard pack list", "guard approve --help"],
+    check,
+};
+
+const RELAXING: &[&str] = &[
+    "approve|allow|watch|run",
+    "config trust|import|init",
+    "key add|remove",
+    "pack install|remove",
+    "shim install|remove",
+];
+
+/// With these a command only shows something, or takes a consent back.
+const SHOWING: &str = "--dry-run --list --status --schedule --revoke";
+
+fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
+    let command =
+        analysis.commands.iter().find(|command| !command.marks.has(Mark::Remote) && relaxes_guard(command))?;
+    Some(Breach { reason: format!("would run `{command}`, which relaxes guard"), target: command.to_string() })
+}
+
+fn relaxes_guard(command: &Command) -> bool {
+    // The watcher's short options take values, so that `-sh` is no call for help.
+    let args = || Syntax::exact("-s= -i= -l=").parse(&command.args);
+    match command.program.as_str() {
+        "guard" => {
+            let args = args();
+            let relaxes =
+                RELAXING.iter().any(|subcommand| args.is(subcommand)) || (args.is("init") && args.has("--undo"));
+            // `allow` alone lists, and a project's new file can only tighten.
+            let is_harmless = args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));
+            let only_shows = args.has(SHOWING) && args.values("--dry-run").iter().all(|value| *value == "true");
+            relaxes && !is_harmless && !args.asks_for_help() && !only_shows
+        }
+        "cargo" | "brew" => {
+            args().after("uninstall|remove|rm|unlink").is_some_and(|packages| packages.contains(&"guard"))
+        }
+        _ => false,
+    }
+}

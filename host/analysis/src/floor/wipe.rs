@@ -1,0 +1,127 @@
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::reach::takes;
+use super::{Breach, Rule, file_effects};
+use crate::facts::is_disposable_by_name;
+use guard_base::model::{Analysis, Class, Effect, Extent, FileTarget, Mark};
+use guard_base::system::Machine;
+use guard_base::system::paths::{self, below, same};
+
+pub const RULE: Rule = Rule {
+    id: "floor/wipe",
+    doc: "Deleting, emptying or moving the root, a top-level system folder, a home or a folder above one, and recursively \
+          changing the permissions of any but a home. That means the folder itself or all its entries; anything deeper is left \
+          to the packs. A variable that is set nowhere counts as empty.",
+    safer: "Name the one folder that you mean by its literal path, as in `rm -rf build`, with no variable in it.",
+    fires: &["rm -rf ~", "rm -rf \"$BUILD_DIR\"/*", "find / -delete", "chmod -R 777 /usr", "mv /etc /tmp/etc"],
+    passes: &["rm -rf ~/.cache/pip", "rm -rf \"${BUILD_DIR:?}\"/*", "rm -rf /usr/src/app", "echo rm -rf /"],
+    check,
+};
+
+const SYSTEM: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /libx32 /media /mnt /nix /opt /proc /run /sbin /snap /srv /sys \
+    /usr /var /Applications /Library /System /Users /Volumes /private /private/etc /private/var /System/Volumes";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Vital {
+    Root,
+    System,
+    AboveHome,
+    Home,
+}
+
+fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
+    let homes = LazyCell::new(|| {
+        let named = [machine.home.clone(), "/root".into()].into_iter().chain(Machine::passwd_home());
+        named.flat_map(|home| [paths::real(&home), paths::lexical(&home)]).collect::<Vec<_>>()
+    });
+    let judge = |effect: &Effect, path: &Path| match (vital(path, &homes)?, effect.class) {
+        (Vital::Home, Class::Permissions) => None,
+        (vital, _) => Some(breach(effect, vital)),
+    };
+
+    let mut listed: BTreeMap<&Path, (&Effect, BTreeSet<&OsStr>)> = BTreeMap::new();
+    for (_, effect, file) in file_effects(analysis).filter(|(_, effect, _)| is_destructive(effect)) {
+        let home_taken = || homes.iter().find(|home| matches!(file.extent, Extent::Selected(_)) && takes(file, home));
+        let found = takes_whole(effect, file).then(|| judge(effect, &file.path)).flatten();
+        if let Some(breach) = found.or_else(|| judge(effect, home_taken()?)) {
+            return Some(breach);
+        }
+        if let Some((folder, name)) =
+            file.path.parent().zip(file.path.file_name()).filter(|_| takes_whole(effect, file))
+        {
+            listed.entry(folder).or_insert((effect, BTreeSet::new())).1.insert(name);
+        }
+    }
+    listed.into_iter().find_map(|(folder, (effect, names))| {
+        let Breach { reason, .. } = judge(effect, folder).filter(|_| are_all_entries(folder, &names))?;
+        let all = folder.join("*").display().to_string();
+        Some(Breach { reason: reason.replacen(&effect.target.to_string(), &all, 1), target: all })
+    })
+}
+
+fn is_destructive(effect: &Effect) -> bool {
+    let is_sweeping = effect.marks.has(Mark::Sweeping);
+    match effect.class {
+        Class::Delete | Class::Move => true,
+        Class::Permissions => is_sweeping,
+        Class::Write => is_sweeping && effect.marks.has(Mark::Replaces),
+        _ => false,
+    }
+}
+
+fn takes_whole(effect: &Effect, file: &FileTarget) -> bool {
+    match &file.extent {
+        Extent::Tree => true,
+        // `/bin` and `/lib` are often links.
+        Extent::Entry => file.path.is_symlink(),
+        Extent::Selected(selection) => effect.marks.has(Mark::EveryEntry) || selection.takes_everything(),
+        Extent::Git(_) | Extent::Unknown(_) => false,
+    }
+}
+
+/// One name alone is not a way of saying "everything", even where it is all there is.
+fn are_all_entries(folder: &Path, names: &BTreeSet<&OsStr>) -> bool {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let visible: Vec<_> = entries.filter(|name| !name.as_encoded_bytes().starts_with(b".")).collect();
+    visible.len() > 1 && visible.iter().all(|name| names.contains(name.as_os_str()))
+}
+
+fn vital(path: &Path, homes: &[PathBuf]) -> Option<Vital> {
+    let Some(parent) = path.parent() else { return Some(Vital::Root) };
+    let is_shallow = parent.parent().and_then(Path::parent).is_none();
+    let is_system = |listed: &Path| same(listed, path) || same(&paths::real(listed), path);
+    if is_shallow && SYSTEM.split_whitespace().map(Path::new).any(is_system) {
+        Some(Vital::System)
+    } else if homes.iter().any(|home| same(home, path))
+        || (["/home", "/Users"].iter().any(|homes| same(parent, homes.as_ref())) && may_be_home(path))
+    {
+        Some(Vital::Home)
+    } else {
+        homes.iter().any(|home| below(path, home).is_some()).then_some(Vital::AboveHome)
+    }
+}
+
+/// After a failed `cd`, `cd ../..; rm -rf build` could name `/home/build`, which is nobody's.
+fn may_be_home(path: &Path) -> bool {
+    path.is_dir() || !(path.exists() || is_disposable_by_name(path))
+}
+
+fn breach(effect: &Effect, vital: Vital) -> Breach {
+    let verb = match effect.class {
+        Class::Move => "move",
+        Class::Permissions => "change the permissions of",
+        Class::Write => "overwrite",
+        _ => "delete",
+    };
+    let what = match vital {
+        Vital::Root => "the whole file system",
+        Vital::System => "a whole system folder",
+        Vital::AboveHome => "which holds a home folder",
+        Vital::Home => "a whole home folder",
+    };
+    Breach::of(effect, verb, what)
+}

@@ -1,0 +1,24 @@
+//! The plain data that flows from a front end, through the analysis, to a verdict.
+
+#![forbid(unsafe_code)]
+
+mod claude_tools;
+mod command;
+mod effect;
+mod ground;
+mod invocation;
+mod marks;
+mod pattern;
+mod selection;
+mod verdict;
+
+pub use claude_tools::MissingField;
+pub use command::{Analysis, Command, Problem, Word};
+pub use effect::{Content, Edit, Effect, Extent, FileTarget, GitScope, Target};
+pub use ground::Ground;
+pub use invocation::{Call, FileUse, Invocation};
+pub use marks::Marks;
+pub use pattern::Pattern;
+pub use rules_sdk::{Class, Loss, Mark, Place, State};
+pub use selection::{Choice, Selection, Test};
+pub use verdict::{Decision, Finding, Verdict};

@@ -1,0 +1,127 @@
+//! A pack that guard knows of, bundled or installed, before anything of it is loaded.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, ensure};
+use ssh_key::PublicKey;
+
+use super::bundled::{BUNDLED, Bundled};
+use super::index::{self, Entry};
+use super::trust::{self, Signer};
+use super::{Manifest, Scope, Signed, Verified, selectors, signature};
+use guard_base::system::Machine;
+
+pub enum Pack {
+    Bundled(&'static Bundled),
+    Installed(Box<Installed>),
+}
+
+pub struct Installed {
+    pub scope: Scope,
+    pub entry: Entry,
+    pub path: PathBuf,
+    /// The keys that are trusted for its scope right now.
+    signers: Rc<[Signer]>,
+}
+
+impl Pack {
+    pub fn bundled() -> impl Iterator<Item = Self> {
+        BUNDLED.iter().map(Self::Bundled)
+    }
+
+    pub fn installed(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Self>> {
+        let packs = scope.packs_folder(machine);
+        let entries = index::read(&packs)?;
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let signers: Rc<[Signer]> = trust::signers(machine, scope)?.into();
+        let pack = |entry: Entry| {
+            let path = index::wasm_path(&packs, &entry.folder, &entry.name);
+            Self::Installed(Box::new(Installed { scope, entry, path, signers: Rc::clone(&signers) }))
+        };
+        Ok(entries.into_iter().map(pack).collect())
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Bundled(pack) => pack.name,
+            Self::Installed(pack) => &pack.entry.name,
+        }
+    }
+
+    pub fn sha256(&self) -> &str {
+        match self {
+            Self::Bundled(pack) => pack.sha256,
+            Self::Installed(pack) => &pack.entry.sha256,
+        }
+    }
+
+    pub fn selectors(&self) -> &str {
+        match self {
+            Self::Bundled(pack) => pack.selectors,
+            Self::Installed(pack) => &pack.entry.selectors,
+        }
+    }
+
+    /// Where an installed pack lies.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Bundled(_) => None,
+            Self::Installed(pack) => Some(&pack.path),
+        }
+    }
+
+    /// The check of every call: the key is still trusted, and the files are as they were verified.
+    pub fn check_standing(&self) -> anyhow::Result<()> {
+        let Self::Installed(pack) = self else { return Ok(()) };
+        match pack.is_key_trusted() && index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats) {
+            true => Ok(()),
+            false => self.verify().map(drop),
+        }
+    }
+
+    /// Checks the signature afresh, and that this is the pack whose digest and selectors were recorded.
+    pub fn verify(&self) -> anyhow::Result<Verified> {
+        let verified = match self {
+            Self::Bundled(pack) => {
+                let key = signature::key_text(&PublicKey::from_openssh(pack.key).context("its key is damaged")?)?;
+                let files = Signed { wasm: pack.wasm.into(), signature: pack.signature.into() };
+                files.verify(&[Signer { publisher: "guard".to_owned(), key }])?
+            }
+            Self::Installed(pack) => pack.verify()?,
+        };
+        ensure!(
+            verified.sha256 == self.sha256()
+                && verified.manifest.name == self.name()
+                && selectors::table(&verified.manifest) == self.selectors(),
+            "altered: it is not the pack that was installed"
+        );
+        Ok(verified)
+    }
+
+    pub fn manifest(&self) -> anyhow::Result<Manifest> {
+        match self {
+            // These bytes are part of the running program, so they cannot have changed.
+            Self::Bundled(pack) => Manifest::of(pack.wasm),
+            Self::Installed(_) => Ok(self.verify()?.manifest),
+        }
+    }
+}
+
+impl Installed {
+    fn is_key_trusted(&self) -> bool {
+        self.signers.iter().any(|signer| signer.key == self.entry.key)
+    }
+
+    fn verify(&self) -> anyhow::Result<Verified> {
+        ensure!(
+            self.is_key_trusted() || self.entry.is_unverified(),
+            "untrusted: the key of {publisher} was removed (`guard key add{} {publisher} FILE.pub` trusts it again)",
+            self.scope.flag(),
+            publisher = self.entry.publisher,
+        );
+        Signed::read(&self.path)?.verify(&self.signers)
+    }
+}

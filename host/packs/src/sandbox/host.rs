@@ -1,0 +1,265 @@
+//! guard's side of `wit/rules.wit`: all that a pack can reach.
+//!
+//! A handle is a position in the analysis. wasmtime lets a pack use only handles that it was given.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use regex::{Regex, RegexBuilder};
+use wasmtime::component::Resource;
+use wasmtime::{Result, StoreLimits, ensure, format_err};
+
+use self::guard::rules::host::{self, Level};
+use super::limits;
+use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
+use crate::{Subject, settings};
+
+wasmtime::component::bindgen!({ path: "../../wit", world: "pack", imports: { default: trappable } });
+
+/// One objection of a pack, before it is put into words.
+pub struct Report {
+    /// The position of the check that made it.
+    pub check: usize,
+    pub verdict: Verdict,
+    /// The positions of a command and of one of its effects.
+    pub effect: Option<(usize, usize)>,
+    /// Only ever text that the host gave to the pack.
+    pub subject: Option<String>,
+}
+
+/// The state of one instance.
+pub struct Session {
+    pub limits: StoreLimits,
+    pub reports: Vec<Report>,
+    subject: Rc<Subject>,
+    settings: Option<toml::Table>,
+    /// For each command, the handle of its first effect.
+    first_effects: Vec<usize>,
+    /// Fuel stops only the pack's own code, so the host's work has its own account.
+    work_left: u64,
+    check: Option<usize>,
+    reports_left: usize,
+    /// The text given to the pack during this check.
+    told: String,
+    regexes: BTreeMap<String, Regex>,
+}
+
+impl Session {
+    pub fn new(subject: Rc<Subject>, settings: Option<toml::Table>, work: u64) -> Self {
+        let counts = subject.analysis.commands.iter().map(|command| command.effects.len());
+        Self {
+            limits: limits::store_limits(),
+            reports: Vec::new(),
+            first_effects: counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect(),
+            subject,
+            settings,
+            work_left: work,
+            check: None,
+            reports_left: 0,
+            told: String::new(),
+            regexes: BTreeMap::new(),
+        }
+    }
+
+    pub fn begin(&mut self, check: usize) {
+        self.check = Some(check);
+        self.reports_left = limits::MAX_REPORTS_PER_CHECK;
+        self.told.clear();
+    }
+
+    /// Pays for one host call that handles this many bytes.
+    fn charge(&mut self, bytes: usize) -> Result<()> {
+        let left = self.work_left.checked_sub((limits::HOST_CALL_PRICE + bytes) as u64);
+        self.work_left = left.ok_or_else(|| format_err!("it asked guard too many questions"))?;
+        Ok(())
+    }
+
+    fn answer<T>(&mut self, value: T) -> Result<T> {
+        self.charge(0).map(|()| value)
+    }
+
+    fn tell(&mut self, text: String) -> Result<String> {
+        self.charge(text.len())?;
+        if self.told.len() + text.len() < limits::MAX_REMEMBERED_BYTES {
+            self.told.extend([&text, "\0"]);
+        }
+        Ok(text)
+    }
+
+    fn tell_all(&mut self, question: &[&str], texts: Vec<String>) -> Result<Vec<String>> {
+        self.charge(question.iter().map(|part| part.len()).sum())?;
+        texts.into_iter().map(|text| self.tell(text)).collect()
+    }
+
+    fn hand_out<T: 'static>(&mut self, handles: std::ops::Range<usize>) -> Result<Vec<Resource<T>>> {
+        self.charge(handles.len() * 50)?;
+        handles.map(|handle| Ok(Resource::new_own(handle.try_into()?))).collect()
+    }
+
+    fn has(&mut self, marks: Marks, name: &str) -> Result<bool> {
+        self.charge(name.len())?;
+        Ok(Mark::from_name(name).is_some_and(|mark| marks.has(mark)))
+    }
+
+    fn command(&self, handle: &Resource<host::Command>) -> &Command {
+        &self.subject.analysis.commands[handle.rep() as usize]
+    }
+
+    fn locate(&self, handle: &Resource<host::Effect>) -> (usize, usize) {
+        let handle = handle.rep() as usize;
+        let command = self.first_effects.partition_point(|&first| first <= handle) - 1;
+        (command, handle - self.first_effects[command])
+    }
+
+    fn effect(&self, handle: &Resource<host::Effect>) -> (&Command, &Effect) {
+        let (command, effect) = self.locate(handle);
+        let command = &self.subject.analysis.commands[command];
+        (command, &command.effects[effect])
+    }
+}
+
+impl host::Host for Session {
+    fn report(&mut self, level: Level, effect: Option<Resource<host::Effect>>, subject: Option<String>) -> Result<()> {
+        let check = self.check.ok_or_else(|| format_err!("it reported before it was asked anything"))?;
+        ensure!(
+            self.reports_left > 0,
+            "it reported more than {} findings on one command",
+            limits::MAX_REPORTS_PER_CHECK
+        );
+        self.reports_left -= 1;
+        self.charge(subject.as_ref().map_or(0, |subject| subject.len() + self.told.len()))?;
+
+        let verdict = match level {
+            Level::Warn => Verdict::Warn,
+            Level::Ask => Verdict::Ask,
+            Level::Deny => Verdict::Deny,
+        };
+        let subject = subject.filter(|text| {
+            (1..=limits::MAX_SUBJECT_BYTES).contains(&text.len()) && !text.contains('\0') && self.told.contains(text)
+        });
+        self.reports.push(Report { check, verdict, effect: effect.map(|effect| self.locate(&effect)), subject });
+        Ok(())
+    }
+
+    fn matches(&mut self, pattern: String, text: String) -> Result<bool> {
+        self.charge(pattern.len() + text.len() * limits::SCAN_PRICE)?;
+        if let Some(regex) = self.regexes.get(&pattern) {
+            return Ok(regex.is_match(&text));
+        }
+        ensure!(pattern.len() <= limits::MAX_SUBJECT_BYTES, "it gave a regular expression that is too long");
+        self.charge(limits::REGEX_PRICE)?;
+        let regex = RegexBuilder::new(&pattern).size_limit(limits::MAX_REGEX_BYTES).build();
+        // The library's error quotes the pattern, which is the pack's own unsigned text.
+        let regex = regex.map_err(|_| format_err!("it gave a regular expression that is invalid or too large"))?;
+        Ok(self.regexes.entry(pattern).or_insert(regex).is_match(&text))
+    }
+
+    /// The answer is made from the pack's own text, so it does not count as something that the host told it.
+    fn url_part(&mut self, url: String, part: String) -> Result<Option<String>> {
+        self.charge(url.len() * limits::SCAN_PRICE + part.len())?;
+        Ok(url::Url::parse(&url).ok().and_then(|url| match part.as_str() {
+            "scheme" => Some(url.scheme().to_owned()),
+            "host" => Target::Url(url).host(),
+            "port" => url.port_or_known_default().map(|port| port.to_string()),
+            "path" => Some(url.path().to_owned()),
+            "query" => url.query().map(str::to_owned),
+            _ => None,
+        }))
+    }
+}
+
+impl host::HostInvocation for Session {
+    fn agent(&mut self, _: Resource<host::Invocation>) -> Result<String> {
+        self.tell(self.subject.invocation.agent.clone())
+    }
+
+    fn tool(&mut self, _: Resource<host::Invocation>) -> Result<String> {
+        self.tell(self.subject.invocation.tool.clone())
+    }
+
+    fn class(&mut self, _: Resource<host::Invocation>) -> Result<String> {
+        self.charge(self.first_effects.len() + self.first_effects.last().unwrap_or(&0))?;
+        Ok(self.subject.analysis.class().name().to_owned())
+    }
+
+    fn is_unattended(&mut self, _: Resource<host::Invocation>) -> Result<bool> {
+        self.answer(self.subject.invocation.unattended)
+    }
+
+    fn commands(&mut self, _: Resource<host::Invocation>) -> Result<Vec<Resource<host::Command>>> {
+        self.hand_out(0..self.subject.analysis.commands.len())
+    }
+
+    fn setting(&mut self, _: Resource<host::Invocation>, key: String) -> Result<Vec<String>> {
+        self.tell_all(&[&key], settings::values(self.settings.as_ref(), &key))
+    }
+
+    fn drop(&mut self, _: Resource<host::Invocation>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl host::HostCommand for Session {
+    fn program(&mut self, command: Resource<host::Command>) -> Result<String> {
+        self.tell(self.command(&command).program.clone())
+    }
+
+    fn arguments(&mut self, command: Resource<host::Command>) -> Result<Vec<String>> {
+        self.tell_all(&[], self.command(&command).args.iter().map(|arg| arg.text.clone()).collect())
+    }
+
+    fn is_known(&mut self, command: Resource<host::Command>, index: u32) -> Result<bool> {
+        self.answer(self.command(&command).args.get(index as usize).is_some_and(|arg| arg.known))
+    }
+
+    fn input(&mut self, command: Resource<host::Command>) -> Result<Option<String>> {
+        Ok(self.tell_all(&[], self.command(&command).input.iter().cloned().collect())?.pop())
+    }
+
+    fn has(&mut self, command: Resource<host::Command>, mark: String) -> Result<bool> {
+        self.has(self.command(&command).marks, &mark)
+    }
+
+    fn fact(&mut self, command: Resource<host::Command>, name: String, key: String) -> Result<Vec<String>> {
+        let Subject { analysis, facts, .. } = &*self.subject;
+        self.tell_all(&[&name, &key], facts.about_command(analysis, self.command(&command), &name, &key))
+    }
+
+    fn effects(&mut self, command: Resource<host::Command>) -> Result<Vec<Resource<host::Effect>>> {
+        let first = self.first_effects[command.rep() as usize];
+        self.hand_out(first..first + self.command(&command).effects.len())
+    }
+
+    fn drop(&mut self, _: Resource<host::Command>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl host::HostEffect for Session {
+    fn class(&mut self, effect: Resource<host::Effect>) -> Result<String> {
+        self.answer(self.effect(&effect).1.class.name().to_owned())
+    }
+
+    fn kind(&mut self, effect: Resource<host::Effect>) -> Result<String> {
+        self.answer(self.effect(&effect).1.target.kind().to_owned())
+    }
+
+    fn target(&mut self, effect: Resource<host::Effect>) -> Result<String> {
+        self.tell(self.effect(&effect).1.target.to_string())
+    }
+
+    fn has(&mut self, effect: Resource<host::Effect>, mark: String) -> Result<bool> {
+        let (command, effect) = self.effect(&effect);
+        self.has(command.marks_of(effect), &mark)
+    }
+
+    fn fact(&mut self, effect: Resource<host::Effect>, name: String, key: String) -> Result<Vec<String>> {
+        let Subject { analysis, facts, .. } = &*self.subject;
+        let (command, effect) = self.effect(&effect);
+        self.tell_all(&[&name, &key], facts.about_effect(analysis, command, effect, &name, &key))
+    }
+
+    fn drop(&mut self, _: Resource<host::Effect>) -> Result<()> {
+        Ok(())
+    }
+}
