@@ -17,5 +17,5 @@ pub mod shim;
 pub mod watch;
 
 pub use guard_analysis::{analysis, facts, floor};
-pub use guard_base::{failsafe, model, system};
+pub use guard_base::{catalogue, failsafe, model, system};
 pub use guard_packs as packs;

@@ -75,8 +75,8 @@ impl<'a> Command<'a> {
     }
 
     /// The values of any fact that guard offers about a command; `docs/packs.md` lists them.
-    pub fn fact(&self, name: &str, key: &str) -> Vec<String> {
-        self.handle.fact(name, key)
+    pub fn fact(&self, name: impl AsRef<str>, key: &str) -> Vec<String> {
+        self.handle.fact(name.as_ref(), key)
     }
 
     /// The value at a dotted key of this pack's settings table, as text.

@@ -70,8 +70,8 @@ impl Effect {
     }
 
     /// The values of any fact that guard offers about an effect; `docs/packs.md` lists them.
-    pub fn fact(&self, name: &str, key: &str) -> Vec<String> {
-        self.0.fact(name, key)
+    pub fn fact(&self, name: impl AsRef<str>, key: &str) -> Vec<String> {
+        self.0.fact(name.as_ref(), key)
     }
 
     fn one(&self, name: &str) -> Option<String> {

@@ -52,6 +52,6 @@ pub use effect::Effect;
 pub use finding::{Finding, Level};
 pub use rule::Rule;
 pub use syntax::Syntax;
-pub use text::{host_matches, regex_matches, wildcard_matches};
+pub use text::{host_matches, matches_any, regex_matches, wildcard_matches};
 pub use url::Url;
-pub use vocabulary::{Class, Loss, Mark, Place, State};
+pub use vocabulary::{Class, Fact, Loss, Mark, Place, State};

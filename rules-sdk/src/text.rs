@@ -15,6 +15,15 @@ pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
     between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }
 
+/// Whether the text matches one of these patterns. See [`wildcard_matches`].
+///
+/// ```
+/// assert!(rules_sdk::matches_any(&["mkfs.*", "wipefs"], "mkfs.ext4"));
+/// ```
+pub fn matches_any(patterns: &[&str], text: &str) -> bool {
+    patterns.iter().any(|pattern| wildcard_matches(pattern, text))
+}
+
 /// Whether the host is this domain or one of its subdomains.
 ///
 /// ```

@@ -155,3 +155,113 @@ vocabulary! {
         History = "history",
     }
 }
+
+vocabulary! {
+    /// Something that guard can tell a rule about a command or an effect.
+    Fact {
+        /// Of a command: the catalogue's name for its program, if it was run by another name.
+        MainName = "main-name",
+        /// Of a command: what the call itself sets the variable named by the key to.
+        Env = "env",
+        /// Of a command: the values in a tool's input under the key, at any depth.
+        Field = "field",
+        /// Of a command: the text of each query file that the call writes and gives to a database client.
+        Script = "script",
+        /// Of a command: the modules that inline Python imports.
+        Import = "import",
+        /// Of a command: the functions that inline Python calls.
+        Call = "call",
+        /// Of a command: the coding agent that it starts, by its name in the catalogue.
+        Agent = "agent",
+        /// Of a command: present if it starts an agent from a folder that others can write to.
+        UnsafeAgent = "unsafe-agent",
+        /// Of a command: present if it starts an agent from outside the trusted folders.
+        UntrustedAgent = "untrusted-agent",
+        /// Of a git command: the arguments from the subcommand on.
+        GitArguments = "git-arguments",
+        /// Of a git command: what `-c`, or an earlier `git config`, sets the lower-case key to.
+        GitSetting = "git-setting",
+        /// Of a git command: the folder that git works in, after `-C`.
+        GitFolder = "git-folder",
+        /// Of a git command: the current branch, after any switch earlier in the call.
+        GitBranch = "git-branch",
+        /// Of a git command: `main`, `master`, and each remote's `HEAD`.
+        GitDefaultBranches = "git-default-branches",
+        /// Of a git command: the short ids, in one value, of the revisions that the key lists.
+        GitCommit = "git-commit",
+        /// Of a git command: `HEAD`'s commit, unless it is among the latest 2,000 ancestors of the key.
+        GitLeftBehind = "git-left-behind",
+        /// Of a git command: present if the call has made a stash and not applied it.
+        GitJustStashed = "git-just-stashed",
+        /// Of `git stash clear`: present if it is certain that there is no stash.
+        GitHasNoStash = "git-has-no-stash",
+        /// Of `git worktree remove`: the worktree's commit, if no ref leads to it.
+        GitStrandedCommit = "git-stranded-commit",
+        /// Of a git command: present if it discards only on the way, as an abort does.
+        GitDiscardIsIncidental = "git-discard-is-incidental",
+        /// Of `git push`: the refspecs that it would use, also with each variable empty.
+        GitPushRefspecs = "git-push-refspecs",
+        /// Of `git push`: present if it would mirror.
+        GitPushMirrors = "git-push-mirrors",
+        /// Of a git command: present if the repository lies in scratch space.
+        GitIsScratch = "git-is-scratch",
+        /// Of a git command: present if the remote is a folder that the call itself makes.
+        GitRemoteIsNew = "git-remote-is-new",
+        /// Of a git command: the configured values of the key `remote.NAME.push` or `remote.NAME.mirror`.
+        GitConfig = "git-config",
+        /// Of an effect: what destroying its target would lose.
+        Loss = "loss",
+        /// Of an effect: what git and the disk say about its path.
+        State = "state",
+        /// Of an effect: where its path lies.
+        Place = "place",
+        /// Of an effect: its path from the worktree's root.
+        ProjectPath = "project-path",
+        /// Of an effect: its path from the home.
+        HomePath = "home-path",
+        /// Of an effect: `file`, `folder` or `link`.
+        ExistsAs = "exists-as",
+        /// Of a change made through a link: the path before links were followed.
+        NamedAs = "named-as",
+        /// Of an effect: the host of its URL or remote file.
+        Host = "host",
+        /// Of an effect: the path of its URL.
+        UrlPath = "url-path",
+        /// Of an effect: the query of its URL.
+        UrlQuery = "url-query",
+        /// Of an HTTP request: its method.
+        Method = "method",
+        /// Of an HTTP request: its body.
+        Body = "body",
+        /// Of a write: present if the key is among what is written.
+        Writes = "writes",
+        /// Of a write: present if it changes part of a file in place.
+        Edit = "edit",
+        /// Of an `if-empty` effect: the value, such as `$DIR`, that must be empty.
+        IfEmpty = "if-empty",
+        /// Of an `if-empty` effect: that value, if it is set nowhere.
+        Unassigned = "unassigned",
+        /// Of an effect: the mode that `chmod` would set.
+        Mode = "mode",
+        /// Of an effect: present if its target is opened as a database.
+        Database = "database",
+        /// Of an effect: present if its target is a container.
+        Container = "container",
+        /// Of an effect: present if its target is written as a disk.
+        RawDisk = "raw-disk",
+        /// Of an effect: present if the code only starts copies of itself.
+        ForkBomb = "fork-bomb",
+    }
+}
+
+impl From<Fact> for &'static str {
+    fn from(fact: Fact) -> Self {
+        fact.name()
+    }
+}
+
+impl AsRef<str> for Fact {
+    fn as_ref(&self) -> &str {
+        self.name()
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! Programs use these through the `guard` crate, whose paths are the stable ones.
 
+pub mod catalogue;
 pub mod failsafe;
 pub mod model;
 pub mod system;

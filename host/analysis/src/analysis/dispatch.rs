@@ -7,7 +7,7 @@ use super::run::Run;
 use super::scope::Scope;
 use super::unknown::{Shape, is_known};
 use super::walker::Walker;
-use guard_base::model::Mark;
+use guard_base::model::{Fact, Mark};
 
 impl Walker<'_> {
     /// Records a run of an external program, in a scope that has one working directory.
@@ -16,11 +16,18 @@ impl Walker<'_> {
         // The usual macOS file system finds `RM` too.
         let program = spelled.rsplit('/').next().unwrap_or(spelled);
         let lower_case = program.to_ascii_lowercase().replace(".exe", "");
-        let described = programs::describer(&lower_case);
+        let described = programs::describer(self.catalogue, &lower_case);
+        let listed = self.catalogue.program(&lower_case);
         let program = if described.is_some() { &lower_case } else { program };
 
         scope.follows = self.descend(|walker| {
             let mut run = Run::start(walker, program, args, scope.clone());
+            if let Some((main_name, entry)) = listed {
+                run.entry = entry;
+                if main_name != lower_case {
+                    run.note(Fact::MainName, "", main_name);
+                }
+            }
             let has_folder = spelled.contains('/');
             if has_folder {
                 run.command().spelled_path = Some(run.show(spelled));
@@ -67,7 +74,7 @@ impl Run<'_, '_> {
             },
             None => self.path(file)?,
         };
-        let name = path.file_name()?.to_str().filter(|name| programs::describer(name).is_some())?;
+        let name = path.file_name()?.to_str().filter(|name| programs::describer(self.walker.catalogue, name).is_some())?;
         is_in_bin_folder(path.to_str()?).then(|| name.to_owned())
     }
 }

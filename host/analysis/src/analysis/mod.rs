@@ -22,6 +22,7 @@ mod verbs;
 mod walker;
 
 use crate::facts;
+use guard_base::catalogue::Catalogue;
 use guard_base::model::{Analysis, Call, Class, Invocation, Mark};
 use guard_base::system::Machine;
 use scope::Scope;
@@ -31,8 +32,13 @@ use walker::Walker;
 pub type McpClasses<'a> = &'a dyn Fn(&str, &str) -> Option<Class>;
 
 pub fn analyse(invocation: &Invocation, machine: &Machine, mcp_classes: McpClasses) -> Analysis {
+    analyse_with(Catalogue::default(), invocation, machine, mcp_classes)
+}
+
+/// The same with a catalogue to which a pack or a config file may have added.
+pub fn analyse_with(catalogue: Catalogue, invocation: &Invocation, machine: &Machine, mcp_classes: McpClasses) -> Analysis {
     let find_project = || facts::project_root(invocation, machine);
-    let mut walker = Walker::new(machine, &find_project);
+    let mut walker = Walker::new(machine, catalogue, &find_project);
     let mut scope = Scope::new(unknown::import(&invocation.cwd.to_string_lossy()));
     match &invocation.call {
         Call::Shell(text) => walker.shell(&unknown::import(text), scope),

@@ -10,11 +10,13 @@ use super::limits;
 use super::scope::{Assumption, Dir, Outcome, Scope, Value, Variable};
 use super::target::Origin;
 use super::unknown::{self, ABRIDGED, Empty, Unknown, Unknowns};
+use guard_base::catalogue::Catalogue;
 use guard_base::model::{Analysis, Mark, Problem};
 use guard_base::system::Machine;
 
 pub struct Walker<'m> {
     pub machine: &'m Machine,
+    pub catalogue: Catalogue<'m>,
     pub find_project: &'m dyn Fn() -> PathBuf,
     pub analysis: Analysis,
     pub unknowns: Unknowns,
@@ -73,9 +75,10 @@ pub struct Frame {
 }
 
 impl<'m> Walker<'m> {
-    pub fn new(machine: &'m Machine, find_project: &'m dyn Fn() -> PathBuf) -> Self {
+    pub fn new(machine: &'m Machine, catalogue: Catalogue<'m>, find_project: &'m dyn Fn() -> PathBuf) -> Self {
         Self {
             machine,
+            catalogue,
             find_project,
             analysis: Analysis::default(),
             unknowns: Unknowns::new(),

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Class, Effect, Mark, Marks};
+use super::{Class, Effect, Fact, Mark, Marks};
 
 /// What a call would do.
 #[derive(Debug, Default)]
@@ -77,9 +77,18 @@ impl Command {
         inherited.fold(effect.marks, |marks, mark| marks | mark)
     }
 
+    pub fn has_fact(&self, fact: Fact) -> bool {
+        self.noted(fact, "").next().is_some()
+    }
+
+    /// The catalogue's name for the program, whichever of its names was typed.
+    pub fn main_name(&self) -> &str {
+        self.noted(Fact::MainName, "").next().unwrap_or(&self.program)
+    }
+
     /// The values noted under a name and key. An empty key gives all of that name.
-    pub fn noted<'a>(&'a self, name: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-        let wanted = self.facts.iter().filter(move |fact| fact.0 == name && (key.is_empty() || fact.1 == key));
+    pub fn noted<'a>(&'a self, name: impl AsRef<str> + 'a, key: &'a str) -> impl Iterator<Item = &'a str> {
+        let wanted = self.facts.iter().filter(move |fact| fact.0 == name.as_ref() && (key.is_empty() || fact.1 == key));
         wanted.map(|(_, _, value)| value.as_str())
     }
 }

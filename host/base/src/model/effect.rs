@@ -128,8 +128,8 @@ impl Effect {
         }
     }
 
-    pub fn noted(&self, name: &str) -> Option<&str> {
-        self.facts.iter().find(|fact| fact.0 == name).map(|(_, value)| value.as_str())
+    pub fn noted(&self, name: impl AsRef<str>) -> Option<&str> {
+        self.facts.iter().find(|fact| fact.0 == name.as_ref()).map(|(_, value)| value.as_str())
     }
 
     pub fn mark(&mut self, marks: impl Into<Marks>) -> &mut Self {
@@ -137,8 +137,8 @@ impl Effect {
         self
     }
 
-    pub fn note(&mut self, name: &'static str, value: impl Into<String>) -> &mut Self {
-        self.facts.push((name, value.into()));
+    pub fn note(&mut self, name: impl Into<&'static str>, value: impl Into<String>) -> &mut Self {
+        self.facts.push((name.into(), value.into()));
         self
     }
 }

@@ -9,8 +9,10 @@ pub mod notify;
 pub mod paths;
 pub mod process;
 mod sample;
+pub mod search_path;
 pub mod store;
 pub mod text;
+pub mod versioned;
 
 pub use folders::Folders;
 pub use machine::Machine;

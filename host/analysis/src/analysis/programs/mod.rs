@@ -5,6 +5,7 @@ mod archives;
 mod clearers;
 mod containers;
 mod copies;
+mod declared;
 mod disks;
 mod editors;
 mod find;
@@ -31,6 +32,7 @@ mod workspaces;
 mod wrappers;
 mod xargs;
 
+use guard_base::catalogue::{Catalogue, Program};
 use rules_sdk::wildcard_matches;
 
 use super::run::Run;
@@ -87,7 +89,16 @@ fn lists(names: &str, name: &str) -> bool {
             .any(|listed| listed == name || (listed.ends_with('*') && wildcard_matches(listed, name)))
 }
 
-pub(super) fn describer(program: &str) -> Option<Describe> {
+/// The function that records what a program does, if anything is known of that.
+pub(super) fn describer(catalogue: Catalogue, program: &str) -> Option<Describe> {
+    match catalogue.program(program) {
+        Some((_, Program { handler: Some(name), .. })) => handler(name),
+        Some((_, entry)) if entry.is_described() => Some(declared::describe),
+        _ => handler(program),
+    }
+}
+
+fn handler(program: &str) -> Option<Describe> {
     git::describer(program)
         .or_else(|| [QUIET, ACTING, STARTING].iter().find_map(|tables| look_up(tables, program)))
         .or_else(|| network::describer(program))
@@ -95,9 +106,9 @@ pub(super) fn describer(program: &str) -> Option<Describe> {
 }
 
 /// Whether an empty value among the program's arguments could turn it on the wrong files.
-pub(super) fn may_destroy(spelled: &str) -> bool {
+pub(super) fn may_destroy(catalogue: Catalogue, spelled: &str) -> bool {
     let program = spelled.to_ascii_lowercase();
-    spelled.contains('/') || (look_up(QUIET, &program).is_none() && describer(&program).is_some())
+    spelled.contains('/') || (look_up(QUIET, &program).is_none() && describer(catalogue, &program).is_some())
 }
 
 /// The programs that print what files hold.

@@ -135,8 +135,8 @@ impl Run<'_, '_> {
     }
 
     /// Notes a fact about the command for packs to read.
-    pub fn note(&mut self, name: &'static str, key: &str, value: &str) {
-        let fact = (name, key.to_owned(), self.show(value));
+    pub fn note(&mut self, name: impl Into<&'static str>, key: &str, value: &str) {
+        let fact = (name.into(), key.to_owned(), self.show(value));
         self.command().facts.push(fact);
     }
 

@@ -10,7 +10,9 @@ mod unknowns;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use guard_base::catalogue::Program;
 use rules_sdk::{Args, Syntax};
 
 use super::scope::{Options, Scope};
@@ -23,10 +25,14 @@ use guard_base::system::Machine;
 /// What these are given matters only where their output goes.
 const ONLY_PRINT: [&str; 2] = ["echo", "printf"];
 
+static NO_ENTRY: LazyLock<Program> = LazyLock::new(Program::default);
+
 pub struct Run<'a, 'm> {
     /// The name without its folder.
     pub program: &'a str,
     pub args: &'a [String],
+    /// What the catalogue says of the program, which is empty for one that it does not know.
+    pub entry: &'m Program,
     pub(super) walker: &'a mut Walker<'m>,
     pub(super) scope: Scope,
     pub(super) index: usize,
@@ -73,6 +79,7 @@ impl<'a, 'm> Run<'a, 'm> {
         Self {
             program,
             args,
+            entry: &NO_ENTRY,
             walker,
             scope,
             index,
@@ -102,6 +109,16 @@ impl<'a, 'm> Run<'a, 'm> {
 
 /// What the program is given.
 impl<'a, 'm> Run<'a, 'm> {
+    /// The arguments, read by the options that the catalogue gives.
+    pub fn arguments(&self) -> Args<'a> {
+        self.parse(&self.entry.syntax())
+    }
+
+    /// The syntax of one of the entry's subcommands. One that is not listed has no known options.
+    pub fn syntax_of(&self, subcommand: &str) -> Syntax {
+        self.entry.subcommand_named(subcommand).unwrap_or(&NO_ENTRY).syntax()
+    }
+
     pub fn parse(&self, syntax: &Syntax) -> Args<'a> {
         syntax.parse(self.args)
     }

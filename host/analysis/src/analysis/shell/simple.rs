@@ -93,7 +93,7 @@ impl Walker<'_> {
             scope.variables.export(name_of(assignment));
         }
         let abridged = Expanded::quoted(unknown::ABRIDGED.into());
-        let mut combinations = combinations(&words, programs::may_destroy(name) || name.contains('$'), &abridged);
+        let mut combinations = combinations(&words, programs::may_destroy(self.catalogue, name) || name.contains('$'), &abridged);
         self.forks += combinations.len() - 1;
         let last = combinations.pop().unwrap_or_default();
         let mut outcome = Outcome::default();
@@ -143,7 +143,7 @@ impl Walker<'_> {
         for mut here in certain.iter().cloned() {
             let argv = self.argv(words, Reading::Likely, &here);
             self.launch(&argv, &mut here);
-            can_destroy = argv.first().is_some_and(|program| programs::may_destroy(program));
+            can_destroy = argv.first().is_some_and(|program| programs::may_destroy(self.catalogue, program));
             scope.follows = if certain.len() == 1 { here.follows } else { scope.follows };
         }
         if can_destroy {

@@ -1,0 +1,5 @@
+//! Compiles the agents.
+
+pub fn compile() -> anyhow::Result<String> {
+    Ok(String::new())
+}
