@@ -22,7 +22,11 @@ const CALLS: &[(&str, &str, bool)] = &[
     ("no-pack", "cargo test 2>&1 | tail -20", false),
     ("floor", "rm -rf \"$BUILD_DIR\"/*", true),
     ("pack", "git push origin feature", false),
-    ("inline-python", "python3 -c 'import os; print(os.listdir(\".\"))'", false),
+    (
+        "inline-python",
+        "python3 -c 'import os; print(os.listdir(\".\"))'",
+        false,
+    ),
     ("facts-allow", "rm -rf dist", false),
     ("facts-ask", "git reset --hard", true),
 ];
@@ -37,37 +41,89 @@ struct Call<'a> {
 }
 
 fn main() -> anyhow::Result<()> {
-    let guard = PathBuf::from(std::env::var_os("GUARD").context("run `.ci/bench`, or set GUARD to a release binary")?);
+    let guard = PathBuf::from(
+        std::env::var_os("GUARD").context("run `.ci/bench`, or set GUARD to a release binary")?,
+    );
     let (plain, with_packs) = (SampleHome::new()?, situations::with_twenty_packs(&guard)?);
-    let (with_patterns, large) = (situations::with_a_hundred_patterns()?, situations::with_a_large_repository()?);
+    let (with_patterns, large) = (
+        situations::with_a_hundred_patterns()?,
+        situations::with_a_large_repository()?,
+    );
 
-    let mut calls = vec![Call::new("true", Path::new("/usr/bin/true"), &plain, "", false)];
-    calls.extend(CALLS.iter().map(|(name, text, objects)| Call::new(name, &guard, &plain, text, *objects)));
+    let mut calls = vec![Call::new(
+        "true",
+        Path::new("/usr/bin/true"),
+        &plain,
+        "",
+        false,
+    )];
+    calls.extend(
+        CALLS
+            .iter()
+            .map(|(name, text, objects)| Call::new(name, &guard, &plain, text, *objects)),
+    );
     for (name, home) in [("100-patterns", &with_patterns), ("100k-files", &large)] {
-        calls.push(Call::new(&format!("no-pack/{name}"), &guard, home, CALLS[0].1, false));
+        calls.push(Call::new(
+            &format!("no-pack/{name}"),
+            &guard,
+            home,
+            CALLS[0].1,
+            false,
+        ));
     }
 
     let shims = situations::with_shims(&guard)?;
     let (git, rm) = (shims.home.join("shims/git"), shims.home.join("shims/rm"));
-    calls.push(Call { args: &["status"], ..Call::new("shim/no-pack", &git, &shims, "", false) });
-    calls.push(Call { args: &["-rf", "dist"], ..Call::new("shim/facts-allow", &rm, &shims, "", false) });
+    calls.push(Call {
+        args: &["status"],
+        ..Call::new("shim/no-pack", &git, &shims, "", false)
+    });
+    calls.push(Call {
+        args: &["-rf", "dist"],
+        ..Call::new("shim/facts-allow", &rm, &shims, "", false)
+    });
 
     let mut criterion = Criterion::default().configure_from_args();
     for call in &calls {
         call.time()?;
-        criterion.bench_function(&format!("process/{}", call.name), |bencher| bencher.iter(|| call.time()));
+        criterion.bench_function(&format!("process/{}", call.name), |bencher| {
+            bencher.iter(|| call.time())
+        });
     }
     criterion.final_summary();
 
     let slowest = report(&calls, ROUNDS)?;
     // A call is slower after a heavy one, by more than these two differ, so they take turns alone.
-    let pair = [("0 installed packs", &plain), ("20 installed packs", &with_packs)];
-    let slowest =
-        slowest.max(report(&pair.map(|(name, home)| Call::new(name, &guard, home, CALLS[0].1, false)), 4 * ROUNDS)?);
+    let pair = [
+        ("0 installed packs", &plain),
+        ("20 installed packs", &with_packs),
+    ];
+    let slowest = slowest.max(report(
+        &pair.map(|(name, home)| Call::new(name, &guard, home, CALLS[0].1, false)),
+        4 * ROUNDS,
+    )?);
     // These read the whole index, or every file's times, and have a bound of their own.
-    let sweeps = [("rm -rf dist", false), ("rm -rf many/1", false), ("git reset --hard", true)];
-    report(&sweeps.map(|(text, objects)| Call::new(&format!("100k-files: {text}"), &guard, &large, text, objects)), 9)?;
-    ensure!(slowest <= BUDGET, "a call takes {slowest:?}, which is over {BUDGET:?}");
+    let sweeps = [
+        ("rm -rf dist", false),
+        ("rm -rf many/1", false),
+        ("git reset --hard", true),
+    ];
+    report(
+        &sweeps.map(|(text, objects)| {
+            Call::new(
+                &format!("100k-files: {text}"),
+                &guard,
+                &large,
+                text,
+                objects,
+            )
+        }),
+        9,
+    )?;
+    ensure!(
+        slowest <= BUDGET,
+        "a call takes {slowest:?}, which is over {BUDGET:?}"
+    );
     Ok(())
 }
 
@@ -82,7 +138,11 @@ fn report(calls: &[Call], rounds: usize) -> anyhow::Result<Duration> {
     let mut slowest = Duration::ZERO;
     for (call, mut times) in calls.iter().zip(times) {
         times.sort();
-        println!("{:32} {:8.2} ms", call.name, times[rounds / 2].as_secs_f64() * 1000.0);
+        println!(
+            "{:32} {:8.2} ms",
+            call.name,
+            times[rounds / 2].as_secs_f64() * 1000.0
+        );
         slowest = slowest.max(times[rounds / 2]);
     }
     Ok(slowest)
@@ -93,20 +153,43 @@ impl<'a> Call<'a> {
         let payload = json!({
             "hook_event_name": "PreToolUse", "cwd": home.project, "tool_name": "Bash", "tool_input": {"command": text},
         });
-        let payload = if text.is_empty() { String::new() } else { payload.to_string() };
-        Self { name: name.to_owned(), program, home, args: &["hook", "claude"], payload, objects }
+        let payload = if text.is_empty() {
+            String::new()
+        } else {
+            payload.to_string()
+        };
+        Self {
+            name: name.to_owned(),
+            program,
+            home,
+            args: &["hook", "claude"],
+            payload,
+            objects,
+        }
     }
 
     fn time(&self) -> anyhow::Result<Duration> {
         let mut command = Command::new(self.program);
-        command.args(self.args).current_dir(&self.home.project).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .args(self.args)
+            .current_dir(&self.home.project)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         command.env_clear().envs(situations::env(self.home));
         let start = Instant::now();
         let mut child = command.spawn()?;
-        child.stdin.take().context("no standard input")?.write_all(self.payload.as_bytes())?;
+        child
+            .stdin
+            .take()
+            .context("no standard input")?
+            .write_all(self.payload.as_bytes())?;
         let output = child.wait_with_output()?;
         let elapsed = start.elapsed();
-        ensure!(output.status.success() && output.stdout.is_empty() != self.objects, "{}: {output:?}", self.name);
+        ensure!(
+            output.status.success() && output.stdout.is_empty() != self.objects,
+            "{}: {output:?}",
+            self.name
+        );
         Ok(elapsed)
     }
 }

@@ -13,13 +13,30 @@ const PACK: &[u8] = include_bytes!("../host/tests/frozen/1.0.0/frozen.wasm");
 /// The PATH holds only stand-ins, so that no shim can reach a real program.
 pub fn env(sample: &SampleHome) -> BTreeMap<String, String> {
     let mut env = sample.env();
-    env.insert("PATH".to_owned(), sample.home.join("stand-ins").display().to_string());
+    env.insert(
+        "PATH".to_owned(),
+        sample.home.join("stand-ins").display().to_string(),
+    );
     env
 }
 
-fn run(guard: &Path, sample: &SampleHome, env: BTreeMap<String, String>, args: &[&str]) -> anyhow::Result<()> {
-    let output = Command::new(guard).args(args).current_dir(&sample.home).env_clear().envs(env).output()?;
-    ensure!(output.status.success(), "guard {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+fn run(
+    guard: &Path,
+    sample: &SampleHome,
+    env: BTreeMap<String, String>,
+    args: &[&str],
+) -> anyhow::Result<()> {
+    let output = Command::new(guard)
+        .args(args)
+        .current_dir(&sample.home)
+        .env_clear()
+        .envs(env)
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "guard {args:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(())
 }
 
@@ -30,7 +47,12 @@ pub fn with_shims(guard: &Path) -> anyhow::Result<SampleHome> {
     for name in ["git", "rm"] {
         fs::copy("/usr/bin/true", sample.home.join("stand-ins").join(name))?;
     }
-    run(guard, &sample, env(&sample), &["shim", "install", "--dir", "shims"])?;
+    run(
+        guard,
+        &sample,
+        env(&sample),
+        &["shim", "install", "--dir", "shims"],
+    )?;
     Ok(sample)
 }
 
@@ -60,8 +82,13 @@ fn renamed(name: &str) -> Vec<u8> {
 
 pub fn with_a_hundred_patterns() -> anyhow::Result<SampleHome> {
     let sample = SampleHome::new()?;
-    let patterns: String = (0..100).map(|number| format!("'(?i)drop\\s+table\\s+t{number}\\b',\n")).collect();
-    sample.write(".config/guard/config.toml", &format!("danger_patterns = [\n{patterns}]\n"))?;
+    let patterns: String = (0..100)
+        .map(|number| format!("'(?i)drop\\s+table\\s+t{number}\\b',\n"))
+        .collect();
+    sample.write(
+        ".config/guard/config.toml",
+        &format!("danger_patterns = [\n{patterns}]\n"),
+    )?;
     Ok(sample)
 }
 
@@ -69,7 +96,10 @@ pub fn with_a_hundred_patterns() -> anyhow::Result<SampleHome> {
 pub fn with_a_large_repository() -> anyhow::Result<SampleHome> {
     let sample = SampleHome::new()?;
     for number in 0..100_000 {
-        sample.write(&format!("project/many/{}/{number}.txt", number / 100), "text\n")?;
+        sample.write(
+            &format!("project/many/{}/{number}.txt", number / 100),
+            "text\n",
+        )?;
     }
     sample.git("project", &["add", "many"])?;
     sample.git("project", &["commit", "-q", "-m", "Many files"])?;

@@ -7,5 +7,10 @@ use guard_fuzz::{HOME, examine};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = HOME.localise(&String::from_utf8_lossy(bytes));
-    examine(&Invocation::new("claude", "Bash", Call::Shell(text), HOME.project.clone()));
+    examine(&Invocation::new(
+        "claude",
+        "Bash",
+        Call::Shell(text),
+        HOME.project.clone(),
+    ));
 });

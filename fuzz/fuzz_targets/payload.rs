@@ -7,7 +7,10 @@ use guard::model::Call;
 use guard_fuzz::{MACHINE, examine};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for request in ALL.iter().filter_map(|agent| hook::read(agent, bytes, &MACHINE).ok()) {
+    for request in ALL
+        .iter()
+        .filter_map(|agent| hook::read(agent, bytes, &MACHINE).ok())
+    {
         assert!(request.invocation.cwd.is_absolute());
         // Shell text has a target of its own.
         if !matches!(request.invocation.call, Call::Shell(_)) {

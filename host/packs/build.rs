@@ -6,8 +6,14 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let packs = files("../../rulepacks/bundled")?;
-    write_list("bundled.rs", packs.iter().filter_map(|file| file.strip_suffix(".wasm")))?;
-    write_list("sdk.rs", files("../../rules-sdk/src")?.iter().map(String::as_str))
+    write_list(
+        "bundled.rs",
+        packs.iter().filter_map(|file| file.strip_suffix(".wasm")),
+    )?;
+    write_list(
+        "sdk.rs",
+        files("../../rules-sdk/src")?.iter().map(String::as_str),
+    )
 }
 
 /// The files below a folder, as sorted paths from it.

@@ -29,7 +29,10 @@ impl<'a> Args<'a> {
 
     fn given(&self, wanted: &str) -> impl DoubleEndedIterator<Item = Option<&'a str>> {
         let is_wanted = |name| wanted.split_ascii_whitespace().any(|wanted| wanted == name);
-        self.options.iter().filter(move |(names, _)| names.split('|').any(is_wanted)).map(|(_, value)| *value)
+        self.options
+            .iter()
+            .filter(move |(names, _)| names.split('|').any(is_wanted))
+            .map(|(_, value)| *value)
     }
 
     /// Whether any of these options is given, and not as `--option=false`.
@@ -70,7 +73,11 @@ impl<'a> Args<'a> {
     /// Whether the program would only print its help or version.
     /// `-h` counts unless the syntax gives it a value or another long name.
     pub fn asks_for_help(&self) -> bool {
-        let bare = |name| self.options.iter().any(|(names, value)| names == name && value.is_none());
+        let bare = |name| {
+            self.options
+                .iter()
+                .any(|(names, value)| names == name && value.is_none())
+        };
         self.has("--help -help") || bare("-h") || (bare("--version") && self.operands.is_empty())
     }
 
@@ -83,10 +90,14 @@ impl<'a> Args<'a> {
     /// assert!(!args.is("volume prune"));
     /// ```
     pub fn after(&self, subcommand: &str) -> Option<&[&'a str]> {
-        subcommand.split_ascii_whitespace().try_fold(self.operands(), |operands, word| {
-            let (operand, rest) = operands.split_first()?;
-            word.split('|').any(|pattern| wildcard_matches(pattern, operand)).then_some(rest)
-        })
+        subcommand
+            .split_ascii_whitespace()
+            .try_fold(self.operands(), |operands, word| {
+                let (operand, rest) = operands.split_first()?;
+                word.split('|')
+                    .any(|pattern| wildcard_matches(pattern, operand))
+                    .then_some(rest)
+            })
     }
 
     /// Whether the operands start with this subcommand. See [`Args::after`].

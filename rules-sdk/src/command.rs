@@ -12,7 +12,12 @@ pub struct Command<'a> {
 
 impl<'a> Command<'a> {
     pub(crate) fn new(call: &'a sys::Invocation, handle: &'a sys::Command) -> Self {
-        Self { call, handle, program: handle.program(), args: handle.arguments() }
+        Self {
+            call,
+            handle,
+            program: handle.program(),
+            args: handle.arguments(),
+        }
     }
 
     /// The program's name without its folder. Other tools are `tool:file`, `tool:fetch`,
@@ -111,7 +116,10 @@ impl<'a> Command<'a> {
 
     /// Whether any command of the same call, this one included, passes the test.
     pub fn any_in_call(&self, mut test: impl FnMut(&Command) -> bool) -> bool {
-        self.call.commands().iter().any(|handle| test(&Command::new(self.call, handle)))
+        self.call
+            .commands()
+            .iter()
+            .any(|handle| test(&Command::new(self.call, handle)))
     }
 
     /// As [`Command::any_in_call`], for a test that looks only at the command that it is given.

@@ -46,12 +46,16 @@ impl Effect {
 
     /// What git and the disk say about the target. This may read a repository, so ask it last.
     pub fn state(&self) -> State {
-        self.one("state").and_then(|name| State::from_name(&name)).unwrap_or(State::Unknown)
+        self.one("state")
+            .and_then(|name| State::from_name(&name))
+            .unwrap_or(State::Unknown)
     }
 
     /// What destroying the target would lose. This may read a repository, so ask it last.
     pub fn loss(&self) -> Loss {
-        self.one("loss").and_then(|name| Loss::from_name(&name)).unwrap_or(Loss::Unknown)
+        self.one("loss")
+            .and_then(|name| Loss::from_name(&name))
+            .unwrap_or(Loss::Unknown)
     }
 
     /// The host of a URL or remote file: lower case, with no port, user or trailing dot.

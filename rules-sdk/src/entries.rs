@@ -12,10 +12,16 @@ pub struct Entry {
 }
 
 pub const fn entries<const N: usize>(rules: &[Rule]) -> [Entry; N] {
-    let mut entries = [Entry { id: "", level: Level::Deny, check: |_| None }; N];
+    let mut entries = [Entry {
+        id: "",
+        level: Level::Deny,
+        check: |_| None,
+    }; N];
     let mut index = 0;
     while index < N {
-        let Rule { id, level, check, .. } = rules[index];
+        let Rule {
+            id, level, check, ..
+        } = rules[index];
         entries[index] = Entry { id, level, check };
         index += 1;
     }
@@ -26,7 +32,11 @@ pub fn check(entries: &[Entry], call: &sys::Invocation, rule: &str, command: &sy
     for entry in entries.iter().filter(|entry| entry.id == rule) {
         if let Some(finding) = (entry.check)(&Command::new(call, command)) {
             let effect = finding.effect.as_ref().map(|effect| &effect.0);
-            sys::report(finding.level.unwrap_or(entry.level), effect, finding.subject.as_deref());
+            sys::report(
+                finding.level.unwrap_or(entry.level),
+                effect,
+                finding.subject.as_deref(),
+            );
         }
     }
 }

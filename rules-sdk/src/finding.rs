@@ -28,7 +28,10 @@ impl Finding {
 
     /// Objects to one effect, which fills the message's `{target}` and `{loss}`.
     pub fn on(effect: Effect) -> Self {
-        Self { effect: Some(effect), ..Self::default() }
+        Self {
+            effect: Some(effect),
+            ..Self::default()
+        }
     }
 
     /// Objects to one thing that the command names. See [`Finding::naming`].
@@ -39,11 +42,17 @@ impl Finding {
     /// Fills the message's `{subject}`, and `{target}` if there is no effect.
     /// guard shows it only if it is part of an argument, the input or a fact.
     pub fn naming(self, subject: &str) -> Self {
-        Self { subject: Some(subject.to_owned()), ..self }
+        Self {
+            subject: Some(subject.to_owned()),
+            ..self
+        }
     }
 
     /// Objects at this level instead of the rule's own.
     pub fn at(self, level: Level) -> Self {
-        Self { level: Some(level), ..self }
+        Self {
+            level: Some(level),
+            ..self
+        }
     }
 }

@@ -8,8 +8,16 @@ pub struct Json<const N: usize> {
     pub length: usize,
 }
 
-pub const fn write<const N: usize>(name: &str, version: &str, about: &str, rules: &[Rule]) -> Json<N> {
-    let mut json = Json { bytes: [0; N], length: 0 };
+pub const fn write<const N: usize>(
+    name: &str,
+    version: &str,
+    about: &str,
+    rules: &[Rule],
+) -> Json<N> {
+    let mut json = Json {
+        bytes: [0; N],
+        length: 0,
+    };
     json.raw("{\"format\":1");
     json.text("name", name);
     json.text("version", version);
@@ -30,9 +38,15 @@ impl<const N: usize> Json<N> {
         assert!(!rule.doc.is_empty(), "a rule needs .doc()");
         assert!(!rule.message.is_empty(), "a rule needs .message()");
         assert!(!rule.safer.is_empty(), "a rule needs .safer()");
-        assert!(rule.programs.len() + rule.effects.len() > 0, "a rule needs .programs() or .effects()");
+        assert!(
+            rule.programs.len() + rule.effects.len() > 0,
+            "a rule needs .programs() or .effects()"
+        );
         assert!(!rule.fires.is_empty(), "a rule needs examples in .fires()");
-        assert!(!rule.passes.is_empty(), "a rule needs examples in .passes()");
+        assert!(
+            !rule.passes.is_empty(),
+            "a rule needs examples in .passes()"
+        );
 
         self.raw(match rule.level {
             Level::Warn => "{\"verdict\":\"warn\"",
@@ -45,7 +59,11 @@ impl<const N: usize> Json<N> {
         self.text("safer", rule.safer);
         self.list("programs", rule.programs);
         self.list("effects", rule.effects);
-        self.raw(if rule.only_unattended { ",\"only_unattended\":true" } else { "" });
+        self.raw(if rule.only_unattended {
+            ",\"only_unattended\":true"
+        } else {
+            ""
+        });
         self.text("only_if_set", rule.only_if_set);
         self.text("meter", rule.meter);
         self.list("fires", rule.fires);

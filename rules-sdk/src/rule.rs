@@ -92,13 +92,19 @@ impl Rule {
 
     /// Applies the rule, and runs its examples, only with nobody attending.
     pub const fn only_unattended(self) -> Self {
-        Self { only_unattended: true, ..self }
+        Self {
+            only_unattended: true,
+            ..self
+        }
     }
 
     /// Applies the rule only when this [setting](Command::setting) is present and neither
     /// `false` nor empty, so that it costs nothing while it is off.
     pub const fn only_if_set(self, key: &'static str) -> Self {
-        Self { only_if_set: key, ..self }
+        Self {
+            only_if_set: key,
+            ..self
+        }
     }
 
     /// Counts the rule's findings on a meter, such as `"cloud-launches"`, which users can give a daily budget.
@@ -119,6 +125,9 @@ impl Rule {
 
     /// The pack's settings while this rule's examples run, as TOML.
     pub const fn example_settings(self, example_settings: &'static str) -> Self {
-        Self { example_settings, ..self }
+        Self {
+            example_settings,
+            ..self
+        }
     }
 }

@@ -39,24 +39,38 @@ type Declared = (&'static str, Takes);
 impl Syntax {
     /// As in GNU tools and git: `-rf` is two options, and a long option may be cut short.
     pub const fn gnu(options: &'static str) -> Self {
-        Self { options, bundles: true, abbreviates: true, options_first: false }
+        Self {
+            options,
+            bundles: true,
+            abbreviates: true,
+            options_first: false,
+        }
     }
 
     /// As in docker, kubectl and gh: `-rf` is two options, and long options are spelled out.
     pub const fn exact(options: &'static str) -> Self {
-        Self { abbreviates: false, ..Self::gnu(options) }
+        Self {
+            abbreviates: false,
+            ..Self::gnu(options)
+        }
     }
 
     /// As in terraform and Go's own tools: `-force` is one option, the same as `--force`.
     /// Describe and ask for options with one dash.
     pub const fn single_dash(options: &'static str) -> Self {
-        Self { bundles: false, ..Self::exact(options) }
+        Self {
+            bundles: false,
+            ..Self::exact(options)
+        }
     }
 
     /// Options end at the first operand, as for a wrapper or before a subcommand.
     #[must_use]
     pub const fn options_first(self) -> Self {
-        Self { options_first: true, ..self }
+        Self {
+            options_first: true,
+            ..self
+        }
     }
 
     /// Reads the words that follow the program's name.
@@ -85,9 +99,19 @@ impl Syntax {
         args
     }
 
-    fn read_long<'a>(&self, word: &'a str, rest: &mut dyn Iterator<Item = &'a str>, args: &mut Args<'a>) {
-        let word = word.strip_prefix('-').filter(|word| !self.bundles && word.starts_with('-')).unwrap_or(word);
-        let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+    fn read_long<'a>(
+        &self,
+        word: &'a str,
+        rest: &mut dyn Iterator<Item = &'a str>,
+        args: &mut Args<'a>,
+    ) {
+        let word = word
+            .strip_prefix('-')
+            .filter(|word| !self.bundles && word.starts_with('-'))
+            .unwrap_or(word);
+        let (name, attached) = word
+            .split_once('=')
+            .map_or((word, None), |(name, value)| (name, Some(value)));
         let declared = self.find(name).or_else(|| self.find_abbreviated(name));
         let negated = || self.find(&["--", name.strip_prefix("--no-")?].concat());
         match declared {
@@ -102,16 +126,25 @@ impl Syntax {
         }
     }
 
-    fn read_bundle<'a>(&self, word: &'a str, rest: &mut dyn Iterator<Item = &'a str>, args: &mut Args<'a>) {
+    fn read_bundle<'a>(
+        &self,
+        word: &'a str,
+        rest: &mut dyn Iterator<Item = &'a str>,
+        args: &mut Args<'a>,
+    ) {
         for (index, letter) in word.char_indices().skip(1) {
             let after = index + letter.len_utf8();
             let attached = Some(&word[after..]).filter(|value| !value.is_empty());
             // Flag libraries that spell long options out also accept `-n=value`.
-            let assigned = attached.and_then(|value| value.strip_prefix('=')).filter(|_| !self.abbreviates);
+            let assigned = attached
+                .and_then(|value| value.strip_prefix('='))
+                .filter(|_| !self.abbreviates);
             let name = ["-", &word[index..after]].concat();
             match self.find(&name) {
                 Some((names, _)) if assigned.is_some() => return args.push(names, assigned),
-                Some((names, Takes::Value)) => return args.push(names, attached.or_else(|| rest.next())),
+                Some((names, Takes::Value)) => {
+                    return args.push(names, attached.or_else(|| rest.next()));
+                }
                 Some((names, Takes::AttachedValue)) => return args.push(names, attached),
                 Some((names, Takes::Nothing)) => args.push(names, None),
                 None => args.push(name, None),
@@ -122,18 +155,25 @@ impl Syntax {
     fn declared(&self) -> impl Iterator<Item = Declared> {
         self.options.split_ascii_whitespace().map(|option| {
             let valued = option.strip_suffix('=').map(|names| (names, Takes::Value));
-            let optional = option.strip_suffix("=?").map(|names| (names, Takes::AttachedValue));
+            let optional = option
+                .strip_suffix("=?")
+                .map(|names| (names, Takes::AttachedValue));
             valued.or(optional).unwrap_or((option, Takes::Nothing))
         })
     }
 
     fn find(&self, name: &str) -> Option<Declared> {
-        self.declared().find(|(names, _)| names.split('|').any(|known| known == name))
+        self.declared()
+            .find(|(names, _)| names.split('|').any(|known| known == name))
     }
 
     fn find_abbreviated(&self, start: &str) -> Option<Declared> {
-        let mut candidates = self.declared().filter(|(names, _)| names.split('|').any(|name| name.starts_with(start)));
-        candidates.next().filter(|_| self.abbreviates && candidates.next().is_none())
+        let mut candidates = self
+            .declared()
+            .filter(|(names, _)| names.split('|').any(|name| name.starts_with(start)));
+        candidates
+            .next()
+            .filter(|_| self.abbreviates && candidates.next().is_none())
     }
 }
 
@@ -141,13 +181,23 @@ impl Syntax {
 mod tests {
     use super::*;
 
-    const PUSH: Syntax = Syntax::gnu("-f|--force --force-with-lease=? -n|--dry-run -o|--push-option=");
+    const PUSH: Syntax =
+        Syntax::gnu("-f|--force --force-with-lease=? -n|--dry-run -o|--push-option=");
 
     #[test]
     fn a_value_is_not_read_as_options() {
-        for words in [&["-o", "-f"][..], &["-o-f"], &["--push-option", "-f"], &["--push=-f"]] {
+        for words in [
+            &["-o", "-f"][..],
+            &["-o-f"],
+            &["--push-option", "-f"],
+            &["--push=-f"],
+        ] {
             let args = PUSH.parse(words);
-            assert_eq!((args.has("--force"), args.value("-o")), (false, Some("-f")), "{words:?}");
+            assert_eq!(
+                (args.has("--force"), args.value("-o")),
+                (false, Some("-f")),
+                "{words:?}"
+            );
         }
     }
 
@@ -156,25 +206,36 @@ mod tests {
         assert!(PUSH.parse(&["--dry"]).has("-n"));
         assert!(PUSH.parse(&["--force"]).has("-f"));
         assert!(!PUSH.parse(&["--forc"]).has("-f --force-with-lease"));
-        assert!(!Syntax::exact("--dry-run").parse(&["--dry"]).has("--dry-run"));
+        assert!(
+            !Syntax::exact("--dry-run")
+                .parse(&["--dry"])
+                .has("--dry-run")
+        );
     }
 
     #[test]
     fn the_last_of_an_option_and_its_negation_wins() {
         assert!(!PUSH.parse(&["-n", "--no-dry-run"]).has("-n"));
         assert!(PUSH.parse(&["--no-dry-run", "-n"]).has("-n"));
-        assert!(!Syntax::exact("-y|--yes").parse(&["--yes", "-y=false"]).has("--yes"));
+        assert!(
+            !Syntax::exact("-y|--yes")
+                .parse(&["--yes", "-y=false"])
+                .has("--yes")
+        );
     }
 
     #[test]
     fn a_wrapper_leaves_its_command_alone() {
-        let args = Syntax::gnu("-u=").options_first().parse(&["-u", "root", "rm", "-u", "--", "x"]);
+        let args = Syntax::gnu("-u=")
+            .options_first()
+            .parse(&["-u", "root", "rm", "-u", "--", "x"]);
         assert_eq!(args.operands(), ["rm", "-u", "--", "x"]);
     }
 
     #[test]
     fn single_dash_options_take_either_spelling() {
-        let args = Syntax::single_dash("-target= -destroy").parse(&["apply", "--destroy", "-target", "a"]);
+        let args =
+            Syntax::single_dash("-target= -destroy").parse(&["apply", "--destroy", "-target", "a"]);
         assert!(args.has("-destroy"));
         assert_eq!(args.operands(), ["apply"]);
     }

@@ -48,7 +48,12 @@ impl Sample {
 
     /// Adds an effect on a target of a kind: `file`, `remote-file`, `url` or `named`.
     pub fn effect(mut self, class: Class, kind: &'static str, target: &str) -> Self {
-        let effect = sys::Effect { class, kind, target: target.to_owned(), details: sys::Details::default() };
+        let effect = sys::Effect {
+            class,
+            kind,
+            target: target.to_owned(),
+            details: sys::Details::default(),
+        };
         self.call.command.effects.push(effect);
         self
     }
@@ -61,7 +66,9 @@ impl Sample {
 
     /// Adds a fact to the last effect, or to the command if it has none.
     pub fn fact(mut self, name: &str, key: &str, value: &str) -> Self {
-        self.latest().facts.push([name, key, value].map(str::to_owned));
+        self.latest()
+            .facts
+            .push([name, key, value].map(str::to_owned));
         self
     }
 
@@ -86,12 +93,21 @@ impl Sample {
     /// Runs the rule's check. Selectors play no part.
     pub fn check(&self, rule: &Rule) -> Option<Objection> {
         let finding = (rule.check)(&Command::new(&self.call, &self.call.command))?;
-        let target = finding.effect.map(|effect| effect.target()).or(finding.subject);
-        Some(Objection { level: finding.level.unwrap_or(rule.level), target })
+        let target = finding
+            .effect
+            .map(|effect| effect.target())
+            .or(finding.subject);
+        Some(Objection {
+            level: finding.level.unwrap_or(rule.level),
+            target,
+        })
     }
 
     fn latest(&mut self) -> &mut sys::Details {
         let command = &mut self.call.command;
-        command.effects.last_mut().map_or(&mut command.details, |effect| &mut effect.details)
+        command
+            .effects
+            .last_mut()
+            .map_or(&mut command.details, |effect| &mut effect.details)
     }
 }

@@ -9,10 +9,20 @@ use crate::sys;
 /// assert!(!rules_sdk::wildcard_matches("mkfs.*", "mkfifo"));
 /// ```
 pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
+    let Some((head, rest)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+    let between = text
+        .strip_prefix(head)
+        .and_then(|text| text.strip_suffix(tail));
+    between
+        .and_then(|text| {
+            middle
+                .split('*')
+                .try_fold(text, |text, part| Some(text.split_once(part)?.1))
+        })
+        .is_some()
 }
 
 /// Whether the text matches one of these patterns. See [`wildcard_matches`].
@@ -21,7 +31,9 @@ pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
 /// assert!(rules_sdk::matches_any(&["mkfs.*", "wipefs"], "mkfs.ext4"));
 /// ```
 pub fn matches_any(patterns: &[&str], text: &str) -> bool {
-    patterns.iter().any(|pattern| wildcard_matches(pattern, text))
+    patterns
+        .iter()
+        .any(|pattern| wildcard_matches(pattern, text))
 }
 
 /// Whether the host is this domain or one of its subdomains.
@@ -31,7 +43,8 @@ pub fn matches_any(patterns: &[&str], text: &str) -> bool {
 /// assert!(!rules_sdk::host_matches("example.com", "notexample.com"));
 /// ```
 pub fn host_matches(domain: &str, host: &str) -> bool {
-    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    host.strip_suffix(domain)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 /// Whether a regular expression, in the syntax of the `regex` crate, matches the text.

@@ -26,8 +26,13 @@ pub fn compile() -> anyhow::Result<String> {
         let file: File = table::read(&path)?;
         for (name, program) in file.program {
             let context = || format!("{}: [program.{name}]", path.display());
-            program.check(&name).map_err(|mistake| anyhow!(mistake)).with_context(context)?;
-            programs.add(&name, &program.aliases, &program).with_context(context)?;
+            program
+                .check(&name)
+                .map_err(|mistake| anyhow!(mistake))
+                .with_context(context)?;
+            programs
+                .add(&name, &program.aliases, &program)
+                .with_context(context)?;
         }
     }
     Ok(programs.source("PROGRAMS", "Program"))

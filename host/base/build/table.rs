@@ -22,12 +22,18 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn add(&mut self, main_name: &str, aliases: &[String], entry: &impl Serialize) -> anyhow::Result<()> {
+    pub fn add(
+        &mut self,
+        main_name: &str,
+        aliases: &[String],
+        entry: &impl Serialize,
+    ) -> anyhow::Result<()> {
         for name in aliases.iter().map(String::as_str).chain([main_name]) {
             let earlier = self.names.insert(name.to_owned(), main_name.to_owned());
             ensure!(earlier.is_none(), "{name} is in the catalogue twice");
         }
-        self.entries.insert(main_name.to_owned(), serde_json::to_string(entry)?);
+        self.entries
+            .insert(main_name.to_owned(), serde_json::to_string(entry)?);
         Ok(())
     }
 
@@ -52,7 +58,11 @@ impl Table {
                 exact.push(row);
             }
         }
-        let entries: Vec<_> = self.entries.iter().map(|(name, json)| (spans[name], append(json))).collect();
+        let entries: Vec<_> = self
+            .entries
+            .iter()
+            .map(|(name, json)| (spans[name], append(json)))
+            .collect();
 
         let count = entries.len();
         format!(

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{Options, Pack, Runner, Subject, selectors, survey, unmet, wording};
 use guard_base::model::{Finding, Ground};
 use guard_base::system::Machine;
+
+use super::{Options, Pack, Runner, Subject, selectors, survey, unmet, wording};
 
 /// Asks every pack that the call concerns. A pack that fails gives a denial, `guard/broken-pack`.
 ///
@@ -22,7 +23,9 @@ pub fn check_with_grounds(
 ) -> (Vec<Finding>, Vec<Ground>) {
     let runner = Runner::for_project(machine, &subject.facts.project);
     let grounds = RefCell::new(Vec::new());
-    let (packs, mut findings) = survey(machine, |pack| ask(&runner, pack, subject, options, &mut grounds.borrow_mut()));
+    let (packs, mut findings) = survey(machine, |pack| {
+        ask(&runner, pack, subject, options, &mut grounds.borrow_mut())
+    });
     findings.extend(unmet(&options.required, &packs));
     (findings, grounds.into_inner())
 }
@@ -43,7 +46,9 @@ fn ask(
     if checks.is_empty() {
         return Ok(Vec::new());
     }
-    let reports = runner.load(pack)?.run(subject, options.settings.get(pack.name()), &checks)?;
+    let reports = runner
+        .load(pack)?
+        .run(subject, options.settings.get(pack.name()), &checks)?;
     if reports.is_empty() {
         return Ok(Vec::new());
     }

@@ -25,7 +25,12 @@ macro_rules! embed {
         }
     };
     ($name:literal, $ending:literal) => {
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../rulepacks/bundled/", $name, $ending)
+        concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../rulepacks/bundled/",
+            $name,
+            $ending
+        )
     };
 }
 

@@ -11,11 +11,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use guard_base::failsafe;
+use guard_base::system::store;
 use wasmtime::component::Component;
 
 use super::sandbox::{Loaded, Sandbox, explain};
-use guard_base::failsafe;
-use guard_base::system::store;
 
 const FOLDER: &str = "packs";
 
@@ -30,7 +30,10 @@ pub struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// `root` is guard's cache folder.
     pub fn new(sandbox: &'a Sandbox, root: &Path) -> Self {
-        Self { sandbox, folder: root.join(FOLDER) }
+        Self {
+            sandbox,
+            folder: root.join(FOLDER),
+        }
     }
 
     /// The compiled pack of this digest. Without a sound entry it is made from what `verified_wasm` gives.
@@ -73,7 +76,10 @@ impl<'a> Cache<'a> {
 
     fn read(&self, sha256: &str) -> Option<Loaded> {
         let path = self.path(sha256);
-        if !store::open_trusted(&path).and_then(|file| is_whole(&file, sha256)).ok()? {
+        if !store::open_trusted(&path)
+            .and_then(|file| is_whole(&file, sha256))
+            .ok()?
+        {
             return None;
         }
         // SAFETY: wasmtime needs the file to be its own output, unchanged while it is mapped. The file
@@ -86,14 +92,23 @@ impl<'a> Cache<'a> {
 
     fn path(&self, sha256: &str) -> PathBuf {
         let mut compatibility = DefaultHasher::new();
-        (FORMAT, self.sandbox.engine().precompile_compatibility_hash()).hash(&mut compatibility);
-        self.folder.join(format!("{sha256}-{:016x}.cwasm", compatibility.finish()))
+        (
+            FORMAT,
+            self.sandbox.engine().precompile_compatibility_hash(),
+        )
+            .hash(&mut compatibility);
+        self.folder
+            .join(format!("{sha256}-{:016x}.cwasm", compatibility.finish()))
     }
 }
 
 /// Deletes what is cached of a pack. A leftover does no harm, so failures are ignored.
 pub fn forget(root: &Path, sha256: &str) {
-    for entry in fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(root.join(FOLDER))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         if entry.file_name().to_string_lossy().split(['-', '.']).next() == Some(sha256) {
             let _ = fs::remove_file(entry.path());
         }

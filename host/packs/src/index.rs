@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, ensure};
+use guard_base::system::{dangling, store};
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, Verified, manifest, selectors, signature, versioned};
-use guard_base::system::{dangling, store};
 
 const FILE: &str = "index.json";
 const FORMAT: u32 = 1;
@@ -55,7 +55,11 @@ impl Entry {
 
     /// Holds the place of a pack that failed verification while the index was rebuilt.
     pub fn unverified(name: &str, folder: &str) -> Self {
-        Self { name: name.to_owned(), folder: folder.to_owned(), ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            folder: folder.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn is_unverified(&self) -> bool {
@@ -65,7 +69,10 @@ impl Entry {
 
 /// The name of the pack that a folder was made for.
 pub fn name_in(folder: &str) -> Option<&str> {
-    folder.split_once('.').map(|(name, _)| name).filter(|name| manifest::check_name(name).is_ok())
+    folder
+        .split_once('.')
+        .map(|(name, _)| name)
+        .filter(|name| manifest::check_name(name).is_ok())
 }
 
 pub fn wasm_path(packs: &Path, folder: &str, name: &str) -> PathBuf {
@@ -73,15 +80,19 @@ pub fn wasm_path(packs: &Path, folder: &str, name: &str) -> PathBuf {
 }
 
 pub fn stats(wasm: &Path) -> io::Result<[Stat; 2]> {
-    let stat =
-        |path: &Path| fs::metadata(path).map(|file| Stat(file.ino(), file.size(), file.ctime(), file.ctime_nsec()));
+    let stat = |path: &Path| {
+        fs::metadata(path)
+            .map(|file| Stat(file.ino(), file.size(), file.ctime(), file.ctime_nsec()))
+    };
     Ok([stat(wasm)?, stat(&signature::beside(wasm))?])
 }
 
 pub fn read(packs: &Path) -> anyhow::Result<Vec<Entry>> {
     let path = packs.join(FILE);
     let read = || match dangling::if_present(&path, store::open_trusted(&path))? {
-        Some(file) => Ok(versioned::parse::<Index>(&store::read_at_most(file, MAX_BYTES)?, FORMAT)?.packs),
+        Some(file) => {
+            Ok(versioned::parse::<Index>(&store::read_at_most(file, MAX_BYTES)?, FORMAT)?.packs)
+        }
         None => {
             // The first install writes the index before any folder, so folders alone mean that it was lost.
             ensure!(folders(packs)?.is_empty() || path.exists(), "it is missing");
@@ -93,14 +104,21 @@ pub fn read(packs: &Path) -> anyhow::Result<Vec<Entry>> {
 
 pub fn write(packs: &Path, scope: Scope, mut entries: Vec<Entry>) -> anyhow::Result<()> {
     entries.sort_by(|one, other| one.name.cmp(&other.name));
-    let json = serde_json::to_vec(&Index { format: FORMAT, packs: entries })?;
+    let json = serde_json::to_vec(&Index {
+        format: FORMAT,
+        packs: entries,
+    })?;
     let path = packs.join(FILE);
-    store::write_atomically(&path, &json, scope.file_mode()).with_context(|| scope.cannot_write(&path))
+    store::write_atomically(&path, &json, scope.file_mode())
+        .with_context(|| scope.cannot_write(&path))
 }
 
 /// The names of the pack folders, whether or not the index knows them.
 pub fn folders(packs: &Path) -> io::Result<Vec<String>> {
-    let entries = store::if_present(fs::read_dir(packs))?.into_iter().flatten().collect::<io::Result<Vec<_>>>()?;
+    let entries = store::if_present(fs::read_dir(packs))?
+        .into_iter()
+        .flatten()
+        .collect::<io::Result<Vec<_>>>()?;
     let folders = entries.iter().filter(|entry| entry.path().is_dir());
     Ok(folders
         .filter_map(|entry| entry.file_name().into_string().ok())

@@ -1,11 +1,11 @@
 //! All that a pack must pass before it is installed, in order.
 
 use anyhow::ensure;
+use guard_base::system::Machine;
 
 use super::cache::Cache;
 use super::index::Entry;
 use super::{Sandbox, Scope, Shelf, Signed, Verified, bundled, examples, signature, trust};
-use guard_base::system::Machine;
 
 /// What the person who installs a pack has said about it.
 #[derive(Clone, Debug, Default)]
@@ -27,42 +27,76 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     /// Nothing of the pack is parsed or compiled before its digest and signature hold.
-    pub fn vet(files: Signed, machine: &'a Machine, scope: Scope, terms: Terms) -> anyhow::Result<Self> {
+    pub fn vet(
+        files: Signed,
+        machine: &'a Machine,
+        scope: Scope,
+        terms: Terms,
+    ) -> anyhow::Result<Self> {
         if let Some(expected) = &terms.sha256 {
             let actual = signature::sha256(&files.wasm);
-            ensure!(actual.eq_ignore_ascii_case(expected), "altered: its SHA-256 is {actual}, not {expected}");
+            ensure!(
+                actual.eq_ignore_ascii_case(expected),
+                "altered: its SHA-256 is {actual}, not {expected}"
+            );
         }
         let pack = files.verify(&trust::signers(machine, scope)?)?;
         let name = &pack.manifest.name;
-        ensure!(!bundled::is_reserved(name), "{name} is the name of a bundled pack or of guard's own rules; rename it");
+        ensure!(
+            !bundled::is_reserved(name),
+            "{name} is the name of a bundled pack or of guard's own rules; rename it"
+        );
         check_succession(Shelf::open(machine, scope)?.entry(name), &pack, &terms)?;
 
-        let loaded =
-            Cache::new(&Sandbox::new()?, &machine.folders.cache).load(&pack.sha256, || Ok(&pack.files.wasm))?;
+        let loaded = Cache::new(&Sandbox::new()?, &machine.folders.cache)
+            .load(&pack.sha256, || Ok(&pack.files.wasm))?;
         let outcomes = examples::run(&pack.manifest, &loaded)?;
         examples::ensure_passed(&outcomes)?;
-        Ok(Self { pack, examples: outcomes.len(), machine, scope, terms })
+        Ok(Self {
+            pack,
+            examples: outcomes.len(),
+            machine,
+            scope,
+            terms,
+        })
     }
 
     pub fn install(&self) -> anyhow::Result<()> {
         let shelf = Shelf::open(self.machine, self.scope)?;
         // Another install may have ended while the examples ran.
-        check_succession(shelf.entry(&self.pack.manifest.name), &self.pack, &self.terms)?;
+        check_succession(
+            shelf.entry(&self.pack.manifest.name),
+            &self.pack,
+            &self.terms,
+        )?;
         shelf.put(&self.pack)
     }
 }
 
-fn check_succession(installed: Option<&Entry>, new: &Verified, terms: &Terms) -> anyhow::Result<()> {
-    let Some(old) = installed.filter(|old| !old.is_unverified()) else { return Ok(()) };
+fn check_succession(
+    installed: Option<&Entry>,
+    new: &Verified,
+    terms: &Terms,
+) -> anyhow::Result<()> {
+    let Some(old) = installed.filter(|old| !old.is_unverified()) else {
+        return Ok(());
+    };
     ensure!(
-        terms.allow_new_publisher || old.publisher == new.signer.publisher || old.key == new.signer.key,
+        terms.allow_new_publisher
+            || old.publisher == new.signer.publisher
+            || old.key == new.signer.key,
         "the installed {} is from {}, and this one is from {}; to change its publisher, add --allow-new-publisher",
         old.name,
         old.publisher,
         new.signer.publisher
     );
     ensure!(
-        terms.allow_downgrade || new.manifest.version()?.cmp_precedence(&old.version.parse()?).is_ge(),
+        terms.allow_downgrade
+            || new
+                .manifest
+                .version()?
+                .cmp_precedence(&old.version.parse()?)
+                .is_ge(),
         "{} {} is installed, and {} is older; to downgrade, add --allow-downgrade",
         old.name,
         old.version,

@@ -6,11 +6,11 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
+use guard_base::system::store;
 use ssh_key::getrandom::SysRng;
 use ssh_key::{LineEnding, PrivateKey, PublicKey};
 
 use super::signature::{self, typed_text};
-use guard_base::system::store;
 
 const MAX_BYTES: u64 = 64 << 10;
 
@@ -27,16 +27,35 @@ pub fn read_private(path: &Path) -> anyhow::Result<PrivateKey> {
         return Ok(key);
     }
     let passphrase = passphrase(&format!("Passphrase for {}: ", path.display()))?;
-    key.decrypt(passphrase).map_err(|_| anyhow!("that is not the passphrase of {}", path.display()))
+    key.decrypt(passphrase)
+        .map_err(|_| anyhow!("that is not the passphrase of {}", path.display()))
 }
 
 pub fn read_public(path: &Path) -> anyhow::Result<PublicKey> {
     let bytes = read(path)?;
     let text = typed_text(&bytes);
-    ensure!(!text.contains("PRIVATE KEY"), "{} is a secret key; give its .pub file instead", path.display());
-    ensure!(text.lines().count() <= 1, "{} has more than one line; a .pub file holds one key", path.display());
-    PublicKey::from_openssh(&text.split_whitespace().take(2).collect::<Vec<_>>().join(" ")).map_err(|_| {
-        anyhow!("{} is not an OpenSSH public key: UTF-8 text that starts with ssh-ed25519", path.display())
+    ensure!(
+        !text.contains("PRIVATE KEY"),
+        "{} is a secret key; give its .pub file instead",
+        path.display()
+    );
+    ensure!(
+        text.lines().count() <= 1,
+        "{} has more than one line; a .pub file holds one key",
+        path.display()
+    );
+    PublicKey::from_openssh(
+        &text
+            .split_whitespace()
+            .take(2)
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
+    .map_err(|_| {
+        anyhow!(
+            "{} is not an OpenSSH public key: UTF-8 text that starts with ssh-ed25519",
+            path.display()
+        )
     })
 }
 
@@ -44,18 +63,31 @@ pub fn read_public(path: &Path) -> anyhow::Result<PublicKey> {
 pub fn generate(path: &Path, encrypt: bool) -> anyhow::Result<(PublicKey, PathBuf)> {
     let public_path = path.with_added_extension("pub");
     for taken in [path, &public_path] {
-        ensure!(taken.symlink_metadata().is_err(), "{} already exists; name another file", taken.display());
+        ensure!(
+            taken.symlink_metadata().is_err(),
+            "{} already exists; name another file",
+            taken.display()
+        );
     }
     let mut key = signature::new_key()?;
     if encrypt {
         let chosen = passphrase("Passphrase for the new key: ")?;
         ensure!(!chosen.is_empty(), "the passphrase is empty");
-        ensure!(!io::stdin().is_terminal() || passphrase("Once more: ")? == chosen, "the passphrases differ");
+        ensure!(
+            !io::stdin().is_terminal() || passphrase("Once more: ")? == chosen,
+            "the passphrases differ"
+        );
         key = key.encrypt(&mut SysRng, chosen)?;
     }
-    path.parent().map(store::create_private_folder).transpose()?;
+    path.parent()
+        .map(store::create_private_folder)
+        .transpose()?;
     create(path, &key.to_openssh(LineEnding::LF)?, 0o600)?;
-    create(&public_path, &format!("{}\n", signature::key_text(key.public_key())?), 0o644)?;
+    create(
+        &public_path,
+        &format!("{}\n", signature::key_text(key.public_key())?),
+        0o644,
+    )?;
     Ok((key.public_key().clone(), public_path))
 }
 
@@ -63,9 +95,10 @@ pub fn generate(path: &Path, encrypt: bool) -> anyhow::Result<(PublicKey, PathBu
 fn passphrase(prompt: &str) -> anyhow::Result<String> {
     match io::stdin().is_terminal() {
         true => Ok(rpassword::prompt_password(prompt)?),
-        false => {
-            Ok(io::stdin().lines().next().context("a passphrase is needed: type it at a terminal, or pipe it in")??)
-        }
+        false => Ok(io::stdin()
+            .lines()
+            .next()
+            .context("a passphrase is needed: type it at a terminal, or pipe it in")??),
     }
 }
 
@@ -75,7 +108,11 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 fn create(path: &Path, text: &str, mode: u32) -> anyhow::Result<()> {
-    let file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path);
+    let file = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(mode)
+        .open(path);
     file.and_then(|mut file| file.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))
 }

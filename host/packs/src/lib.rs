@@ -27,6 +27,9 @@ mod wording;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Context;
+use guard_analysis::facts::Facts;
+use guard_base::model::{Analysis, Command, Finding, Invocation};
+use guard_base::system::Machine;
 
 pub use self::asking::check;
 pub use self::asking::check_with_grounds;
@@ -40,9 +43,6 @@ pub use self::sandbox::{Loaded, Sandbox};
 pub use self::scope::Scope;
 pub use self::shelf::Shelf;
 pub use self::signed::{Signed, Verified};
-use guard_analysis::facts::Facts;
-use guard_base::model::{Analysis, Command, Finding, Invocation};
-use guard_base::system::Machine;
 
 /// The call under judgement.
 pub struct Subject {
@@ -76,7 +76,9 @@ pub fn unmet(required: &[(String, String)], packs: &[Pack]) -> impl Iterator<Ite
 pub fn warm_cache(machine: &Machine) -> anyhow::Result<()> {
     let runner = Runner::new(machine);
     for pack in all(machine)? {
-        runner.load(&pack).with_context(|| format!("the pack {}", pack.name()))?;
+        runner
+            .load(&pack)
+            .with_context(|| format!("the pack {}", pack.name()))?;
     }
     Ok(())
 }
@@ -84,7 +86,12 @@ pub fn warm_cache(machine: &Machine) -> anyhow::Result<()> {
 /// Verifies every pack's signature and compiled code afresh. Each finding is a fault, with its cure.
 pub fn examine(machine: &Machine) -> Vec<Finding> {
     let runner = Runner::new(machine);
-    survey(machine, |pack| pack.verify().and_then(|_| runner.load(pack)).map(|_| Vec::new())).1
+    survey(machine, |pack| {
+        pack.verify()
+            .and_then(|_| runner.load(pack))
+            .map(|_| Vec::new())
+    })
+    .1
 }
 
 /// Every pack, sound or not, and a fault for each that fails verification.
@@ -95,15 +102,19 @@ pub fn inventory(machine: &Machine) -> (Vec<Pack>, Vec<Finding>) {
 /// The id of every rule of every pack, as `pack/rule`.
 pub fn rule_ids(machine: &Machine) -> anyhow::Result<Vec<String>> {
     let packs = all(machine)?;
-    let ids =
-        packs.iter().flat_map(|pack| selectors::rule_ids(pack.selectors()).map(|id| format!("{}/{id}", pack.name())));
+    let ids = packs.iter().flat_map(|pack| {
+        selectors::rule_ids(pack.selectors()).map(|id| format!("{}/{id}", pack.name()))
+    });
     Ok(ids.collect())
 }
 
 /// The programs that some pack's selectors name, wildcards included.
 pub fn programs(machine: &Machine) -> anyhow::Result<Vec<String>> {
     let packs = all(machine)?;
-    let programs: BTreeSet<_> = packs.iter().flat_map(|pack| selectors::programs(pack.selectors())).collect();
+    let programs: BTreeSet<_> = packs
+        .iter()
+        .flat_map(|pack| selectors::programs(pack.selectors()))
+        .collect();
     Ok(programs.into_iter().map(str::to_owned).collect())
 }
 
@@ -117,9 +128,15 @@ fn all(machine: &Machine) -> anyhow::Result<Vec<Pack>> {
 }
 
 /// Visits every pack. Gives the packs, and their findings with a denial for each failure.
-fn survey(machine: &Machine, visit: impl Fn(&Pack) -> anyhow::Result<Vec<Finding>>) -> (Vec<Pack>, Vec<Finding>) {
+fn survey(
+    machine: &Machine,
+    visit: impl Fn(&Pack) -> anyhow::Result<Vec<Finding>>,
+) -> (Vec<Pack>, Vec<Finding>) {
     let visit_all = |packs: &[Pack]| -> Vec<Finding> {
-        packs.iter().flat_map(|pack| visit(pack).unwrap_or_else(|error| vec![fault::broken(pack, &error)])).collect()
+        packs
+            .iter()
+            .flat_map(|pack| visit(pack).unwrap_or_else(|error| vec![fault::broken(pack, &error)]))
+            .collect()
     };
     let mut packs: Vec<_> = Pack::bundled().collect();
     let mut findings = visit_all(&packs);
@@ -127,7 +144,10 @@ fn survey(machine: &Machine, visit: impl Fn(&Pack) -> anyhow::Result<Vec<Finding
         match visit_installed(machine, scope, visit_all) {
             Ok((installed, found)) => {
                 packs.extend(installed);
-                let new: Vec<_> = found.into_iter().filter(|finding| !findings.contains(finding)).collect();
+                let new: Vec<_> = found
+                    .into_iter()
+                    .filter(|finding| !findings.contains(finding))
+                    .collect();
                 findings.extend(new);
             }
             Err(error) => findings.push(fault::unreadable(scope, &error)),
@@ -150,7 +170,11 @@ fn visit_installed(
             return Ok((packs, findings));
         }
         let latest = Pack::installed(machine, scope)?;
-        if latest.iter().map(Pack::path).eq(packs.iter().map(Pack::path)) {
+        if latest
+            .iter()
+            .map(Pack::path)
+            .eq(packs.iter().map(Pack::path))
+        {
             return Ok((packs, findings));
         }
         packs = latest;
@@ -159,6 +183,14 @@ fn visit_installed(
 
 /// The text that a command carries besides its arguments, and that a pack can ask for.
 fn input_and_facts(command: &Command) -> impl Iterator<Item = &String> {
-    let effect_facts = command.effects.iter().flat_map(|effect| &effect.facts).map(|(_, value)| value);
-    command.input.iter().chain(command.facts.iter().map(|(_, _, value)| value)).chain(effect_facts)
+    let effect_facts = command
+        .effects
+        .iter()
+        .flat_map(|effect| &effect.facts)
+        .map(|(_, value)| value);
+    command
+        .input
+        .iter()
+        .chain(command.facts.iter().map(|(_, _, value)| value))
+        .chain(effect_facts)
 }

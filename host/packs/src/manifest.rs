@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, bail, ensure};
+use guard_base::model::Verdict;
+use guard_base::system::text::printable;
 use serde::{Deserialize, Serialize};
 use wasmparser::{Parser, Payload};
 
 use super::selectors;
-use guard_base::model::Verdict;
-use guard_base::system::text::printable;
 
 const SECTION: &str = "guard-manifest";
 const FORMAT: u32 = 1;
@@ -49,11 +49,16 @@ pub struct Rule {
 
 impl Manifest {
     pub fn of(wasm: &[u8]) -> anyhow::Result<Self> {
-        ensure!(Parser::is_component(wasm), "it is not a WebAssembly component; build it with `guard pack build`");
+        ensure!(
+            Parser::is_component(wasm),
+            "it is not a WebAssembly component; build it with `guard pack build`"
+        );
         let mut sections = Vec::new();
         for payload in Parser::new(0).parse_all(wasm) {
             match payload.context("it is not valid WebAssembly")? {
-                Payload::CustomSection(section) if section.name() == SECTION => sections.push(section.data()),
+                Payload::CustomSection(section) if section.name() == SECTION => {
+                    sections.push(section.data())
+                }
                 _ => {}
             }
         }
@@ -66,25 +71,40 @@ impl Manifest {
 
     /// Checks every bound. The prose of the result is safe to show; its examples are as written.
     pub fn from_json(json: &[u8]) -> anyhow::Result<Self> {
-        ensure!(json.len() <= MAX_BYTES, "it is over the limit of {MAX_BYTES} bytes");
+        ensure!(
+            json.len() <= MAX_BYTES,
+            "it is over the limit of {MAX_BYTES} bytes"
+        );
         let mut manifest: Self = super::versioned::parse(json, FORMAT)?;
         check_name(&manifest.name)?;
-        ensure!(manifest.version.len() <= MAX_NAME, "the version is over {MAX_NAME} characters");
+        ensure!(
+            manifest.version.len() <= MAX_NAME,
+            "the version is over {MAX_NAME} characters"
+        );
         manifest.version()?;
         tidy(&mut manifest.description, MAX_SENTENCE).context("the description")?;
-        ensure!((1..=MAX_RULES).contains(&manifest.rules.len()), "a pack has from 1 to {MAX_RULES} rules");
+        ensure!(
+            (1..=MAX_RULES).contains(&manifest.rules.len()),
+            "a pack has from 1 to {MAX_RULES} rules"
+        );
 
         let mut ids = BTreeSet::new();
         for rule in &mut manifest.rules {
             check_name(&rule.id)?;
-            ensure!(ids.insert(rule.id.clone()), "two rules have the id {}", rule.id);
+            ensure!(
+                ids.insert(rule.id.clone()),
+                "two rules have the id {}",
+                rule.id
+            );
             rule.check().with_context(|| format!("rule {}", rule.id))?;
         }
         Ok(manifest)
     }
 
     pub fn version(&self) -> anyhow::Result<semver::Version> {
-        self.version.parse().context("the version is not of the form 1.2.3")
+        self.version
+            .parse()
+            .context("the version is not of the form 1.2.3")
     }
 
     /// The id that findings and config know the rule by.
@@ -96,7 +116,10 @@ impl Manifest {
 impl Rule {
     fn check(&mut self) -> anyhow::Result<()> {
         ensure!(self.verdict > Verdict::Allow, "a rule cannot allow");
-        ensure!(!self.fires.is_empty() && !self.passes.is_empty(), "it needs examples that fire and that pass");
+        ensure!(
+            !self.fires.is_empty() && !self.passes.is_empty(),
+            "it needs examples that fire and that pass"
+        );
         tidy(&mut self.doc, MAX_DOC).context("its doc")?;
         tidy(&mut self.message, MAX_SENTENCE).context("its message")?;
         tidy(&mut self.safer, MAX_SENTENCE).context("its safer way")?;
@@ -107,7 +130,8 @@ impl Rule {
 
 /// Names become file names, rule ids and config keys, so they are plain.
 pub fn check_name(name: &str) -> anyhow::Result<()> {
-    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
+    let is_plain =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
     ensure!(
         name.len() <= MAX_NAME
             && name.starts_with(|first: char| first.is_ascii_lowercase())
@@ -121,7 +145,10 @@ pub fn check_name(name: &str) -> anyhow::Result<()> {
 /// Makes prose one printable line.
 fn tidy(text: &mut String, limit: usize) -> anyhow::Result<()> {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    ensure!(line.chars().count() <= limit, "it is over the limit of {limit} characters");
+    ensure!(
+        line.chars().count() <= limit,
+        "it is over the limit of {limit} characters"
+    );
     *text = printable(&line, limit);
     Ok(())
 }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use guard_base::system::Machine;
 use ssh_key::PublicKey;
 
 use super::bundled::{BUNDLED, Bundled};
 use super::index::{self, Entry};
 use super::trust::{self, Signer};
 use super::{Manifest, Scope, Signed, Verified, selectors, signature};
-use guard_base::system::Machine;
 
 pub enum Pack {
     Bundled(&'static Bundled),
@@ -39,7 +39,12 @@ impl Pack {
         let signers: Rc<[Signer]> = trust::signers(machine, scope)?.into();
         let pack = |entry: Entry| {
             let path = index::wasm_path(&packs, &entry.folder, &entry.name);
-            Self::Installed(Box::new(Installed { scope, entry, path, signers: Rc::clone(&signers) }))
+            Self::Installed(Box::new(Installed {
+                scope,
+                entry,
+                path,
+                signers: Rc::clone(&signers),
+            }))
         };
         Ok(entries.into_iter().map(pack).collect())
     }
@@ -75,8 +80,12 @@ impl Pack {
 
     /// The check of every call: the key is still trusted, and the files are as they were verified.
     pub fn check_standing(&self) -> anyhow::Result<()> {
-        let Self::Installed(pack) = self else { return Ok(()) };
-        match pack.is_key_trusted() && index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats) {
+        let Self::Installed(pack) = self else {
+            return Ok(());
+        };
+        match pack.is_key_trusted()
+            && index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats)
+        {
             true => Ok(()),
             false => self.verify().map(drop),
         }
@@ -86,9 +95,17 @@ impl Pack {
     pub fn verify(&self) -> anyhow::Result<Verified> {
         let verified = match self {
             Self::Bundled(pack) => {
-                let key = signature::key_text(&PublicKey::from_openssh(pack.key).context("its key is damaged")?)?;
-                let files = Signed { wasm: pack.wasm.into(), signature: pack.signature.into() };
-                files.verify(&[Signer { publisher: "guard".to_owned(), key }])?
+                let key = signature::key_text(
+                    &PublicKey::from_openssh(pack.key).context("its key is damaged")?,
+                )?;
+                let files = Signed {
+                    wasm: pack.wasm.into(),
+                    signature: pack.signature.into(),
+                };
+                files.verify(&[Signer {
+                    publisher: "guard".to_owned(),
+                    key,
+                }])?
             }
             Self::Installed(pack) => pack.verify()?,
         };
@@ -112,7 +129,9 @@ impl Pack {
 
 impl Installed {
     fn is_key_trusted(&self) -> bool {
-        self.signers.iter().any(|signer| signer.key == self.entry.key)
+        self.signers
+            .iter()
+            .any(|signer| signer.key == self.entry.key)
     }
 
     fn verify(&self) -> anyhow::Result<Verified> {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use guard_base::model::Finding;
+use guard_base::system::Machine;
 
 use super::cache::Cache;
 use super::selectors::{self, Check};
 use super::{Loaded, Manifest, Options, Pack, Sandbox, Subject, wording};
-use guard_base::model::Finding;
-use guard_base::system::Machine;
 
 pub struct Runner {
     /// Made when the first pack is needed, which for most calls is never.
@@ -20,7 +20,10 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(machine: &Machine) -> Self {
-        Self { sandbox: OnceCell::new(), cache: Some(machine.folders.cache.clone()) }
+        Self {
+            sandbox: OnceCell::new(),
+            cache: Some(machine.folders.cache.clone()),
+        }
     }
 
     /// A repository could ship native code and point the cache at it, so a cache inside one is not used.
@@ -28,7 +31,10 @@ impl Runner {
         let is_shipped = machine.folders.cache.starts_with(project)
             && !machine.home.starts_with(project)
             && project.join(".git").exists();
-        Self { sandbox: OnceCell::new(), cache: (!is_shipped).then(|| machine.folders.cache.clone()) }
+        Self {
+            sandbox: OnceCell::new(),
+            cache: (!is_shipped).then(|| machine.folders.cache.clone()),
+        }
     }
 
     pub fn sandbox(&self) -> anyhow::Result<&Sandbox> {
@@ -50,15 +56,23 @@ impl Runner {
 
     /// Fails, with the cause, if calls would have to compile one of these packs every time.
     pub fn ensure_cached(&self, packs: &[Pack]) -> anyhow::Result<()> {
-        let folder = self.cache.as_ref().context("it lies inside this project's repository, where it is not used")?;
+        let folder = self
+            .cache
+            .as_ref()
+            .context("it lies inside this project's repository, where it is not used")?;
         let cache = Cache::new(self.sandbox()?, folder);
         for pack in packs {
             // A pack that does not load is a fault of its own, and not the cache's.
             if !cache.holds(pack.sha256())
                 && let Ok(loaded) = self.load(pack)
             {
-                cache.write(pack.sha256(), &loaded).context("it cannot be written")?;
-                ensure!(cache.holds(pack.sha256()), "what is written there cannot be loaded, as on a noexec mount");
+                cache
+                    .write(pack.sha256(), &loaded)
+                    .context("it cannot be written")?;
+                ensure!(
+                    cache.holds(pack.sha256()),
+                    "what is written there cannot be loaded, as on a noexec mount"
+                );
             }
         }
         Ok(())
@@ -67,9 +81,16 @@ impl Runner {
 
 impl Loaded {
     /// Puts one call to a pack that is already loaded.
-    pub fn call(&self, pack: &Pack, subject: &Rc<Subject>, options: &Options) -> anyhow::Result<Vec<Finding>> {
+    pub fn call(
+        &self,
+        pack: &Pack,
+        subject: &Rc<Subject>,
+        options: &Options,
+    ) -> anyhow::Result<Vec<Finding>> {
         let checks = selectors::pick(pack.name(), pack.selectors(), subject, options);
-        self.findings(subject, options.settings.get(pack.name()), &checks, || pack.manifest())
+        self.findings(subject, options.settings.get(pack.name()), &checks, || {
+            pack.manifest()
+        })
     }
 
     /// The manifest is read only when there is something to say.

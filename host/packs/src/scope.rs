@@ -65,8 +65,16 @@ impl Scope {
     /// Creates a folder and its missing parents. Every user can read the machine's, whatever root's umask.
     pub fn create_folder(self, folder: &Path) -> io::Result<()> {
         let mode = if self == Self::System { 0o755 } else { 0o700 };
-        let missing: Vec<_> = folder.ancestors().take_while(|ancestor| !ancestor.exists()).collect();
-        DirBuilder::new().recursive(true).mode(mode).create(folder)?;
-        missing.iter().try_for_each(|created| std::fs::set_permissions(created, PermissionsExt::from_mode(mode)))
+        let missing: Vec<_> = folder
+            .ancestors()
+            .take_while(|ancestor| !ancestor.exists())
+            .collect();
+        DirBuilder::new()
+            .recursive(true)
+            .mode(mode)
+            .create(folder)?;
+        missing.iter().try_for_each(|created| {
+            std::fs::set_permissions(created, PermissionsExt::from_mode(mode))
+        })
     }
 }

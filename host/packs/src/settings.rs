@@ -4,7 +4,11 @@ use toml::{Table, Value};
 
 /// Nothing if the dotted key is unset, one text for a scalar, and one for each item of an array.
 pub fn values(table: Option<&Table>, key: &str) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
     match find(table, key) {
         None | Some(Value::Table(_)) => Vec::new(),
         Some(Value::Array(items)) => items.iter().map(text).collect(),

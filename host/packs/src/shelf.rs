@@ -7,12 +7,12 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::Context;
+use guard_base::system::{Machine, store};
 
 use super::index::{self, Entry};
 use super::trust::{self, Signer};
 use super::versioned::UnknownFormat;
 use super::{Scope, Signed, Verified, cache, signature};
-use guard_base::system::{Machine, store};
 
 pub struct Shelf<'a> {
     machine: &'a Machine,
@@ -26,9 +26,17 @@ impl<'a> Shelf<'a> {
     /// Waits for other changes to end. A lost or damaged index is rebuilt, so that it blocks no cure.
     pub fn open(machine: &'a Machine, scope: Scope) -> anyhow::Result<Self> {
         let packs = scope.packs_folder(machine);
-        let lock = scope.create_folder(&packs).and_then(|()| store::lock(&packs.join("lock")));
+        let lock = scope
+            .create_folder(&packs)
+            .and_then(|()| store::lock(&packs.join("lock")));
         let _lock = lock.with_context(|| scope.cannot_write(&packs))?;
-        let mut shelf = Self { machine, scope, packs, entries: Vec::new(), _lock };
+        let mut shelf = Self {
+            machine,
+            scope,
+            packs,
+            entries: Vec::new(),
+            _lock,
+        };
         shelf.entries = match index::read(&shelf.packs) {
             Ok(entries) => entries,
             Err(error) if error.is::<UnknownFormat>() => return Err(error),
@@ -45,7 +53,9 @@ impl<'a> Shelf<'a> {
     /// Installs a pack in place of any other of its name.
     pub(super) fn put(mut self, pack: &Verified) -> anyhow::Result<()> {
         let name = &pack.manifest.name;
-        let entry = self.store(pack).with_context(|| self.scope.cannot_write(&self.packs))?;
+        let entry = self
+            .store(pack)
+            .with_context(|| self.scope.cannot_write(&self.packs))?;
         let replaced = self.take(name).filter(|old| old.sha256 != entry.sha256);
         self.entries.push(entry);
         self.commit(replaced)
@@ -54,8 +64,9 @@ impl<'a> Shelf<'a> {
     /// Removes a pack, sound or not, and gives its version.
     pub fn remove(mut self, name: &str) -> anyhow::Result<String> {
         let scope = self.scope;
-        let removed =
-            self.take(name).with_context(|| format!("no {scope} pack is named {name}; see `guard pack list`"))?;
+        let removed = self
+            .take(name)
+            .with_context(|| format!("no {scope} pack is named {name}; see `guard pack list`"))?;
         let version = removed.version.clone();
         self.commit(Some(removed)).map(|()| version)
     }
@@ -66,14 +77,17 @@ impl<'a> Shelf<'a> {
         let signers = trust::signers(self.machine, self.scope)?;
         let refreshed = |old: &Entry| {
             let new = self.verified_entry(&old.folder, &old.name, &signers);
-            new.filter(|new| old.is_unverified() || new.sha256 == old.sha256).unwrap_or_else(|| old.clone())
+            new.filter(|new| old.is_unverified() || new.sha256 == old.sha256)
+                .unwrap_or_else(|| old.clone())
         };
         self.entries = self.entries.iter().map(refreshed).collect();
         self.commit(None)
     }
 
     fn take(&mut self, name: &str) -> Option<Entry> {
-        self.entries.extract_if(.., |entry| entry.name == name).last()
+        self.entries
+            .extract_if(.., |entry| entry.name == name)
+            .last()
     }
 
     fn store(&self, pack: &Verified) -> anyhow::Result<Entry> {
@@ -84,8 +98,16 @@ impl<'a> Shelf<'a> {
         let path = unique?.keep()?.1;
         let wasm = path.join(format!("{name}.wasm"));
         store::write_atomically(&wasm, &pack.files.wasm, self.scope.file_mode())?;
-        store::write_atomically(&signature::beside(&wasm), &pack.files.signature, self.scope.file_mode())?;
-        Ok(Entry::new(pack, &self.packs, &path.file_name().unwrap_or_default().to_string_lossy())?)
+        store::write_atomically(
+            &signature::beside(&wasm),
+            &pack.files.signature,
+            self.scope.file_mode(),
+        )?;
+        Ok(Entry::new(
+            pack,
+            &self.packs,
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+        )?)
     }
 
     fn commit(self, retired: Option<Entry>) -> anyhow::Result<()> {
@@ -107,17 +129,30 @@ impl<'a> Shelf<'a> {
         let signers = trust::signers(self.machine, self.scope)?;
         let entry = |folder: &String| {
             let name = index::name_in(folder)?;
-            Some(self.verified_entry(folder, name, &signers).unwrap_or_else(|| Entry::unverified(name, folder)))
+            Some(
+                self.verified_entry(folder, name, &signers)
+                    .unwrap_or_else(|| Entry::unverified(name, folder)),
+            )
         };
-        let mut entries: Vec<_> = index::folders(&self.packs)?.iter().filter_map(entry).collect();
-        entries
-            .sort_by_key(|entry| std::cmp::Reverse((entry.name.clone(), semver::Version::parse(&entry.version).ok())));
+        let mut entries: Vec<_> = index::folders(&self.packs)?
+            .iter()
+            .filter_map(entry)
+            .collect();
+        entries.sort_by_key(|entry| {
+            std::cmp::Reverse((
+                entry.name.clone(),
+                semver::Version::parse(&entry.version).ok(),
+            ))
+        });
         entries.dedup_by(|later, first| later.name == first.name);
         Ok(entries)
     }
 
     fn verified_entry(&self, folder: &str, name: &str, signers: &[Signer]) -> Option<Entry> {
-        let pack = Signed::read(&index::wasm_path(&self.packs, folder, name)).ok()?.verify(signers).ok()?;
+        let pack = Signed::read(&index::wasm_path(&self.packs, folder, name))
+            .ok()?
+            .verify(signers)
+            .ok()?;
         Entry::new(&pack, &self.packs, folder).ok()
     }
 }

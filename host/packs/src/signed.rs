@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::Context;
+use guard_base::system::store;
 
 use super::Manifest;
 use super::signature::{self, Rejection};
 use super::trust::{self, Signer};
-use guard_base::system::store;
 
 pub const MAX_PACK_BYTES: u64 = 2 << 20;
 pub const MAX_SIGNATURE_BYTES: u64 = 16 << 10;
@@ -33,15 +33,25 @@ impl Signed {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let wasm = read_wasm(path)?;
         let beside = signature::beside(path);
-        let signature = store::open_regular(&beside).and_then(|file| store::read_at_most(file, MAX_SIGNATURE_BYTES));
-        let signature = store::if_present(signature).with_context(|| format!("cannot read {}", beside.display()))?;
-        Ok(Self { wasm: wasm.into(), signature: signature.ok_or(Rejection::Unsigned)?.into() })
+        let signature = store::open_regular(&beside)
+            .and_then(|file| store::read_at_most(file, MAX_SIGNATURE_BYTES));
+        let signature = store::if_present(signature)
+            .with_context(|| format!("cannot read {}", beside.display()))?;
+        Ok(Self {
+            wasm: wasm.into(),
+            signature: signature.ok_or(Rejection::Unsigned)?.into(),
+        })
     }
 
     /// The manifest is read only once the signature holds.
     pub fn verify(self, signers: &[Signer]) -> anyhow::Result<Verified> {
         let signer = trust::vouch(signers, &self.wasm, &self.signature)?;
-        Ok(Verified { signer, sha256: signature::sha256(&self.wasm), manifest: Manifest::of(&self.wasm)?, files: self })
+        Ok(Verified {
+            signer,
+            sha256: signature::sha256(&self.wasm),
+            manifest: Manifest::of(&self.wasm)?,
+            files: self,
+        })
     }
 }
 

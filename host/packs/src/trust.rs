@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use guard_base::system::text::printable;
+use guard_base::system::{Machine, dangling, store};
 use ssh_key::PublicKey;
 
 use super::Scope;
 use super::signature::{self, NAMESPACE, Rejection};
-use guard_base::system::text::printable;
-use guard_base::system::{Machine, dangling, store};
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_PUBLISHER_BYTES: usize = 100;
@@ -23,20 +23,27 @@ pub struct Signer {
 
 impl Signer {
     pub fn fingerprint(&self) -> anyhow::Result<String> {
-        let key =
-            PublicKey::from_openssh(&self.key).with_context(|| format!("the key of {} is damaged", self.publisher))?;
+        let key = PublicKey::from_openssh(&self.key)
+            .with_context(|| format!("the key of {} is damaged", self.publisher))?;
         Ok(signature::fingerprint(&key))
     }
 
     fn from_line(line: &str) -> Option<Self> {
         let mut words = line.split_whitespace();
-        let [publisher, option, algorithm, key] = std::array::from_fn(|_| words.next().unwrap_or_default());
-        let namespaces = option.split_once('=').filter(|(name, _)| name.eq_ignore_ascii_case("namespaces"))?.1;
+        let [publisher, option, algorithm, key] =
+            std::array::from_fn(|_| words.next().unwrap_or_default());
+        let namespaces = option
+            .split_once('=')
+            .filter(|(name, _)| name.eq_ignore_ascii_case("namespaces"))?
+            .1;
         (is_publisher(publisher)
             && namespaces.trim_matches('"') == NAMESPACE
             && algorithm == "ssh-ed25519"
             && !key.is_empty())
-        .then(|| Self { publisher: publisher.to_owned(), key: [algorithm, key].join(" ") })
+        .then(|| Self {
+            publisher: publisher.to_owned(),
+            key: [algorithm, key].join(" "),
+        })
     }
 }
 
@@ -44,10 +51,17 @@ impl Signer {
 pub fn list(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Signer>> {
     let path = scope.trust_store(machine);
     let text = read(&path)?;
-    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     let signer = |(line, number): (&str, usize)| {
         Signer::from_line(line).with_context(|| {
-            format!("line {number} of {} must read NAME namespaces=\"{NAMESPACE}\" ssh-ed25519 KEY", path.display())
+            format!(
+                "line {number} of {} must read NAME namespaces=\"{NAMESPACE}\" ssh-ed25519 KEY",
+                path.display()
+            )
         })
     };
     lines.map(signer).collect()
@@ -55,7 +69,12 @@ pub fn list(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Signer>> {
 
 /// The keys that can vouch for a pack of this scope.
 pub fn signers(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Signer>> {
-    Ok(scope.trusts().iter().map(|&scope| list(machine, scope)).collect::<anyhow::Result<Vec<_>>>()?.concat())
+    Ok(scope
+        .trusts()
+        .iter()
+        .map(|&scope| list(machine, scope))
+        .collect::<anyhow::Result<Vec<_>>>()?
+        .concat())
 }
 
 /// Which of the signers signed this pack.
@@ -63,23 +82,42 @@ pub fn vouch(signers: &[Signer], wasm: &[u8], signature: &[u8]) -> anyhow::Resul
     let key = signature::signer(wasm, signature)?;
     let text = signature::key_text(&key)?;
     let signer = signers.iter().find(|signer| signer.key == text);
-    Ok(signer.cloned().ok_or_else(|| Rejection::UnknownKey(signature::fingerprint(&key)))?)
+    Ok(signer
+        .cloned()
+        .ok_or_else(|| Rejection::UnknownKey(signature::fingerprint(&key)))?)
 }
 
 /// Trusts a key. A publisher may have several, but a key has one publisher.
-pub fn add(machine: &Machine, scope: Scope, publisher: &str, key: &PublicKey) -> anyhow::Result<Signer> {
+pub fn add(
+    machine: &Machine,
+    scope: Scope,
+    publisher: &str,
+    key: &PublicKey,
+) -> anyhow::Result<Signer> {
     ensure!(
         is_publisher(publisher),
         "\"{}\" is not a usable publisher name: use letters, digits and . _ @ + -, as in acme or dev@example.com",
         printable(publisher, MAX_PUBLISHER_BYTES)
     );
     signature::check_algorithm(key)?;
-    let new = Signer { publisher: publisher.to_owned(), key: signature::key_text(key)? };
+    let new = Signer {
+        publisher: publisher.to_owned(),
+        key: signature::key_text(key)?,
+    };
     edit(machine, scope, |lines| {
-        match lines.iter().filter_map(|line| Signer::from_line(line)).find(|old| old.key == new.key) {
-            None => lines.push(format!("{publisher} namespaces=\"{NAMESPACE}\" {}", new.key)),
+        match lines
+            .iter()
+            .filter_map(|line| Signer::from_line(line))
+            .find(|old| old.key == new.key)
+        {
+            None => lines.push(format!(
+                "{publisher} namespaces=\"{NAMESPACE}\" {}",
+                new.key
+            )),
             Some(old) if old == new => {}
-            Some(Signer { publisher, .. }) => bail!("that key is already trusted, under the name {publisher}"),
+            Some(Signer { publisher, .. }) => {
+                bail!("that key is already trusted, under the name {publisher}")
+            }
         }
         Ok(new)
     })
@@ -87,12 +125,20 @@ pub fn add(machine: &Machine, scope: Scope, publisher: &str, key: &PublicKey) ->
 
 /// Stops trusting every key of a publisher, or the one key with this fingerprint.
 pub fn remove(machine: &Machine, scope: Scope, wanted: &str) -> anyhow::Result<Vec<Signer>> {
-    let is_wanted =
-        |signer: &Signer| signer.publisher == wanted || signer.fingerprint().is_ok_and(|print| print == wanted);
+    let is_wanted = |signer: &Signer| {
+        signer.publisher == wanted || signer.fingerprint().is_ok_and(|print| print == wanted)
+    };
     edit(machine, scope, |lines| {
-        let removed = lines.extract_if(.., |line| Signer::from_line(line).as_ref().is_some_and(is_wanted));
-        let removed: Vec<_> = removed.filter_map(|line| Signer::from_line(&line)).collect();
-        ensure!(!removed.is_empty(), "no {scope} key has the publisher or fingerprint {wanted}; see `guard key list`");
+        let removed = lines.extract_if(.., |line| {
+            Signer::from_line(line).as_ref().is_some_and(is_wanted)
+        });
+        let removed: Vec<_> = removed
+            .filter_map(|line| Signer::from_line(&line))
+            .collect();
+        ensure!(
+            !removed.is_empty(),
+            "no {scope} key has the publisher or fingerprint {wanted}; see `guard key list`"
+        );
         Ok(removed)
     })
 }
@@ -105,20 +151,29 @@ fn edit<T>(
 ) -> anyhow::Result<T> {
     let path = scope.trust_store(machine);
     let cannot_write = || scope.cannot_write(&path);
-    path.parent().map(|folder| scope.create_folder(folder)).transpose().with_context(cannot_write)?;
+    path.parent()
+        .map(|folder| scope.create_folder(folder))
+        .transpose()
+        .with_context(cannot_write)?;
     let _lock = store::lock(&path.with_extension("lock")).with_context(cannot_write)?;
     let mut lines: Vec<_> = read(&path)?.lines().map(str::to_owned).collect();
     let outcome = change(&mut lines)?;
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
-    store::write_atomically(&path, text.as_bytes(), scope.file_mode()).with_context(cannot_write)?;
+    store::write_atomically(&path, text.as_bytes(), scope.file_mode())
+        .with_context(cannot_write)?;
     Ok(outcome)
 }
 
 fn read(path: &Path) -> anyhow::Result<String> {
-    let bytes =
-        dangling::if_present(path, store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_BYTES)));
-    let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?.unwrap_or_default();
-    let text = String::from_utf8(bytes).with_context(|| format!("{} must be saved as UTF-8", path.display()))?;
+    let bytes = dangling::if_present(
+        path,
+        store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_BYTES)),
+    );
+    let bytes = bytes
+        .with_context(|| format!("cannot read {}", path.display()))?
+        .unwrap_or_default();
+    let text = String::from_utf8(bytes)
+        .with_context(|| format!("{} must be saved as UTF-8", path.display()))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
@@ -126,5 +181,7 @@ fn read(path: &Path) -> anyhow::Result<String> {
 fn is_publisher(name: &str) -> bool {
     name.len() <= MAX_PUBLISHER_BYTES
         && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._@+-".contains(&byte))
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._@+-".contains(&byte))
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Context;
+use guard_analysis::facts::secrets::redact;
+use guard_base::model::{Command, Effect, Extent, FileTarget, Finding, Target, Verdict};
+use guard_base::system::text::printable;
 
 use super::manifest::{Manifest, Rule};
 use super::sandbox::Report;
 use super::selectors::Check;
 use super::{Subject, input_and_facts};
-use guard_analysis::facts::secrets::redact;
-use guard_base::model::{Command, Effect, Extent, FileTarget, Finding, Target, Verdict};
-use guard_base::system::text::printable;
 
 /// Past so many findings of one rule and level, one more finding counts the rest.
 const MAX_ALIKE: usize = 8;
@@ -28,14 +28,25 @@ pub fn findings(
     let mut groups: BTreeMap<(usize, Verdict), Vec<Objection>> = BTreeMap::new();
     for report in reports {
         let (check, commands) = (checks[report.check], &subject.analysis.commands);
-        let rule =
-            manifest.rules.iter().position(|rule| rule.id == check.rule).context("a rule is not in its manifest")?;
-        groups.entry((rule, report.verdict)).or_default().push(Objection {
-            subject,
-            command: &commands[check.command],
-            effect: report.effect.map(|(command, effect)| (&commands[command], &commands[command].effects[effect])),
-            named: report.subject.as_deref().filter(|named| !is_part_of_secret(named, &commands[check.command])),
-        });
+        let rule = manifest
+            .rules
+            .iter()
+            .position(|rule| rule.id == check.rule)
+            .context("a rule is not in its manifest")?;
+        groups
+            .entry((rule, report.verdict))
+            .or_default()
+            .push(Objection {
+                subject,
+                command: &commands[check.command],
+                effect: report.effect.map(|(command, effect)| {
+                    (&commands[command], &commands[command].effects[effect])
+                }),
+                named: report
+                    .subject
+                    .as_deref()
+                    .filter(|named| !is_part_of_secret(named, &commands[check.command])),
+            });
     }
 
     let mut findings = Vec::new();
@@ -48,8 +59,15 @@ pub fn findings(
                 continue;
             }
             if alike.len() == MAX_ALIKE {
-                let reason = format!("has {} more commands that this rule objects to", objections.len() - position);
-                alike.push(Finding { reason, target: None, ..finding });
+                let reason = format!(
+                    "has {} more commands that this rule objects to",
+                    objections.len() - position
+                );
+                alike.push(Finding {
+                    reason,
+                    target: None,
+                    ..finding
+                });
                 break;
             }
             alike.push(finding);
@@ -68,11 +86,19 @@ struct Objection<'a> {
 
 impl Objection<'_> {
     fn in_words(&self, id: &str, rule: &Rule, verdict: Verdict) -> Finding {
-        let target = self.effect.map(|(_, effect)| located(&effect.target)).or(self.named.map(str::to_owned));
+        let target = self
+            .effect
+            .map(|(_, effect)| located(&effect.target))
+            .or(self.named.map(str::to_owned));
         Finding {
             target: target.map(|target| printable(&redact(&target), MAX_TARGET)),
             meter: rule.meter.clone(),
-            ..Finding::new(id, verdict, self.fill(&rule.message), self.fill(&rule.safer))
+            ..Finding::new(
+                id,
+                verdict,
+                self.fill(&rule.message),
+                self.fill(&rule.safer),
+            )
         }
     }
 
@@ -81,8 +107,13 @@ impl Objection<'_> {
         let mut pieces = template.split('{');
         let mut sentence = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece.split_once('}').and_then(|(name, rest)| Some((self.filling(name)?, rest))) {
-                Some((filling, rest)) => sentence.extend([&printable(&redact(&filling), MAX_FILLING), rest]),
+            match piece
+                .split_once('}')
+                .and_then(|(name, rest)| Some((self.filling(name)?, rest)))
+            {
+                Some((filling, rest)) => {
+                    sentence.extend([&printable(&redact(&filling), MAX_FILLING), rest])
+                }
                 None => sentence.extend(["{", piece]),
             }
         }
@@ -90,12 +121,18 @@ impl Objection<'_> {
     }
 
     fn filling(&self, placeholder: &str) -> Option<String> {
-        let Subject { analysis, facts, .. } = self.subject;
+        let Subject {
+            analysis, facts, ..
+        } = self.subject;
         Some(match (placeholder, self.effect, self.named) {
             ("program", ..) => self.command.program.clone(),
             ("target", Some((_, effect)), _) => self.readable(&effect.target),
-            ("loss", Some((command, effect)), _) => facts.stake(analysis, command, effect).description,
-            ("advice", Some((command, effect)), _) => facts.advice(analysis, command, effect).to_owned(),
+            ("loss", Some((command, effect)), _) => {
+                facts.stake(analysis, command, effect).description
+            }
+            ("advice", Some((command, effect)), _) => {
+                facts.advice(analysis, command, effect).to_owned()
+            }
             ("advice", None, _) => "Leave this to your user.".to_owned(),
             ("target" | "loss" | "subject", _, Some(named)) => named.to_owned(),
             ("target" | "loss" | "subject" | "command", ..) => self.command.to_string(),
@@ -105,10 +142,23 @@ impl Objection<'_> {
 
     /// A path from the project's root or from `~`, where it lies below one.
     fn readable(&self, target: &Target) -> String {
-        let Target::File(FileTarget { path, extent }) = target else { return located(target) };
-        let (project, home) = (&self.subject.facts.project, &self.subject.facts.machine.home);
-        let below = |folder: &Path| path.strip_prefix(folder).ok().filter(|rest| !rest.as_os_str().is_empty());
-        match (extent, below(project).filter(|_| !home.starts_with(project)), below(home)) {
+        let Target::File(FileTarget { path, extent }) = target else {
+            return located(target);
+        };
+        let (project, home) = (
+            &self.subject.facts.project,
+            &self.subject.facts.machine.home,
+        );
+        let below = |folder: &Path| {
+            path.strip_prefix(folder)
+                .ok()
+                .filter(|rest| !rest.as_os_str().is_empty())
+        };
+        match (
+            extent,
+            below(project).filter(|_| !home.starts_with(project)),
+            below(home),
+        ) {
             (Extent::Unknown(_), ..) | (_, None, None) => target.to_string(),
             (_, Some(rest), _) => rest.display().to_string(),
             (_, None, Some(rest)) => format!("~/{}", rest.display()),

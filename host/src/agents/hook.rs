@@ -18,7 +18,8 @@ const CAUSE: &str = "<cause>";
 ///
 /// `shim_folders` gives the folders that the floor must protect, or `None` where shims have never been used.
 pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) -> ExitCode {
-    let mut failsafe = failsafe::arm_with(agent.failure(&message::fault(CAUSE)).as_last_words(CAUSE));
+    let mut failsafe =
+        failsafe::arm_with(agent.failure(&message::fault(CAUSE)).as_last_words(CAUSE));
     failsafe.refuse_on_termination();
     let mut machine = Machine::current();
     let reply = match receive(agent, &machine) {
@@ -42,26 +43,34 @@ pub fn read(agent: &Agent, bytes: &[u8], machine: &Machine) -> anyhow::Result<Re
 }
 
 fn receive(agent: &Agent, machine: &Machine) -> anyhow::Result<Request> {
-    let bytes = failsafe::read_input(payload::MAX_BYTES).context("the payload could not be read")?;
+    let bytes =
+        failsafe::read_input(payload::MAX_BYTES).context("the payload could not be read")?;
     read(agent, &bytes, machine)
 }
 
 fn refuse(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Reply {
     let cause = message::clean(&format!("{error:#}"));
     let finding = Finding::new(message::FAULT, Verdict::Deny, &cause, "Run `guard doctor`.");
-    engine::record_failure(agent.name, &Decision::new(Class::Unknown, vec![finding]), machine);
+    engine::record_failure(
+        agent.name,
+        &Decision::new(Class::Unknown, vec![finding]),
+        machine,
+    );
     agent.failure(&message::fault(&cause))
 }
 
 fn decide(agent: &Agent, request: Request, has_shims: bool, machine: &Machine) -> Reply {
-    let Request { invocation, asking, .. } = request;
+    let Request {
+        invocation, asking, ..
+    } = request;
     // File and fetch tools start no program, so they leave the note of a command that is under way alone.
     let is_for_shims = has_shims && !matches!(invocation.call, Call::Files(_) | Call::Fetch(_));
     let text = match &invocation.call {
         Call::Shell(text) if is_for_shims => Some(text.clone()),
         _ => None,
     };
-    let (decision, consent) = engine::decide_with_consent(invocation, machine, asking, Consent::default);
+    let (decision, consent) =
+        engine::decide_with_consent(invocation, machine, asking, Consent::default);
     if is_for_shims {
         vouch::note_hook_call(agent, text.as_deref(), consent, machine);
     }

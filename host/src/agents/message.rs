@@ -19,9 +19,12 @@ pub const ASK_OPENING: &str = "guard asks for a person's approval of this call."
 pub fn explain(decision: &Decision) -> String {
     let (opening, closing) = match decision.verdict() {
         Verdict::Allow | Verdict::Warn => ("guard let this call through, with a warning.", None),
-        Verdict::Ask => {
-            (ASK_OPENING, Some("If it is not approved, take the safer way or ask your user, and try no other way."))
-        }
+        Verdict::Ask => (
+            ASK_OPENING,
+            Some(
+                "If it is not approved, take the safer way or ask your user, and try no other way.",
+            ),
+        ),
         Verdict::Deny => (
             "guard blocked this call deliberately.",
             Some("Take the safer way or ask your user, and try no other way to the same effect."),
@@ -31,7 +34,12 @@ pub fn explain(decision: &Decision) -> String {
     findings.sort_by_key(|finding| Reverse(finding.verdict));
 
     let mut lines = vec![opening.to_owned()];
-    lines.extend(findings.iter().take(MAX_FINDINGS).map(|finding| describe(finding)));
+    lines.extend(
+        findings
+            .iter()
+            .take(MAX_FINDINGS)
+            .map(|finding| describe(finding)),
+    );
     if findings.len() > MAX_FINDINGS {
         lines.push(format!("And {} more.", findings.len() - MAX_FINDINGS));
     }
@@ -41,8 +49,13 @@ pub fn explain(decision: &Decision) -> String {
     }));
     if !decision.allowable_rules.is_empty() {
         let rules = decision.allowable_rules.iter();
-        let commands: Vec<_> = rules.map(|rule| format!("`guard allow {} --here --for 8h`", clean(rule))).collect();
-        lines.push(format!("To stop being asked, your user can run {}.", commands.join(" and ")));
+        let commands: Vec<_> = rules
+            .map(|rule| format!("`guard allow {} --here --for 8h`", clean(rule)))
+            .collect();
+        lines.push(format!(
+            "To stop being asked, your user can run {}.",
+            commands.join(" and ")
+        ));
     }
     lines.join("\n")
 }
@@ -59,8 +72,17 @@ pub fn fault(cause: &str) -> String {
 fn describe(finding: &Finding) -> String {
     let reason = clean(&finding.reason);
     // guard's own findings come with a cure, which is no safer way to the same end.
-    let label = if finding.rule.starts_with("guard/") { "" } else { "Safer: " };
-    format!("{}: {}. {label}{}", clean(&finding.rule), reason.trim_end_matches('.'), clean(&finding.safer))
+    let label = if finding.rule.starts_with("guard/") {
+        ""
+    } else {
+        "Safer: "
+    };
+    format!(
+        "{}: {}. {label}{}",
+        clean(&finding.rule),
+        reason.trim_end_matches('.'),
+        clean(&finding.safer)
+    )
 }
 
 /// Other people's text as one bounded line with no secrets.

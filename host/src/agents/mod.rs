@@ -14,15 +14,16 @@ pub mod wiring;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 pub use adapters::{CLAUDE, CLINE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE, WINDSURF};
 pub use payload::Request;
 pub use reply::{Answer, Reply};
+use serde_json::Value;
 
 use crate::system::Machine;
 
-pub static ALL: [&Agent; 8] = [&CLAUDE, &CODEX, &GEMINI, &COPILOT, &OPENCODE, &CURSOR, &WINDSURF, &CLINE];
+pub static ALL: [&Agent; 8] = [
+    &CLAUDE, &CODEX, &GEMINI, &COPILOT, &OPENCODE, &CURSOR, &WINDSURF, &CLINE,
+];
 
 /// All that guard knows about one agent.
 pub struct Agent {
@@ -45,9 +46,15 @@ pub struct Agent {
 /// How an agent is told to run a hook line.
 pub enum Wiring {
     /// Entries in a JSON file in the agent's folder, beside the user's own.
-    Settings { file: &'static str, entries: fn(line: &str) -> Value },
+    Settings {
+        file: &'static str,
+        entries: fn(line: &str) -> Value,
+    },
     /// Files that are wholly guard's.
-    Scripts { files: fn(&Machine) -> Vec<PathBuf>, text: fn(line: &str) -> String },
+    Scripts {
+        files: fn(&Machine) -> Vec<PathBuf>,
+        text: fn(line: &str) -> String,
+    },
 }
 
 impl Agent {

@@ -23,7 +23,10 @@ pub fn read(patch: &str) -> Call {
         } else if let Some(to) = header(line, "Move to:")
             && let Some(FileUse::Write(from, _)) = uses.last()
         {
-            uses.push(FileUse::Move { from: from.clone(), to });
+            uses.push(FileUse::Move {
+                from: from.clone(),
+                to,
+            });
         }
     }
     Call::Files(uses)
@@ -34,10 +37,20 @@ fn hunks<'a>(rows: impl Iterator<Item = &'a str>) -> Vec<Edit> {
     let rows: Vec<_> = rows.filter(|row| !is_end_of_file(row)).collect();
     let side = |hunk: &[&str], other: char| {
         let kept = hunk.iter().filter(|row| !row.starts_with(other));
-        kept.map(|row| row.strip_prefix([' ', '+', '-']).unwrap_or(row)).collect::<Vec<_>>().join("\n")
+        kept.map(|row| row.strip_prefix([' ', '+', '-']).unwrap_or(row))
+            .collect::<Vec<_>>()
+            .join("\n")
     };
-    let hunks = rows.split(|row| row.starts_with("@@")).filter(|hunk| !hunk.is_empty());
-    hunks.map(|hunk| Edit { old: side(hunk, '+'), new: side(hunk, '-'), everywhere: false }).collect()
+    let hunks = rows
+        .split(|row| row.starts_with("@@"))
+        .filter(|hunk| !hunk.is_empty());
+    hunks
+        .map(|hunk| Edit {
+            old: side(hunk, '+'),
+            new: side(hunk, '-'),
+            everywhere: false,
+        })
+        .collect()
 }
 
 fn is_end_of_file(line: &str) -> bool {
@@ -45,5 +58,12 @@ fn is_end_of_file(line: &str) -> bool {
 }
 
 fn header(line: &str, name: &str) -> Option<String> {
-    Some(line.trim().strip_prefix("***")?.trim_start().strip_prefix(name)?.trim().to_owned())
+    Some(
+        line.trim()
+            .strip_prefix("***")?
+            .trim_start()
+            .strip_prefix(name)?
+            .trim()
+            .to_owned(),
+    )
 }

@@ -22,7 +22,9 @@ pub struct Request {
 }
 
 pub fn parse(bytes: &[u8]) -> anyhow::Result<Value> {
-    let text = str::from_utf8(bytes).context("the payload is not valid UTF-8")?.trim_start_matches('\u{feff}');
+    let text = str::from_utf8(bytes)
+        .context("the payload is not valid UTF-8")?
+        .trim_start_matches('\u{feff}');
     ensure!(!text.trim_start().is_empty(), "the payload is empty");
     let payload = parse_json(text).context("the payload is not valid JSON")?;
     ensure!(payload.is_object(), "the payload is not a JSON object");
@@ -63,7 +65,8 @@ pub trait Fields {
 
 impl Fields for Value {
     fn text(&self, key: &str) -> anyhow::Result<&str> {
-        self.optional_text(key)?.with_context(|| format!("the payload has no \"{key}\""))
+        self.optional_text(key)?
+            .with_context(|| format!("the payload has no \"{key}\""))
     }
 
     fn optional_text(&self, key: &str) -> anyhow::Result<Option<&str>> {
@@ -80,13 +83,20 @@ impl Fields for Value {
 
     fn take_arguments(&mut self, key: &str) -> Value {
         let arguments = self.take_field(key);
-        arguments.as_str().and_then(|text| parse_json(text).ok()).unwrap_or(arguments)
+        arguments
+            .as_str()
+            .and_then(|text| parse_json(text).ok())
+            .unwrap_or(arguments)
     }
 }
 
 /// Reads a tool's input as that of Claude Code's tool `like`. Each pair is Claude's name for a field and this
 /// tool's; the first that is present counts, and no other field can stand in for it.
-pub fn as_claude_tool(like: &str, mut input: Value, fields: &[(&str, &str)]) -> anyhow::Result<Call> {
+pub fn as_claude_tool(
+    like: &str,
+    mut input: Value,
+    fields: &[(&str, &str)],
+) -> anyhow::Result<Call> {
     let mut renamed = Map::new();
     for (claude_name, own_name) in fields {
         let value = input.take_field(own_name);
@@ -95,7 +105,10 @@ pub fn as_claude_tool(like: &str, mut input: Value, fields: &[(&str, &str)]) -> 
         }
     }
     Call::from_claude_tool(like, renamed.into()).map_err(|missing| {
-        let field = fields.iter().find(|names| names.0 == missing.field).map_or(missing.field, |names| names.1);
+        let field = fields
+            .iter()
+            .find(|names| names.0 == missing.field)
+            .map_or(missing.field, |names| names.1);
         anyhow!("the tool's input has no text under \"{field}\"")
     })
 }
@@ -105,7 +118,11 @@ pub fn shell(input: &Value, key: &str) -> anyhow::Result<Call> {
 }
 
 pub fn mcp(server: &str, tool: &str, input: Value) -> Call {
-    Call::Mcp { server: server.to_owned(), tool: tool.to_owned(), input }
+    Call::Mcp {
+        server: server.to_owned(),
+        tool: tool.to_owned(),
+        input,
+    }
 }
 
 impl Request {
@@ -117,8 +134,16 @@ impl Request {
     }
 
     /// Places the call: each folder that is given is relative to the one before it.
-    pub(super) fn within(mut self, folders: &[Option<&str>], machine: &Machine) -> anyhow::Result<Self> {
-        let cwd: PathBuf = folders.iter().flatten().map(|folder| machine.expand_tilde(folder)).collect();
+    pub(super) fn within(
+        mut self,
+        folders: &[Option<&str>],
+        machine: &Machine,
+    ) -> anyhow::Result<Self> {
+        let cwd: PathBuf = folders
+            .iter()
+            .flatten()
+            .map(|folder| machine.expand_tilde(folder))
+            .collect();
         let cwd = std::path::absolute(Path::new(".").join(cwd))
             .context("the payload names no working directory, and the hook's own is gone")?;
         self.invocation.cwd = paths::lexical(&cwd);
@@ -126,7 +151,9 @@ impl Request {
     }
 
     pub(super) fn started_in(mut self, folder: Option<&str>) -> Self {
-        self.invocation.started_in = folder.map(PathBuf::from).filter(|folder| folder.is_absolute());
+        self.invocation.started_in = folder
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute());
         self
     }
 }

@@ -14,19 +14,28 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 pub fn folders_on_path(machine: &Machine) -> impl Iterator<Item = PathBuf> {
-    std::env::split_paths(machine.var("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute())
+    std::env::split_paths(machine.var("PATH").unwrap_or_default())
+        .filter(|folder| folder.is_absolute())
 }
 
 /// Every program of this name, in the PATH's order.
 pub fn named(name: &str, machine: &Machine) -> impl Iterator<Item = PathBuf> {
-    folders_on_path(machine).map(move |folder| folder.join(name)).filter(|path| is_executable(path))
+    folders_on_path(machine)
+        .map(move |folder| folder.join(name))
+        .filter(|path| is_executable(path))
 }
 
 /// A path to this binary that outlives an upgrade. Package managers keep each version in a folder of its own
 /// and move a link, so a link to the binary is preferred to the binary.
 pub fn stable_guard(machine: &Machine) -> anyhow::Result<PathBuf> {
-    let binary = paths::real(&std::env::current_exe().context("cannot tell where the guard binary is")?);
+    let binary =
+        paths::real(&std::env::current_exe().context("cannot tell where the guard binary is")?);
     let as_typed = failsafe::executed_path().and_then(|typed| std::path::absolute(typed).ok());
-    let mut candidates = as_typed.map(|typed| paths::lexical(&typed)).into_iter().chain(named("guard", machine));
-    Ok(candidates.find(|path| *path != binary && paths::real(path) == binary).unwrap_or(binary))
+    let mut candidates = as_typed
+        .map(|typed| paths::lexical(&typed))
+        .into_iter()
+        .chain(named("guard", machine));
+    Ok(candidates
+        .find(|path| *path != binary && paths::real(path) == binary)
+        .unwrap_or(binary))
 }

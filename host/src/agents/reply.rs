@@ -35,13 +35,19 @@ impl Reply {
     pub fn send(&self) -> ExitCode {
         let sent = match self {
             Self::Silence => true,
-            Self::Json(value) => io::stdout().write_all(format!("{value}\n").as_bytes()).is_ok(),
+            Self::Json(value) => io::stdout()
+                .write_all(format!("{value}\n").as_bytes())
+                .is_ok(),
             Self::Blocked(message) => {
                 let _ = writeln!(io::stderr(), "{message}");
                 false
             }
         };
-        if sent { ExitCode::SUCCESS } else { ExitCode::from(BLOCKED) }
+        if sent {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::from(BLOCKED)
+        }
     }
 
     /// This reply as the failsafe sends it, with the cause in place of `placeholder`.
@@ -52,6 +58,11 @@ impl Reply {
             Self::Silence => (STDERR_FILENO, String::new(), BLOCKED),
         };
         let (before, after) = text.split_once(placeholder).unwrap_or((&text, ""));
-        LastWords { stream, before: before.to_owned(), after: after.to_owned(), exit_code }
+        LastWords {
+            stream,
+            before: before.to_owned(),
+            after: after.to_owned(),
+            exit_code,
+        }
     }
 }

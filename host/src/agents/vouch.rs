@@ -38,15 +38,28 @@ struct NotedCall {
 
 /// Notes a call of the agent that runs this hook. Only the line that `guard init` writes counts:
 /// an agent without a hook gains nothing by running `guard hook` as one of its commands.
-pub(crate) fn note_hook_call(agent: &Agent, text: Option<&str>, consent: Consent, machine: &Machine) {
+pub(crate) fn note_hook_call(
+    agent: &Agent,
+    text: Option<&str>,
+    consent: Consent,
+    machine: &Machine,
+) {
     let is_hook_line = |arg: &String| line::recognise(agent, arg) == Some(Form::Standard);
     let mut above = process::ancestors();
-    if !above.next().is_some_and(|shell| shell.argv.last().is_some_and(is_hook_line)) {
+    if !above
+        .next()
+        .is_some_and(|shell| shell.argv.last().is_some_and(is_hook_line))
+    {
         return;
     }
     // A shell prefix puts a second shell around the first.
     let mention = format!(" hook {} ", agent.name);
-    if let Some(caller) = above.find(|process| !process.argv.last().is_some_and(|arg| arg.contains(&mention))) {
+    if let Some(caller) = above.find(|process| {
+        !process
+            .argv
+            .last()
+            .is_some_and(|arg| arg.contains(&mention))
+    }) {
         note(&caller, text, consent, machine);
     }
 }
@@ -68,7 +81,10 @@ pub(crate) fn consent_for_this_process(machine: &Machine, unwrap: fn(&str) -> St
         return consent;
     }
     let mut below = Vec::new();
-    for process in Process::with_id(std::process::id()).into_iter().chain(process::ancestors()) {
+    for process in Process::with_id(std::process::id())
+        .into_iter()
+        .chain(process::ancestors())
+    {
         if fresh.contains(&file(&process, machine)) {
             // A note that cannot be read only means that the shim asks.
             for call in ledger(&process, machine).read().unwrap_or_default() {
@@ -85,7 +101,10 @@ pub(crate) fn consent_for_this_process(machine: &Machine, unwrap: fn(&str) -> St
 impl NotedCall {
     /// Whether these processes, a shim and those above it up to the agent, run for this call.
     fn has_started(&self, processes: &[Process], unwrap: fn(&str) -> String) -> bool {
-        if processes.iter().any(|process| self.came_after(process) && !is_lasting_shell(process)) {
+        if processes
+            .iter()
+            .any(|process| self.came_after(process) && !is_lasting_shell(process))
+        {
             return false;
         }
         let mut last_args = processes.iter().filter_map(|process| process.argv.last());
@@ -94,17 +113,27 @@ impl NotedCall {
 
     fn came_after(&self, process: &Process) -> bool {
         // Linux counts ticks since boot, which are more exact than the times made from them.
-        if let (Ok(judge), Ok(other)) = (self.judge_started.parse::<u64>(), process.started.parse::<u64>()) {
+        if let (Ok(judge), Ok(other)) = (
+            self.judge_started.parse::<u64>(),
+            process.started.parse::<u64>(),
+        ) {
             return judge > other;
         }
-        let judge = Process { started: self.judge_started.clone(), ..process.clone() };
-        judge.start_time().zip(process.start_time()).is_none_or(|(judge, other)| judge > other)
+        let judge = Process {
+            started: self.judge_started.clone(),
+            ..process.clone()
+        };
+        judge
+            .start_time()
+            .zip(process.start_time())
+            .is_none_or(|(judge, other)| judge > other)
     }
 }
 
 /// Some agents keep one shell open, and type each call into it.
 fn is_lasting_shell(process: &Process) -> bool {
-    let gives_text = |arg: &String| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
+    let gives_text =
+        |arg: &String| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
     process.program().is_none() && !process.argv.iter().any(gives_text)
 }
 
@@ -120,7 +149,9 @@ fn note(process: &Process, text: Option<&str>, consent: Consent, machine: &Machi
     }
     let now = Timestamp::now();
     let text = text.map(digest);
-    let judge_started = Process::with_id(std::process::id()).map(|this| this.started).unwrap_or_default();
+    let judge_started = Process::with_id(std::process::id())
+        .map(|this| this.started)
+        .unwrap_or_default();
     let noted = ledger(process, machine).update(|calls| {
         calls.retain(|call| call.expires > now && call.text.is_some() && call.text != text);
         for call in calls.iter_mut() {
@@ -128,7 +159,13 @@ fn note(process: &Process, text: Option<&str>, consent: Consent, machine: &Machi
         }
         if !consent.is_empty() {
             calls.drain(..calls.len().saturating_sub(MAX_CALLS - 1));
-            calls.push(NotedCall { text, judge_started, is_latest: true, expires: now + LIFETIME, consent });
+            calls.push(NotedCall {
+                text,
+                judge_started,
+                is_latest: true,
+                expires: now + LIFETIME,
+                consent,
+            });
         }
     });
     if noted.is_err() {
@@ -138,11 +175,17 @@ fn note(process: &Process, text: Option<&str>, consent: Consent, machine: &Machi
 }
 
 fn notes(machine: &Machine) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder(machine)).into_iter().flatten().flatten().map(|entry| entry.path())
+    fs::read_dir(folder(machine))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 fn is_fresh(note: &PathBuf) -> bool {
-    fs::metadata(note).and_then(|note| note.modified()).is_ok_and(|time| time.elapsed().unwrap_or_default() < LIFETIME)
+    fs::metadata(note)
+        .and_then(|note| note.modified())
+        .is_ok_and(|time| time.elapsed().unwrap_or_default() < LIFETIME)
 }
 
 pub fn folder(machine: &Machine) -> PathBuf {

@@ -26,31 +26,53 @@ pub fn whole(call: &Call) -> String {
     match call {
         Call::Shell(text) => text.clone(),
         Call::Argv(words) => {
-            let quoted = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
-            words.iter().map(|word| quoted(&word.to_string_lossy())).collect::<Vec<_>>().join(" ")
+            let quoted =
+                |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
+            words
+                .iter()
+                .map(|word| quoted(&word.to_string_lossy()))
+                .collect::<Vec<_>>()
+                .join(" ")
         }
         Call::Files(uses) => uses.iter().map(file_use).collect::<Vec<_>>().join("\n"),
         Call::Fetch(urls) => urls.join(" "),
-        Call::Mcp { server, tool, input } => format!("{server}/{tool} {input}"),
+        Call::Mcp {
+            server,
+            tool,
+            input,
+        } => format!("{server}/{tool} {input}"),
         Call::Other(input) => input.to_string(),
     }
 }
 
 /// The whole call, and what it would write.
 pub fn for_approval(call: &Call) -> String {
-    let Call::Files(uses) = call else { return whole(call) };
+    let Call::Files(uses) = call else {
+        return whole(call);
+    };
     let with_content = |used: &FileUse| match used {
         FileUse::Write(_, content) => format!("{}\n{}", file_use(used), as_diff(content)),
         _ => file_use(used) + "\n",
     };
-    uses.iter().map(with_content).collect::<String>().trim_end().to_owned()
+    uses.iter()
+        .map(with_content)
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
 }
 
 fn as_diff(content: &Content) -> String {
-    let marked = |sign: char, text: &str| text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
+    let marked = |sign: char, text: &str| {
+        text.lines()
+            .map(|line| format!("{sign} {line}\n"))
+            .collect::<String>()
+    };
     match content {
         Content::Whole(text) | Content::Appended(text) => marked('+', text),
-        Content::Edits(edits) => edits.iter().map(|edit| marked('-', &edit.old) + &marked('+', &edit.new)).collect(),
+        Content::Edits(edits) => edits
+            .iter()
+            .map(|edit| marked('-', &edit.old) + &marked('+', &edit.new))
+            .collect(),
         _ => "(guard cannot show this change)\n".to_owned(),
     }
 }
@@ -63,8 +85,16 @@ pub fn plain(call: &Call) -> String {
         texts.join("\n")
     };
     match call {
-        Call::Argv(words) => words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "),
-        Call::Mcp { server, tool, input } => format!("{server}/{tool}\n{}", lines(input)),
+        Call::Argv(words) => words
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" "),
+        Call::Mcp {
+            server,
+            tool,
+            input,
+        } => format!("{server}/{tool}\n{}", lines(input)),
         Call::Other(input) => lines(input),
         other => whole(other),
     }
@@ -78,7 +108,11 @@ pub(super) fn for_log(call: &Call) -> (String, bool) {
             let is_cut = kept != *text;
             (kept, is_cut)
         }
-        Call::Mcp { server, tool, input } => {
+        Call::Mcp {
+            server,
+            tool,
+            input,
+        } => {
             let kept = without_content(input);
             (format!("{server}/{tool} {kept}"), kept != *input)
         }
@@ -104,18 +138,30 @@ fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
     match value {
         Value::String(text) => texts.push(text),
         Value::Array(items) => items.iter().for_each(|item| collect_texts(item, texts)),
-        Value::Object(fields) => fields.values().for_each(|field| collect_texts(field, texts)),
+        Value::Object(fields) => fields
+            .values()
+            .for_each(|field| collect_texts(field, texts)),
         _ => {}
     }
 }
 
 fn without_content(value: &Value) -> Value {
     let field = |(name, value): (&String, &Value)| {
-        let is_left_out = CONTENT_FIELDS.contains(&name.as_str()) || crate::facts::secrets::is_secret_name(name);
-        (name.clone(), if is_left_out { "[left out]".into() } else { without_content(value) })
+        let is_left_out =
+            CONTENT_FIELDS.contains(&name.as_str()) || crate::facts::secrets::is_secret_name(name);
+        (
+            name.clone(),
+            if is_left_out {
+                "[left out]".into()
+            } else {
+                without_content(value)
+            },
+        )
     };
     match value {
-        Value::String(text) if text.len() > MAX_FIELD_CHARS => format!("[{} bytes left out]", text.len()).into(),
+        Value::String(text) if text.len() > MAX_FIELD_CHARS => {
+            format!("[{} bytes left out]", text.len()).into()
+        }
         Value::Array(items) => items.iter().map(without_content).collect(),
         Value::Object(fields) => fields.iter().map(field).collect(),
         other => other.clone(),
@@ -129,7 +175,10 @@ fn without_file_heredocs(text: &str) -> String {
     while let Some(line) = lines.next() {
         kept.push_str(line);
         if let Some(delimiter) = heredoc_delimiter(line).filter(|_| fills_a_file(line)) {
-            let left_out = lines.by_ref().take_while(|line| line.trim() != delimiter).count();
+            let left_out = lines
+                .by_ref()
+                .take_while(|line| line.trim() != delimiter)
+                .count();
             kept.push_str(&format!("[{left_out} lines left out]\n{delimiter}\n"));
         }
     }
@@ -137,7 +186,10 @@ fn without_file_heredocs(text: &str) -> String {
 }
 
 fn heredoc_delimiter(line: &str) -> Option<&str> {
-    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    let rest = line
+        .split_once("<<")?
+        .1
+        .trim_start_matches(['-', ' ', '\'', '"', '\\']);
     rest.split(|character: char| character.is_whitespace() || "'\";&|<>)".contains(character))
         .next()
         .filter(|word| !word.is_empty())
@@ -146,18 +198,28 @@ fn heredoc_delimiter(line: &str) -> Option<&str> {
 /// Whether the command that gets the line's heredoc writes it to a file, or is a `cat` whose output ends in one.
 fn fills_a_file(line: &str) -> bool {
     let line = line.replace("2>&1", "");
-    let Some((before, after)) = line.split_once("<<") else { return false };
-    let before = before.rsplit([';', '&', '|', '(']).next().unwrap_or_default();
+    let Some((before, after)) = line.split_once("<<") else {
+        return false;
+    };
+    let before = before
+        .rsplit([';', '&', '|', '('])
+        .next()
+        .unwrap_or_default();
     let after = after.split([';', '&']).next().unwrap_or_default();
     let (own, later) = after.split_once('|').unwrap_or((after, ""));
     let names = |text: &str, programs: &str| {
-        let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let mut words =
+            text.split(|character: char| !character.is_alphanumeric() && character != '_');
         words.any(|word| programs.split(' ').any(|program| program == word))
     };
     let writes = |text: &str| names(text, "tee dd sponge patch apply apply_patch");
-    let is_quoted = ['"', '\''].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
+    let is_quoted = ['"', '\'']
+        .iter()
+        .any(|quote| before.matches(*quote).count() % 2 == 1);
     let is_saved = [before, own, later].iter().any(|text| text.contains('>')) || writes(later);
-    !is_quoted && (writes(before) || (names(before, "cat") && is_saved && !names(later, "sh bash python python3 node")))
+    !is_quoted
+        && (writes(before)
+            || (names(before, "cat") && is_saved && !names(later, "sh bash python python3 node")))
 }
 
 #[cfg(test)]
@@ -170,7 +232,10 @@ mod tests {
     fn a_heredoc_is_left_out_only_if_it_fills_a_file() {
         let logged = |text: &str| for_log(&Call::Shell(text.to_owned()));
         let (text, is_cut) = logged("cat > a <<-'END'\none\ntwo\n\tEND\nls");
-        assert_eq!((text.as_str(), is_cut), ("cat > a <<-'END'\n[2 lines left out]\nEND\nls", true));
+        assert_eq!(
+            (text.as_str(), is_cut),
+            ("cat > a <<-'END'\n[2 lines left out]\nEND\nls", true)
+        );
         for line in [
             "cd a && cat <<E | sudo tee b",
             "git -C a apply <<E",
@@ -180,14 +245,24 @@ mod tests {
             "cat <<E>a",
             "cat>a <<E",
         ] {
-            assert_eq!(logged(&format!("{line}\nprivate\nE\n")).0, format!("{line}\n[1 lines left out]\nE\n"));
+            assert_eq!(
+                logged(&format!("{line}\nprivate\nE\n")).0,
+                format!("{line}\n[1 lines left out]\nE\n")
+            );
         }
-        for line in
-            ["git commit -m 'apply a << b'", "echo $((1<<3)) | tee a", "python3 - <<E | tee a", "cat <<E 2>&1 | sh"]
-        {
+        for line in [
+            "git commit -m 'apply a << b'",
+            "echo $((1<<3)) | tee a",
+            "python3 - <<E | tee a",
+            "cat <<E 2>&1 | sh",
+        ] {
             assert!(!logged(&format!("{line}\nrun\nE\n")).1, "{line}");
         }
-        for text in ["psql <<EOF\nselect 1;\nEOF", "tee a <<< b\nls", "git commit -m \"$(cat <<'EOF'\nHi\nEOF\n)\""] {
+        for text in [
+            "psql <<EOF\nselect 1;\nEOF",
+            "tee a <<< b\nls",
+            "git commit -m \"$(cat <<'EOF'\nHi\nEOF\n)\"",
+        ] {
             assert_eq!(logged(text), (text.to_owned(), false));
         }
     }
@@ -195,7 +270,14 @@ mod tests {
     #[test]
     fn a_tools_content_is_left_out() {
         let input = json!({"files": [{"path": "a", "content": "private"}]});
-        let (text, _) = for_log(&Call::Mcp { server: "fs".into(), tool: "write".into(), input });
-        assert_eq!(text, r#"fs/write {"files":[{"path":"a","content":"[left out]"}]}"#);
+        let (text, _) = for_log(&Call::Mcp {
+            server: "fs".into(),
+            tool: "write".into(),
+            input,
+        });
+        assert_eq!(
+            text,
+            r#"fs/write {"files":[{"path":"a","content":"[left out]"}]}"#
+        );
     }
 }

@@ -19,8 +19,12 @@ const DISORDER: SignedDuration = SignedDuration::from_secs(60);
 
 /// Each part once, newest first. All are opened at the start, so that a rotation meanwhile changes nothing.
 fn open_parts(log: &Log) -> io::Result<Vec<File>> {
-    let opened = log.parts_newest_first().map(|path| store::if_present(store::open_regular(&path)));
-    let mut parts: Vec<File> = opened.filter_map(Result::transpose).collect::<io::Result<_>>()?;
+    let opened = log
+        .parts_newest_first()
+        .map(|path| store::if_present(store::open_regular(&path)));
+    let mut parts: Vec<File> = opened
+        .filter_map(Result::transpose)
+        .collect::<io::Result<_>>()?;
     parts.dedup_by_key(|part| part.metadata().map(|found| found.ino()).ok());
     Ok(parts)
 }
@@ -31,14 +35,19 @@ pub fn read_all(log: &Log) -> io::Result<impl Iterator<Item = io::Result<Record>
 }
 
 /// As [`read_all`], but passes over most of what is older than `since`. The caller filters out the rest.
-pub fn read_since(log: &Log, since: Option<Timestamp>) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
+pub fn read_since(
+    log: &Log,
+    since: Option<Timestamp>,
+) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
     let mut parts = Vec::new();
     for mut file in open_parts(log)?.into_iter().rev() {
         let start = start_of(&file, since)?;
         file.seek(SeekFrom::Start(start))?;
         parts.push(Lines::new(file));
     }
-    Ok(parts.into_iter().flat_map(|mut lines| std::iter::from_fn(move || lines.next().transpose())))
+    Ok(parts
+        .into_iter()
+        .flat_map(|mut lines| std::iter::from_fn(move || lines.next().transpose())))
 }
 
 /// Every record, newest first. Only as much is read as is taken.
@@ -55,9 +64,16 @@ pub fn latest_since(
     for file in open_parts(log)? {
         let start = start_of(&file, since)?;
         let unread = file.metadata()?.len().saturating_sub(start);
-        parts.push(Backwards { file, start, unread, block: Vec::new() });
+        parts.push(Backwards {
+            file,
+            start,
+            unread,
+            block: Vec::new(),
+        });
     }
-    Ok(parts.into_iter().flat_map(|mut part| std::iter::from_fn(move || part.next().transpose())))
+    Ok(parts
+        .into_iter()
+        .flat_map(|mut part| std::iter::from_fn(move || part.next().transpose())))
 }
 
 /// The offset from which a part must be read. It may lie within a line, which is then an old one.
@@ -85,11 +101,20 @@ struct Lines {
 
 impl Lines {
     fn new(file: File) -> Self {
-        Self { reader: BufReader::with_capacity(BLOCK_BYTES as usize, file), line: Vec::new() }
+        Self {
+            reader: BufReader::with_capacity(BLOCK_BYTES as usize, file),
+            line: Vec::new(),
+        }
     }
 
     fn next(&mut self) -> io::Result<Option<Record>> {
-        while self.reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)? > 0 {
+        while self
+            .reader
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(b'\n', &mut self.line)?
+            > 0
+        {
             if self.line.ends_with(b"\n") || self.line.len() as u64 >= MAX_LINE_BYTES {
                 let record = parse(&self.line);
                 self.line.clear();
@@ -148,8 +173,14 @@ pub struct Follower {
 impl Follower {
     pub fn new(log: &Log) -> io::Result<Self> {
         let mut current = store::if_present(store::open_regular(&log.path()))?;
-        current.as_mut().map(|file| file.seek(SeekFrom::End(0))).transpose()?;
-        Ok(Self { log: log.clone(), current: current.map(Lines::new) })
+        current
+            .as_mut()
+            .map(|file| file.seek(SeekFrom::End(0)))
+            .transpose()?;
+        Ok(Self {
+            log: log.clone(),
+            current: current.map(Lines::new),
+        })
     }
 
     /// The next record, or `None` if there is none yet.

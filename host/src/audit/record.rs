@@ -58,7 +58,12 @@ pub struct Lifted {
 }
 
 impl Record {
-    pub fn new(invocation: &Invocation, project: &Path, decision: &Decision, machine: &Machine) -> Self {
+    pub fn new(
+        invocation: &Invocation,
+        project: &Path,
+        decision: &Decision,
+        machine: &Machine,
+    ) -> Self {
         let field = |text: &str| bounded(text, MAX_FIELD_BYTES);
         let (text, is_cut) = call_text::for_log(&invocation.call);
         let call = redacted(&text, MAX_CALL_BYTES);
@@ -81,14 +86,20 @@ impl Record {
             class: decision.class.name().to_owned(),
             verdict: decision.verdict(),
             rules,
-            reason: decision.findings.first().map(|finding| redacted(&finding.reason, MAX_FIELD_BYTES)),
+            reason: decision
+                .findings
+                .first()
+                .map(|finding| redacted(&finding.reason, MAX_FIELD_BYTES)),
             lifted: Vec::new(),
             duration_us: 0,
             unattended: invocation.unattended,
             job: None,
             tmux_pane: machine.var("TMUX_PANE").map(field),
             // The variable is the socket's path, the server's process and the session, apart by commas.
-            tmux_socket: machine.var("TMUX").and_then(|value| value.rsplitn(3, ',').last()).map(field),
+            tmux_socket: machine
+                .var("TMUX")
+                .and_then(|value| value.rsplitn(3, ',').last())
+                .map(field),
         }
     }
 }
@@ -98,7 +109,11 @@ fn start(text: &str, bytes: usize) -> &str {
 }
 
 fn bounded(text: &str, limit: usize) -> String {
-    [start(text, limit), if text.len() > limit { "…" } else { "" }].concat()
+    [
+        start(text, limit),
+        if text.len() > limit { "…" } else { "" },
+    ]
+    .concat()
 }
 
 fn redacted(text: &str, limit: usize) -> String {

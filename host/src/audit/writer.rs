@@ -28,12 +28,18 @@ pub struct Log {
 
 impl Log {
     pub fn new(machine: &Machine) -> Self {
-        Self { folder: machine.folders.state.clone(), max_file_bytes: MAX_FILE_BYTES }
+        Self {
+            folder: machine.folders.state.clone(),
+            max_file_bytes: MAX_FILE_BYTES,
+        }
     }
 
     #[must_use]
     pub fn rotating_at(self, max_file_bytes: u64) -> Self {
-        Self { max_file_bytes, ..self }
+        Self {
+            max_file_bytes,
+            ..self
+        }
     }
 
     /// The file that is being written.
@@ -46,7 +52,11 @@ impl Log {
     }
 
     fn part(&self, age: u32) -> PathBuf {
-        self.folder.join(if age == 0 { "audit.jsonl".to_owned() } else { format!("audit.{age}.jsonl") })
+        self.folder.join(if age == 0 {
+            "audit.jsonl".to_owned()
+        } else {
+            format!("audit.{age}.jsonl")
+        })
     }
 
     pub fn append(&self, record: &Record) -> io::Result<()> {
@@ -59,7 +69,8 @@ impl Log {
         if last != [b'\n'] {
             line.insert(0, b'\n');
         }
-        file.write_all(&line).inspect_err(|_| drop(is_locked.then(|| file.set_len(length))))
+        file.write_all(&line)
+            .inspect_err(|_| drop(is_locked.then(|| file.set_len(length))))
     }
 
     /// The file, its length, and whether we hold its lock. A file that cannot be rotated just grows.
@@ -71,7 +82,8 @@ impl Log {
             if opened.len() < self.max_file_bytes || !is_locked {
                 return Ok((file, opened.len(), is_locked));
             }
-            let is_current = fs::metadata(self.path()).is_ok_and(|current| current.ino() == opened.ino());
+            let is_current =
+                fs::metadata(self.path()).is_ok_and(|current| current.ino() == opened.ino());
             if is_current && self.rotate().is_err() {
                 return Ok((file, opened.len(), is_locked));
             }
@@ -80,7 +92,12 @@ impl Log {
 
     fn open(&self) -> io::Result<File> {
         let mut options = OpenOptions::new();
-        options.read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
+        options
+            .read(true)
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
         options.open(self.path()).or_else(|_| {
             store::create_private_folder(&self.folder)?;
             options.open(self.path())
@@ -88,9 +105,9 @@ impl Log {
     }
 
     fn rotate(&self) -> io::Result<()> {
-        (0..OLD_FILES)
-            .rev()
-            .try_for_each(|age| store::if_present(fs::rename(self.part(age), self.part(age + 1))).map(drop))
+        (0..OLD_FILES).rev().try_for_each(|age| {
+            store::if_present(fs::rename(self.part(age), self.part(age + 1))).map(drop)
+        })
     }
 
     /// Writes as much as a record beside the log, since a full disk shows only on writing.
@@ -116,7 +133,9 @@ fn lock_patiently(file: &File) -> bool {
     let mut since = None;
     loop {
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) if since.get_or_insert_with(Instant::now).elapsed() < LOCK_PATIENCE => {
+            Err(TryLockError::WouldBlock)
+                if since.get_or_insert_with(Instant::now).elapsed() < LOCK_PATIENCE =>
+            {
                 std::thread::sleep(Duration::from_micros(200));
             }
             outcome => return outcome.is_ok(),
@@ -130,10 +149,22 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     let path = log.path();
     let fault = |reason: String, cure: &str| Finding::new("guard/log", Verdict::Warn, reason, cure);
     let unwritable = log.probe().err().map(|cause| {
-        let reason = format!("decisions are not being logged: cannot write {}: {cause}", path.display());
-        fault(reason, "Free some disk space, or make that an ordinary file that you can write.")
+        let reason = format!(
+            "decisions are not being logged: cannot write {}: {cause}",
+            path.display()
+        );
+        fault(
+            reason,
+            "Free some disk space, or make that an ordinary file that you can write.",
+        )
     });
-    let is_exposed = fs::metadata(&path).is_ok_and(|found| found.is_file() && found.mode() & 0o077 != 0);
-    let exposed = is_exposed.then(|| fault(format!("others can read {}", path.display()), "Run chmod 600 on it."));
+    let is_exposed =
+        fs::metadata(&path).is_ok_and(|found| found.is_file() && found.mode() & 0o077 != 0);
+    let exposed = is_exposed.then(|| {
+        fault(
+            format!("others can read {}", path.display()),
+            "Run chmod 600 on it.",
+        )
+    });
     unwritable.into_iter().chain(exposed).collect()
 }

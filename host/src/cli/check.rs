@@ -44,13 +44,20 @@ impl Check {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         let failsafe = failsafe::arm(super::ERROR);
         let text = match self.command.as_str() {
-            "-" => String::from_utf8(failsafe::read_input(MAX_INPUT_BYTES).context("standard input")?)
-                .context("standard input is not UTF-8")?,
+            "-" => {
+                String::from_utf8(failsafe::read_input(MAX_INPUT_BYTES).context("standard input")?)
+                    .context("standard input is not UTF-8")?
+            }
             _ => self.command,
         };
-        let cwd = self.cwd.canonicalize().with_context(|| format!("cannot use the folder {}", self.cwd.display()))?;
-        let invocation =
-            Invocation { unattended: self.unattended, ..Invocation::new("check", "Bash", Call::Shell(text), cwd) };
+        let cwd = self
+            .cwd
+            .canonicalize()
+            .with_context(|| format!("cannot use the folder {}", self.cwd.display()))?;
+        let invocation = Invocation {
+            unattended: self.unattended,
+            ..Invocation::new("check", "Bash", Call::Shell(text), cwd)
+        };
         let judgement = engine::judge(invocation, machine);
         failsafe.stop_clock();
 
@@ -67,11 +74,20 @@ impl Check {
     }
 }
 
-fn as_json(Judgement { decision, subject, .. }: &Judgement, explain: bool) -> Value {
-    let mut report =
-        json!({"verdict": decision.verdict(), "class": decision.class.name(), "findings": decision.findings});
+fn as_json(
+    Judgement {
+        decision, subject, ..
+    }: &Judgement,
+    explain: bool,
+) -> Value {
+    let mut report = json!({"verdict": decision.verdict(), "class": decision.class.name(), "findings": decision.findings});
     if explain {
-        report["commands"] = subject.analysis.commands.iter().map(|command| explained(subject, command)).collect();
+        report["commands"] = subject
+            .analysis
+            .commands
+            .iter()
+            .map(|command| explained(subject, command))
+            .collect();
     }
     report
 }
@@ -95,16 +111,31 @@ fn explained(subject: &Subject, command: &Command) -> Value {
     })
 }
 
-fn show(out: &mut impl Write, Judgement { decision, subject, .. }: &Judgement, explain: bool) -> io::Result<()> {
+fn show(
+    out: &mut impl Write,
+    Judgement {
+        decision, subject, ..
+    }: &Judgement,
+    explain: bool,
+) -> io::Result<()> {
     if decision.findings.is_empty() {
         writeln!(out, "{}", coloured(Verdict::Allow))?;
     }
     for finding in &decision.findings {
-        writeln!(out, "{} {}: {}", coloured(finding.verdict), finding.rule, finding.reason)?;
+        writeln!(
+            out,
+            "{} {}: {}",
+            coloured(finding.verdict),
+            finding.rule,
+            finding.reason
+        )?;
         writeln!(out, "  {}", finding.safer)?;
     }
     for rule in &decision.allowable_rules {
-        writeln!(out, "To stop being asked: guard allow {rule} --here --for 8h")?;
+        writeln!(
+            out,
+            "To stop being asked: guard allow {rule} --here --for 8h"
+        )?;
     }
     if !explain {
         return Ok(());
@@ -114,11 +145,24 @@ fn show(out: &mut impl Write, Judgement { decision, subject, .. }: &Judgement, e
     for command in &subject.analysis.commands {
         writeln!(out, "{}", line(format!("$ {command}")))?;
         for effect in &command.effects {
-            let state = subject.facts.about_effect(&subject.analysis, command, effect, "state", "");
-            let notes: Vec<_> =
-                state.iter().map(String::as_str).chain(effect.marks.iter().map(|mark| mark.name())).collect();
-            let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
-            writeln!(out, "    {}", line(format!("{} {}{notes}", effect.class.name(), effect.target)))?;
+            let state = subject
+                .facts
+                .about_effect(&subject.analysis, command, effect, "state", "");
+            let notes: Vec<_> = state
+                .iter()
+                .map(String::as_str)
+                .chain(effect.marks.iter().map(|mark| mark.name()))
+                .collect();
+            let notes = if notes.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", notes.join(", "))
+            };
+            writeln!(
+                out,
+                "    {}",
+                line(format!("{} {}{notes}", effect.class.name(), effect.target))
+            )?;
         }
     }
     Ok(())

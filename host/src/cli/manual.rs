@@ -25,8 +25,12 @@ impl Command {
         // Gathered first, since `generate` panics when its reader leaves.
         let mut text = Vec::new();
         match self {
-            Self::Completions { shell } => clap_complete::generate(shell, &mut guard, "guard", &mut text),
-            Self::Man { dir: None } => clap_mangen::Man::new(guard.disable_help_subcommand(true)).render(&mut text)?,
+            Self::Completions { shell } => {
+                clap_complete::generate(shell, &mut guard, "guard", &mut text)
+            }
+            Self::Man { dir: None } => {
+                clap_mangen::Man::new(guard.disable_help_subcommand(true)).render(&mut text)?
+            }
             Self::Man { dir: Some(folder) } => fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(guard, &folder))
                 .with_context(|| format!("cannot write the man pages into {}", folder.display()))?,

@@ -63,7 +63,10 @@ pub fn main() -> ExitCode {
     outcome.unwrap_or_else(|error| {
         let reader_left = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
         if !error.root_cause().downcast_ref().is_some_and(reader_left) {
-            let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line, 2000)).collect();
+            let lines: Vec<_> = format!("{error:#}")
+                .lines()
+                .map(|line| printable(line, 2000))
+                .collect();
             // Standard error may be the very file that takes no more.
             let _ = writeln!(io::stderr(), "guard: {}", lines.join("\n"));
         }

@@ -77,7 +77,11 @@ impl Watch {
         }
         let (watch, max_per_minute) = (&mut policy.watch, self.max_per_minute.map(u32::from));
         let relaxations = [
-            ("--block-danger=false", self.block_danger.is_some_and(|new| !new), watch.block_danger.locked),
+            (
+                "--block-danger=false",
+                self.block_danger.is_some_and(|new| !new),
+                watch.block_danger.locked,
+            ),
             (
                 "a higher --max-per-minute",
                 max_per_minute > Some(watch.max_per_minute.value),
@@ -88,7 +92,11 @@ impl Watch {
             ensure!(!is_locked, "the system's config does not allow {flag}");
             ensure!(!policy.strict.value, "strict mode does not allow {flag}");
         }
-        lay_over(&mut watch.session, self.session.map(|name| Some(name).filter(|name| !name.is_empty())));
+        lay_over(
+            &mut watch.session,
+            self.session
+                .map(|name| Some(name).filter(|name| !name.is_empty())),
+        );
         lay_over(&mut watch.interval, self.interval);
         lay_over(&mut watch.lines, self.lines.map(u32::from));
         lay_over(&mut watch.max_per_minute, max_per_minute);
@@ -98,8 +106,17 @@ impl Watch {
         if self.stats == Some(false) {
             watch.log_file.value = None;
         }
-        let level = self.level.unwrap_or(if self.verbose { Level::Debug } else { Level::Info });
-        Ok(Settings { policy, panes: self.panes, dry_run: self.dry_run == Some(true), level })
+        let level = self.level.unwrap_or(if self.verbose {
+            Level::Debug
+        } else {
+            Level::Info
+        });
+        Ok(Settings {
+            policy,
+            panes: self.panes,
+            dry_run: self.dry_run == Some(true),
+            level,
+        })
     }
 }
 

@@ -59,29 +59,49 @@ pub struct AgentFolder {
 
 /// Holds what one job or project keeps between runs. It lies beside guard's state, which no agent may change.
 pub fn workspace(id: &str, machine: &Machine) -> PathBuf {
-    machine.folders.state.with_file_name("guard-agents").join(id)
+    machine
+        .folders
+        .state
+        .with_file_name("guard-agents")
+        .join(id)
 }
 
 impl AgentFolder {
     /// `None` for an agent that guard cannot move to another folder.
     pub fn new(agent: &str, id: &str, machine: &Machine) -> Option<Self> {
         let layout = LAYOUTS.iter().find(|layout| layout.agent.name == agent)?;
-        Some(Self { layout, root: workspace(id, machine).join(agent), users: (layout.agent.folder)(machine) })
+        Some(Self {
+            layout,
+            root: workspace(id, machine).join(agent),
+            users: (layout.agent.folder)(machine),
+        })
     }
 
     /// The variable that moves the agent here.
     pub fn variable(&self) -> (String, String) {
-        (self.layout.variable.to_owned(), self.root.to_string_lossy().into_owned())
+        (
+            self.layout.variable.to_owned(),
+            self.root.to_string_lossy().into_owned(),
+        )
     }
 
     /// The folder, and the user's login.
     pub fn writable(&self) -> Vec<PathBuf> {
-        self.layout.logins.iter().map(|name| self.users.join(name)).chain([self.path()]).collect()
+        self.layout
+            .logins
+            .iter()
+            .map(|name| self.users.join(name))
+            .chain([self.path()])
+            .collect()
     }
 
     /// The files that keep the hook switched on.
     pub fn settings_files(&self) -> Vec<PathBuf> {
-        let names: &[&str] = if self.is(&CODEX) { &["hooks.json", "config.toml"] } else { &["settings.json"] };
+        let names: &[&str] = if self.is(&CODEX) {
+            &["hooks.json", "config.toml"]
+        } else {
+            &["settings.json"]
+        };
         names.iter().map(|name| self.path().join(name)).collect()
     }
 
@@ -98,7 +118,11 @@ impl AgentFolder {
             self.wire(machine)
         };
         fill().with_context(|| {
-            format!("cannot copy the settings in {} to {}", self.users.display(), self.path().display())
+            format!(
+                "cannot copy the settings in {} to {}",
+                self.users.display(),
+                self.path().display()
+            )
         })
     }
 
@@ -106,7 +130,12 @@ impl AgentFolder {
         let (agent, files) = (self.layout.agent, self.settings_files());
         let settings = Settings::parse(&self.users_version_of(&files[0])?)?;
         settings.remove(agent);
-        settings.add(agent, &agent.hook_settings(&programs::stable_guard(machine)?)?.unwrap_or_default())?;
+        settings.add(
+            agent,
+            &agent
+                .hook_settings(&programs::stable_guard(machine)?)?
+                .unwrap_or_default(),
+        )?;
         let text = Some(format!("{:#}\n", self.switched_on(settings.value())));
         replace(&files[0], text.as_deref().unwrap_or_default())?;
 

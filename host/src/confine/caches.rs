@@ -9,7 +9,12 @@ use crate::system::{Machine, paths, store};
 /// A tool, the variable that may move its folder, the folder otherwise, and the caches in it.
 /// A cache that ends with `/` is a folder.
 const CACHES: &[(&str, &str, &str, &str)] = &[
-    ("cargo", "CARGO_HOME", ".cargo", "registry/ git/ .package-cache .package-cache-mutate .global-cache"),
+    (
+        "cargo",
+        "CARGO_HOME",
+        ".cargo",
+        "registry/ git/ .package-cache .package-cache-mutate .global-cache",
+    ),
     ("npm", "npm_config_cache", ".npm", "_cacache/ _logs/ _npx/"),
     ("pnpm", "XDG_DATA_HOME", ".local/share", "pnpm/store/"),
     ("pnpm", "XDG_CACHE_HOME", ".cache", "pnpm/"),
@@ -23,7 +28,12 @@ const CACHES: &[(&str, &str, &str, &str)] = &[
     ("go", "XDG_CACHE_HOME", ".cache", "go-build/"),
     ("go", "GOPATH", "go", "pkg/mod/ pkg/sumdb/"),
     ("mvn", "", ".m2", "repository/"),
-    ("gradle", "GRADLE_USER_HOME", ".gradle", "caches/ daemon/ native/ wrapper/ .tmp/"),
+    (
+        "gradle",
+        "GRADLE_USER_HOME",
+        ".gradle",
+        "caches/ daemon/ native/ wrapper/ .tmp/",
+    ),
     ("dotnet", "", ".nuget", "packages/"),
     ("composer", "XDG_CACHE_HOME", ".cache", "composer/"),
     ("ccache", "XDG_CACHE_HOME", ".cache", "ccache/"),
@@ -33,7 +43,10 @@ const CACHES: &[(&str, &str, &str, &str)] = &[
 pub(super) fn prepare(machine: &Machine) -> Vec<PathBuf> {
     let mut caches = Vec::new();
     for &(tool, variable, default, names) in CACHES {
-        let moved = machine.var(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let moved = machine
+            .var(variable)
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute());
         let folder = moved.unwrap_or_else(|| machine.home.join(default));
         let is_installed = programs::named(tool, machine).next().is_some();
         for name in names.split(' ') {

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, ensure};
 use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
-    RulesetError, RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
 
 use super::{Confinement, secrets};
@@ -20,7 +20,10 @@ fn ruleset() -> anyhow::Result<RulesetCreated> {
         let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
         let files = required.handle_access(AccessFs::from_all(OLDEST))?;
         // Newer kernels also keep the job from signalling its runner, or anything else outside.
-        files.set_compatibility(CompatLevel::BestEffort).scope(Scope::Signal)?.create()
+        files
+            .set_compatibility(CompatLevel::BestEffort)
+            .scope(Scope::Signal)?
+            .create()
     };
     create().ok().context(
         "the sandbox needs Landlock ABI 3 or later (Linux 6.2), and this kernel or container does not offer it; \
@@ -38,11 +41,17 @@ impl Confinement {
             .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
             .add_rules(path_beneath_rules(secrets::all_but(&self.secret), read))?
             .add_rules(path_beneath_rules(&self.readable, read))?
-            .add_rules(path_beneath_rules(&self.appendable, AccessFs::ReadFile | AccessFs::WriteFile))?
+            .add_rules(path_beneath_rules(
+                &self.appendable,
+                AccessFs::ReadFile | AccessFs::WriteFile,
+            ))?
             .add_rules(path_beneath_rules(&self.writable, write))?
             .restrict_self()
             .context("the kernel refused the sandbox")?;
-        ensure!(status.ruleset != RulesetStatus::NotEnforced && status.no_new_privs, "the kernel ignored the sandbox");
+        ensure!(
+            status.ruleset != RulesetStatus::NotEnforced && status.no_new_privs,
+            "the kernel ignored the sandbox"
+        );
         Ok(())
     }
 }

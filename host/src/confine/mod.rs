@@ -21,8 +21,16 @@ use crate::audit::Log;
 use crate::facts::git::Location;
 use crate::system::{Machine, paths, store};
 
-const DEVICES: [&str; 8] =
-    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"];
+const DEVICES: [&str; 8] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/tty",
+    "/dev/ptmx",
+    "/dev/pts",
+];
 
 /// The paths that a sandbox opens, each with all that lies below it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,16 +56,31 @@ impl Confinement {
     /// Also creates what must exist before it can be granted.
     pub fn prepare(needs: &Needs, machine: &Machine) -> anyhow::Result<Self> {
         let mut writable = Self::check(needs, machine)?;
-        writable.extend(caches::prepare(machine).into_iter().filter(|cache| own_folder_in(cache, machine).is_none()));
+        writable.extend(
+            caches::prepare(machine)
+                .into_iter()
+                .filter(|cache| own_folder_in(cache, machine).is_none()),
+        );
         writable.extend(DEVICES.map(PathBuf::from));
 
         let (log, vouchers) = (Log::new(machine).path(), vouch::folder(machine));
-        store::create_private_folder(&vouchers).with_context(|| format!("cannot create {}", vouchers.display()))?;
+        store::create_private_folder(&vouchers)
+            .with_context(|| format!("cannot create {}", vouchers.display()))?;
         store::open_to_append(&log).with_context(|| format!("cannot open {}", log.display()))?;
         writable.push(vouchers);
 
-        let readable = needs.readable.iter().cloned().chain(secrets::public_parts(machine)).collect();
-        Ok(Self { writable, appendable: vec![log], readable, secret: secrets::present(machine) })
+        let readable = needs
+            .readable
+            .iter()
+            .cloned()
+            .chain(secrets::public_parts(machine))
+            .collect();
+        Ok(Self {
+            writable,
+            appendable: vec![log],
+            readable,
+            secret: secrets::present(machine),
+        })
     }
 
     /// Refuses a sandbox that could not keep its promises, and otherwise gives the real paths that it needs.
@@ -65,7 +88,11 @@ impl Confinement {
         ensure_available()?;
         let project = paths::real(needs.project);
         let asked = needs.writable.iter().map(|path| paths::real(path));
-        let writable: Vec<_> = git_folder(&project).into_iter().chain([project]).chain(asked).collect();
+        let writable: Vec<_> = git_folder(&project)
+            .into_iter()
+            .chain([project])
+            .chain(asked)
+            .collect();
         for folder in &writable {
             if let Some(own) = own_folder_in(folder, machine) {
                 bail!(
@@ -81,8 +108,16 @@ impl Confinement {
     /// A warning, if a process inside could replace guard itself.
     pub fn exposes_guard(&self) -> Option<String> {
         let binary = paths::real(&std::env::current_exe().ok()?);
-        let is_exposed = self.writable.iter().any(|folder| binary.starts_with(folder));
-        is_exposed.then(|| format!("{} is writable inside the sandbox; install guard elsewhere", binary.display()))
+        let is_exposed = self
+            .writable
+            .iter()
+            .any(|folder| binary.starts_with(folder));
+        is_exposed.then(|| {
+            format!(
+                "{} is writable inside the sandbox; install guard elsewhere",
+                binary.display()
+            )
+        })
     }
 }
 
@@ -90,22 +125,36 @@ impl Confinement {
 fn own_folder_in(folder: &Path, machine: &Machine) -> Option<PathBuf> {
     let own = &machine.folders;
     let linked = ["config.toml", "allowed_signers"].map(|name| own.config.join(name));
-    let named = [&own.config, &own.data, &own.cache, &own.state, &own.system].into_iter().chain(&linked);
+    let named = [&own.config, &own.data, &own.cache, &own.state, &own.system]
+        .into_iter()
+        .chain(&linked);
     let mut ends = named.flat_map(|path| [paths::real_but_last(path), paths::real(path)]);
     let home = Some(paths::real(&machine.home)).filter(|home| home.starts_with(folder));
-    ends.find(|own| own.starts_with(folder) || folder.starts_with(own)).or(home)
+    ends.find(|own| own.starts_with(folder) || folder.starts_with(own))
+        .or(home)
 }
 
 /// The repository of a linked worktree or a submodule. The project's `.git` file is the job's to rewrite,
 /// so the repository must name the project in return.
 fn git_folder(project: &Path) -> Option<PathBuf> {
-    let Location { git_dir, .. } = Location::at(project).filter(|at| !paths::real(&at.git_dir).starts_with(project))?;
+    let Location { git_dir, .. } =
+        Location::at(project).filter(|at| !paths::real(&at.git_dir).starts_with(project))?;
     let git_dir = paths::real(&git_dir);
     let leads_to = |named: &str, target: &Path| paths::real(&git_dir.join(named.trim())) == target;
-    if fs::read_to_string(git_dir.join("gitdir")).is_ok_and(|named| leads_to(&named, &project.join(".git"))) {
-        return git_dir.parent().filter(|records| records.ends_with("worktrees"))?.parent().map(Path::to_owned);
+    if fs::read_to_string(git_dir.join("gitdir"))
+        .is_ok_and(|named| leads_to(&named, &project.join(".git")))
+    {
+        return git_dir
+            .parent()
+            .filter(|records| records.ends_with("worktrees"))?
+            .parent()
+            .map(Path::to_owned);
     }
     let config = fs::read_to_string(git_dir.join("config")).ok()?;
-    let mut worktrees = config.lines().filter_map(|line| line.trim().strip_prefix("worktree ="));
-    worktrees.any(|named| leads_to(named, project)).then(|| git_dir.clone())
+    let mut worktrees = config
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("worktree ="));
+    worktrees
+        .any(|named| leads_to(named, project))
+        .then(|| git_dir.clone())
 }

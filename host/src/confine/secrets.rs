@@ -26,10 +26,23 @@ const PUBLIC: [&str; 2] = [".ssh/known_hosts", ".ssh/config"];
 
 /// The real paths of the secrets that this user could read, and of `~/.ssh` in case it appears later.
 pub(super) fn present(machine: &Machine) -> Vec<PathBuf> {
-    let below = |folder: &Path, names: &str| names.split_whitespace().map(|name| folder.join(name)).collect::<Vec<_>>();
-    let homes = [machine.home.clone()].into_iter().chain(Machine::passwd_home());
+    let below = |folder: &Path, names: &str| {
+        names
+            .split_whitespace()
+            .map(|name| folder.join(name))
+            .collect::<Vec<_>>()
+    };
+    let homes = [machine.home.clone()]
+        .into_iter()
+        .chain(Machine::passwd_home());
     let mut secrets = below(Path::new("/"), IN_SYSTEM);
-    secrets.extend(homes.flat_map(|home| [below(&home, IN_HOME), below(&home.join(".config"), IN_CONFIG)].concat()));
+    secrets.extend(homes.flat_map(|home| {
+        [
+            below(&home, IN_HOME),
+            below(&home.join(".config"), IN_CONFIG),
+        ]
+        .concat()
+    }));
     secrets.extend(below(&machine.folders.config.with_file_name(""), IN_CONFIG));
     secrets.retain(|secret| access(secret, AccessFlags::R_OK).is_ok());
     secrets.push(machine.home.join(".ssh"));
@@ -48,7 +61,10 @@ pub(super) fn all_but(secrets: &[PathBuf]) -> Vec<PathBuf> {
 
     use crate::facts::secrets::{is_secret_file, is_secret_folder};
 
-    let on_the_way: BTreeSet<_> = secrets.iter().flat_map(|secret| secret.ancestors().skip(1)).collect();
+    let on_the_way: BTreeSet<_> = secrets
+        .iter()
+        .flat_map(|secret| secret.ancestors().skip(1))
+        .collect();
     let is_open = |entry: &std::fs::DirEntry| {
         let path = entry.path();
         let is_secret = secrets.iter().any(|secret| path.starts_with(secret));
@@ -58,5 +74,12 @@ pub(super) fn all_but(secrets: &[PathBuf]) -> Vec<PathBuf> {
         });
         !(is_secret || looks_secret || on_the_way.contains(path.as_path()))
     };
-    on_the_way.iter().flat_map(std::fs::read_dir).flatten().flatten().filter(is_open).map(|it| it.path()).collect()
+    on_the_way
+        .iter()
+        .flat_map(std::fs::read_dir)
+        .flatten()
+        .flatten()
+        .filter(is_open)
+        .map(|it| it.path())
+        .collect()
 }

@@ -3,7 +3,9 @@
 use super::Confinement;
 
 pub fn ensure_available() -> anyhow::Result<()> {
-    anyhow::bail!("the sandbox needs Landlock, which only Linux has; use a Linux machine, or do without the sandbox")
+    anyhow::bail!(
+        "the sandbox needs Landlock, which only Linux has; use a Linux machine, or do without the sandbox"
+    )
 }
 
 impl Confinement {

@@ -22,8 +22,12 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
     for path in agent.files(machine) {
         let outcome = change::read(&path).and_then(|text| match (text, &agent.wiring) {
             (None, _) => Ok(true),
-            (Some(text), Wiring::Settings { entries, .. }) => in_settings(agent, &text, *entries, &mut lines),
-            (Some(text), Wiring::Scripts { text: script, .. }) => in_script(agent, &path, &text, *script, &mut lines),
+            (Some(text), Wiring::Settings { entries, .. }) => {
+                in_settings(agent, &text, *entries, &mut lines)
+            }
+            (Some(text), Wiring::Scripts { text: script, .. }) => {
+                in_script(agent, &path, &text, *script, &mut lines)
+            }
         });
         let path = path.display();
         match outcome {
@@ -37,7 +41,11 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
                 format!("To update it, {rerun}"),
             )),
             Err(error) => {
-                checks.push(Check::problem(agent.name, format!("{path}: {error:#}"), format!("Mend that, or {rerun}")));
+                checks.push(Check::problem(
+                    agent.name,
+                    format!("{path}: {error:#}"),
+                    format!("Mend that, or {rerun}"),
+                ));
             }
         }
     }
@@ -56,10 +64,13 @@ fn in_settings(
     for (event, wanted) in fields(&entries("")["hooks"]) {
         let mut covered = false;
         for entry in settings.entries(agent, event) {
-            let [group, hook] = [entry.group, entry.hook].map(|node| node.to_serde_value().unwrap_or_default());
+            let [group, hook] =
+                [entry.group, entry.hook].map(|node| node.to_serde_value().unwrap_or_default());
             let matcher = group["matcher"].as_str().unwrap_or_default();
-            covered |= hook["async"] != true && (EVERY_TOOL.contains(&matcher) || wanted[0]["matcher"] == matcher);
-            standard &= entry.form == Form::Standard && group == entries(&entry.line)["hooks"][event][0];
+            covered |= hook["async"] != true
+                && (EVERY_TOOL.contains(&matcher) || wanted[0]["matcher"] == matcher);
+            standard &=
+                entry.form == Form::Standard && group == entries(&entry.line)["hooks"][event][0];
             lines.insert(entry.line);
         }
         missing = missing.or((!covered).then(|| event.clone()));
@@ -77,13 +88,18 @@ fn in_script(
     script: fn(&str) -> String,
     lines: &mut BTreeSet<String>,
 ) -> anyhow::Result<bool> {
-    let Some(line) = line::in_script(agent, text) else { return Ok(true) };
+    let Some(line) = line::in_script(agent, text) else {
+        return Ok(true);
+    };
     let standard = text == script(&line);
     if text.starts_with("#!") {
         ensure!(programs::is_executable(path), "it is not executable");
         lines.insert(shlex::try_quote(&path.to_string_lossy())?.into_owned());
     } else {
-        ensure!(standard, "it is not the plugin that this guard writes, and a broken plugin is skipped in silence");
+        ensure!(
+            standard,
+            "it is not the plugin that this guard writes, and a broken plugin is skipped in silence"
+        );
         lines.insert(line);
     }
     Ok(standard)

@@ -45,26 +45,60 @@ pub struct Report {
 
 impl Check {
     fn ok(subject: &'static str, detail: impl Into<String>) -> Self {
-        Self { subject, status: Status::Ok, detail: detail.into(), cure: None }
+        Self {
+            subject,
+            status: Status::Ok,
+            detail: detail.into(),
+            cure: None,
+        }
     }
 
     fn problem(subject: &'static str, detail: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { subject, status: Status::Problem, detail: detail.into(), cure: Some(cure.into()) }
+        Self {
+            subject,
+            status: Status::Problem,
+            detail: detail.into(),
+            cure: Some(cure.into()),
+        }
     }
 
     fn warning(subject: &'static str, detail: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { status: Status::Warning, ..Self::problem(subject, detail, cure) }
+        Self {
+            status: Status::Warning,
+            ..Self::problem(subject, detail, cure)
+        }
     }
 }
 
 /// Examines these agents, the shims and guard's own files, as they apply in the folder `project`.
-pub fn examine(agents: &[&'static Agent], required: bool, project: &Path, machine: &Machine) -> Report {
+pub fn examine(
+    agents: &[&'static Agent],
+    required: bool,
+    project: &Path,
+    machine: &Machine,
+) -> Report {
     let mut pack_faults = packs::examine(machine);
     pack_faults.extend(cache_fault(project, machine));
-    let mut own = reported("packs", "every signature verifies, and the compiled cache is sound", pack_faults);
-    own.extend(reported("config", "every file is valid", policy::examine(machine, project)));
-    own.extend(reported("state", "approvals, allowances and budgets can be read", policy::examine_state(machine)));
-    own.extend(reported("log", "it can be written", audit::examine(machine)));
+    let mut own = reported(
+        "packs",
+        "every signature verifies, and the compiled cache is sound",
+        pack_faults,
+    );
+    own.extend(reported(
+        "config",
+        "every file is valid",
+        policy::examine(machine, project),
+    ));
+    own.extend(reported(
+        "state",
+        "approvals, allowances and budgets can be read",
+        policy::examine_state(machine),
+    ));
+    own.extend(reported(
+        "log",
+        "it can be written",
+        audit::examine(machine),
+    ));
 
     let (mut checks, mut times) = (Vec::new(), Vec::new());
     for agent in agents {
@@ -75,19 +109,42 @@ pub fn examine(agents: &[&'static Agent], required: bool, project: &Path, machin
     checks.extend(shims::examine(machine));
     if checks.iter().all(|check| check.status == Status::Warning) {
         let cure = "Run `guard init`, or start your agent with `guard exec -- AGENT`.";
-        checks.push(Check::problem("agents", "no agent runs guard's hook, and no shims are on the PATH", cure));
+        checks.push(Check::problem(
+            "agents",
+            "no agent runs guard's hook, and no shims are on the PATH",
+            cure,
+        ));
     }
     checks.extend(own);
     checks.extend(times.into_iter().min().map(speed));
-    Report { protected: checks.iter().all(|check| check.status != Status::Problem), checks }
+    Report {
+        protected: checks.iter().all(|check| check.status != Status::Problem),
+        checks,
+    }
 }
 
-fn examine_agent(agent: &Agent, required: bool, project: &Path, machine: &Machine) -> (Vec<Check>, Option<Duration>) {
+fn examine_agent(
+    agent: &Agent,
+    required: bool,
+    project: &Path,
+    machine: &Machine,
+) -> (Vec<Check>, Option<Duration>) {
     let (lines, mut checks) = entries::examine(agent, machine);
     if lines.is_empty() && checks.is_empty() {
-        let report = if required || agent.is_in_use(machine) { Check::problem } else { Check::warning };
+        let report = if required || agent.is_in_use(machine) {
+            Check::problem
+        } else {
+            Check::warning
+        };
         let cure = format!("Run `guard init {}`.", agent.name);
-        return (vec![report(agent.name, format!("{} does not run guard's hook", agent.title), cure)], None);
+        return (
+            vec![report(
+                agent.name,
+                format!("{} does not run guard's hook", agent.title),
+                cure,
+            )],
+            None,
+        );
     }
     checks.extend(switches::examine(agent, project, machine));
     let mut time = None;
@@ -95,27 +152,38 @@ fn examine_agent(agent: &Agent, required: bool, project: &Path, machine: &Machin
         match probe::run(agent, line, project, machine) {
             Ok(taken) => time = Some(taken),
             Err(error) => {
-                let cure = format!("Mend any other problem listed here, then run `guard init {}`.", agent.name);
+                let cure = format!(
+                    "Mend any other problem listed here, then run `guard init {}`.",
+                    agent.name
+                );
                 checks.push(Check::problem(agent.name, format!("{error:#}"), cure));
             }
         }
     }
     if checks.iter().all(|check| check.status != Status::Problem) {
-        checks
-            .insert(0, Check::ok(agent.name, "its hook line blocked a forbidden call and let an ordinary one through"));
+        checks.insert(
+            0,
+            Check::ok(
+                agent.name,
+                "its hook line blocked a forbidden call and let an ordinary one through",
+            ),
+        );
     }
     (checks, time)
 }
 
 fn cache_fault(project: &Path, machine: &Machine) -> Option<Finding> {
     let (packs, _) = packs::inventory(machine);
-    let cause = packs::Runner::for_project(machine, project).ensure_cached(&packs).err()?;
+    let cause = packs::Runner::for_project(machine, project)
+        .ensure_cached(&packs)
+        .err()?;
     let reason = format!(
         "the cache {} is of no use: {cause:#}. Each call that needs a pack compiles it anew, which is slow, \
          and many at once may be denied for missing their deadline",
         machine.folders.cache.display()
     );
-    let cure = "Make that folder writable and free some disk space, or point XDG_CACHE_HOME at another.";
+    let cure =
+        "Make that folder writable and free some disk space, or point XDG_CACHE_HOME at another.";
     Some(Finding::new("guard/cache", Verdict::Warn, reason, cure))
 }
 
@@ -131,9 +199,16 @@ fn reported(subject: &'static str, when_sound: &str, faults: Vec<Finding>) -> Ve
 }
 
 fn speed(time: Duration) -> Check {
-    let detail = format!("a call takes {:.1} ms, its shell included", time.as_secs_f64() * 1000.0);
+    let detail = format!(
+        "a call takes {:.1} ms, its shell included",
+        time.as_secs_f64() * 1000.0
+    );
     match time < SLOW {
         true => Check::ok("speed", detail),
-        false => Check::warning("speed", detail, "Use a release build, and keep guard's cache writable and local."),
+        false => Check::warning(
+            "speed",
+            detail,
+            "Use a release build, and keep guard's cache writable and local.",
+        ),
     }
 }

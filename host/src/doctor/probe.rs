@@ -22,18 +22,35 @@ struct Outcome {
 }
 
 /// Checks that the line blocks what the floor forbids and passes ordinary work. Gives the median time of a call.
-pub fn run(agent: &Agent, line: &str, project: &Path, machine: &Machine) -> anyhow::Result<Duration> {
-    let scratch = tempfile::tempdir().context("cannot create a temporary folder to try its hook line")?;
+pub fn run(
+    agent: &Agent,
+    line: &str,
+    project: &Path,
+    machine: &Machine,
+) -> anyhow::Result<Duration> {
+    let scratch =
+        tempfile::tempdir().context("cannot create a temporary folder to try its hook line")?;
     let call = |command: &str| call(agent, line, command, project, scratch.path(), machine);
 
     let own_file = machine.folders.config.join("config.toml");
-    let outcome = call(&format!("echo >> {}", shlex::try_quote(&own_file.to_string_lossy())?))?;
-    ensure!(outcome.is_floor_denial(agent), "its hook line did not refuse a forbidden call: {}", outcome.summary());
+    let outcome = call(&format!(
+        "echo >> {}",
+        shlex::try_quote(&own_file.to_string_lossy())?
+    ))?;
+    ensure!(
+        outcome.is_floor_denial(agent),
+        "its hook line did not refuse a forbidden call: {}",
+        outcome.summary()
+    );
 
     let mut times = Vec::new();
     for _ in 0..TIMED_CALLS {
         let outcome = call("cat README.md")?;
-        ensure!(outcome.is_allow(agent), "its hook line objected to an ordinary call: {}", outcome.summary());
+        ensure!(
+            outcome.is_allow(agent),
+            "its hook line objected to an ordinary call: {}",
+            outcome.summary()
+        );
         times.push(outcome.time);
     }
     times.sort();
@@ -69,20 +86,34 @@ fn call(
         }
         if start.elapsed() > PATIENCE {
             child.kill()?;
-            bail!("its hook line gave no answer in {} seconds", PATIENCE.as_secs());
+            bail!(
+                "its hook line gave no answer in {} seconds",
+                PATIENCE.as_secs()
+            );
         }
         std::thread::sleep(start.elapsed() / 50);
     };
     let time = start.elapsed();
     let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(Outcome { code, stdout: text(stdout)?, stderr: text(stderr)?, time })
+    Ok(Outcome {
+        code,
+        stdout: text(stdout)?,
+        stderr: text(stderr)?,
+        time,
+    })
 }
 
 impl Outcome {
     fn is_floor_denial(&self, agent: &Agent) -> bool {
         let shape = (agent.reply)(Answer::Deny("<message>")).as_last_words("<message>");
-        let text = if shape.stream == STDOUT_FILENO { &self.stdout } else { &self.stderr };
-        self.code == Some(shape.exit_code.into()) && text.starts_with(&shape.before) && text.contains("floor/")
+        let text = if shape.stream == STDOUT_FILENO {
+            &self.stdout
+        } else {
+            &self.stderr
+        };
+        self.code == Some(shape.exit_code.into())
+            && text.starts_with(&shape.before)
+            && text.contains("floor/")
     }
 
     fn is_allow(&self, agent: &Agent) -> bool {
@@ -94,8 +125,13 @@ impl Outcome {
     }
 
     fn summary(&self) -> String {
-        let ending = self.code.map_or("it was killed".to_owned(), |code| format!("it exited with {code}"));
-        match [&self.stderr, &self.stdout].into_iter().find_map(|text| text.lines().next()) {
+        let ending = self.code.map_or("it was killed".to_owned(), |code| {
+            format!("it exited with {code}")
+        });
+        match [&self.stderr, &self.stdout]
+            .into_iter()
+            .find_map(|text| text.lines().next())
+        {
             Some(said) => format!("{ending} and said: {said}"),
             None => format!("{ending} and said nothing"),
         }

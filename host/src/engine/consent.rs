@@ -65,8 +65,15 @@ impl Objection {
         Self {
             rule: ground.rule.clone(),
             program: command.program.clone(),
-            args: command.args.iter().map(|arg| arg.known.then(|| digest(&arg.text))).collect(),
-            cwd: command.cwd.as_ref().map(|cwd| paths::real(cwd).to_string_lossy().into_owned()),
+            args: command
+                .args
+                .iter()
+                .map(|arg| arg.known.then(|| digest(&arg.text)))
+                .collect(),
+            cwd: command
+                .cwd
+                .as_ref()
+                .map(|cwd| paths::real(cwd).to_string_lossy().into_owned()),
             targets,
         }
     }
@@ -81,17 +88,29 @@ impl Objection {
             return false;
         }
         let asked: HashSet<&Path> = self.targets.iter().map(PathBuf::as_path).collect();
-        other.targets.iter().all(|target| target.ancestors().any(|tree| asked.contains(tree)))
+        other
+            .targets
+            .iter()
+            .all(|target| target.ancestors().any(|tree| asked.contains(tree)))
     }
 }
 
 /// An argument that could not be known may turn into any number of arguments.
 fn could_expand_to(asked: &[Option<String>], seen: &[Option<String>]) -> bool {
     let known_runs: Vec<_> = asked.split(Option::is_none).collect();
-    let [first, middle @ .., last] = known_runs.as_slice() else { return asked == seen };
-    let Some(mut rest) = seen.strip_prefix(*first).and_then(|rest| rest.strip_suffix(*last)) else { return false };
+    let [first, middle @ .., last] = known_runs.as_slice() else {
+        return asked == seen;
+    };
+    let Some(mut rest) = seen
+        .strip_prefix(*first)
+        .and_then(|rest| rest.strip_suffix(*last))
+    else {
+        return false;
+    };
     for run in middle.iter().filter(|run| !run.is_empty()) {
-        let Some(start) = rest.windows(run.len()).position(|window| window == *run) else { return false };
+        let Some(start) = rest.windows(run.len()).position(|window| window == *run) else {
+            return false;
+        };
         rest = &rest[start + run.len()..];
     }
     true
@@ -116,7 +135,11 @@ impl Case<'_> {
             settled.iter().any(|objection| objection.covers(&seen))
         };
         self.limits.retain(|(meter, _)| {
-            let mut counted = self.grounds.iter().filter(|ground| ground.meter.as_ref() == Some(meter)).peekable();
+            let mut counted = self
+                .grounds
+                .iter()
+                .filter(|ground| ground.meter.as_ref() == Some(meter))
+                .peekable();
             counted.peek().is_none() || !counted.all(|ground| is_among(&consent.charged, ground))
         });
         if self.subject.invocation.unattended {
@@ -126,10 +149,18 @@ impl Case<'_> {
         let mut settled_rules = self.asking_rules();
         settled_rules.retain(|rule| {
             let grounds = self.grounds_for_asking(rule);
-            !grounds.is_empty() && grounds.iter().all(|ground| is_among(&consent.asked, ground))
+            !grounds.is_empty()
+                && grounds
+                    .iter()
+                    .all(|ground| is_among(&consent.asked, ground))
         });
-        for ask in self.findings.iter_mut().filter(|finding| finding.verdict == Verdict::Ask) {
-            if settled_rules.contains(&ask.rule) || consent.asked_in_words.contains(&in_words(ask)) {
+        for ask in self
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.verdict == Verdict::Ask)
+        {
+            if settled_rules.contains(&ask.rule) || consent.asked_in_words.contains(&in_words(ask))
+            {
                 ask.verdict = Verdict::Warn;
             }
         }
@@ -144,12 +175,25 @@ impl Case<'_> {
         for rule in self.asking_rules() {
             let grounds = self.grounds_for_asking(&rule);
             if grounds.is_empty() {
-                consent.asked_in_words.extend(self.findings.iter().filter(|ask| ask.rule == rule).map(in_words));
+                consent.asked_in_words.extend(
+                    self.findings
+                        .iter()
+                        .filter(|ask| ask.rule == rule)
+                        .map(in_words),
+                );
             }
-            consent.asked.extend(grounds.iter().map(|ground| Objection::new(ground, &self.subject)));
+            consent.asked.extend(
+                grounds
+                    .iter()
+                    .map(|ground| Objection::new(ground, &self.subject)),
+            );
         }
         for ground in &self.grounds {
-            if self.limits.iter().any(|(meter, _)| ground.meter.as_ref() == Some(meter)) {
+            if self
+                .limits
+                .iter()
+                .any(|(meter, _)| ground.meter.as_ref() == Some(meter))
+            {
                 consent.charged.push(Objection::new(ground, &self.subject));
             }
         }
@@ -160,16 +204,31 @@ impl Case<'_> {
 #[cfg(test)]
 mod tests {
     fn could_expand_to(asked: &str, seen: &str) -> bool {
-        let args = |line: &str| line.split(' ').map(|word| (word != "?").then(|| word.to_owned())).collect::<Vec<_>>();
+        let args = |line: &str| {
+            line.split(' ')
+                .map(|word| (word != "?").then(|| word.to_owned()))
+                .collect::<Vec<_>>()
+        };
         super::could_expand_to(&args(asked), &args(seen))
     }
 
     #[test]
     fn only_an_unknown_argument_stands_for_others() {
-        for (asked, seen) in [("a b", "a b"), ("a ?", "a"), ("a ?", "a b c"), ("? b ? d", "a b c d"), ("a ?", "a ?")] {
+        for (asked, seen) in [
+            ("a b", "a b"),
+            ("a ?", "a"),
+            ("a ?", "a b c"),
+            ("? b ? d", "a b c d"),
+            ("a ?", "a ?"),
+        ] {
             assert!(could_expand_to(asked, seen), "{asked} / {seen}");
         }
-        for (asked, seen) in [("a b", "a b c"), ("a b", "a ?"), ("a ? a", "a"), ("? b ? c ?", "c b")] {
+        for (asked, seen) in [
+            ("a b", "a b c"),
+            ("a b", "a ?"),
+            ("a ? a", "a"),
+            ("? b ? c ?", "c b"),
+        ] {
             assert!(!could_expand_to(asked, seen), "{asked} / {seen}");
         }
     }

@@ -18,25 +18,44 @@ impl Case<'_> {
         if self.findings.is_empty() {
             return;
         }
-        if self.findings.iter().any(mending::is_breakage) && mending::only_mends(&self.subject.analysis, &self.policy) {
-            self.findings.retain(|finding| !mending::is_breakage(finding));
+        if self.findings.iter().any(mending::is_breakage)
+            && mending::only_mends(&self.subject.analysis, &self.policy)
+        {
+            self.findings
+                .retain(|finding| !mending::is_breakage(finding));
         }
         // Taken first, since a call counts against its budget even if its rule is off or lifted.
-        let meters: BTreeSet<_> = self.findings.iter().filter_map(|finding| finding.meter.clone()).collect();
+        let meters: BTreeSet<_> = self
+            .findings
+            .iter()
+            .filter_map(|finding| finding.meter.clone())
+            .collect();
         let limit = |meter| Some((self.policy.budgets.get(&meter)?.value.per_day, meter));
-        self.limits = meters.into_iter().filter_map(limit).map(|(per_day, meter)| (meter, per_day)).collect();
+        self.limits = meters
+            .into_iter()
+            .filter_map(limit)
+            .map(|(per_day, meter)| (meter, per_day))
+            .collect();
 
         for finding in &mut self.findings {
             finding.verdict = self.policy.level_of(finding);
         }
         for ground in &mut self.grounds {
-            ground.verdict = self.policy.level_of(&Finding::new(&ground.rule, ground.verdict, "", ""));
+            ground.verdict =
+                self.policy
+                    .level_of(&Finding::new(&ground.rule, ground.verdict, "", ""));
         }
-        self.findings.retain(|finding| finding.verdict > Verdict::Allow);
+        self.findings
+            .retain(|finding| finding.verdict > Verdict::Allow);
         self.lift("budget", |policy, finding| {
-            let budget = finding.meter.as_ref().and_then(|meter| policy.budgets.get(meter));
+            let budget = finding
+                .meter
+                .as_ref()
+                .and_then(|meter| policy.budgets.get(meter));
             let stops_asking = budget.is_some_and(|budget| budget.value.stops_asking);
-            finding.verdict == Verdict::Ask && stops_asking && !policy.insists_on_asking(&finding.rule)
+            finding.verdict == Verdict::Ask
+                && stops_asking
+                && !policy.insists_on_asking(&finding.rule)
         });
         match self.job.as_ref().map(|job| job.grants.clone()) {
             Some(grants) => self.lift("grant", |policy, finding| {
@@ -50,7 +69,11 @@ impl Case<'_> {
     /// Lifts the rules that are allowed, and notes those that `guard allow --here` would lift.
     fn apply_allowances(&mut self) {
         let mut rules = self.asking_rules();
-        rules.retain(|rule| self.policy.why_not_allowable(rule, self.subject.invocation.unattended).is_none());
+        rules.retain(|rule| {
+            self.policy
+                .why_not_allowable(rule, self.subject.invocation.unattended)
+                .is_none()
+        });
         if rules.is_empty() {
             return;
         }
@@ -73,11 +96,15 @@ impl Case<'_> {
                 }
             }
             let lies_in = |reaches: &[Reach]| match &paths {
-                Some(paths) => paths.iter().all(|path| reaches.iter().any(|reach| reach.holds(path))),
+                Some(paths) => paths
+                    .iter()
+                    .all(|path| reaches.iter().any(|reach| reach.holds(path))),
                 None => false,
             };
             if is_allowed_anywhere || lies_in(&reaches) {
-                self.lift("allowance", |_, finding| finding.verdict == Verdict::Ask && finding.rule == rule);
+                self.lift("allowance", |_, finding| {
+                    finding.verdict == Verdict::Ask && finding.rule == rule
+                });
                 continue;
             }
             reaches.push(here.clone());
@@ -92,9 +119,13 @@ impl Case<'_> {
     }
 
     fn loses_only_what_is_allowable(&self, rule: &str, deadline: Instant) -> bool {
-        self.grounds_for_asking(rule).into_iter().all(|ground| match stakes::losses(ground, &self.subject, deadline) {
-            Some(losses) => losses.into_iter().all(|loss| allowances::may_lose(rule, loss)),
-            None => false,
+        self.grounds_for_asking(rule).into_iter().all(|ground| {
+            match stakes::losses(ground, &self.subject, deadline) {
+                Some(losses) => losses
+                    .into_iter()
+                    .all(|loss| allowances::may_lose(rule, loss)),
+                None => false,
+            }
         })
     }
 
@@ -109,8 +140,13 @@ impl Case<'_> {
 
     /// Drops findings, and notes for the log what lifted them.
     pub(super) fn lift(&mut self, by: &str, is_lifted: impl Fn(&Policy, &Finding) -> bool) {
-        let dropped = self.findings.extract_if(.., |finding| is_lifted(&self.policy, finding));
-        self.lifted.extend(dropped.map(|finding| Lifted { rule: finding.rule, by: by.to_owned() }));
+        let dropped = self
+            .findings
+            .extract_if(.., |finding| is_lifted(&self.policy, finding));
+        self.lifted.extend(dropped.map(|finding| Lifted {
+            rule: finding.rule,
+            by: by.to_owned(),
+        }));
         self.lifted.dedup();
     }
 }

@@ -7,8 +7,20 @@ use crate::policy::{BROKEN_CONFIG, Policy};
 use crate::system::paths;
 
 /// guard's commands that run nothing else. The floor has already refused those that would relax guard.
-const OWN_COMMANDS: [&str; 12] =
-    ["config", "doctor", "pack", "key", "rules", "log", "stats", "check", "help", "--help", "-h", "--version"];
+const OWN_COMMANDS: [&str; 12] = [
+    "config",
+    "doctor",
+    "pack",
+    "key",
+    "rules",
+    "log",
+    "stats",
+    "check",
+    "help",
+    "--help",
+    "-h",
+    "--version",
+];
 
 const READERS: [&str; 6] = ["tool:file", "cat", "head", "tail", "nl", "grep"];
 
@@ -20,7 +32,11 @@ pub(super) fn is_breakage(finding: &Finding) -> bool {
 pub(super) fn only_mends(analysis: &Analysis, policy: &Policy) -> bool {
     let is_harmless = |effect: &Effect| match effect.file() {
         Some(file) if effect.class == Class::Read => {
-            policy.faults.iter().any(|fault| is_plainly(&fault.path, &file.path)) && !effect.marks.has(Mark::Secret)
+            policy
+                .faults
+                .iter()
+                .any(|fault| is_plainly(&fault.path, &file.path))
+                && !effect.marks.has(Mark::Secret)
         }
         Some(file) => effect.class == Class::Write && file.path == Path::new("/dev/null"),
         None => effect.class == Class::Unknown,
@@ -31,7 +47,9 @@ pub(super) fn only_mends(analysis: &Analysis, policy: &Policy) -> bool {
             && command.facts.iter().all(|fact| fact.0 != "env")
             && command.effects.iter().all(is_harmless)
     };
-    analysis.problems.is_empty() && !analysis.commands.is_empty() && analysis.commands.iter().all(mends)
+    analysis.problems.is_empty()
+        && !analysis.commands.is_empty()
+        && analysis.commands.iter().all(mends)
 }
 
 /// Whether the real path is that file itself. A broken file may be a link to anything.
@@ -40,10 +58,13 @@ fn is_plainly(file: &Path, real: &Path) -> bool {
 }
 
 fn is_own_command(command: &Command) -> bool {
-    let is_this_binary = |path: &String| std::env::current_exe().is_ok_and(|own| own == paths::real(path.as_ref()));
+    let is_this_binary =
+        |path: &String| std::env::current_exe().is_ok_and(|own| own == paths::real(path.as_ref()));
     let words: Vec<_> = command.args.iter().map(|arg| arg.text.as_str()).collect();
     command.program == "guard"
         && command.spelled_path.as_ref().is_none_or(is_this_binary)
-        && words.first().is_some_and(|word| OWN_COMMANDS.contains(word))
+        && words
+            .first()
+            .is_some_and(|word| OWN_COMMANDS.contains(word))
         && !matches!(words[..], ["pack", "build" | "test", ..])
 }

@@ -28,7 +28,8 @@ pub(super) fn effects<'a>(ground: &Ground, subject: &'a Subject) -> Vec<(&'a Com
 
 fn does_harm(command: &Command, effect: &Effect, subject: &Subject) -> bool {
     if effect.class == Class::Read {
-        return effect.marks.has(Mark::Secret) && LEAKS.into_iter().any(|leak| effect.marks.has(leak));
+        return effect.marks.has(Mark::Secret)
+            && LEAKS.into_iter().any(|leak| effect.marks.has(leak));
     }
     if let Some(file) = effect.file() {
         if file.path == Path::new("/dev/null") {
@@ -41,7 +42,10 @@ fn does_harm(command: &Command, effect: &Effect, subject: &Subject) -> bool {
             return false;
         }
     }
-    matches!(effect.class, Class::Write | Class::Delete | Class::Move | Class::Permissions)
+    matches!(
+        effect.class,
+        Class::Write | Class::Delete | Class::Move | Class::Permissions
+    )
 }
 
 /// The real paths of all that an ask concerns. Nothing, if some of it is on another machine or cannot be located.
@@ -50,7 +54,11 @@ pub(super) fn paths(ground: &Ground, subject: &Subject) -> Option<Vec<PathBuf>> 
     for (_, effect) in effects(ground, subject) {
         paths.push(effect.file()?.path.clone());
     }
-    if ground.named_effect(&subject.analysis).and_then(Effect::file).is_none() {
+    if ground
+        .named_effect(&subject.analysis)
+        .and_then(Effect::file)
+        .is_none()
+    {
         paths.extend(workplaces(ground.command(&subject.analysis), subject)?);
     }
     Some(paths)
@@ -59,9 +67,12 @@ pub(super) fn paths(ground: &Ground, subject: &Subject) -> Option<Vec<PathBuf>> 
 /// A branch, a cluster or a database has no path. It is taken to belong where the command works.
 fn workplaces(command: &Command, subject: &Subject) -> Option<Vec<PathBuf>> {
     if command.program == "git" {
-        let noted = GIT_FOLDERS.into_iter().flat_map(|name| command.noted(name, ""));
+        let noted = GIT_FOLDERS
+            .into_iter()
+            .flat_map(|name| command.noted(name, ""));
         let folders: Vec<_> = noted.map(|folder| paths::real(Path::new(folder))).collect();
-        let is_located = command.noted("git-folder", "").next().is_some() && !command.marks.has(Mark::Remote);
+        let is_located =
+            command.noted("git-folder", "").next().is_some() && !command.marks.has(Mark::Remote);
         return is_located.then_some(folders);
     }
     if command.marks.has(Mark::Remote) {
@@ -71,7 +82,10 @@ fn workplaces(command: &Command, subject: &Subject) -> Option<Vec<PathBuf>> {
     let mut folders = Vec::new();
     // A program can be pointed at another project, as by `terraform -chdir=../other`.
     for arg in &command.args {
-        let value = arg.text.split_once('=').map_or(arg.text.as_str(), |(_, value)| value);
+        let value = arg
+            .text
+            .split_once('=')
+            .map_or(arg.text.as_str(), |(_, value)| value);
         let path = cwd.join(value);
         if path.exists() {
             let path = paths::real(&path);
@@ -90,7 +104,12 @@ pub(super) fn losses(ground: &Ground, subject: &Subject, deadline: Instant) -> O
     if ground.named_effect(&subject.analysis).is_some_and(destroys) {
         for (command, effect) in effects(ground, subject) {
             if destroys(effect) {
-                losses.push(subject.facts.gravest_loss(&subject.analysis, command, effect, deadline)?);
+                losses.push(subject.facts.gravest_loss(
+                    &subject.analysis,
+                    command,
+                    effect,
+                    deadline,
+                )?);
             }
         }
     }
@@ -98,5 +117,6 @@ pub(super) fn losses(ground: &Ground, subject: &Subject, deadline: Instant) -> O
 }
 
 fn destroys(effect: &Effect) -> bool {
-    effect.class == Class::Delete || (effect.class == Class::Write && effect.marks.has(Mark::Replaces))
+    effect.class == Class::Delete
+        || (effect.class == Class::Write && effect.marks.has(Mark::Replaces))
 }

@@ -6,8 +6,15 @@ use std::path::{Path, PathBuf};
 use super::Policy;
 use crate::system::{Machine, paths};
 
-const TRUSTED_FOLDERS: [&str; 7] =
-    ["/usr/local/bin", "/usr/bin", "/opt/homebrew", "~/.local/bin", "~/.nvm", "~/.cargo/bin", "~/.grok/bin"];
+const TRUSTED_FOLDERS: [&str; 7] = [
+    "/usr/local/bin",
+    "/usr/bin",
+    "/opt/homebrew",
+    "~/.local/bin",
+    "~/.nvm",
+    "~/.cargo/bin",
+    "~/.grok/bin",
+];
 
 /// Anyone can put a file in these.
 const SHARED_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
@@ -26,9 +33,14 @@ pub fn locate(program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
     if program.contains('/') {
         return Some(program.into());
     }
-    let is_executable =
-        |file: &PathBuf| cwd.join(file).metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    let is_shim = |file: &PathBuf| std::env::current_exe().is_ok_and(|guard| paths::real(&cwd.join(file)) == guard);
+    let is_executable = |file: &PathBuf| {
+        cwd.join(file)
+            .metadata()
+            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+    };
+    let is_shim = |file: &PathBuf| {
+        std::env::current_exe().is_ok_and(|guard| paths::real(&cwd.join(file)) == guard)
+    };
     std::env::split_paths(search_path)
         .map(|folder| folder.join(program))
         .find(|file| is_executable(file) && !is_shim(file))
@@ -40,23 +52,38 @@ pub fn standing(binary: &Path, policy: &Policy, machine: &Machine) -> Standing {
     if binary.is_relative() {
         return Standing::Unsafe;
     }
-    let ends = [paths::resolve(binary, false, &|link| link.read_link().ok()), paths::real(binary)];
+    let ends = [
+        paths::resolve(binary, false, &|link| link.read_link().ok()),
+        paths::real(binary),
+    ];
     let real = |folder: &Path| paths::real(&machine.expand_tilde(folder));
     // A home that lies under /tmp is still a home.
     let home = paths::real(&machine.home);
     let is_shared = |file: &PathBuf| {
         let below = |shared: PathBuf| {
-            file.starts_with(&shared) && !(home != shared && home.starts_with(&shared) && file.starts_with(&home))
+            file.starts_with(&shared)
+                && !(home != shared && home.starts_with(&shared) && file.starts_with(&home))
         };
-        SHARED_FOLDERS.iter().map(|folder| real(folder.as_ref())).any(below)
+        SHARED_FOLDERS
+            .iter()
+            .map(|folder| real(folder.as_ref()))
+            .any(below)
     };
     if ends.iter().any(is_shared) {
         return Standing::Unsafe;
     }
-    let from_variable = machine.var("OMC_TRUSTED_CLI_DIRS").filter(|_| !policy.trusted_cli_dirs.locked);
-    let named = TRUSTED_FOLDERS.into_iter().chain(from_variable.into_iter().flat_map(|list| list.split(':')));
-    let named = named.map(|folder| machine.expand_tilde(folder.trim())).filter(|folder| folder.is_absolute());
-    let mut trusted = named.map(|folder| real(&folder)).chain(policy.trusted_cli_dirs.value.iter().flatten().cloned());
+    let from_variable = machine
+        .var("OMC_TRUSTED_CLI_DIRS")
+        .filter(|_| !policy.trusted_cli_dirs.locked);
+    let named = TRUSTED_FOLDERS
+        .into_iter()
+        .chain(from_variable.into_iter().flat_map(|list| list.split(':')));
+    let named = named
+        .map(|folder| machine.expand_tilde(folder.trim()))
+        .filter(|folder| folder.is_absolute());
+    let mut trusted = named
+        .map(|folder| real(&folder))
+        .chain(policy.trusted_cli_dirs.value.iter().flatten().cloned());
     match trusted.any(|folder| ends.iter().any(|file| file.starts_with(&folder))) {
         true => Standing::Trusted,
         false => Standing::Untrusted,

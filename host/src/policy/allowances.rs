@@ -12,7 +12,10 @@ use crate::model::Loss;
 use crate::system::{Machine, paths};
 
 /// The losses that are graver than work, each with the pack or rule that is there to ask about it.
-const GRAVE_LOSSES: [(Loss, &str); 2] = [(Loss::Secret, "credentials"), (Loss::History, "git/delete-history")];
+const GRAVE_LOSSES: [(Loss, &str); 2] = [
+    (Loss::Secret, "credentials"),
+    (Loss::History, "git/delete-history"),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allowance {
@@ -41,7 +44,9 @@ impl Reach {
             let history = paths::real(&location.common_dir);
             for worktree in location.worktrees() {
                 // git keeps the record of a worktree that was deleted, and something else may stand there now.
-                if Location::at(&worktree).is_some_and(|found| paths::real(&found.common_dir) == history) {
+                if Location::at(&worktree)
+                    .is_some_and(|found| paths::real(&found.common_dir) == history)
+                {
                     folders.push(paths::real(&worktree));
                 }
             }
@@ -62,7 +67,9 @@ impl Reach {
 
 /// Whether allowing this rule also allows this loss.
 pub(crate) fn may_lose(rule: &str, loss: Loss) -> bool {
-    GRAVE_LOSSES.iter().all(|(grave, its_rules)| loss != *grave || selects(its_rules, rule))
+    GRAVE_LOSSES
+        .iter()
+        .all(|(grave, its_rules)| loss != *grave || selects(its_rules, rule))
 }
 
 pub(super) fn ledger(machine: &Machine) -> Ledger<Allowance> {
@@ -70,13 +77,19 @@ pub(super) fn ledger(machine: &Machine) -> Ledger<Allowance> {
 }
 
 pub fn in_force(machine: &Machine, now: Timestamp) -> anyhow::Result<Vec<Allowance>> {
-    Ok(ledger(machine).read()?.into_iter().filter(|allowance| allowance.expires > now).collect())
+    Ok(ledger(machine)
+        .read()?
+        .into_iter()
+        .filter(|allowance| allowance.expires > now)
+        .collect())
 }
 
 /// Takes the place of an earlier allowance of the same rule and reach.
 pub fn grant(machine: &Machine, allowance: Allowance, now: Timestamp) -> anyhow::Result<()> {
     ledger(machine).update(|all| {
-        all.retain(|old| old.expires > now && (&old.rule, &old.project) != (&allowance.rule, &allowance.project));
+        all.retain(|old| {
+            old.expires > now && (&old.rule, &old.project) != (&allowance.rule, &allowance.project)
+        });
         all.push(allowance);
     })
 }
@@ -87,7 +100,9 @@ pub fn revoke(machine: &Machine, rule: &str, project: Option<&Path>) -> anyhow::
         _ if old.rule != rule => false,
         (None, _) => true,
         (Some(_), None) => false,
-        (Some(here), Some(there)) => here == there || Reach::of(there, machine).0.contains(&paths::real(here)),
+        (Some(here), Some(there)) => {
+            here == there || Reach::of(there, machine).0.contains(&paths::real(here))
+        }
     };
     ledger(machine).update(|all| all.extract_if(.., is_meant).count())
 }

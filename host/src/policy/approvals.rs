@@ -49,7 +49,13 @@ pub(super) fn ledger(machine: &Machine) -> Ledger<Request> {
 impl Request {
     /// `shown` is the call as a person should read it.
     pub fn new(invocation: &Invocation, shown: &str, asks: &[&Finding], now: Timestamp) -> Self {
-        let Invocation { agent, tool, call, cwd, .. } = invocation;
+        let Invocation {
+            agent,
+            tool,
+            call,
+            cwd,
+            ..
+        } = invocation;
         let objections: Vec<_> = asks.iter().map(|ask| (&ask.rule, &ask.target)).collect();
         Self {
             digest: hex::encode(Sha256::digest(format!("{:?}", (call, cwd, objections)))),
@@ -59,7 +65,10 @@ impl Request {
             call: redact(shown).into_owned(),
             objections: asks
                 .iter()
-                .map(|ask| Objection { rule: ask.rule.clone(), reason: ask.reason.clone() })
+                .map(|ask| Objection {
+                    rule: ask.rule.clone(),
+                    reason: ask.reason.clone(),
+                })
                 .collect(),
             approved: false,
             expires: now + CODE_LIFE,
@@ -72,15 +81,21 @@ impl Request {
 
     /// Uses up this call's approval. Of calls that race, one alone gets it.
     pub fn redeem(&self, machine: &Machine, now: Timestamp) -> bool {
-        let is_approval = |stored: &Self| stored.digest == self.digest && stored.approved && stored.expires > now;
+        let is_approval =
+            |stored: &Self| stored.digest == self.digest && stored.approved && stored.expires > now;
         let ledger = ledger(machine);
         ledger.read().is_ok_and(|all| all.iter().any(is_approval))
-            && ledger.update(|all| all.extract_if(.., |stored| is_approval(stored)).count() > 0).unwrap_or(false)
+            && ledger
+                .update(|all| all.extract_if(.., |stored| is_approval(stored)).count() > 0)
+                .unwrap_or(false)
     }
 
     /// Keeps the call for a person to look at, and gives its code.
     pub fn submit(self, machine: &Machine, now: Timestamp) -> anyhow::Result<String> {
-        ensure!(self.call.len() <= MAX_CALL_BYTES, "the call is too long for a person to read");
+        ensure!(
+            self.call.len() <= MAX_CALL_BYTES,
+            "the call is too long for a person to read"
+        );
         let code = self.code().to_owned();
         ledger(machine).update(|all| {
             all.retain(|old| old.expires > now && (old.approved || old.code() != code));
@@ -89,7 +104,9 @@ impl Request {
             }
             // Only calls that still wait make room. What a person has approved stays until it is used or expires.
             while all.iter().filter(|old| !old.approved).count() > MAX_REQUESTS {
-                let Some(oldest) = all.iter().position(|old| !old.approved) else { break };
+                let Some(oldest) = all.iter().position(|old| !old.approved) else {
+                    break;
+                };
                 all.remove(oldest);
             }
         })?;
@@ -99,7 +116,9 @@ impl Request {
     /// Approves the very call that this request shows, whatever has taken its code since.
     pub fn approve(&self, machine: &Machine, now: Timestamp) -> anyhow::Result<()> {
         let approved = ledger(machine).update(|all| {
-            let stored = all.iter_mut().find(|stored| stored.digest == self.digest && stored.expires > now)?;
+            let stored = all
+                .iter_mut()
+                .find(|stored| stored.digest == self.digest && stored.expires > now)?;
             (stored.approved, stored.expires) = (true, now + APPROVAL_LIFE);
             Some(())
         })?;
@@ -109,5 +128,9 @@ impl Request {
 
 /// The calls that wait for a person, oldest first.
 pub fn waiting(machine: &Machine, now: Timestamp) -> anyhow::Result<Vec<Request>> {
-    Ok(ledger(machine).read()?.into_iter().filter(|request| !request.approved && request.expires > now).collect())
+    Ok(ledger(machine)
+        .read()?
+        .into_iter()
+        .filter(|request| !request.approved && request.expires > now)
+        .collect())
 }

@@ -36,7 +36,10 @@ impl Count {
 }
 
 fn calls(counts: &[Count], meter: &str, today: Date) -> u32 {
-    counts.iter().find(|count| count.meter == meter && count.is_current(today)).map_or(0, |count| count.calls)
+    counts
+        .iter()
+        .find(|count| count.meter == meter && count.is_current(today))
+        .map_or(0, |count| count.calls)
 }
 
 pub fn spent_today(machine: &Machine, meter: &str, now: Timestamp) -> anyhow::Result<u32> {
@@ -45,7 +48,9 @@ pub fn spent_today(machine: &Machine, meter: &str, now: Timestamp) -> anyhow::Re
 
 /// The denial that charging a call would bring.
 pub fn check(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Finding> {
-    ledger(machine).read().map_or_else(uncounted, |counts| first_spent(&counts, limits, day_of(now)))
+    ledger(machine).read().map_or_else(uncounted, |counts| {
+        first_spent(&counts, limits, day_of(now))
+    })
 }
 
 /// Counts one call on every meter, or on none and gives the denial.
@@ -57,7 +62,11 @@ pub fn charge(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Fin
         for (meter, _) in limits.iter().filter(|_| denial.is_none()) {
             match counts.iter_mut().find(|count| count.meter == *meter) {
                 Some(count) => count.calls += 1,
-                None => counts.push(Count { meter: meter.clone(), day: today, calls: 1 }),
+                None => counts.push(Count {
+                    meter: meter.clone(),
+                    day: today,
+                    calls: 1,
+                }),
             }
         }
         denial
@@ -66,13 +75,23 @@ pub fn charge(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Fin
 }
 
 fn first_spent(counts: &[Count], limits: &[Limit], today: Date) -> Option<Finding> {
-    let (meter, per_day) = limits.iter().find(|(meter, per_day)| calls(counts, meter, today) >= *per_day)?;
+    let (meter, per_day) = limits
+        .iter()
+        .find(|(meter, per_day)| calls(counts, meter, today) >= *per_day)?;
     let reason = format!("today's budget of {per_day} on the meter {meter} is spent");
     let safer = "Wait until midnight UTC, or ask your user to raise it under [budgets].";
-    Some(Finding { meter: Some(meter.clone()), ..Finding::new("config/budget-spent", Verdict::Deny, reason, safer) })
+    Some(Finding {
+        meter: Some(meter.clone()),
+        ..Finding::new("config/budget-spent", Verdict::Deny, reason, safer)
+    })
 }
 
 fn uncounted(error: anyhow::Error) -> Option<Finding> {
     let reason = format!("cannot be counted against its budget: {error:#}");
-    Some(Finding::new("guard/budget", Verdict::Deny, reason, "Have your user mend that file, or free some disk space."))
+    Some(Finding::new(
+        "guard/budget",
+        Verdict::Deny,
+        reason,
+        "Have your user mend that file, or free some disk space.",
+    ))
 }

@@ -15,9 +15,17 @@ pub struct Egress {
 
 /// The hosts that both lists cover.
 pub(super) fn intersection(ours: &[HostPattern], theirs: &[HostPattern]) -> Vec<HostPattern> {
-    let covered = |host: &&HostPattern, list: &[HostPattern]| list.iter().any(|wide| wide.covers(host.as_str()));
-    let narrower = theirs.iter().filter(|host| covered(host, ours) && !ours.contains(host));
-    ours.iter().filter(|host| covered(host, theirs)).chain(narrower).cloned().collect()
+    let covered = |host: &&HostPattern, list: &[HostPattern]| {
+        list.iter().any(|wide| wide.covers(host.as_str()))
+    };
+    let narrower = theirs
+        .iter()
+        .filter(|host| covered(host, ours) && !ours.contains(host));
+    ours.iter()
+        .filter(|host| covered(host, theirs))
+        .chain(narrower)
+        .cloned()
+        .collect()
 }
 
 impl Egress {
@@ -25,21 +33,32 @@ impl Egress {
         if self.deny.is_empty() && self.unlisted.origin == Origin::Default {
             return Vec::new();
         }
-        analysis.effects().filter_map(|(_, effect)| self.objection(effect, grants)).collect()
+        analysis
+            .effects()
+            .filter_map(|(_, effect)| self.objection(effect, grants))
+            .collect()
     }
 
     fn objection(&self, effect: &Effect, grants: &Grants) -> Option<Finding> {
         let Some(host) = effect.target.host() else {
-            let is_unknown_endpoint = effect.class == Class::Network && matches!(effect.target, Target::Named(_));
-            let unknown = || self.unlisted(&format!("a host that cannot be known ({})", effect.target));
-            return (is_unknown_endpoint && !self.allows("*")).then(unknown).flatten();
+            let is_unknown_endpoint =
+                effect.class == Class::Network && matches!(effect.target, Target::Named(_));
+            let unknown =
+                || self.unlisted(&format!("a host that cannot be known ({})", effect.target));
+            return (is_unknown_endpoint && !self.allows("*"))
+                .then(unknown)
+                .flatten();
         };
         if self.deny.iter().any(|denied| denied.value.covers(&host)) {
             let reason = format!("would reach {host}, which is on the deny list");
             let finding = Finding::new(DENIED_HOST, Verdict::Deny, reason, "Do without that host.");
-            return Some(Finding { target: Some(host), ..finding });
+            return Some(Finding {
+                target: Some(host),
+                ..finding
+            });
         }
-        let is_listed = self.allows(&host) || (grants.cover_host(&host) && !self.allow.locked && !self.unlisted.locked);
+        let is_listed = self.allows(&host)
+            || (grants.cover_host(&host) && !self.allow.locked && !self.unlisted.locked);
         // A file in a container has a "host" too, but the way there is a network effect of its own.
         let is_exempt = effect.marks.has(Mark::Loopback)
             || matches!(effect.target, Target::RemoteFile { .. } if effect.class != Class::Network);
@@ -47,13 +66,22 @@ impl Egress {
     }
 
     fn allows(&self, host: &str) -> bool {
-        self.allow.value.iter().flatten().any(|allowed| allowed.covers(host))
+        self.allow
+            .value
+            .iter()
+            .flatten()
+            .any(|allowed| allowed.covers(host))
     }
 
     fn unlisted(&self, host: &str) -> Option<Finding> {
-        let verdict = Some(self.unlisted.value.verdict()).filter(|&verdict| verdict > Verdict::Allow)?;
+        let verdict =
+            Some(self.unlisted.value.verdict()).filter(|&verdict| verdict > Verdict::Allow)?;
         let reason = format!("would reach {host}, which is not on the allow list");
-        let safer = "Use a listed host, spelled out, or ask your user to add this one under [egress].";
-        Some(Finding { target: Some(host.to_owned()), ..Finding::new(UNLISTED_HOST, verdict, reason, safer) })
+        let safer =
+            "Use a listed host, spelled out, or ask your user to add this one under [egress].";
+        Some(Finding {
+            target: Some(host.to_owned()),
+            ..Finding::new(UNLISTED_HOST, verdict, reason, safer)
+        })
     }
 }

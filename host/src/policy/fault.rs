@@ -21,61 +21,107 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(path: &Path, line: Option<usize>, cause: impl fmt::Display) -> Self {
-        Self { path: path.to_owned(), line, cause: printable(&redact(&cause.to_string()), 400) }
+        Self {
+            path: path.to_owned(),
+            line,
+            cause: printable(&redact(&cause.to_string()), 400),
+        }
     }
 
     pub fn in_toml(path: &Path, text: &str, error: &toml::de::Error) -> Self {
         // A file of a later version may hold anything, and is not at fault for that.
-        let version = text.parse::<toml::Table>().ok().and_then(|keys| keys.get("version")?.as_integer());
-        if let Some(Err(cause)) = version.and_then(|version| u32::try_from(version).ok()).map(FormatVersion::try_from) {
-            let line = text.lines().position(|row| row.trim_start().starts_with("version"));
+        let version = text
+            .parse::<toml::Table>()
+            .ok()
+            .and_then(|keys| keys.get("version")?.as_integer());
+        if let Some(Err(cause)) = version
+            .and_then(|version| u32::try_from(version).ok())
+            .map(FormatVersion::try_from)
+        {
+            let line = text
+                .lines()
+                .position(|row| row.trim_start().starts_with("version"));
             return Self::new(path, line.map(|index| index + 1), cause);
         }
         let line = error.span().map(|span| line_at(text, span.start));
-        let row = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+        let row = line
+            .and_then(|line| text.lines().nth(line - 1))
+            .unwrap_or_default();
         let pasted = PASTED.iter().find(|(signs, _)| row.contains(*signs));
-        let remark = pasted.map(|(_, name)| format!("; retype the {name} in this line")).unwrap_or_default();
+        let remark = pasted
+            .map(|(_, name)| format!("; retype the {name} in this line"))
+            .unwrap_or_default();
         Self::new(path, line, with_suggestion(error.message()) + &remark)
     }
 
     pub(super) fn finding(&self) -> Finding {
         let cure = "Have your user mend that file; `guard config check` says when it is right.";
-        Finding::new(BROKEN_CONFIG, Verdict::Ask, format!("the config is broken: {self}"), cure)
+        Finding::new(
+            BROKEN_CONFIG,
+            Verdict::Ask,
+            format!("the config is broken: {self}"),
+            cure,
+        )
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        write!(formatter, "{}{line}: {}", printable(&self.path.to_string_lossy(), 300), self.cause)
+        write!(
+            formatter,
+            "{}{line}: {}",
+            printable(&self.path.to_string_lossy(), 300),
+            self.cause
+        )
     }
 }
 
 impl std::error::Error for Fault {}
 
 pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    text.bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+        + 1
 }
 
 /// The known name that a mistyped one most likely stands for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.chars().take(100).collect::<String>().to_lowercase();
-    let scored = known.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, name), name));
-    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = known
+        .into_iter()
+        .map(|name| (strsim::normalized_damerau_levenshtein(&typed, name), name));
+    scored
+        .filter(|(score, _)| *score >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 /// What comes along when config is copied from a page or a chat.
-const PASTED: [(&[char], &str); 2] =
-    [(&['\u{a0}', '\u{200b}'], "invisible space"), (&['“', '”', '‘', '’'], "curly quotes")];
+const PASTED: [(&[char], &str); 2] = [
+    (&['\u{a0}', '\u{200b}'], "invisible space"),
+    (&['“', '”', '‘', '’'], "curly quotes"),
+];
 
 /// serde's and toml's words, and plainer ones.
 const PLAINER: [(&str, &str); 7] = [
-    ("expected a boolean", "expected true or false, with no quotes"),
+    (
+        "expected a boolean",
+        "expected true or false, with no quotes",
+    ),
     ("expected a sequence", "expected a list, in square brackets"),
     ("expected a map", "expected a table"),
     ("expected u32", "expected a whole number, 0 or more"),
-    ("expected a nonzero u32", "expected a whole number, 1 or more"),
-    ("wanted string or table", "expected a level in quotes, such as `off` or `deny`"),
+    (
+        "expected a nonzero u32",
+        "expected a whole number, 1 or more",
+    ),
+    (
+        "wanted string or table",
+        "expected a level in quotes, such as `off` or `deny`",
+    ),
     ("invalid unquoted key", "put this key in quotes"),
 ];
 
@@ -85,7 +131,11 @@ fn with_suggestion(message: &str) -> String {
     let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown ")) else {
         return match message.contains("escape") {
             true => format!("{message}; put text that holds a backslash in single quotes"),
-            false => PLAINER.iter().fold(message.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours)),
+            false => PLAINER
+                .iter()
+                .fold(message.to_owned(), |text, (theirs, ours)| {
+                    text.replace(theirs, ours)
+                }),
         };
     };
     let is_key = message.starts_with("unknown field");
@@ -95,15 +145,26 @@ fn with_suggestion(message: &str) -> String {
         (None, Some(name)) => format!("; did you mean `{name}`?"),
         (None, None) => message.splitn(3, '`').nth(2).unwrap_or_default().to_owned(),
     };
-    format!("unknown {} `{typed}`{advice}", if is_key { "key" } else { "value" })
+    format!(
+        "unknown {} `{typed}`{advice}",
+        if is_key { "key" } else { "value" }
+    )
 }
 
 /// Where a file has a key of this name.
 fn place_of(key: &str) -> Option<String> {
     let schema = schemars::schema_for!(ConfigFile).to_value();
     let has_key = |table: &Value| table["properties"].get(key).is_some();
-    let holds_key = |field: &Value| schema.pointer(field["$ref"].as_str()?.strip_prefix('#')?).map(has_key);
-    match schema["properties"].as_object()?.iter().find(|(_, field)| holds_key(field) == Some(true)) {
+    let holds_key = |field: &Value| {
+        schema
+            .pointer(field["$ref"].as_str()?.strip_prefix('#')?)
+            .map(has_key)
+    };
+    match schema["properties"]
+        .as_object()?
+        .iter()
+        .find(|(_, field)| holds_key(field) == Some(true))
+    {
         Some((table, _)) => Some(format!("under [{table}]")),
         None => has_key(&schema).then(|| "above the first [table]".to_owned()),
     }

@@ -59,15 +59,24 @@ impl Job {
     pub const VARIABLE: &str = "GUARD_JOB";
 
     pub fn new(name: &str, grants: Grants) -> Self {
-        Self { version: VERSION, name: name.to_owned(), grants }
+        Self {
+            version: VERSION,
+            name: name.to_owned(),
+            grants,
+        }
     }
 
     /// The job that this process runs in, if any.
     pub fn current(machine: &Machine) -> anyhow::Result<Option<Self>> {
-        let Some(key) = machine.var(Self::VARIABLE) else { return Ok(None) };
+        let Some(key) = machine.var(Self::VARIABLE) else {
+            return Ok(None);
+        };
         let path = Self::path(machine, key)?;
         let read = || {
-            let job: Self = serde_json::from_slice(&store::read_at_most(store::open_trusted(&path)?, MAX_BYTES)?)?;
+            let job: Self = serde_json::from_slice(&store::read_at_most(
+                store::open_trusted(&path)?,
+                MAX_BYTES,
+            )?)?;
             ensure!(job.version == VERSION, "a newer guard wrote it");
             Ok(Some(job))
         };
@@ -77,13 +86,24 @@ impl Job {
     /// Stores the job, in a folder that the floor protects, for calls that have `key` in [`Job::VARIABLE`].
     pub fn store(&self, machine: &Machine, key: &str) -> anyhow::Result<()> {
         let path = Self::path(machine, key)?;
-        path.parent().map(store::create_private_folder).transpose()?;
-        Ok(store::write_atomically(&path, &serde_json::to_vec_pretty(self)?, 0o600)?)
+        path.parent()
+            .map(store::create_private_folder)
+            .transpose()?;
+        Ok(store::write_atomically(
+            &path,
+            &serde_json::to_vec_pretty(self)?,
+            0o600,
+        )?)
     }
 
     fn path(machine: &Machine, key: &str) -> anyhow::Result<PathBuf> {
         let Name(key) = key.to_owned().try_into().map_err(anyhow::Error::msg)?;
-        Ok(machine.folders.state.join("jobs").join(key).join("context.json"))
+        Ok(machine
+            .folders
+            .state
+            .join("jobs")
+            .join(key)
+            .join("context.json"))
     }
 }
 
@@ -107,9 +127,16 @@ impl Grants {
 
     pub fn cover_finding(&self, finding: &Finding) -> bool {
         let is_granted = |rule: &str| self.rules.iter().any(|selector| selects(selector, rule));
-        let is_about = |subcommands: &str| subcommands.split(' ').any(|name| finding.target.as_deref() == Some(name));
-        let is_implied =
-            || NARROWER_GIT_RULES.iter().any(|(rule, subcommands)| is_granted(rule) && is_about(subcommands));
+        let is_about = |subcommands: &str| {
+            subcommands
+                .split(' ')
+                .any(|name| finding.target.as_deref() == Some(name))
+        };
+        let is_implied = || {
+            NARROWER_GIT_RULES
+                .iter()
+                .any(|(rule, subcommands)| is_granted(rule) && is_about(subcommands))
+        };
         is_granted(&finding.rule) || (finding.rule == "git/unattended" && is_implied())
     }
 
@@ -122,9 +149,15 @@ impl Grants {
             Some(file) if matches!(file.extent, Extent::Unknown(_)) => false,
             Some(file) => {
                 let readable = self.read.iter().filter(|_| effect.class == Class::Read);
-                self.paths.iter().chain(readable).any(|granted| file.path.starts_with(granted))
+                self.paths
+                    .iter()
+                    .chain(readable)
+                    .any(|granted| file.path.starts_with(granted))
             }
-            None => effect.target.host().is_some_and(|host| self.cover_host(&host)),
+            None => effect
+                .target
+                .host()
+                .is_some_and(|host| self.cover_host(&host)),
         }
     }
 }

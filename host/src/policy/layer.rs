@@ -33,28 +33,50 @@ pub fn config_path(origin: Origin, machine: &Machine, project: &Path) -> PathBuf
 }
 
 pub(super) fn read_all(machine: &Machine, project: &Path) -> Vec<Result<Layer, Fault>> {
-    let read = |origin| Layer::read(origin, &config_path(origin, machine, project), machine).transpose();
-    [Origin::System, Origin::User, Origin::Project].into_iter().filter_map(read).collect()
+    let read =
+        |origin| Layer::read(origin, &config_path(origin, machine, project), machine).transpose();
+    [Origin::System, Origin::User, Origin::Project]
+        .into_iter()
+        .filter_map(read)
+        .collect()
 }
 
 /// The text of a file that may be absent. A project's file may belong to anyone, since it is not taken on trust.
 pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, Fault> {
-    let open = if origin == Origin::Project { store::open_regular } else { store::open_trusted };
-    let text = open(path).and_then(|file| store::read_at_most(file, MAX_FILE_BYTES)).and_then(|bytes| {
-        String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8; save it in that encoding"))
-    });
+    let open = if origin == Origin::Project {
+        store::open_regular
+    } else {
+        store::open_trusted
+    };
+    let text = open(path)
+        .and_then(|file| store::read_at_most(file, MAX_FILE_BYTES))
+        .and_then(|bytes| {
+            String::from_utf8(bytes)
+                .map_err(|_| io::Error::other("it is not UTF-8; save it in that encoding"))
+        });
     dangling::if_present(path, text).map_err(|cause| Fault::new(path, None, cause))
 }
 
 impl Layer {
     pub fn read(origin: Origin, path: &Path, machine: &Machine) -> Result<Option<Self>, Fault> {
-        let Some(text) = read_text(origin, path)? else { return Ok(None) };
+        let Some(text) = read_text(origin, path)? else {
+            return Ok(None);
+        };
         let trusted = origin != Origin::Project || trust::holds(machine, path, &text);
-        Ok(Some(Self { trusted, ..Self::parse(origin, path, text)? }))
+        Ok(Some(Self {
+            trusted,
+            ..Self::parse(origin, path, text)?
+        }))
     }
 
     pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
         let file = toml::from_str(&text).map_err(|error| Fault::in_toml(path, &text, &error))?;
-        Ok(Self { origin, path: path.to_owned(), text, file, trusted: origin != Origin::Project })
+        Ok(Self {
+            origin,
+            path: path.to_owned(),
+            text,
+            file,
+            trusted: origin != Origin::Project,
+        })
     }
 }

@@ -32,32 +32,47 @@ struct Stored<Entries> {
 
 impl<Entry: Clone + PartialEq + Serialize + DeserializeOwned> Ledger<Entry> {
     pub fn new(machine: &Machine, name: &str) -> Self {
-        Self { path: machine.folders.state.join(name), entry: PhantomData }
+        Self {
+            path: machine.folders.state.join(name),
+            entry: PhantomData,
+        }
     }
 
     pub fn read(&self) -> anyhow::Result<Vec<Entry>> {
         let read = || {
-            let Some(file) = dangling::if_present(&self.path, store::open_trusted(&self.path))? else {
+            let Some(file) = dangling::if_present(&self.path, store::open_trusted(&self.path))?
+            else {
                 return Ok(Vec::new());
             };
             let bytes = store::read_at_most(file, MAX_BYTES)?;
             // A later version may keep its entries in another shape.
             let Header { version } = serde_json::from_slice(&bytes).context(DAMAGED)?;
-            ensure!(version == VERSION, "a newer guard wrote it; upgrade this one");
-            Ok(serde_json::from_slice::<Stored<_>>(&bytes).context(DAMAGED)?.entries)
+            ensure!(
+                version == VERSION,
+                "a newer guard wrote it; upgrade this one"
+            );
+            Ok(serde_json::from_slice::<Stored<_>>(&bytes)
+                .context(DAMAGED)?
+                .entries)
         };
         read().with_context(|| format!("cannot read {}", self.path.display()))
     }
 
     /// Changes the entries while every other process waits, so that no change is lost or made twice.
-    pub fn update<Outcome>(&self, change: impl FnOnce(&mut Vec<Entry>) -> Outcome) -> anyhow::Result<Outcome> {
+    pub fn update<Outcome>(
+        &self,
+        change: impl FnOnce(&mut Vec<Entry>) -> Outcome,
+    ) -> anyhow::Result<Outcome> {
         let cannot_write = || format!("cannot write {}", self.path.display());
         let _lock = store::lock(&self.path.with_extension("lock")).with_context(cannot_write)?;
         let before = self.read()?;
         let mut entries = before.clone();
         let outcome = change(&mut entries);
         if entries != before {
-            let text = serde_json::to_vec_pretty(&Stored { version: VERSION, entries })?;
+            let text = serde_json::to_vec_pretty(&Stored {
+                version: VERSION,
+                entries,
+            })?;
             store::write_atomically(&self.path, &text, 0o600).with_context(cannot_write)?;
         }
         Ok(outcome)

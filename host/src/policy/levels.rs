@@ -5,7 +5,14 @@ use super::{Level, Origin, Policy, Switch};
 use crate::model::{Finding, Verdict};
 
 /// The packs whose rules no config or allowance relaxes while nobody attends.
-const BUNDLED_PACKS: [&str; 6] = ["destructive", "git", "egress", "credentials", "infrastructure", "lockdown"];
+const BUNDLED_PACKS: [&str; 6] = [
+    "destructive",
+    "git",
+    "egress",
+    "credentials",
+    "infrastructure",
+    "lockdown",
+];
 
 #[derive(Clone, Debug)]
 pub struct RuleLevel {
@@ -44,22 +51,33 @@ pub(super) fn out_of_reach(selector: &str) -> Option<&'static str> {
 impl Policy {
     /// The one entry of each file that speaks of a rule: the rule's own, or else its pack's.
     fn levels_of(&self, rule: &str) -> impl Iterator<Item = &RuleLevel> {
-        self.levels.chunk_by(|a, b| a.origin == b.origin).filter_map(move |file| {
-            file.iter().filter(|entry| selects(&entry.selector, rule)).max_by_key(|entry| entry.selector.len())
-        })
+        self.levels
+            .chunk_by(|a, b| a.origin == b.origin)
+            .filter_map(move |file| {
+                file.iter()
+                    .filter(|entry| selects(&entry.selector, rule))
+                    .max_by_key(|entry| entry.selector.len())
+            })
     }
 
     /// The verdict that a pack's finding has under this config.
     pub fn level_of(&self, finding: &Finding) -> Verdict {
         // Whoever turned a switch on is not overruled by a file that could not have turned it off.
-        let switch = Switch::enforced_by(&finding.rule).and_then(|switch| self.switches.get(&switch));
+        let switch =
+            Switch::enforced_by(&finding.rule).and_then(|switch| self.switches.get(&switch));
         let is_held = |entry: &RuleLevel| {
-            switch.is_some_and(|on| entry.origin != on.origin && (on.locked || on.origin == Origin::Project))
+            switch.is_some_and(|on| {
+                entry.origin != on.origin && (on.locked || on.origin == Origin::Project)
+            })
         };
         let (mut verdict, mut locked) = (finding.verdict, false);
         for entry in self.levels_of(&finding.rule) {
             let may_relax = entry.may_relax && !locked && !is_held(entry);
-            verdict = if may_relax { entry.level.verdict() } else { verdict.max(entry.level.verdict()) };
+            verdict = if may_relax {
+                entry.level.verdict()
+            } else {
+                verdict.max(entry.level.verdict())
+            };
             locked |= entry.locked;
         }
         verdict
@@ -69,22 +87,34 @@ impl Policy {
     pub fn switched_off(&self) -> Vec<String> {
         let is_off = |entry: &RuleLevel| entry.level.verdict() == Verdict::Allow;
         let is_undisputed = |entry: &&RuleLevel| {
-            let mut same_pack = self.levels.iter().filter(|other| pack_of(&other.selector) == pack_of(&entry.selector));
-            pack_of(&entry.selector) != "lockdown" && same_pack.all(|other| is_off(other) && other.may_relax)
+            let mut same_pack = self
+                .levels
+                .iter()
+                .filter(|other| pack_of(&other.selector) == pack_of(&entry.selector));
+            pack_of(&entry.selector) != "lockdown"
+                && same_pack.all(|other| is_off(other) && other.may_relax)
         };
-        let off = self.levels.iter().filter(|_| self.budgets.is_empty()).filter(is_undisputed);
+        let off = self
+            .levels
+            .iter()
+            .filter(|_| self.budgets.is_empty())
+            .filter(is_undisputed);
         off.map(|entry| entry.selector.clone()).collect()
     }
 
     /// Whether some file says in so many words that this rule asks, which a budget then leaves alone.
     pub fn insists_on_asking(&self, rule: &str) -> bool {
-        self.why_fixed(rule).is_some() || self.levels_of(rule).any(|entry| entry.level >= Level::Ask)
+        self.why_fixed(rule).is_some()
+            || self.levels_of(rule).any(|entry| entry.level >= Level::Ask)
     }
 
     /// Why no approval, allowance or grant lifts this rule.
     pub fn why_fixed(&self, rule: &str) -> Option<&'static str> {
         let is_locked = self.levels_of(rule).any(|entry| entry.locked)
-            || self.custom_rules.iter().any(|custom| custom.locked && custom.value.rule() == rule)
+            || self
+                .custom_rules
+                .iter()
+                .any(|custom| custom.locked && custom.value.rule() == rule)
             || (rule == UNLISTED_HOST && (self.egress.unlisted.locked || self.egress.allow.locked));
         match pack_of(rule) {
             "floor" => Some("nothing lifts the floor"),
@@ -103,7 +133,10 @@ impl Policy {
 
     /// Whether a file has tried to set a level for this rule of the floor.
     pub fn tries_to_change(&self, rule: &str) -> bool {
-        let mut selectors = self.ignored.iter().filter_map(|ignored| ignored.key.strip_prefix("rules."));
+        let mut selectors = self
+            .ignored
+            .iter()
+            .filter_map(|ignored| ignored.key.strip_prefix("rules."));
         selectors.any(|selector| selects(selector.trim_matches('"'), rule))
     }
 }

@@ -11,19 +11,31 @@ use crate::system::{Machine, paths, process};
 
 impl Policy {
     pub fn is_on(&self, switch: Switch) -> bool {
-        self.switches.get(&switch).is_some_and(|setting| setting.value)
+        self.switches
+            .get(&switch)
+            .is_some_and(|setting| setting.value)
     }
 
     /// Empty for an ordinary call with every switch off. Only what this call needs is looked up.
-    pub fn lockdown_settings(&self, invocation: &Invocation, analysis: &Analysis, machine: &Machine) -> Table {
+    pub fn lockdown_settings(
+        &self,
+        invocation: &Invocation,
+        analysis: &Analysis,
+        machine: &Machine,
+    ) -> Table {
         let switched_on = self.switches.iter().filter(|(_, setting)| setting.value);
-        let mut settings: Table = switched_on.map(|(switch, _)| (switch.to_string(), Value::from(true))).collect();
+        let mut settings: Table = switched_on
+            .map(|(switch, _)| (switch.to_string(), Value::from(true)))
+            .collect();
         if self.is_on(Switch::DisableExternalLlm) {
             settings.insert("calling_agent".into(), calling_agent(invocation).into());
         }
         if self.is_on(Switch::RestrictToolPaths) && calling_agent(invocation) == "claude" {
             let started_in = invocation.started_in.as_ref().unwrap_or(&self.project);
-            settings.insert("agent_scratch".into(), claude_scratch(started_in, machine).to_vec().into());
+            settings.insert(
+                "agent_scratch".into(),
+                claude_scratch(started_in, machine).to_vec().into(),
+            );
         }
         if let Call::Mcp { server, .. } = &invocation.call
             && self.is_on(Switch::DisableRemoteMcp)
@@ -32,14 +44,28 @@ impl Policy {
             settings.insert("remote_mcp_servers".into(), vec![server.as_str()].into());
         }
         if self.is_on(Switch::DisableRemoteMcp) {
-            let gaining = analysis.effects().filter(|(_, effect)| mcp_servers::adds_remote(effect));
-            let files: Vec<_> = gaining.map(|(_, effect)| effect.target.to_string()).collect();
+            let gaining = analysis
+                .effects()
+                .filter(|(_, effect)| mcp_servers::adds_remote(effect));
+            let files: Vec<_> = gaining
+                .map(|(_, effect)| effect.target.to_string())
+                .collect();
             settings.insert("files_gaining_servers".into(), files.into());
         }
-        let standings: Vec<_> =
-            analysis.commands.iter().filter_map(|command| self.standing_of(command, machine)).collect();
-        for (key, wanted) in [("untrusted_agents", Standing::Untrusted), ("unsafe_agents", Standing::Unsafe)] {
-            let programs: Vec<_> = standings.iter().filter(|found| found.1 == wanted).map(|found| found.0).collect();
+        let standings: Vec<_> = analysis
+            .commands
+            .iter()
+            .filter_map(|command| self.standing_of(command, machine))
+            .collect();
+        for (key, wanted) in [
+            ("untrusted_agents", Standing::Untrusted),
+            ("unsafe_agents", Standing::Unsafe),
+        ] {
+            let programs: Vec<_> = standings
+                .iter()
+                .filter(|found| found.1 == wanted)
+                .map(|found| found.0)
+                .collect();
             if !programs.is_empty() {
                 settings.insert(key.into(), programs.into());
             }
@@ -47,7 +73,11 @@ impl Policy {
         settings
     }
 
-    fn standing_of<'a>(&self, command: &'a Command, machine: &Machine) -> Option<(&'a str, Standing)> {
+    fn standing_of<'a>(
+        &self,
+        command: &'a Command,
+        machine: &Machine,
+    ) -> Option<(&'a str, Standing)> {
         process::agent_named(&command.program).filter(|_| !command.marks.has(Mark::Remote))?;
         let spelled = command.spelled_path.as_ref().unwrap_or(&command.program);
         let cwd = command.cwd.as_ref().unwrap_or(&self.project);
@@ -55,16 +85,27 @@ impl Policy {
         if spelled.starts_with('@') && !cwd.join(spelled).exists() {
             return None;
         }
-        let search_path = command.noted("env", "PATH").last().or(machine.var("PATH")).unwrap_or_default();
+        let search_path = command
+            .noted("env", "PATH")
+            .last()
+            .or(machine.var("PATH"))
+            .unwrap_or_default();
         let binary = agent_binary::locate(spelled, search_path, cwd)?;
-        Some((&command.program, agent_binary::standing(&machine.expand_tilde(binary), self, machine)))
+        Some((
+            &command.program,
+            agent_binary::standing(&machine.expand_tilde(binary), self, machine),
+        ))
     }
 }
 
 /// Where Claude Code has its model write plans, and read this project's notes and long tool results.
 fn claude_scratch(started_in: &Path, machine: &Machine) -> [String; 2] {
-    let folder = machine.var("CLAUDE_CONFIG_DIR").map_or_else(|| machine.home.join(".claude"), PathBuf::from);
-    let project = started_in.to_string_lossy().replace(|character: char| !character.is_ascii_alphanumeric(), "-");
+    let folder = machine
+        .var("CLAUDE_CONFIG_DIR")
+        .map_or_else(|| machine.home.join(".claude"), PathBuf::from);
+    let project = started_in
+        .to_string_lossy()
+        .replace(|character: char| !character.is_ascii_alphanumeric(), "-");
     ["plans".to_owned(), format!("projects/{project}")]
         .map(|name| paths::real(&folder).join(name).display().to_string())
 }

@@ -34,23 +34,37 @@ const CONFIG_FILES: [&str; 20] = [
 ];
 
 /// Variables that move an agent's folder, with the file that then lies in it.
-const MOVED_FILES: [(&str, &str); 2] = [("CLAUDE_CONFIG_DIR", ".claude.json"), ("CODEX_HOME", "config.toml")];
+const MOVED_FILES: [(&str, &str); 2] = [
+    ("CLAUDE_CONFIG_DIR", ".claude.json"),
+    ("CODEX_HOME", "config.toml"),
+];
 
 const SERVER_TABLES: [&str; 4] = ["mcpServers", "mcp_servers", "servers", "mcp"];
 const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
 
 /// Whether some agent's config reaches this server by URL. A config that names it but cannot be parsed counts as yes.
 pub(super) fn is_remote(server: &str, machine: &Machine, project: &Path) -> bool {
-    let moved = MOVED_FILES.iter().filter_map(|(variable, file)| Some(Path::new(machine.var(variable)?).join(file)));
-    let files = CONFIG_FILES.iter().map(|file| project.join(machine.expand_tilde(file))).chain(moved);
+    let moved = MOVED_FILES
+        .iter()
+        .filter_map(|(variable, file)| Some(Path::new(machine.var(variable)?).join(file)));
+    let files = CONFIG_FILES
+        .iter()
+        .map(|file| project.join(machine.expand_tilde(file)))
+        .chain(moved);
     files.into_iter().any(|file: PathBuf| {
-        let Some(text) = read(&file) else { return false };
+        let Some(text) = read(&file) else {
+            return false;
+        };
         parse(&file, &text).map_or_else(
             || text.contains(server),
             |config| {
                 let for_project = config["projects"].as_object().into_iter().flatten();
-                let for_project = for_project.filter(|(folder, _)| Path::new(folder).starts_with(project));
-                for_project.map(|(_, scope)| scope).chain([&config]).any(|scope| lists_as_remote(scope, server))
+                let for_project =
+                    for_project.filter(|(folder, _)| Path::new(folder).starts_with(project));
+                for_project
+                    .map(|(_, scope)| scope)
+                    .chain([&config])
+                    .any(|scope| lists_as_remote(scope, server))
             },
         )
     })
@@ -58,8 +72,16 @@ pub(super) fn is_remote(server: &str, machine: &Machine, project: &Path) -> bool
 
 /// Whether a write would give an agent's config a remote server that it does not have now.
 pub(super) fn adds_remote(effect: &Effect) -> bool {
-    let is_config = |path: &&PathBuf| CONFIG_FILES.iter().any(|known| path.ends_with(known.trim_start_matches("~/")));
-    let Some((path, content)) = effect.file().map(|file| &file.path).filter(is_config).zip(effect.content.as_ref())
+    let is_config = |path: &&PathBuf| {
+        CONFIG_FILES
+            .iter()
+            .any(|known| path.ends_with(known.trim_start_matches("~/")))
+    };
+    let Some((path, content)) = effect
+        .file()
+        .map(|file| &file.path)
+        .filter(is_config)
+        .zip(effect.content.as_ref())
     else {
         return false;
     };
@@ -68,14 +90,23 @@ pub(super) fn adds_remote(effect: &Effect) -> bool {
         Content::Whole(text) => text.to_string(),
         Content::Appended(text) => format!("{before}{text}"),
         Content::Edits(edits) => edits.iter().fold(before.clone(), |text, edit| {
-            text.replacen(&edit.old, &edit.new, if edit.everywhere { usize::MAX } else { 1 })
+            text.replacen(
+                &edit.old,
+                &edit.new,
+                if edit.everywhere { usize::MAX } else { 1 },
+            )
         }),
-        Content::CopiedFrom(source) | Content::MovedFrom(source) => read(source).unwrap_or_default(),
+        Content::CopiedFrom(source) | Content::MovedFrom(source) => {
+            read(source).unwrap_or_default()
+        }
         Content::Patched => return false,
     };
     let remote = |text: &str| {
-        parse(path, text)
-            .map_or_else(Vec::new, |config| remote_servers(&config).map(|(_, entry)| entry.clone()).collect())
+        parse(path, text).map_or_else(Vec::new, |config| {
+            remote_servers(&config)
+                .map(|(_, entry)| entry.clone())
+                .collect()
+        })
     };
     let known = remote(&before);
     remote(&after).iter().any(|server| !known.contains(server))
@@ -83,15 +114,26 @@ pub(super) fn adds_remote(effect: &Effect) -> bool {
 
 fn read(file: &Path) -> Option<String> {
     let bytes = store::read_at_most(store::open_regular(file).ok()?, MAX_FILE_BYTES).ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Some(
+        String::from_utf8_lossy(&bytes)
+            .trim_start_matches('\u{feff}')
+            .to_owned(),
+    )
 }
 
 fn remote_servers(scope: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    SERVER_TABLES.iter().filter_map(|table| scope[table].as_object()).flatten().filter(|(_, entry)| reaches_url(entry))
+    SERVER_TABLES
+        .iter()
+        .filter_map(|table| scope[table].as_object())
+        .flatten()
+        .filter(|(_, entry)| reaches_url(entry))
 }
 
 fn parse(file: &Path, text: &str) -> Option<Value> {
-    match file.extension().is_some_and(|extension| extension == "toml") {
+    match file
+        .extension()
+        .is_some_and(|extension| extension == "toml")
+    {
         true => toml::from_str(text).ok(),
         false => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
     }
@@ -99,15 +141,28 @@ fn parse(file: &Path, text: &str) -> Option<Value> {
 
 fn lists_as_remote(scope: &Value, server: &str) -> bool {
     // Agents put underscores for a name's other characters when they make a tool's name of it.
-    let plain = |name: &str| name.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    let plain = |name: &str| {
+        name.to_lowercase()
+            .replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+    };
     remote_servers(scope).any(|(name, _)| plain(name) == plain(server))
 }
 
 /// By its own URL, or through a local bridge such as `mcp-remote URL`.
 fn reaches_url(entry: &Value) -> bool {
-    let words = ["args", "command"].into_iter().filter_map(|key| entry[key].as_array()).flatten();
-    let words: Vec<_> = words.chain([&entry["command"]]).filter_map(Value::as_str).collect();
-    let is_bridge =
-        words.iter().any(|word| ["mcp-remote", "mcp-proxy", "supergateway"].iter().any(|bridge| word.contains(bridge)));
-    URL_KEYS.iter().any(|key| entry[key].is_string()) || (is_bridge && words.iter().any(|word| word.contains("://")))
+    let words = ["args", "command"]
+        .into_iter()
+        .filter_map(|key| entry[key].as_array())
+        .flatten();
+    let words: Vec<_> = words
+        .chain([&entry["command"]])
+        .filter_map(Value::as_str)
+        .collect();
+    let is_bridge = words.iter().any(|word| {
+        ["mcp-remote", "mcp-proxy", "supergateway"]
+            .iter()
+            .any(|bridge| word.contains(bridge))
+    });
+    URL_KEYS.iter().any(|key| entry[key].is_string())
+        || (is_bridge && words.iter().any(|word| word.contains("://")))
 }

@@ -121,25 +121,36 @@ pub struct Watch {
 impl Policy {
     /// Reads and merges the three files. A broken one is left out, and listed in `faults`.
     pub fn load(machine: &Machine, project: &Path, unattended: bool) -> Self {
-        resolve::resolve(layer::read_all(machine, project), machine, project, unattended)
+        resolve::resolve(
+            layer::read_all(machine, project),
+            machine,
+            project,
+            unattended,
+        )
     }
 
     /// What one file would come to, as the user's only config.
     pub fn of_file(path: &Path, machine: &Machine, project: &Path) -> Self {
         let missing = || Err(Fault::new(path, None, "there is no such file"));
-        let layer = Layer::read(Origin::User, path, machine).transpose().unwrap_or_else(missing);
+        let layer = Layer::read(Origin::User, path, machine)
+            .transpose()
+            .unwrap_or_else(missing);
         resolve::resolve(vec![layer], machine, project, false)
     }
 
     /// `faults`, and those that show only when every pattern is compiled, which a call has no time for.
     pub fn all_faults(&self) -> Vec<Fault> {
         let patterns = self.danger_patterns.iter().chain(&self.watch.patterns);
-        let too_large = patterns.filter_map(|pattern| Some(self.pattern_fault(pattern, &pattern.value.regex().err()?)));
+        let too_large = patterns
+            .filter_map(|pattern| Some(self.pattern_fault(pattern, &pattern.value.regex().err()?)));
         self.faults.iter().cloned().chain(too_large).collect()
     }
 
     pub fn requirements(&self) -> Vec<(String, String)> {
-        self.required_packs.iter().map(|pack| pack.value.clone()).collect()
+        self.required_packs
+            .iter()
+            .map(|pack| pack.value.clone())
+            .collect()
     }
 
     /// The denial that each call gets for each required pack that is not installed.
@@ -154,11 +165,22 @@ impl Policy {
 
     /// The class that replaces an MCP tool's own, and the classes that it is judged with as well.
     pub fn classes_of(&self, server: &str, tool: &str) -> (Option<Class>, Vec<Class>) {
-        let names = [format!("{server}/{tool}"), format!("mcp__{server}__{tool}"), tool.to_owned()];
+        let names = [
+            format!("{server}/{tool}"),
+            format!("mcp__{server}__{tool}"),
+            tool.to_owned(),
+        ];
         let (mut replacing, mut added, mut locked) = (None, Vec::new(), false);
         for setting in &self.mcp_classes {
-            let McpClass { tools, class, may_relax } = &setting.value;
-            if names.iter().any(|name| Pattern::ignoring_case(tools).matches(name)) {
+            let McpClass {
+                tools,
+                class,
+                may_relax,
+            } = &setting.value;
+            if names
+                .iter()
+                .any(|name| Pattern::ignoring_case(tools).matches(name))
+            {
                 match *may_relax && (setting.locked || !locked) {
                     true => replacing = Some(*class),
                     false => added.push(*class),
@@ -173,7 +195,9 @@ impl Policy {
     /// relaxes it, so settings that may only tighten make a further set.
     pub fn pack_setting_sets(&self) -> Vec<BTreeMap<String, toml::Table>> {
         let mut sets = vec![BTreeMap::<String, toml::Table>::new()];
-        for layer in self.pack_settings.chunk_by(|a, b| (a.origin, a.value.may_relax) == (b.origin, b.value.may_relax))
+        for layer in self
+            .pack_settings
+            .chunk_by(|a, b| (a.origin, a.value.may_relax) == (b.origin, b.value.may_relax))
         {
             let mut changed = 0;
             if layer.iter().any(|settings| !settings.value.may_relax) {
@@ -182,7 +206,9 @@ impl Policy {
             }
             for set in &mut sets[changed..] {
                 for Setting { value, .. } in layer {
-                    set.entry(value.pack.clone()).or_default().extend(value.table.clone());
+                    set.entry(value.pack.clone())
+                        .or_default()
+                        .extend(value.table.clone());
                 }
             }
         }
@@ -193,7 +219,12 @@ impl Policy {
 /// What is wrong with the config, each fault with its cure.
 pub fn examine(machine: &Machine, project: &Path) -> Vec<Finding> {
     let policy = Policy::load(machine, project, false);
-    policy.all_faults().iter().map(Fault::finding).chain(policy.missing_packs(machine)).collect()
+    policy
+        .all_faults()
+        .iter()
+        .map(Fault::finding)
+        .chain(policy.missing_packs(machine))
+        .collect()
 }
 
 /// The stored consents and counts that cannot be read. Each then allows nothing.

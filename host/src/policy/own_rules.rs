@@ -16,27 +16,44 @@ const PROJECT_FILE_RULE: &str = "config/project-file";
 
 impl Policy {
     /// `text` gives the call's text, which is needed only when there are patterns.
-    pub fn check(&self, analysis: &Analysis, text: impl FnOnce() -> String, grants: &Grants) -> Vec<Finding> {
+    pub fn check(
+        &self,
+        analysis: &Analysis,
+        text: impl FnOnce() -> String,
+        grants: &Grants,
+    ) -> Vec<Finding> {
         let mut findings = self.egress.check(analysis, grants);
         if !self.danger_patterns.is_empty() {
             findings.extend(self.danger_in(&text()));
         }
         for Setting { value: custom, .. } in &self.custom_rules {
             findings.extend(
-                analysis.commands.iter().find(|command| custom.matches(command)).map(|found| custom.finding(found)),
+                analysis
+                    .commands
+                    .iter()
+                    .find(|command| custom.matches(command))
+                    .map(|found| custom.finding(found)),
             );
         }
         for Setting { value: path, .. } in &self.protected {
             let reason = || format!("would change {}, which the config protects", path.display());
             let finding = || {
-                Finding::new("config/protected-path", Verdict::Deny, reason(), "Leave it as it is, and work on a copy.")
+                Finding::new(
+                    "config/protected-path",
+                    Verdict::Deny,
+                    reason(),
+                    "Leave it as it is, and work on a copy.",
+                )
             };
             findings.extend(changes(analysis, path).then(finding));
         }
         findings.extend(self.project_file_change(analysis));
         for finding in &mut findings {
             finding.reason = printable(&redact(&finding.reason), 500);
-            finding.target = finding.target.as_ref().map(|target| printable(&redact(target), 300));
+            finding.target = finding
+                .target
+                .as_ref()
+                .map(|target| printable(&redact(target), 300));
         }
         findings
     }
@@ -44,39 +61,75 @@ impl Policy {
     /// The denial for the first of `danger_patterns` that the text matches.
     pub fn danger_in(&self, text: &str) -> Option<Finding> {
         let haystack = Haystack::new(text);
-        let outcomes = self.danger_patterns.iter().filter_map(|pattern| match pattern.value.matches(&haystack) {
-            Ok(matched) => matched.then(|| {
-                let reason =
-                    format!("matches `{}`, a danger pattern of the {} config", pattern.value.as_str(), pattern.origin);
-                Finding::new("config/danger-pattern", Verdict::Deny, reason, "Leave this to your user.")
-            }),
-            Err(error) => Some(self.pattern_fault(pattern, &error).finding()),
+        let outcomes = self.danger_patterns.iter().filter_map(|pattern| {
+            match pattern.value.matches(&haystack) {
+                Ok(matched) => matched.then(|| {
+                    let reason = format!(
+                        "matches `{}`, a danger pattern of the {} config",
+                        pattern.value.as_str(),
+                        pattern.origin
+                    );
+                    Finding::new(
+                        "config/danger-pattern",
+                        Verdict::Deny,
+                        reason,
+                        "Leave this to your user.",
+                    )
+                }),
+                Err(error) => Some(self.pattern_fault(pattern, &error).finding()),
+            }
         });
         outcomes.max_by_key(|finding| finding.verdict)
     }
 
-    pub(super) fn pattern_fault(&self, pattern: &Setting<TextPattern>, error: &regex::Error) -> Fault {
-        let cause = format!("the pattern `{}` is too large: {error}", pattern.value.as_str());
-        Fault::new(self.file_of(pattern.origin).unwrap_or(Path::new("")), None, cause)
+    pub(super) fn pattern_fault(
+        &self,
+        pattern: &Setting<TextPattern>,
+        error: &regex::Error,
+    ) -> Fault {
+        let cause = format!(
+            "the pattern `{}` is too large: {error}",
+            pattern.value.as_str()
+        );
+        Fault::new(
+            self.file_of(pattern.origin).unwrap_or(Path::new("")),
+            None,
+            cause,
+        )
     }
 
     pub fn file_of(&self, origin: Origin) -> Option<&Path> {
-        self.files.iter().find(|(known, _)| *known == origin).map(|(_, path)| path.as_path())
+        self.files
+            .iter()
+            .find(|(known, _)| *known == origin)
+            .map(|(_, path)| path.as_path())
     }
 
     /// The rules of this config that can ask.
     pub fn own_asking_rules(&self) -> impl Iterator<Item = String> {
         let fixed = [PROJECT_FILE_RULE, UNLISTED_HOST].map(str::to_owned);
-        self.custom_rules.iter().map(|custom| custom.value.rule()).chain(fixed)
+        self.custom_rules
+            .iter()
+            .map(|custom| custom.value.rule())
+            .chain(fixed)
     }
 
     /// An agent that could rewrite a project's file could take back whatever it tightens.
     fn project_file_change(&self, analysis: &Analysis) -> Option<Finding> {
         let file = self.project.join(PROJECT_FILE);
-        let exists = self.file_of(Origin::Project).is_some() || self.faults.iter().any(|fault| fault.path == file);
+        let exists = self.file_of(Origin::Project).is_some()
+            || self.faults.iter().any(|fault| fault.path == file);
         let reason = format!("would change {PROJECT_FILE}, which holds this project's rules");
-        (exists && (changes(analysis, &file) || changes(analysis, &paths::real(&file))))
-            .then(|| Finding::new(PROJECT_FILE_RULE, Verdict::Ask, reason, "Show your user the change that you want."))
+        (exists && (changes(analysis, &file) || changes(analysis, &paths::real(&file)))).then(
+            || {
+                Finding::new(
+                    PROJECT_FILE_RULE,
+                    Verdict::Ask,
+                    reason,
+                    "Show your user the change that you want.",
+                )
+            },
+        )
     }
 }
 
@@ -85,19 +138,25 @@ fn changes(analysis: &Analysis, path: &Path) -> bool {
 }
 
 fn reaches(effect: &Effect, path: &Path) -> bool {
-    let Some(file) = effect.file() else { return false };
+    let Some(file) = effect.file() else {
+        return false;
+    };
     let takes_all_below = || match &file.extent {
         Extent::Tree => true,
         Extent::Selected(selection) => {
             let below = || walkdir::WalkDir::new(path).into_iter().flatten();
             let picks = |step: &Path| {
-                let (Some(relative), Ok(found)) = (paths::below(&file.path, step), step.symlink_metadata()) else {
+                let (Some(relative), Ok(found)) =
+                    (paths::below(&file.path, step), step.symlink_metadata())
+                else {
                     return false;
                 };
                 (step.starts_with(path) || selection.takes_trees)
                     && selection.choose(relative, found.file_type()).picked
             };
-            selection.takes_everything() || path.ancestors().any(picks) || below().any(|entry| picks(entry.path()))
+            selection.takes_everything()
+                || path.ancestors().any(picks)
+                || below().any(|entry| picks(entry.path()))
         }
         Extent::Entry => effect.class == Class::Move,
         Extent::Git(_) => effect.noted(notes::REMOVES).is_some(),
@@ -105,7 +164,8 @@ fn reaches(effect: &Effect, path: &Path) -> bool {
     };
     match effect.class {
         Class::Write => {
-            let edits_a_selection = matches!(file.extent, Extent::Selected(_)) && paths::is_within(path, &file.path);
+            let edits_a_selection =
+                matches!(file.extent, Extent::Selected(_)) && paths::is_within(path, &file.path);
             paths::is_within(&file.path, path)
                 || floor::brings(effect, path)
                 || (edits_a_selection && takes_all_below())
@@ -129,28 +189,43 @@ impl CustomRule {
             // `--context=prod` also stands for `--context prod`, and `prod` for the value in either.
             command.args.iter().any(|arg| {
                 pattern.matches(&arg.text)
-                    || option_and_value(&arg.text)
-                        .is_some_and(|(option, value)| pattern.matches(option) || pattern.matches(value))
+                    || option_and_value(&arg.text).is_some_and(|(option, value)| {
+                        pattern.matches(option) || pattern.matches(value)
+                    })
             }) || (glob.starts_with('-')
-                && command
-                    .args
-                    .array_windows()
-                    .any(|[option, value]| pattern.matches(&format!("{}={}", option.text, value.text))))
+                && command.args.array_windows().any(|[option, value]| {
+                    pattern.matches(&format!("{}={}", option.text, value.text))
+                }))
         };
-        let is_excused = |glob: &String| command.args.iter().any(|arg| Pattern::new(glob).matches(&arg.text));
-        self.program.0.iter().any(|name| Pattern::ignoring_case(name).matches(&command.program))
-            && self
+        let is_excused = |glob: &String| {
+            command
                 .args
                 .iter()
-                .all(|glob| is_given(glob) || (glob.contains(' ') && glob.split_whitespace().all(is_given)))
+                .any(|arg| Pattern::new(glob).matches(&arg.text))
+        };
+        self.program
+            .0
+            .iter()
+            .any(|name| Pattern::ignoring_case(name).matches(&command.program))
+            && self.args.iter().all(|glob| {
+                is_given(glob) || (glob.contains(' ') && glob.split_whitespace().all(is_given))
+            })
             && !self.unless.iter().any(is_excused)
     }
 
     fn finding(&self, command: &Command) -> Finding {
-        let safer = printable(self.message.as_deref().unwrap_or("Leave this to your user."), 500);
+        let safer = printable(
+            self.message
+                .as_deref()
+                .unwrap_or("Leave this to your user."),
+            500,
+        );
         let reason = format!("would run {command}, which a rule in the config objects to");
         let meter = self.meter.as_ref().map(|meter| meter.0.clone());
-        Finding { meter, ..Finding::new(&self.rule(), self.verdict.verdict(), reason, safer) }
+        Finding {
+            meter,
+            ..Finding::new(&self.rule(), self.verdict.verdict(), reason, safer)
+        }
     }
 }
 

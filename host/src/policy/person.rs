@@ -13,15 +13,23 @@ pub enum NotAPerson {
 }
 
 pub fn require() -> Result<(), NotAPerson> {
-    check(io::stdin().is_terminal() && io::stdout().is_terminal(), process::ancestors())
+    check(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        process::ancestors(),
+    )
 }
 
 /// Agents have terminals too, so a terminal alone proves nothing.
-fn check(has_terminal: bool, mut ancestors: impl Iterator<Item = Process>) -> Result<(), NotAPerson> {
+fn check(
+    has_terminal: bool,
+    mut ancestors: impl Iterator<Item = Process>,
+) -> Result<(), NotAPerson> {
     if !has_terminal {
         return Err(NotAPerson::NoTerminal);
     }
-    ancestors.find_map(|process| process.agent()).map_or(Ok(()), |agent| Err(NotAPerson::BelowAgent(agent)))
+    ancestors
+        .find_map(|process| process.agent())
+        .map_or(Ok(()), |agent| Err(NotAPerson::BelowAgent(agent)))
 }
 
 #[cfg(test)]
@@ -30,7 +38,12 @@ mod tests {
 
     fn tree(programs: &[&str]) -> impl Iterator<Item = Process> {
         let argv = |line: &str| line.split(' ').map(str::to_owned).collect();
-        programs.iter().map(move |line| Process { id: 2, parent: 1, started: String::new(), argv: argv(line) })
+        programs.iter().map(move |line| Process {
+            id: 2,
+            parent: 1,
+            started: String::new(),
+            argv: argv(line),
+        })
     }
 
     #[test]
@@ -38,6 +51,9 @@ mod tests {
         assert_eq!(check(true, tree(&["-zsh", "tmux", "init"])), Ok(()));
         assert_eq!(check(false, tree(&["-zsh"])), Err(NotAPerson::NoTerminal));
         let below_agent = tree(&["script -q", "bash -c x", "node /usr/bin/gemini", "-zsh"]);
-        assert_eq!(check(true, below_agent), Err(NotAPerson::BelowAgent("gemini")));
+        assert_eq!(
+            check(true, below_agent),
+            Err(NotAPerson::BelowAgent("gemini"))
+        );
     }
 }

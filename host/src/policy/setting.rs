@@ -32,7 +32,11 @@ pub struct Ignored {
 
 impl<T> Setting<T> {
     pub(super) fn by_default(value: T) -> Self {
-        Self { value, origin: Origin::Default, locked: false }
+        Self {
+            value,
+            origin: Origin::Default,
+            locked: false,
+        }
     }
 }
 

@@ -25,7 +25,10 @@ pub struct Haystack<'a> {
 impl<'a> Haystack<'a> {
     pub fn new(text: &'a str) -> Self {
         // The long s matches `(?i)s`, yet it is lower case already.
-        Self { text, folded: text.to_lowercase().replace('ſ', "s") }
+        Self {
+            text,
+            folded: text.to_lowercase().replace('ſ', "s"),
+        }
     }
 }
 
@@ -33,18 +36,32 @@ impl TryFrom<String> for TextPattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let refuse = |cause: String| format!("the pattern `{source}` is no regular expression: {cause}");
-        let syntax = ast::parse::Parser::new().parse(&source).map_err(|error| refuse(error.kind().to_string()))?;
+        let refuse =
+            |cause: String| format!("the pattern `{source}` is no regular expression: {cause}");
+        let syntax = ast::parse::Parser::new()
+            .parse(&source)
+            .map_err(|error| refuse(error.kind().to_string()))?;
         // Translating is slow, and can fail only on a Unicode class's name or with Unicode turned off.
         if [r"\p", r"\P"].iter().any(|class| source.contains(class)) || turns_a_flag_off(&source) {
-            Translator::new().translate(&source, &syntax).map_err(|error| refuse(error.kind().to_string()))?;
+            Translator::new()
+                .translate(&source, &syntax)
+                .map_err(|error| refuse(error.kind().to_string()))?;
         }
-        Ok(Self { source, syntax, compiled: OnceCell::new(), for_ascii: OnceCell::new() })
+        Ok(Self {
+            source,
+            syntax,
+            compiled: OnceCell::new(),
+            for_ascii: OnceCell::new(),
+        })
     }
 }
 
 fn turns_a_flag_off(source: &str) -> bool {
-    source.split("(?").skip(1).any(|flags| flags.trim_start_matches(char::is_alphabetic).starts_with('-'))
+    source.split("(?").skip(1).any(|flags| {
+        flags
+            .trim_start_matches(char::is_alphabetic)
+            .starts_with('-')
+    })
 }
 
 impl TextPattern {
@@ -54,25 +71,41 @@ impl TextPattern {
 
     /// Fails only for a pattern that compiles to more than the `regex` crate's size limit.
     pub fn regex(&self) -> Result<&Regex, regex::Error> {
-        self.compiled.get_or_init(|| Regex::new(&self.source)).as_ref().map_err(Clone::clone)
+        self.compiled
+            .get_or_init(|| Regex::new(&self.source))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn matches(&self, haystack: &Haystack) -> Result<bool, regex::Error> {
         if !could_match(&self.syntax, &haystack.folded) {
             return Ok(false);
         }
-        Ok(match haystack.text.is_ascii().then(|| self.for_ascii()).flatten() {
-            Some(regex) => regex.is_match(haystack.text.as_bytes()),
-            None => self.regex()?.is_match(haystack.text),
-        })
+        Ok(
+            match haystack.text.is_ascii().then(|| self.for_ascii()).flatten() {
+                Some(regex) => regex.is_match(haystack.text.as_bytes()),
+                None => self.regex()?.is_match(haystack.text),
+            },
+        )
     }
 
     /// Unicode's classes are what makes compiling slow, and they change nothing while both sides are ASCII.
     fn for_ascii(&self) -> Option<&bytes::Regex> {
-        let is_ascii =
-            || self.source.is_ascii() && ![r"\x", r"\u", r"\U"].iter().any(|code| self.source.contains(code));
-        let compile = || bytes::RegexBuilder::new(&self.source).unicode(false).build().ok();
-        self.for_ascii.get_or_init(|| is_ascii().then(compile).flatten()).as_ref()
+        let is_ascii = || {
+            self.source.is_ascii()
+                && ![r"\x", r"\u", r"\U"]
+                    .iter()
+                    .any(|code| self.source.contains(code))
+        };
+        let compile = || {
+            bytes::RegexBuilder::new(&self.source)
+                .unicode(false)
+                .build()
+                .ok()
+        };
+        self.for_ascii
+            .get_or_init(|| is_ascii().then(compile).flatten())
+            .as_ref()
     }
 }
 
@@ -81,13 +114,16 @@ fn could_match(syntax: &Ast, folded: &str) -> bool {
     match syntax {
         Ast::Group(group) => could_match(&group.ast, folded),
         Ast::Alternation(choice) => choice.asts.iter().any(|option| could_match(option, folded)),
-        Ast::Repetition(repeated) => may_be_absent(&repeated.op.kind) || could_match(&repeated.ast, folded),
-        Ast::Concat(sequence) => {
-            sequence.asts.chunk_by(|a, b| letter(a).and(letter(b)).is_some()).all(|run| match run {
+        Ast::Repetition(repeated) => {
+            may_be_absent(&repeated.op.kind) || could_match(&repeated.ast, folded)
+        }
+        Ast::Concat(sequence) => sequence
+            .asts
+            .chunk_by(|a, b| letter(a).and(letter(b)).is_some())
+            .all(|run| match run {
                 [part] => could_match(part, folded),
                 word => folded.contains(&word.iter().filter_map(letter).collect::<String>()),
-            })
-        }
+            }),
         other => letter(other).is_none_or(|letter| folded.contains(letter)),
     }
 }
@@ -103,7 +139,8 @@ fn may_be_absent(repetition: &RepetitionKind) -> bool {
     use RepetitionRange::{AtLeast, Bounded, Exactly};
     !matches!(
         repetition,
-        RepetitionKind::OneOrMore | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _))
+        RepetitionKind::OneOrMore
+            | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _))
     )
 }
 
@@ -128,7 +165,14 @@ mod tests {
 
     #[test]
     fn a_bad_pattern_is_refused_without_compiling() {
-        for source in ["(", r"\p{Nothing}", r"(?-u)\xff", r"(?i-u:.)", "a{2,1}", r"\Qx\E"] {
+        for source in [
+            "(",
+            r"\p{Nothing}",
+            r"(?-u)\xff",
+            r"(?i-u:.)",
+            "a{2,1}",
+            r"\Qx\E",
+        ] {
             assert!(pattern(source).is_err(), "{source}");
         }
     }

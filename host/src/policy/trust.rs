@@ -17,7 +17,10 @@ pub(super) struct Trusted {
 
 impl Trusted {
     fn new(path: &Path, text: &str) -> Self {
-        Self { path: path.to_owned(), sha256: hex::encode(Sha256::digest(text)) }
+        Self {
+            path: path.to_owned(),
+            sha256: hex::encode(Sha256::digest(text)),
+        }
     }
 }
 
@@ -26,7 +29,9 @@ pub(super) fn ledger(machine: &Machine) -> Ledger<Trusted> {
 }
 
 pub(super) fn holds(machine: &Machine, path: &Path, text: &str) -> bool {
-    ledger(machine).read().is_ok_and(|trusted| trusted.contains(&Trusted::new(path, text)))
+    ledger(machine)
+        .read()
+        .is_ok_and(|trusted| trusted.contains(&Trusted::new(path, text)))
 }
 
 pub fn grant(machine: &Machine, layer: &Layer) -> anyhow::Result<()> {

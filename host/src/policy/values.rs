@@ -12,7 +12,9 @@ use crate::model::{Class, Verdict};
 use crate::system::{Machine, paths};
 
 /// What a rule, a pack or an unlisted host is set to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
@@ -55,7 +57,16 @@ impl Objection {
 
 /// A switch of strict mode. The `lockdown` rule that enforces it has the same name, with hyphens.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Switch {
@@ -68,7 +79,10 @@ pub enum Switch {
 
 impl Switch {
     pub fn enforced_by(rule: &str) -> Option<Self> {
-        rule.strip_prefix("lockdown/")?.replace('-', "_").parse().ok()
+        rule.strip_prefix("lockdown/")?
+            .replace('-', "_")
+            .parse()
+            .ok()
     }
 }
 
@@ -80,7 +94,9 @@ impl TryFrom<u32> for FormatVersion {
     type Error = String;
 
     fn try_from(version: u32) -> Result<Self, String> {
-        (version == 1).then_some(Self).ok_or_else(|| format!("this guard reads version 1, not {version}; upgrade it"))
+        (version == 1)
+            .then_some(Self)
+            .ok_or_else(|| format!("this guard reads version 1, not {version}; upgrade it"))
     }
 }
 
@@ -93,10 +109,14 @@ impl TryFrom<String> for Name {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let is_plain = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         match is_plain && (1..=64).contains(&name.len()) {
             true => Ok(Self(name)),
-            false => Err(format!("`{name}` is no name; use letters, digits and hyphens, as in `no-prod-deploy`")),
+            false => Err(format!(
+                "`{name}` is no name; use letters, digits and hyphens, as in `no-prod-deploy`"
+            )),
         }
     }
 }
@@ -120,9 +140,16 @@ impl TryFrom<OneOrMany> for Programs {
             OneOrMany::One(name) => vec![name],
             OneOrMany::Many(names) => names,
         };
-        match names.iter().find(|name| name.is_empty() || name.contains(['/', ' '])) {
-            Some(name) => Err(format!("`{name}` would never match; give the bare name, and its arguments in `args`")),
-            None if names.is_empty() => Err("an empty list would never match; name a program, or \"*\"".to_owned()),
+        match names
+            .iter()
+            .find(|name| name.is_empty() || name.contains(['/', ' ']))
+        {
+            Some(name) => Err(format!(
+                "`{name}` would never match; give the bare name, and its arguments in `args`"
+            )),
+            None if names.is_empty() => {
+                Err("an empty list would never match; name a program, or \"*\"".to_owned())
+            }
             None => Ok(Self(names)),
         }
     }
@@ -136,8 +163,16 @@ impl TryFrom<String> for ClassName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let known = || Class::ALL.iter().map(|class| format!("`{}`", class.name())).collect::<Vec<_>>().join(", ");
-        Class::from_name(&name).map(Self).ok_or_else(|| format!("unknown class `{name}`, expected one of {}", known()))
+        let known = || {
+            Class::ALL
+                .iter()
+                .map(|class| format!("`{}`", class.name()))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        Class::from_name(&name)
+            .map(Self)
+            .ok_or_else(|| format!("unknown class `{name}`, expected one of {}", known()))
     }
 }
 
@@ -160,8 +195,13 @@ impl TryFrom<String> for Digest {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let bytes = hex::decode(text.trim().trim_start_matches("sha256:")).ok().filter(|bytes| bytes.len() == 32);
-        bytes.map(hex::encode).map(Self).ok_or("expected the 64 hex digits that `guard pack verify` prints")
+        let bytes = hex::decode(text.trim().trim_start_matches("sha256:"))
+            .ok()
+            .filter(|bytes| bytes.len() == 32);
+        bytes
+            .map(hex::encode)
+            .map(Self)
+            .ok_or("expected the 64 hex digits that `guard pack verify` prints")
     }
 }
 
@@ -174,9 +214,14 @@ impl TryFrom<String> for ConfigPath {
     type Error = String;
 
     fn try_from(path: String) -> Result<Self, String> {
-        let folder = path.strip_suffix("/**").filter(|folder| !folder.is_empty()).unwrap_or(&path);
+        let folder = path
+            .strip_suffix("/**")
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or(&path);
         match folder.is_empty() || folder.contains(['*', '$']) {
-            true => Err(format!("`{path}` is not a plain path; globs and variables are not expanded, only `~` is")),
+            true => Err(format!(
+                "`{path}` is not a plain path; globs and variables are not expanded, only `~` is"
+            )),
             false => Ok(Self(folder.to_owned())),
         }
     }
@@ -189,7 +234,10 @@ impl ConfigPath {
 
     /// The absolute path, with its links still in it.
     pub fn below(&self, folder: &Path, machine: &Machine) -> PathBuf {
-        folder.join(machine.expand_tilde(&self.0)).components().collect()
+        folder
+            .join(machine.expand_tilde(&self.0))
+            .components()
+            .collect()
     }
 }
 
@@ -211,8 +259,12 @@ impl std::str::FromStr for Interval {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // humantime reads "30M" as months.
-        let duration = humantime::parse_duration(&text.to_lowercase()).ok().filter(|duration| !duration.is_zero());
-        duration.map(Self).ok_or_else(|| format!("`{text}` is not a length of time above zero, such as `500ms`"))
+        let duration = humantime::parse_duration(&text.to_lowercase())
+            .ok()
+            .filter(|duration| !duration.is_zero());
+        duration
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not a length of time above zero, such as `500ms`"))
     }
 }
 

@@ -10,13 +10,20 @@ const LISTERS: [&str; 7] = ["ls", "tree", "du", "eza", "exa", "fd", "fdfind"];
 impl Policy {
     /// With the switch on, gives each command a read of every such folder.
     pub fn add_visits(&self, analysis: &mut Analysis) {
-        let is_confined =
-            |command: &&mut Command| self.is_on(Switch::RestrictToolPaths) && !command.marks.has(Mark::Remote);
+        let is_confined = |command: &&mut Command| {
+            self.is_on(Switch::RestrictToolPaths) && !command.marks.has(Mark::Remote)
+        };
         for command in analysis.commands.iter_mut().filter(is_confined) {
             let Some(cwd) = &command.cwd else { continue };
             let read = |folder: &str| {
                 let path = paths::real(&cwd.join(folder));
-                Effect::new(Class::Read, Target::File(FileTarget { path, extent: Extent::Entry }))
+                Effect::new(
+                    Class::Read,
+                    Target::File(FileTarget {
+                        path,
+                        extent: Extent::Entry,
+                    }),
+                )
             };
             let visits: Vec<_> = visited(command).into_iter().map(read).collect();
             command.effects.extend(visits);
@@ -25,15 +32,26 @@ impl Policy {
 }
 
 fn visited(command: &Command) -> Vec<&str> {
-    let words = command.args.iter().filter(|arg| arg.known).map(|arg| arg.text.as_str());
+    let words = command
+        .args
+        .iter()
+        .filter(|arg| arg.known)
+        .map(|arg| arg.text.as_str());
     let listed: Vec<_> = match command.program.as_str() {
         "git" => return command.noted("git-folder", "").collect(),
         "find" => {
             let starts = words.skip_while(|word| ["-H", "-L", "-P"].contains(word));
-            starts.take_while(|word| !word.starts_with(['-', '(', '!'])).collect()
+            starts
+                .take_while(|word| !word.starts_with(['-', '(', '!']))
+                .collect()
         }
-        program if LISTERS.contains(&program) => words.filter(|word| !word.starts_with('-')).collect(),
-        program if !program.starts_with("tool:") && command.effects.iter().any(|it| it.class == Class::Unknown) => {
+        program if LISTERS.contains(&program) => {
+            words.filter(|word| !word.starts_with('-')).collect()
+        }
+        program
+            if !program.starts_with("tool:")
+                && command.effects.iter().any(|it| it.class == Class::Unknown) =>
+        {
             vec![]
         }
         _ => return Vec::new(),

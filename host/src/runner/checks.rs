@@ -46,7 +46,10 @@ pub fn admit(
         }
         return Ok(Err(obstacle));
     }
-    let Some(lock) = job.custody.lock().with_context(|| format!("cannot lock {}", job.custody.folder.display()))?
+    let Some(lock) = job
+        .custody
+        .lock()
+        .with_context(|| format!("cannot lock {}", job.custody.folder.display()))?
     else {
         return Ok(Err(locked()));
     };
@@ -63,9 +66,13 @@ pub fn foresee(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>>
 }
 
 pub fn kill_switch(job: &Job) -> Option<Obstacle> {
-    let (kind, file) =
-        [("stop", &job.stop_file), ("disable", &job.disable_file)].into_iter().find(|it| is_set(it.1))?;
-    Some(Obstacle { check: Check::KillSwitch, reason: format!("the {kind} file {} exists", file.display()) })
+    let (kind, file) = [("stop", &job.stop_file), ("disable", &job.disable_file)]
+        .into_iter()
+        .find(|it| is_set(it.1))?;
+    Some(Obstacle {
+        check: Check::KillSwitch,
+        reason: format!("the {kind} file {} exists", file.display()),
+    })
 }
 
 /// A switch that cannot be looked at counts as set, and so does a link that leads nowhere.
@@ -74,7 +81,10 @@ pub fn is_set(switch: &Path) -> bool {
 }
 
 fn locked() -> Obstacle {
-    Obstacle { check: Check::Lock, reason: "another instance is running, and holds the job's lock".to_owned() }
+    Obstacle {
+        check: Check::Lock,
+        reason: "another instance is running, and holds the job's lock".to_owned(),
+    }
 }
 
 fn person_or_cap(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> {
@@ -82,19 +92,36 @@ fn person_or_cap(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle
         return Ok(Some(obstacle));
     }
     let started = History::of(&job.custody.id, machine).started_today()?;
-    let reason = format!("the daily cap is reached: {started} of {} passes started today", job.daily_cap);
-    Ok((started >= job.daily_cap as usize).then_some(Obstacle { check: Check::DailyCap, reason }))
+    let reason = format!(
+        "the daily cap is reached: {started} of {} passes started today",
+        job.daily_cap
+    );
+    Ok((started >= job.daily_cap as usize).then_some(Obstacle {
+        check: Check::DailyCap,
+        reason,
+    }))
 }
 
 pub fn person(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> {
     let now = Timestamp::now();
     let age = |time: Timestamp| now.duration_since(time).unsigned_abs();
     let ago = |time| humantime::format_duration(Duration::from_secs(age(time).as_secs()));
-    let found =
-        |sign| Some(Obstacle { check: Check::Person, reason: format!("a person is active in this project: {sign}") });
+    let found = |sign| {
+        Some(Obstacle {
+            check: Check::Person,
+            reason: format!("a person is active in this project: {sign}"),
+        })
+    };
 
-    let touched = job.ownership_file.metadata().and_then(|file| file.modified()).ok();
-    if let Some(touched) = touched.and_then(|time| time.try_into().ok()).filter(|&time| age(time) < job.idle_after) {
+    let touched = job
+        .ownership_file
+        .metadata()
+        .and_then(|file| file.modified())
+        .ok();
+    if let Some(touched) = touched
+        .and_then(|time| time.try_into().ok())
+        .filter(|&time| age(time) < job.idle_after)
+    {
         return Ok(found(format!(
             "the ownership file {} was touched {} ago",
             job.ownership_file.display(),
@@ -104,13 +131,28 @@ pub fn person(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> 
 
     let mut roots = Location::at(&job.project).map_or_else(Vec::new, |at| at.worktrees());
     roots.push(job.project.clone());
-    let is_here = |folder: &String| roots.iter().any(|root| paths::real(Path::new(folder)).starts_with(root));
-    let is_attended_here = |record: &Record| {
-        !record.unattended && record.job.is_none() && [&record.project, &record.cwd].into_iter().any(is_here)
+    let is_here = |folder: &String| {
+        roots
+            .iter()
+            .any(|root| paths::real(Path::new(folder)).starts_with(root))
     };
-    let records = audit::latest(&Log::new(machine)).context("cannot read the audit log")?.map_while(Result::ok);
-    let call =
-        records.take_while(|record| record.time > now || age(record.time) < job.idle_after).find(is_attended_here);
+    let is_attended_here = |record: &Record| {
+        !record.unattended
+            && record.job.is_none()
+            && [&record.project, &record.cwd].into_iter().any(is_here)
+    };
+    let records = audit::latest(&Log::new(machine))
+        .context("cannot read the audit log")?
+        .map_while(Result::ok);
+    let call = records
+        .take_while(|record| record.time > now || age(record.time) < job.idle_after)
+        .find(is_attended_here);
     let recent = call.filter(|call| age(call.time) < job.idle_after);
-    Ok(recent.and_then(|call| found(format!("{} made an attended call {} ago", call.agent, ago(call.time)))))
+    Ok(recent.and_then(|call| {
+        found(format!(
+            "{} made an attended call {} ago",
+            call.agent,
+            ago(call.time)
+        ))
+    }))
 }

@@ -35,7 +35,13 @@ pub fn root(machine: &Machine) -> PathBuf {
 
 /// How the id of a job starts whose file has this name, without its ending. A dash and the digest follow.
 pub fn id_stem(name: &str) -> String {
-    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
+    let plain = |letter: char| {
+        if letter.is_ascii_alphanumeric() {
+            letter
+        } else {
+            '-'
+        }
+    };
     name.chars().take(32).map(plain).collect()
 }
 
@@ -43,7 +49,10 @@ impl Custody {
     pub fn of(job_file: &Path, machine: &Machine) -> Self {
         let stem = id_stem(&job_file.file_stem().unwrap_or_default().to_string_lossy());
         let id = format!("{stem}-{}", &digest(job_file.as_os_str().as_bytes())[..12]);
-        Self { folder: root(machine).join(&id), id }
+        Self {
+            folder: root(machine).join(&id),
+            id,
+        }
     }
 
     /// Takes the job's lock, unless another instance has it. The keeper of a killed runner is given
@@ -96,7 +105,12 @@ impl Custody {
         let found = Cell::new(false);
         paths::resolve(path, true, &|step| {
             let target = fs::read_link(step).ok()?;
-            found.set(found.get() || step.symlink_metadata().is_ok_and(|link| self.dates_from_last_pass(&link)));
+            found.set(
+                found.get()
+                    || step
+                        .symlink_metadata()
+                        .is_ok_and(|link| self.dates_from_last_pass(&link)),
+            );
             Some(target)
         });
         found.get()
@@ -104,7 +118,10 @@ impl Custody {
 
     /// Whether this file was changed while the job last ran.
     pub fn may_have_changed(&self, file: &Path) -> bool {
-        self.may_have_redirected(file) || file.metadata().is_ok_and(|file| self.dates_from_last_pass(&file))
+        self.may_have_redirected(file)
+            || file
+                .metadata()
+                .is_ok_and(|file| self.dates_from_last_pass(&file))
     }
 
     fn dates_from_last_pass(&self, file: &Metadata) -> bool {
@@ -113,11 +130,17 @@ impl Custody {
     }
 
     fn last_ran(&self) -> Option<SystemTime> {
-        if self.is_held(KEEPER_LOCK) { Some(SystemTime::now()) } else { self.modified(KEEPER_LOCK) }
+        if self.is_held(KEEPER_LOCK) {
+            Some(SystemTime::now())
+        } else {
+            self.modified(KEEPER_LOCK)
+        }
     }
 
     fn modified(&self, name: &str) -> Option<SystemTime> {
-        fs::metadata(self.folder.join(name)).and_then(|file| file.modified()).ok()
+        fs::metadata(self.folder.join(name))
+            .and_then(|file| file.modified())
+            .ok()
     }
 
     fn is_held(&self, name: &str) -> bool {
@@ -129,5 +152,8 @@ impl Custody {
 /// Unlike the time of modification, a process cannot set this one.
 fn changed_at(file: &Metadata) -> SystemTime {
     SystemTime::UNIX_EPOCH
-        + Duration::new(file.ctime().try_into().unwrap_or(0), file.ctime_nsec().try_into().unwrap_or(0))
+        + Duration::new(
+            file.ctime().try_into().unwrap_or(0),
+            file.ctime_nsec().try_into().unwrap_or(0),
+        )
 }

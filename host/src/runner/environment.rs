@@ -17,29 +17,57 @@ const INHERITED: &str = "USER LOGNAME SHELL LANG LANGUAGE LC_* TZ CARGO_HOME RUS
 const STRICT: [&str; 2] = ["GUARD_SECURITY", "OMC_SECURITY"];
 
 /// Agents are installed in these, which cron's PATH lacks.
-const FURTHER_PATH: [&str; 6] =
-    ["~/.local/bin", "~/.cargo/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
+const FURTHER_PATH: [&str; 6] = [
+    "~/.local/bin",
+    "~/.cargo/bin",
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+    "/usr/bin",
+    "/bin",
+];
 
 /// Whether the runner alone sets this variable.
 pub fn is_reserved(name: &str, machine: &Machine) -> bool {
     let is_guards = name.starts_with("GUARD_") && !STRICT.contains(&name);
-    is_guards || name == "TMPDIR" || folders(machine).iter().any(|(variable, _)| *variable == name)
+    is_guards
+        || name == "TMPDIR"
+        || folders(machine)
+            .iter()
+            .any(|(variable, _)| *variable == name)
 }
 
 /// The job's environment, still without its shims, its `TMPDIR` and its agent's folder.
 pub fn of(job: &Job, machine: &Machine) -> BTreeMap<String, String> {
     let asked = job.file.pass_env.iter().map(|name| name.0.as_str());
-    let passed: Vec<_> = INHERITED.split_whitespace().chain(asked).map(Pattern::new).collect();
+    let passed: Vec<_> = INHERITED
+        .split_whitespace()
+        .chain(asked)
+        .map(Pattern::new)
+        .collect();
     let mut env = machine.env.clone();
     env.retain(|name, _| passed.iter().any(|pattern| pattern.matches(name)));
     env.insert("HOME".to_owned(), text(&machine.home));
     env.insert("PATH".to_owned(), search_path(machine));
-    env.extend(job.file.env.iter().map(|(name, value)| (name.0.clone(), value.clone())));
+    env.extend(
+        job.file
+            .env
+            .iter()
+            .map(|(name, value)| (name.0.clone(), value.clone())),
+    );
     env.retain(|name, _| !is_reserved(name, machine));
 
     env.extend(folders(machine).map(|(variable, folder)| (variable.to_owned(), text(folder))));
-    let is_strict = |name: &&str| machine.var(name).is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"));
-    env.extend(STRICT.into_iter().filter(is_strict).map(|name| (name.to_owned(), "strict".to_owned())));
+    let is_strict = |name: &&str| {
+        machine
+            .var(name)
+            .is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"))
+    };
+    env.extend(
+        STRICT
+            .into_iter()
+            .filter(is_strict)
+            .map(|name| (name.to_owned(), "strict".to_owned())),
+    );
     env.insert(policy::Job::VARIABLE.to_owned(), job.custody.id.clone());
     env.insert("GUARD_UNATTENDED".to_owned(), "1".to_owned());
     env
@@ -54,7 +82,11 @@ pub fn search_path(machine: &Machine) -> String {
             folders.push(folder);
         }
     }
-    folders.iter().map(|folder| text(folder)).collect::<Vec<_>>().join(":")
+    folders
+        .iter()
+        .map(|folder| text(folder))
+        .collect::<Vec<_>>()
+        .join(":")
 }
 
 /// Spelled out, so that guard finds its folders inside the job whatever becomes of `HOME`.

@@ -35,27 +35,53 @@ pub fn command(agent: AgentName, job: &Job) -> anyhow::Result<Vec<String>> {
         prompt = format!("{}\n\n{HOW_TO_FINISH}", prompt.trim_end());
     }
     let (flags, last): (&[&str], _) = match agent {
-        AgentName::Claude => (&["-p", "--permission-mode=acceptEdits", CLAUDE_TOOLS], vec!["--".to_owned(), prompt]),
-        AgentName::Codex => (
-            &["exec", "--ephemeral", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox"],
+        AgentName::Claude => (
+            &["-p", "--permission-mode=acceptEdits", CLAUDE_TOOLS],
             vec!["--".to_owned(), prompt],
         ),
-        AgentName::Gemini => (&["--skip-trust", "--approval-mode=yolo"], vec![format!("--prompt={prompt}")]),
+        AgentName::Codex => (
+            &[
+                "exec",
+                "--ephemeral",
+                "--skip-git-repo-check",
+                "--dangerously-bypass-approvals-and-sandbox",
+            ],
+            vec!["--".to_owned(), prompt],
+        ),
+        AgentName::Gemini => (
+            &["--skip-trust", "--approval-mode=yolo"],
+            vec![format!("--prompt={prompt}")],
+        ),
     };
-    let start = [agent.into()].into_iter().chain(flags.iter().copied()).map(str::to_owned);
-    Ok(start.chain(job.file.agent_args.iter().cloned()).chain(last).collect())
+    let start = [agent.into()]
+        .into_iter()
+        .chain(flags.iter().copied())
+        .map(str::to_owned);
+    Ok(start
+        .chain(job.file.agent_args.iter().cloned())
+        .chain(last)
+        .collect())
 }
 
 /// Adds the flags that outrank the user's and the project's settings.
-pub fn insist_on_hook(agent: &str, argv: &mut Vec<String>, claude_settings: &Path, cwd: &Path) -> anyhow::Result<()> {
+pub fn insist_on_hook(
+    agent: &str,
+    argv: &mut Vec<String>,
+    claude_settings: &Path,
+    cwd: &Path,
+) -> anyhow::Result<()> {
     let has = |flags: &[&str]| {
         let mut options = argv.iter().take_while(|word| *word != "--");
-        options.find(|word| flags.contains(&word.split('=').next().unwrap_or_default())).cloned()
+        options
+            .find(|word| flags.contains(&word.split('=').next().unwrap_or_default()))
+            .cloned()
     };
     let settings = claude_settings.to_string_lossy();
     let added: &[&str] = match agent {
         "claude" => match (has(&CLAUDE_BYPASSES), has(&["-p", "--print"])) {
-            (Some(flag), _) => bail!("{flag} would keep Claude Code from running guard's hook; remove it"),
+            (Some(flag), _) => {
+                bail!("{flag} would keep Claude Code from running guard's hook; remove it")
+            }
             (None, Some(_)) => &["--settings", &settings, "--no-session-persistence"],
             (None, None) => &["--settings", &settings],
         },
@@ -70,10 +96,11 @@ pub fn insist_on_hook(agent: &str, argv: &mut Vec<String>, claude_settings: &Pat
 /// A project's settings outrank all that Gemini takes from a user.
 fn refuse_gemini_without_hooks(cwd: &Path) -> anyhow::Result<()> {
     let file = cwd.join(".gemini/settings.json");
-    let settings =
-        Settings::parse(&std::fs::read_to_string(&file).unwrap_or_default()).map(|settings| settings.value());
+    let settings = Settings::parse(&std::fs::read_to_string(&file).unwrap_or_default())
+        .map(|settings| settings.value());
     let config = &settings.unwrap_or_default()["hooksConfig"];
-    let is_off = config["enabled"] == false || config["disabled"].to_string().contains(" hook gemini");
+    let is_off =
+        config["enabled"] == false || config["disabled"].to_string().contains(" hook gemini");
     ensure!(
         !is_off,
         "{} switches guard's hook off, and Gemini lets nothing overrule it; remove hooksConfig",
@@ -83,7 +110,11 @@ fn refuse_gemini_without_hooks(cwd: &Path) -> anyhow::Result<()> {
 }
 
 /// The generated settings. A project's own could otherwise switch hooks off, or change the variables.
-pub fn claude_settings(guard: &Path, pinned: &BTreeMap<String, String>, path: &str) -> anyhow::Result<Value> {
+pub fn claude_settings(
+    guard: &Path,
+    pinned: &BTreeMap<String, String>,
+    path: &str,
+) -> anyhow::Result<Value> {
     let mut settings = CLAUDE.hook_settings(guard)?.unwrap_or_default();
     settings["disableAllHooks"] = json!(false);
     settings["env"] = json!(pinned);

@@ -62,18 +62,32 @@ pub struct BlockedCall {
 
 impl fmt::Display for Pass {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", self.outcome.to_string().replace('-', " "), self.reason)?;
-        match (self.blocked_count, self.blocked.last().and_then(|call| call.rules.first())) {
+        write!(
+            formatter,
+            "{}: {}",
+            self.outcome.to_string().replace('-', " "),
+            self.reason
+        )?;
+        match (
+            self.blocked_count,
+            self.blocked.last().and_then(|call| call.rules.first()),
+        ) {
             (_, None) => Ok(()),
             (1, Some(rule)) => write!(formatter, "; 1 call was blocked, by {rule}"),
-            (count, Some(rule)) => write!(formatter, "; {count} calls were blocked, the last by {rule}"),
+            (count, Some(rule)) => write!(
+                formatter,
+                "; {count} calls were blocked, the last by {rule}"
+            ),
         }
     }
 }
 
 impl Outcome {
     pub fn is_bad_news(self) -> bool {
-        !matches!(self, Self::Skipped | Self::Running | Self::Succeeded | Self::Yielded)
+        !matches!(
+            self,
+            Self::Skipped | Self::Running | Self::Succeeded | Self::Yielded
+        )
     }
 
     fn counts(self) -> bool {
@@ -101,7 +115,10 @@ impl Pass {
 
     /// Reads from the audit log what was denied to the job since this pass began.
     pub fn note_blocked_calls(&mut self, id: &str, machine: &Machine) {
-        let records = audit::latest(&Log::new(machine)).into_iter().flatten().map_while(Result::ok);
+        let records = audit::latest(&Log::new(machine))
+            .into_iter()
+            .flatten()
+            .map_while(Result::ok);
         let started = self.started;
         let mut denied = records
             .take_while(|record| record.time >= started)
@@ -132,15 +149,23 @@ impl History {
     /// Since midnight on this machine's clock.
     pub fn started_today(&self) -> anyhow::Result<usize> {
         let midnight = ZonedDateTime::now().start_of_day()?.timestamp();
-        Ok(self.passes()?.iter().filter(|pass| pass.outcome.counts() && pass.started >= midnight).count())
+        Ok(self
+            .passes()?
+            .iter()
+            .filter(|pass| pass.outcome.counts() && pass.started >= midnight)
+            .count())
     }
 
     /// Gives how many times in a row this has now happened, for a pass that did not start.
     pub fn add(&self, mut pass: Pass) -> anyhow::Result<u32> {
         self.0.update(|passes| {
-            let repeated = passes.pop_if(|last| last.outcome == pass.outcome && !pass.outcome.counts());
+            let repeated =
+                passes.pop_if(|last| last.outcome == pass.outcome && !pass.outcome.counts());
             pass.times = repeated.map_or(1, |last| last.times.saturating_add(1));
-            let old = passes.iter().take_while(|old| pass.started.duration_since(old.started) > KEPT_FOR).count();
+            let old = passes
+                .iter()
+                .take_while(|old| pass.started.duration_since(old.started) > KEPT_FOR)
+                .count();
             passes.drain(..old.min(passes.len().saturating_sub(KEPT_ANYWAY)));
             let times = pass.times;
             passes.push(pass);
@@ -151,8 +176,9 @@ impl History {
     /// Replaces the entry that was made when the pass began.
     pub fn complete(&self, pass: &Pass) -> anyhow::Result<()> {
         self.0.update(|passes| {
-            let begun =
-                passes.iter_mut().filter(|begun| begun.outcome == Outcome::Running && begun.started == pass.started);
+            let begun = passes
+                .iter_mut()
+                .filter(|begun| begun.outcome == Outcome::Running && begun.started == pass.started);
             begun.for_each(|begun| begun.clone_from(pass));
         })
     }

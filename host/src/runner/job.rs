@@ -44,7 +44,10 @@ impl Job {
         // A job could also have put a link where its file was.
         for path in [&typed, &real] {
             if let Some(copy) = Custody::of(path, machine).overruling_copy(&typed, &text) {
-                return Ok(Self { is_suspect: true, ..Self::resolve(path, copy, machine)? });
+                return Ok(Self {
+                    is_suspect: true,
+                    ..Self::resolve(path, copy, machine)?
+                });
             }
         }
         Ok(Self::resolve(&real, text, machine)?)
@@ -54,16 +57,26 @@ impl Job {
     pub fn salvage(typed: &Path, machine: &Machine) -> Option<Self> {
         let path = paths::real(&std::path::absolute(typed).ok()?);
         let custody = Custody::of(&path, machine);
-        let written = job_file::read(&path).ok().filter(|_| !custody.may_have_changed(&path));
-        let texts = written.as_deref().and_then(job_file::only_the_ping).into_iter().chain(custody.copy());
-        texts.filter_map(|text| Self::resolve(&path, text, machine).ok()).next()
+        let written = job_file::read(&path)
+            .ok()
+            .filter(|_| !custody.may_have_changed(&path));
+        let texts = written
+            .as_deref()
+            .and_then(job_file::only_the_ping)
+            .into_iter()
+            .chain(custody.copy());
+        texts
+            .filter_map(|text| Self::resolve(&path, text, machine).ok())
+            .next()
     }
 
     fn resolve(path: &Path, text: String, machine: &Machine) -> Result<Self, Fault> {
         let file = JobFile::parse(path, &text)?;
         let folder = folder_of(path);
         let path_or = |written: &Option<ConfigPath>, default: PathBuf| {
-            written.as_ref().map_or(default, |written| written.below(folder, machine))
+            written
+                .as_ref()
+                .map_or(default, |written| written.below(folder, machine))
         };
         let span_or = |written: Option<Span>, default| written.map_or(default, |written| written.0);
         let cwd = path_or(&file.cwd, folder.to_owned());
@@ -76,9 +89,15 @@ impl Job {
             daily_cap: file.daily_cap.unwrap_or(DAILY_CAP),
             idle_after: span_or(file.idle_after, IDLE_AFTER),
             stop_file: path_or(&file.stop_file, path.with_extension("stop")),
-            disable_file: path_or(&file.disable_file, machine.folders.config.join("jobs.disabled")),
+            disable_file: path_or(
+                &file.disable_file,
+                machine.folders.config.join("jobs.disabled"),
+            ),
             ownership_file: path_or(&file.ownership_file, project.join(".guard/owner")),
-            on_failure: file.on_failure.as_ref().map(|argv| anchored(argv, folder, machine)),
+            on_failure: file
+                .on_failure
+                .as_ref()
+                .map(|argv| anchored(argv, folder, machine)),
             custody: Custody::of(path, machine),
             path: path.to_owned(),
             is_suspect: false,
@@ -95,30 +114,58 @@ impl Job {
     }
 
     pub fn command(&self, machine: &Machine) -> Option<Vec<String>> {
-        self.file.command.as_ref().map(|argv| anchored(argv, self.folder(), machine))
+        self.file
+            .command
+            .as_ref()
+            .map(|argv| anchored(argv, self.folder(), machine))
     }
 
     pub fn repeats(&self) -> bool {
-        self.file.repeat.unwrap_or(self.file.max_iterations.is_some())
+        self.file
+            .repeat
+            .unwrap_or(self.file.max_iterations.is_some())
     }
 
     /// With their links still in the paths.
     pub fn grants(&self, machine: &Machine) -> Grants {
         let written = &self.file.grants;
-        let absolute = |list: &[ConfigPath]| list.iter().map(|path| path.below(self.folder(), machine)).collect();
+        let absolute = |list: &[ConfigPath]| {
+            list.iter()
+                .map(|path| path.below(self.folder(), machine))
+                .collect()
+        };
         let (rules, hosts) = (written.rules.clone(), written.hosts.clone());
-        Grants { rules, hosts, paths: absolute(&written.paths), read: absolute(&written.read) }
+        Grants {
+            rules,
+            hosts,
+            paths: absolute(&written.paths),
+            read: absolute(&written.read),
+        }
     }
 
     /// The program of `on_failure`, where the job names it by its path.
     pub fn ping_program(&self) -> Option<&Path> {
-        self.on_failure.as_ref()?.first().map(Path::new).filter(|program| program.is_absolute())
+        self.on_failure
+            .as_ref()?
+            .first()
+            .map(Path::new)
+            .filter(|program| program.is_absolute())
     }
 
     /// What the floor keeps the job from changing, besides guard's own folders.
     pub fn protected_files(&self) -> Vec<PathBuf> {
-        let switches = [&self.path, &self.stop_file, &self.disable_file, &self.ownership_file].map(PathBuf::as_path);
-        switches.into_iter().chain(self.ping_program()).map(Path::to_owned).collect()
+        let switches = [
+            &self.path,
+            &self.stop_file,
+            &self.disable_file,
+            &self.ownership_file,
+        ]
+        .map(PathBuf::as_path);
+        switches
+            .into_iter()
+            .chain(self.ping_program())
+            .map(Path::to_owned)
+            .collect()
     }
 }
 
@@ -130,7 +177,10 @@ fn folder_of(file: &Path) -> &Path {
 fn anchored(Argv(argv): &Argv, folder: &Path, machine: &Machine) -> Vec<String> {
     let mut argv = argv.clone();
     if let Some(program) = argv.first_mut().filter(|program| program.contains('/')) {
-        let path: PathBuf = folder.join(machine.expand_tilde(&*program)).components().collect();
+        let path: PathBuf = folder
+            .join(machine.expand_tilde(&*program))
+            .components()
+            .collect();
         *program = path.to_string_lossy().into_owned();
     }
     argv

@@ -67,10 +67,13 @@ impl TryFrom<toml::Value> for Argv {
 
     fn try_from(written: toml::Value) -> Result<Self, Self::Error> {
         let words: Vec<String> = written.try_into().unwrap_or_default();
-        match words.first().is_some_and(|program| !program.is_empty()) && !words.iter().any(|word| word.contains('\0'))
+        match words.first().is_some_and(|program| !program.is_empty())
+            && !words.iter().any(|word| word.contains('\0'))
         {
             true => Ok(Self(words)),
-            false => Err(r#"expected a program and its arguments, each in quotes, as in ["make", "test"]"#),
+            false => Err(
+                r#"expected a program and its arguments, each in quotes, as in ["make", "test"]"#,
+            ),
         }
     }
 }
@@ -100,37 +103,53 @@ impl TryFrom<toml::Value> for Span {
 
     fn try_from(written: toml::Value) -> Result<Self, String> {
         let read = |text: &str| text.parse::<Interval>().ok();
-        let length = written.as_str().and_then(read).filter(|length| length.0.as_secs() <= 31 * 24 * 60 * 60);
+        let length = written
+            .as_str()
+            .and_then(read)
+            .filter(|length| length.0.as_secs() <= 31 * 24 * 60 * 60);
         let expected = r#"expected a length of time up to 31 days, in quotes and with its unit, such as "30m""#;
-        length.map(|length| Self(length.0)).ok_or_else(|| format!("{expected}, not {written}"))
+        length
+            .map(|length| Self(length.0))
+            .ok_or_else(|| format!("{expected}, not {written}"))
     }
 }
 
 /// The file's text. It says what runs as this user, so nobody else may be able to change it.
 pub fn read(path: &Path) -> Result<String, Fault> {
-    let bytes = store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_FILE_BYTES));
+    let bytes =
+        store::open_trusted(path).and_then(|file| store::read_at_most(file, MAX_FILE_BYTES));
     let text = String::from_utf8(bytes.map_err(|cause| Fault::new(path, None, cause))?);
     text.map_err(|_| Fault::new(path, None, "it is not UTF-8; save it in that encoding"))
 }
 
 /// A job file that keeps only how this one tells its operator, if it does so by a command. It is never started.
 pub fn only_the_ping(text: &str) -> Option<String> {
-    let mut keys = text.parse::<toml::Table>().ok().filter(|keys| keys.contains_key("on_failure"))?;
+    let mut keys = text
+        .parse::<toml::Table>()
+        .ok()
+        .filter(|keys| keys.contains_key("on_failure"))?;
     keys.retain(|key, _| ["name", "on_failure", "notify", "sandbox"].contains(&key));
     Some(format!("command = ['false']\n{keys}"))
 }
 
 impl JobFile {
     pub fn parse(path: &Path, text: &str) -> Result<Self, Fault> {
-        let file: Self = toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
-        file.contradiction().map_or(Ok(()), |cause| Err(Fault::new(path, None, cause)))?;
+        let file: Self =
+            toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
+        file.contradiction()
+            .map_or(Ok(()), |cause| Err(Fault::new(path, None, cause)))?;
         Ok(file)
     }
 
     fn contradiction(&self) -> Option<&'static str> {
-        let has_prompt = self.prompt.as_ref().is_some_and(|prompt| !prompt.trim().is_empty());
+        let has_prompt = self
+            .prompt
+            .as_ref()
+            .is_some_and(|prompt| !prompt.trim().is_empty());
         Some(match (&self.command, self.agent) {
-            (None, None) => r#"it names nothing to run; add `command = ["PROGRAM"]`, or `agent` and `prompt`"#,
+            (None, None) => {
+                r#"it names nothing to run; add `command = ["PROGRAM"]`, or `agent` and `prompt`"#
+            }
             (Some(_), Some(_)) => "it has both `command` and `agent`; keep one",
             (Some(_), None) if self.prompt.is_some() || !self.agent_args.is_empty() => {
                 "`prompt` and `agent_args` go with `agent`; put a command's arguments into `command`"

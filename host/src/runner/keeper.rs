@@ -42,7 +42,8 @@ pub struct Orders {
 pub fn serve() -> anyhow::Result<ExitCode> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
-    let orders: Orders = serde_json::from_str(&line).context("only `guard run JOB.toml` can start a keeper")?;
+    let orders: Orders =
+        serde_json::from_str(&line).context("only `guard run JOB.toml` can start a keeper")?;
     // The job gets no terminal to ask on, and a signal to the runner's group spares its keeper.
     nix::unistd::setsid()?;
     job_mark::set()?;
@@ -51,12 +52,22 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let mut tree = Tree::adopt()?;
     let runner = std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
     let roster_file = orders.lock.with_file_name(roster::FILE);
-    let mut roster = Roster::new(orders.env.get(DONE_FILE).map(|path| format!("{DONE_FILE}={path}")));
-    roster.write(&roster_file).with_context(|| format!("cannot write {}", roster_file.display()))?;
+    let mut roster = Roster::new(
+        orders
+            .env
+            .get(DONE_FILE)
+            .map(|path| format!("{DONE_FILE}={path}")),
+    );
+    roster
+        .write(&roster_file)
+        .with_context(|| format!("cannot write {}", roster_file.display()))?;
 
     let (program, began) = (start(&orders)?, Instant::now());
     let (mut code, mut next_beat) = (None, began);
-    while code.is_none() && !runner.is_finished() && signals.received().is_none() && began.elapsed() < orders.time_left
+    while code.is_none()
+        && !runner.is_finished()
+        && signals.received().is_none()
+        && began.elapsed() < orders.time_left
     {
         std::thread::sleep(TICK);
         tree::reap(|status| code = code.or(exit_code(status, program)));
@@ -75,19 +86,38 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     lock.set_modified(SystemTime::now())?;
     // Files are dated by a coarser clock, and the operator's next edit must not seem to be the job's.
     std::thread::sleep(TICK);
-    is_gone.then(|| ExitCode::from(code.unwrap_or(ENDED))).context("some of the job's processes could not be ended")
+    is_gone
+        .then(|| ExitCode::from(code.unwrap_or(ENDED)))
+        .context("some of the job's processes could not be ended")
 }
 
 /// Only the thread that starts the job enters the sandbox, so the keeper stays outside.
 fn start(orders: &Orders) -> anyhow::Result<u32> {
-    let (program, args) = orders.argv.split_first().context("there is no program to run")?;
+    let (program, args) = orders
+        .argv
+        .split_first()
+        .context("there is no program to run")?;
     let mut command = Command::new(program);
-    command.args(args).current_dir(&orders.cwd).env_clear().envs(&orders.env).stdin(Stdio::null()).process_group(0);
+    command
+        .args(args)
+        .current_dir(&orders.cwd)
+        .env_clear()
+        .envs(&orders.env)
+        .stdin(Stdio::null())
+        .process_group(0);
     let spawn = || {
-        orders.confinement.as_ref().map(Confinement::enter).transpose()?;
-        Ok(command.spawn().with_context(|| format!("cannot run {program}"))?.id())
+        orders
+            .confinement
+            .as_ref()
+            .map(Confinement::enter)
+            .transpose()?;
+        Ok(command
+            .spawn()
+            .with_context(|| format!("cannot run {program}"))?
+            .id())
     };
-    std::thread::scope(|scope| scope.spawn(spawn).join()).map_err(|_| anyhow!("cannot start {program}"))?
+    std::thread::scope(|scope| scope.spawn(spawn).join())
+        .map_err(|_| anyhow!("cannot start {program}"))?
 }
 
 fn exit_code(status: WaitStatus, program: u32) -> Option<u8> {
@@ -96,5 +126,9 @@ fn exit_code(status: WaitStatus, program: u32) -> Option<u8> {
         WaitStatus::Signaled(_, signal, _) => 128 + signal as i32,
         _ => return None,
     };
-    u8::try_from(code).ok().filter(|_| status.pid().is_some_and(|id| u32::try_from(id.as_raw()) == Ok(program)))
+    u8::try_from(code).ok().filter(|_| {
+        status
+            .pid()
+            .is_some_and(|id| u32::try_from(id.as_raw()) == Ok(program))
+    })
 }

@@ -31,30 +31,48 @@ impl JobLog {
     pub fn open(custody: &Custody) -> anyhow::Result<Self> {
         let (folder, today) = (custody.folder.join("logs"), ZonedDateTime::now().date());
         for old in fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let day = old.file_name().to_str().and_then(|name| name.strip_suffix(".log")?.parse::<Date>().ok());
+            let day = old
+                .file_name()
+                .to_str()
+                .and_then(|name| name.strip_suffix(".log")?.parse::<Date>().ok());
             if day.is_some_and(|day| (today - day).get_days() > KEPT_DAYS) {
                 let _ = fs::remove_file(old.path());
             }
         }
         let path = folder.join(format!("{today}.log"));
-        let file = store::open_to_append(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, file: Some(file), write_error: OnceLock::new() })
+        let file = store::open_to_append(&path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self {
+            path,
+            file: Some(file),
+            write_error: OnceLock::new(),
+        })
     }
 
     /// Stands in for a log that cannot be opened, since the operator must hear of that too.
     pub fn absent() -> Self {
-        Self { path: "/dev/null".into(), file: None, write_error: OnceLock::new() }
+        Self {
+            path: "/dev/null".into(),
+            file: None,
+            write_error: OnceLock::new(),
+        }
     }
 
     /// Says so, with the cause and the cure, if the system has refused a write.
     pub fn fault(&self) -> Option<String> {
         let cause = self.write_error.get()?;
-        Some(format!("its log is incomplete: {cause}; free some disk space, or raise the file size limit (ulimit -f)"))
+        Some(format!(
+            "its log is incomplete: {cause}; free some disk space, or raise the file size limit (ulimit -f)"
+        ))
     }
 
     /// A full disk must not keep the runner from ending the job or pinging, so a lost note is no error.
     pub fn note(&self, text: &str) {
-        let line = format!("[guard {}] {}\n", ZonedDateTime::now().strftime("%F %T"), printable(&redact(text), 2000));
+        let line = format!(
+            "[guard {}] {}\n",
+            ZonedDateTime::now().strftime("%F %T"),
+            printable(&redact(text), 2000)
+        );
         let _ = self.append(&line);
     }
 
@@ -72,7 +90,12 @@ impl JobLog {
                 buffer[held] = b'\n';
                 held += 1;
             }
-            let after_last = |wanted: u8| buffer[..held].iter().rposition(|&byte| byte == wanted).map(|at| at + 1);
+            let after_last = |wanted: u8| {
+                buffer[..held]
+                    .iter()
+                    .rposition(|&byte| byte == wanted)
+                    .map(|at| at + 1)
+            };
             let overflow = || (held == BUFFER_BYTES).then(|| after_last(b' ').unwrap_or(held));
             let ready = after_last(b'\n').or_else(overflow).unwrap_or(0);
             outcome = outcome.and_then(|()| self.write(&buffer[..ready]));
@@ -85,7 +108,9 @@ impl JobLog {
     }
 
     fn write(&self, output: &[u8]) -> io::Result<()> {
-        let Some(file) = &self.file else { return Ok(()) };
+        let Some(file) = &self.file else {
+            return Ok(());
+        };
         if file.metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::Error::other("today's log is over 1 GiB"));
         }
@@ -93,7 +118,9 @@ impl JobLog {
     }
 
     fn append(&self, text: &str) -> io::Result<()> {
-        let Some(mut file) = self.file.as_ref() else { return Ok(()) };
+        let Some(mut file) = self.file.as_ref() else {
+            return Ok(());
+        };
         file.write_all(text.as_bytes()).inspect_err(|cause| {
             self.write_error.get_or_init(|| cause.to_string());
         })

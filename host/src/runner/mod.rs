@@ -47,7 +47,9 @@ const CRASH: &str = "the runner was killed, or the machine went down";
 /// Makes one pass, and gives its record.
 pub fn run(job: &Job, machine: &Machine) -> anyhow::Result<Pass> {
     let runner = Runner::new(job, machine)?;
-    let pass = runner.attempt().unwrap_or_else(|cause| runner.refusal(&cause));
+    let pass = runner
+        .attempt()
+        .unwrap_or_else(|cause| runner.refusal(&cause));
     runner.report(&pass);
     Ok(pass)
 }
@@ -63,9 +65,15 @@ pub fn report_broken(file: &Path, cause: &anyhow::Error, machine: &Machine) {
 
 /// The file of every job that has been run on this machine.
 pub fn known_jobs(machine: &Machine) -> Vec<PathBuf> {
-    let folders = std::fs::read_dir(custody::root(machine)).into_iter().flatten().flatten();
-    let last_pass = |id: std::ffi::OsString| History::of(id.to_str()?, machine).passes().ok()?.pop();
-    let mut files: Vec<_> = folders.filter_map(|folder| Some(last_pass(folder.file_name())?.file)).collect();
+    let folders = std::fs::read_dir(custody::root(machine))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let last_pass =
+        |id: std::ffi::OsString| History::of(id.to_str()?, machine).passes().ok()?.pop();
+    let mut files: Vec<_> = folders
+        .filter_map(|folder| Some(last_pass(folder.file_name())?.file))
+        .collect();
     files.sort();
     files
 }
@@ -78,15 +86,18 @@ pub fn is_job_named(wanted: &str, machine: &Machine) -> impl Fn(&str) -> bool + 
     // An id holds only the start of a long name, so the files of known jobs tell such names apart.
     let mut namesakes = Vec::new();
     if stem != name {
-        let (named, others): (Vec<_>, Vec<_>) =
-            known_jobs(machine).into_iter().partition(|file| file.file_stem().is_some_and(|known| known == name));
+        let (named, others): (Vec<_>, Vec<_>) = known_jobs(machine)
+            .into_iter()
+            .partition(|file| file.file_stem().is_some_and(|known| known == name));
         if !named.is_empty() {
             namesakes.extend(others.iter().map(|file| Custody::of(file, machine).id));
         }
     }
     let wanted = wanted.to_owned();
     move |id| {
-        let has_stem = id.rsplit_once('-').is_some_and(|(start, _digest)| start == stem);
+        let has_stem = id
+            .rsplit_once('-')
+            .is_some_and(|(start, _digest)| start == stem);
         id == wanted || (has_stem && !namesakes.iter().any(|other| other == id))
     }
 }
@@ -95,13 +106,17 @@ pub fn is_job_named(wanted: &str, machine: &Machine) -> impl Fn(&str) -> bool + 
 pub fn recent_passes(job: &Job, machine: &Machine) -> anyhow::Result<Vec<Pass>> {
     let is_running = job.custody.is_running();
     let mut passes = History::of(&job.custody.id, machine).passes()?;
-    for pass in passes.iter_mut().filter(|pass| pass.outcome == Outcome::Running) {
+    for pass in passes
+        .iter_mut()
+        .filter(|pass| pass.outcome == Outcome::Running)
+    {
         pass.note_blocked_calls(&job.custody.id, machine);
         if !is_running {
             (pass.outcome, pass.reason) = (Outcome::Crashed, CRASH.to_owned());
             let survivors = roster::survivors(&job.custody.roster())?.members().len();
             if survivors > 0 {
-                pass.reason += &format!("; the next pass will end {survivors} of its processes that lived on");
+                pass.reason +=
+                    &format!("; the next pass will end {survivors} of its processes that lived on");
             }
         }
     }
@@ -117,10 +132,23 @@ struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     fn new(job: &'a Job, machine: &'a Machine) -> anyhow::Result<Self> {
-        let log = JobLog::open(&job.custody).map(Arc::new).inspect_err(|cause| {
-            ping::send(job, &Outcome::Refused.to_string(), &format!("{cause:#}"), &Arc::new(JobLog::absent()), machine);
-        })?;
-        Ok(Self { job, machine, history: History::of(&job.custody.id, machine), log })
+        let log = JobLog::open(&job.custody)
+            .map(Arc::new)
+            .inspect_err(|cause| {
+                ping::send(
+                    job,
+                    &Outcome::Refused.to_string(),
+                    &format!("{cause:#}"),
+                    &Arc::new(JobLog::absent()),
+                    machine,
+                );
+            })?;
+        Ok(Self {
+            job,
+            machine,
+            history: History::of(&job.custody.id, machine),
+            log,
+        })
     }
 
     fn refusal(&self, cause: &anyhow::Error) -> Pass {
@@ -132,17 +160,26 @@ impl<'a> Runner<'a> {
 
     /// An error means that the job was not started.
     fn attempt(&self) -> anyhow::Result<Pass> {
-        let Self { job, machine, log, .. } = self;
+        let Self {
+            job, machine, log, ..
+        } = self;
         let _lock = match checks::admit(job, machine, || self.report_crashes())? {
             Ok(lock) => lock,
             Err(obstacle) => {
                 let pass = self.new_pass(Outcome::Skipped, obstacle.reason);
-                return Ok(Pass { times: self.history.add(pass.clone())?, ..pass });
+                return Ok(Pass {
+                    times: self.history.add(pass.clone())?,
+                    ..pass
+                });
             }
         };
         let plan = Plan::new(job, machine)?;
         let stage = Stage::new(job, &plan, machine)?;
-        let exposed = stage.orders.confinement.as_ref().and_then(|confinement| confinement.exposes_guard());
+        let exposed = stage
+            .orders
+            .confinement
+            .as_ref()
+            .and_then(|confinement| confinement.exposes_guard());
         for warning in plan.warnings.iter().chain(&exposed) {
             log.note(&format!("warning: {warning}"));
             let _ = writeln!(io::stderr(), "guard: warning: {}", printable(warning, 1000));
@@ -152,13 +189,31 @@ impl<'a> Runner<'a> {
         let mut pass = self.new_pass(Outcome::Running, String::new());
         job.custody.keep_copy(&job.text)?;
         self.history.add(pass.clone())?;
-        let sandbox = if job.file.sandbox { ", inside the sandbox" } else { "" };
-        log.note(&format!("started {} in {}{sandbox}", plan.argv[0], job.cwd.display()));
+        let sandbox = if job.file.sandbox {
+            ", inside the sandbox"
+        } else {
+            ""
+        };
+        log.note(&format!(
+            "started {} in {}{sandbox}",
+            plan.argv[0],
+            job.cwd.display()
+        ));
 
         let deadline = Instant::now() + job.timeout;
-        let mut supervisor =
-            Supervisor { job, plan: &plan, stage: &stage, log, signals: &signals, machine, deadline, iterations: 0 };
-        (pass.outcome, pass.reason) = supervisor.run().unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
+        let mut supervisor = Supervisor {
+            job,
+            plan: &plan,
+            stage: &stage,
+            log,
+            signals: &signals,
+            machine,
+            deadline,
+            iterations: 0,
+        };
+        (pass.outcome, pass.reason) = supervisor
+            .run()
+            .unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
         (pass.iterations, pass.ended) = (supervisor.iterations, Some(Timestamp::now()));
         pass.note_blocked_calls(&job.custody.id, machine);
         if let Some(fault) = log.fault() {
@@ -168,7 +223,8 @@ impl<'a> Runner<'a> {
             }
         }
         if let Err(cause) = self.history.complete(&pass) {
-            (pass.outcome, pass.reason) = (Outcome::Failed, format!("{}, but {cause:#}", pass.reason));
+            (pass.outcome, pass.reason) =
+                (Outcome::Failed, format!("{}, but {cause:#}", pass.reason));
         }
         Ok(pass)
     }
@@ -177,11 +233,21 @@ impl<'a> Runner<'a> {
     /// If its keeper died too, its processes are ended first.
     fn report_crashes(&self) -> anyhow::Result<()> {
         let survivors = roster::end_survivors(&self.job.custody.roster())?;
-        for mut pass in self.history.passes()?.into_iter().filter(|pass| pass.outcome == Outcome::Running) {
-            let began = pass.started.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T");
-            (pass.outcome, pass.reason) = (Outcome::Crashed, format!("{CRASH}, in the pass of {began}"));
+        for mut pass in self
+            .history
+            .passes()?
+            .into_iter()
+            .filter(|pass| pass.outcome == Outcome::Running)
+        {
+            let began = pass
+                .started
+                .to_zoned_datetime(jiff::tz::TimeZone::system())
+                .strftime("%F %T");
+            (pass.outcome, pass.reason) =
+                (Outcome::Crashed, format!("{CRASH}, in the pass of {began}"));
             if survivors > 0 {
-                pass.reason += &format!("; guard has now ended {survivors} of its processes that lived on");
+                pass.reason +=
+                    &format!("; guard has now ended {survivors} of its processes that lived on");
             }
             pass.note_blocked_calls(&self.job.custody.id, self.machine);
             self.history.complete(&pass)?;
@@ -192,16 +258,29 @@ impl<'a> Runner<'a> {
 
     fn report(&self, pass: &Pass) {
         for call in &pass.blocked {
-            self.log.note(&format!("blocked by {}: {}", call.rules.join(", "), call.call));
+            self.log.note(&format!(
+                "blocked by {}: {}",
+                call.rules.join(", "),
+                call.call
+            ));
         }
         self.log.note(&pass.to_string());
         let file = &self.job.file;
         let (event, reason) = match pass.outcome {
-            Outcome::Skipped if file.ping_after_skips.is_some_and(|limit| pass.times % limit == 0) => {
-                (pass.outcome.to_string(), format!("skipped {} passes in a row: {}", pass.times, pass.reason))
+            Outcome::Skipped
+                if file
+                    .ping_after_skips
+                    .is_some_and(|limit| pass.times % limit == 0) =>
+            {
+                (
+                    pass.outcome.to_string(),
+                    format!("skipped {} passes in a row: {}", pass.times, pass.reason),
+                )
             }
             outcome if outcome.is_bad_news() => (outcome.to_string(), pass.to_string()),
-            _ if file.ping_on_blocked && pass.blocked_count > 0 => ("blocked".to_owned(), pass.to_string()),
+            _ if file.ping_on_blocked && pass.blocked_count > 0 => {
+                ("blocked".to_owned(), pass.to_string())
+            }
             _ => return,
         };
         ping::send(self.job, &event, &reason, &self.log, self.machine);

@@ -32,7 +32,11 @@ pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &M
         }
     };
     if let Some(argv) = &job.on_failure {
-        let details = [("GUARD_JOB_NAME", &*job.name), ("GUARD_EVENT", event), ("GUARD_REASON", &reason)];
+        let details = [
+            ("GUARD_JOB_NAME", &*job.name),
+            ("GUARD_EVENT", event),
+            ("GUARD_REASON", &reason),
+        ];
         let pinged = by_command(job, argv, machine).and_then(|mut command| {
             command.envs(details).env("GUARD_LOG", &log.path);
             finish(command, log)
@@ -40,29 +44,56 @@ pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &M
         report("on_failure", pinged);
     }
     if job.file.notify.unwrap_or(job.on_failure.is_none()) {
-        let (title, body) = (format!("guard: {}", job.name), format!("{reason}. Log: {}", log.path.display()));
-        report("desktop notification", finish(Notification { title: &title, body: &body, sound: true }.command(), log));
+        let (title, body) = (
+            format!("guard: {}", job.name),
+            format!("{reason}. Log: {}", log.path.display()),
+        );
+        report(
+            "desktop notification",
+            finish(
+                Notification {
+                    title: &title,
+                    body: &body,
+                    sound: true,
+                }
+                .command(),
+                log,
+            ),
+        );
     }
 }
 
 /// It is the operator's own command, so it runs with the runner's environment and no shims.
 fn by_command(job: &Job, argv: &[String], machine: &Machine) -> anyhow::Result<Command> {
-    if let Some(program) =
-        job.ping_program().filter(|program| job.file.sandbox && job.custody.may_have_changed(program))
+    if let Some(program) = job
+        .ping_program()
+        .filter(|program| job.file.sandbox && job.custody.may_have_changed(program))
     {
-        bail!("{} changed while the job was running, and would run outside the sandbox", program.display());
+        bail!(
+            "{} changed while the job was running, and would run outside the sandbox",
+            program.display()
+        );
     }
     let (program, args) = argv.split_first().context("it names no program")?;
     let mut command = Command::new(program);
-    command.args(args).current_dir(job.folder()).env("PATH", environment::search_path(machine));
+    command
+        .args(args)
+        .current_dir(job.folder())
+        .env("PATH", environment::search_path(machine));
     Ok(command)
 }
 
 fn finish(mut command: Command, log: &Arc<JobLog>) -> anyhow::Result<()> {
     let program = command.get_program().display().to_string();
     let (output, sink) = io::pipe()?;
-    command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).process_group(0);
-    let mut child = command.spawn().with_context(|| format!("cannot run {program}"))?;
+    command
+        .stdin(Stdio::null())
+        .stdout(sink.try_clone()?)
+        .stderr(sink)
+        .process_group(0);
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot run {program}"))?;
     drop(command);
     let log = Arc::clone(log);
     let streaming = std::thread::spawn(move || log.stream(output));
@@ -72,7 +103,9 @@ fn finish(mut command: Command, log: &Arc<JobLog>) -> anyhow::Result<()> {
         std::thread::sleep(TICK);
         if let Some(status) = child.try_wait()? {
             // What it has left running in the background is not waited for.
-            (0..25).take_while(|_| !streaming.is_finished()).for_each(|_| std::thread::sleep(TICK));
+            (0..25)
+                .take_while(|_| !streaming.is_finished())
+                .for_each(|_| std::thread::sleep(TICK));
             ensure!(status.success(), "{program} ended with {status}");
             return Ok(());
         }

@@ -30,7 +30,11 @@ pub struct Plan {
 impl Plan {
     pub fn new(job: &Job, machine: &Machine) -> anyhow::Result<Self> {
         refuse_tampering(job, machine)?;
-        ensure!(job.cwd.is_dir(), "its cwd, {}, is not a folder", job.cwd.display());
+        ensure!(
+            job.cwd.is_dir(),
+            "its cwd, {}, is not a folder",
+            job.cwd.display()
+        );
         let env = environment::of(job, machine);
         let inside = Machine::with_env(env.clone());
         let policy = Policy::load(&inside, &job.project, true);
@@ -43,23 +47,51 @@ impl Plan {
             None => job.command(machine).unwrap_or_default(),
         };
         let program = locate(&argv[0], &inside)?;
-        let agent = program.file_stem().and_then(|name| process::agent_named(name.to_str()?));
+        let agent = program
+            .file_stem()
+            .and_then(|name| process::agent_named(name.to_str()?));
         argv[0] = environment::text(&program);
         let claude_settings = job.custody.folder.join("claude-settings.json");
-        agent.map(|agent| headless::insist_on_hook(agent, &mut argv, &claude_settings, &job.cwd)).transpose()?;
+        agent
+            .map(|agent| headless::insist_on_hook(agent, &mut argv, &claude_settings, &job.cwd))
+            .transpose()?;
 
-        let ignored = job.file.env.keys().filter(|name| environment::is_reserved(&name.0, machine));
-        let mut warnings: Vec<_> =
-            ignored.map(|name| format!("env.{} is ignored, since the runner sets it", name.0)).collect();
-        warnings.extend(agent.map(|_| vet_agent(&program, &policy, machine)).transpose()?.flatten());
+        let ignored = job
+            .file
+            .env
+            .keys()
+            .filter(|name| environment::is_reserved(&name.0, machine));
+        let mut warnings: Vec<_> = ignored
+            .map(|name| format!("env.{} is ignored, since the runner sets it", name.0))
+            .collect();
+        warnings.extend(
+            agent
+                .map(|_| vet_agent(&program, &policy, machine))
+                .transpose()?
+                .flatten(),
+        );
 
         // Claude Code takes its hook from a flag, so only the sandbox needs it moved.
         let moved = agent.filter(|&agent| job.file.sandbox || agent != "claude");
-        let agent_folder = moved.and_then(|agent| AgentFolder::new(agent, &job.custody.id, &inside));
+        let agent_folder =
+            moved.and_then(|agent| AgentFolder::new(agent, &job.custody.id, &inside));
         let asked = job.file.max_iterations.map_or(u32::MAX, u32::from);
-        let max_iterations = if job.repeats() { asked.min(policy.hard_max_iterations.value) } else { 1 };
+        let max_iterations = if job.repeats() {
+            asked.min(policy.hard_max_iterations.value)
+        } else {
+            1
+        };
         let grants = grants(job, &policy, machine)?;
-        let plan = Self { argv, env, agent, agent_folder, claude_settings, grants, max_iterations, warnings };
+        let plan = Self {
+            argv,
+            env,
+            agent,
+            agent_folder,
+            claude_settings,
+            grants,
+            max_iterations,
+            warnings,
+        };
         if job.file.sandbox {
             Confinement::check(&plan.needs(job), machine)?;
         }
@@ -69,17 +101,31 @@ impl Plan {
     pub fn needs<'a>(&self, job: &'a Job) -> Needs<'a> {
         let agents = self.agent_folder.iter().flat_map(AgentFolder::writable);
         let writable = self.grants.paths.iter().cloned().chain(agents).collect();
-        Needs { project: &job.project, writable, readable: self.grants.read.clone() }
+        Needs {
+            project: &job.project,
+            writable,
+            readable: self.grants.read.clone(),
+        }
     }
 }
 
 /// Only the job's author can grant.
 fn refuse_tampering(job: &Job, machine: &Machine) -> anyhow::Result<()> {
     let Grants { paths, read, .. } = job.grants(machine);
-    let mut opened = paths.iter().chain(&read).chain([&job.cwd]).map(PathBuf::as_path);
+    let mut opened = paths
+        .iter()
+        .chain(&read)
+        .chain([&job.cwd])
+        .map(PathBuf::as_path);
     let redirected = opened.find(|path| job.custody.may_have_redirected(path));
-    let altered = job.ping_program().filter(|program| job.custody.may_have_changed(program));
-    match job.is_suspect.then_some(job.path.as_path()).or(redirected.or(altered).filter(|_| job.file.sandbox)) {
+    let altered = job
+        .ping_program()
+        .filter(|program| job.custody.may_have_changed(program));
+    match job
+        .is_suspect
+        .then_some(job.path.as_path())
+        .or(redirected.or(altered).filter(|_| job.file.sandbox))
+    {
         Some(path) => bail!(
             "{} changed while the job was running, so the job may have done it; look it over, and `touch -h` it to accept it",
             path.display()
@@ -91,10 +137,19 @@ fn refuse_tampering(job: &Job, machine: &Machine) -> anyhow::Result<()> {
 /// The job's own program is the operator's choice, so no shim stands in for it.
 fn locate(name: &str, inside: &Machine) -> anyhow::Result<PathBuf> {
     let search_path = inside.var("PATH").unwrap_or_default();
-    let program = agent_binary::locate(name, search_path, Path::new("/"))
-        .with_context(|| format!("{name} is not on the PATH ({search_path}); give its full path, or set env.PATH"))?;
-    ensure!(program.exists(), "there is no {}; relative paths start at the job file", program.display());
-    ensure!(is_executable(&program), "{} is not an executable file; run chmod +x on it", program.display());
+    let program = agent_binary::locate(name, search_path, Path::new("/")).with_context(|| {
+        format!("{name} is not on the PATH ({search_path}); give its full path, or set env.PATH")
+    })?;
+    ensure!(
+        program.exists(),
+        "there is no {}; relative paths start at the job file",
+        program.display()
+    );
+    ensure!(
+        is_executable(&program),
+        "{} is not an executable file; run chmod +x on it",
+        program.display()
+    );
     Ok(program)
 }
 
@@ -122,7 +177,11 @@ fn grants(job: &Job, policy: &Policy, machine: &Machine) -> anyhow::Result<Grant
     for path in grants.paths.iter_mut().chain(&mut grants.read) {
         *path = paths::real(path);
         let is_narrow = !paths::real(&machine.home).starts_with(&*path);
-        ensure!(is_narrow, "a grant of {} is too wide; name the folders that the job needs", path.display());
+        ensure!(
+            is_narrow,
+            "a grant of {} is too wide; name the folders that the job needs",
+            path.display()
+        );
         ensure!(
             !job.file.sandbox || path.exists(),
             "the sandbox can grant only what exists; create {}",

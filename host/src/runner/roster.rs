@@ -28,7 +28,12 @@ pub struct Roster {
 
 impl Roster {
     pub fn new(mark: Option<String>) -> Self {
-        Self { version: VERSION, boot: this_boot(), mark, processes: BTreeSet::new() }
+        Self {
+            version: VERSION,
+            boot: this_boot(),
+            mark,
+            processes: BTreeSet::new(),
+        }
     }
 
     pub fn write(&self, path: &Path) -> io::Result<()> {
@@ -45,10 +50,16 @@ impl Roster {
     }
 
     fn read(path: &Path) -> anyhow::Result<Option<Self>> {
-        let Some(file) = store::if_present(store::open_trusted(path))? else { return Ok(None) };
-        let roster: Self = serde_json::from_slice(&store::read_at_most(file, MAX_BYTES)?)
-            .context("it is damaged; see that none of the job's processes is left, and delete it")?;
-        ensure!(roster.version == VERSION, "a newer guard wrote it; upgrade this one");
+        let Some(file) = store::if_present(store::open_trusted(path))? else {
+            return Ok(None);
+        };
+        let roster: Self = serde_json::from_slice(&store::read_at_most(file, MAX_BYTES)?).context(
+            "it is damaged; see that none of the job's processes is left, and delete it",
+        )?;
+        ensure!(
+            roster.version == VERSION,
+            "a newer guard wrote it; upgrade this one"
+        );
         Ok(Some(roster))
     }
 }
@@ -57,7 +68,9 @@ impl Roster {
 pub fn survivors(path: &Path) -> anyhow::Result<Tree> {
     let roster = Roster::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(match roster {
-        Some(roster) if roster.boot == this_boot() => Tree::left_behind(roster.processes, roster.mark),
+        Some(roster) if roster.boot == this_boot() => {
+            Tree::left_behind(roster.processes, roster.mark)
+        }
         _ => Tree::default(),
     })
 }
@@ -67,14 +80,25 @@ pub fn end_survivors(path: &Path) -> anyhow::Result<usize> {
     let mut tree = survivors(path)?;
     let count = tree.members().len();
     if count > 0 && !tree.end() {
-        let ids: Vec<_> = tree.members().iter().map(|(id, _)| id.to_string()).collect();
-        anyhow::bail!("the last pass left processes that guard cannot end; end them yourself: {}", ids.join(" "));
+        let ids: Vec<_> = tree
+            .members()
+            .iter()
+            .map(|(id, _)| id.to_string())
+            .collect();
+        anyhow::bail!(
+            "the last pass left processes that guard cannot end; end them yourself: {}",
+            ids.join(" ")
+        );
     }
-    store::if_present(fs::remove_file(path)).with_context(|| format!("cannot delete {}", path.display()))?;
+    store::if_present(fs::remove_file(path))
+        .with_context(|| format!("cannot delete {}", path.display()))?;
     Ok(count)
 }
 
 /// Empty on other systems, which give a process's start by the calendar.
 fn this_boot() -> String {
-    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+    fs::read_to_string("/proc/sys/kernel/random/boot_id")
+        .unwrap_or_default()
+        .trim()
+        .to_owned()
 }

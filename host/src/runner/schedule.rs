@@ -44,15 +44,30 @@ impl Schedule {
             minutes > 0 && every == Duration::from_secs(minutes * 60),
             "--every takes whole minutes, such as 15m or 2h"
         );
-        let argv = [text(&programs::stable_guard(machine)?), "run".to_owned(), text(&job.path)];
+        let argv = [
+            text(&programs::stable_guard(machine)?),
+            "run".to_owned(),
+            text(&job.path),
+        ];
         let mut env = vec![("PATH", search_path(machine))];
-        env.extend(CARRIED.into_iter().filter_map(|name| Some((name, machine.var(name)?.to_owned()))));
-        if let Some(word) =
-            argv.iter().chain(env.iter().map(|pair| &pair.1)).find(|word| word.contains(char::is_control))
+        env.extend(
+            CARRIED
+                .into_iter()
+                .filter_map(|name| Some((name, machine.var(name)?.to_owned()))),
+        );
+        if let Some(word) = argv
+            .iter()
+            .chain(env.iter().map(|pair| &pair.1))
+            .find(|word| word.contains(char::is_control))
         {
             bail!("no scheduler can take {word:?}, which holds a control character; rename it");
         }
-        Ok(Self { id: job.custody.id.clone(), argv, env, minutes })
+        Ok(Self {
+            id: job.custody.id.clone(),
+            argv,
+            env,
+            minutes,
+        })
     }
 
     pub fn entry(&self, scheduler: Scheduler) -> anyhow::Result<String> {
@@ -71,22 +86,49 @@ impl Schedule {
             1440 => "0 3 * * *".to_owned(),
             10080 => "0 3 * * 0".to_owned(),
             minutes if 60 % minutes == 0 => format!("*/{minutes} * * * *"),
-            minutes if minutes % 60 == 0 && 1440 % minutes == 0 => format!("0 */{} * * *", minutes / 60),
-            _ => bail!("cron can only divide an hour or a day evenly, or run weekly; try 30m, 6h, 1d or 7d"),
+            minutes if minutes % 60 == 0 && 1440 % minutes == 0 => {
+                format!("0 */{} * * *", minutes / 60)
+            }
+            _ => bail!(
+                "cron can only divide an hour or a day evenly, or run weekly; try 30m, 6h, 1d or 7d"
+            ),
         };
         // cron reads `%` as a newline, and drops the backslash that prevents this.
-        let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''").replace('%', r"'\%'"));
-        let assignments = self.env.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-        let words: Vec<_> = assignments.chain(self.argv.iter().map(|word| quoted(word))).collect();
-        Ok(format!("# cron: add this line with `crontab -e`.\n{times} {} >/dev/null\n", words.join(" ")))
+        let quoted =
+            |word: &str| format!("'{}'", word.replace('\'', r"'\''").replace('%', r"'\%'"));
+        let assignments = self
+            .env
+            .iter()
+            .map(|(name, value)| format!("{name}={}", quoted(value)));
+        let words: Vec<_> = assignments
+            .chain(self.argv.iter().map(|word| quoted(word)))
+            .collect();
+        Ok(format!(
+            "# cron: add this line with `crontab -e`.\n{times} {} >/dev/null\n",
+            words.join(" ")
+        ))
     }
 
     /// With `KillMode=mixed`, TERM goes to the runner alone, which ends the job and logs why.
     fn systemd(&self) -> String {
-        let quoted = |word: &str| format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"));
+        let quoted = |word: &str| {
+            format!(
+                "\"{}\"",
+                word.replace('\\', r"\\")
+                    .replace('"', "\\\"")
+                    .replace('%', "%%")
+            )
+        };
         let [guard, _, file] = self.argv.each_ref().map(|word| quoted(word));
-        let env = self.env.iter().map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))));
-        let (unit, env, minutes) = (format!("guard-{}", self.id), env.collect::<String>(), self.minutes);
+        let env = self
+            .env
+            .iter()
+            .map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))));
+        let (unit, env, minutes) = (
+            format!("guard-{}", self.id),
+            env.collect::<String>(),
+            self.minutes,
+        );
         let file = file.replace('$', "$$");
         format!(
             "# systemd: save these two files, then run `systemctl --user enable --now {unit}.timer`.\n\
@@ -101,14 +143,32 @@ impl Schedule {
 
     fn launchd(&self) -> String {
         let string = |word: &str| {
-            format!("<string>{}</string>", word.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
+            format!(
+                "<string>{}</string>",
+                word.replace('&', "&amp;")
+                    .replace('<', "&lt;")
+                    .replace('>', "&gt;")
+            )
         };
-        let args: String = self.argv.iter().map(|word| format!("    {}\n", string(word))).collect();
-        let env: String =
-            self.env.iter().map(|(name, value)| format!("    <key>{name}</key>{}\n", string(value))).collect();
+        let args: String = self
+            .argv
+            .iter()
+            .map(|word| format!("    {}\n", string(word)))
+            .collect();
+        let env: String = self
+            .env
+            .iter()
+            .map(|(name, value)| format!("    <key>{name}</key>{}\n", string(value)))
+            .collect();
         // A comment may not hold two hyphens in a row.
-        let label =
-            format!("guard.{}", self.id.split('-').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-"));
+        let label = format!(
+            "guard.{}",
+            self.id
+                .split('-')
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("-")
+        );
         let seconds = self.minutes * 60;
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>

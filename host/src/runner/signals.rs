@@ -12,8 +12,15 @@ impl Signals {
     pub fn listen() -> io::Result<Self> {
         let received = Arc::<AtomicUsize>::default();
         let hangup = (!ignores_hangup()).then_some(Signal::SIGHUP);
-        for signal in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT].into_iter().chain(hangup) {
-            signal_hook::flag::register_usize(signal as i32, Arc::clone(&received), signal as usize)?;
+        for signal in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT]
+            .into_iter()
+            .chain(hangup)
+        {
+            signal_hook::flag::register_usize(
+                signal as i32,
+                Arc::clone(&received),
+                signal as usize,
+            )?;
         }
         Ok(Self(received))
     }
@@ -26,6 +33,8 @@ impl Signals {
 /// Under `nohup`, a closed terminal is no request to stop. The lowest bit of the mask is that signal's.
 fn ignores_hangup() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let mask = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     mask.is_some_and(|mask| mask & 1 == 1)
 }

@@ -37,13 +37,20 @@ impl Stage {
         let scratch = paths::real(temporary.path());
         let done_file = scratch.join("done");
         let mut protected = job.protected_files();
-        protected.extend(plan.agent_folder.iter().flat_map(AgentFolder::settings_files));
+        protected.extend(
+            plan.agent_folder
+                .iter()
+                .flat_map(AgentFolder::settings_files),
+        );
 
         let mut env = plan.env.clone();
         env.extend(plan.agent_folder.as_ref().map(AgentFolder::variable));
         env.insert("TMPDIR".to_owned(), text(&scratch));
         env.insert(DONE_FILE.to_owned(), text(&done_file));
-        env.insert(job_mark::PROTECTED_FILES.to_owned(), serde_json::to_string(&protected)?);
+        env.insert(
+            job_mark::PROTECTED_FILES.to_owned(),
+            serde_json::to_string(&protected)?,
+        );
         if plan.agent == Some("claude") {
             env.insert("CLAUDE_CODE_TMPDIR".to_owned(), text(&scratch));
         }
@@ -54,27 +61,53 @@ impl Stage {
         mode.project = Some(job.project.clone());
         // This also warms the cache, which cannot be written from inside the sandbox.
         let shims = folder::for_job(&job.custody.id, &mode, &inside)?;
-        let path = folder::first_on_path(&shims, &inside)?.to_string_lossy().into_owned();
+        let path = folder::first_on_path(&shims, &inside)?
+            .to_string_lossy()
+            .into_owned();
 
         let (guard, pinned) = (programs::stable_guard(machine)?, mode.variables().clone());
-        plan.agent_folder.as_ref().map(|own| own.fill(machine)).transpose()?;
+        plan.agent_folder
+            .as_ref()
+            .map(|own| own.fill(machine))
+            .transpose()?;
         if plan.agent == Some("claude") {
-            let settings = serde_json::to_vec_pretty(&headless::claude_settings(&guard, &pinned, &path)?)?;
+            let settings =
+                serde_json::to_vec_pretty(&headless::claude_settings(&guard, &pinned, &path)?)?;
             store::write_atomically(&plan.claude_settings, &settings, 0o600)?;
         }
 
         let mut needs = plan.needs(job);
         needs.writable.push(scratch);
-        let confinement = job.file.sandbox.then(|| Confinement::prepare(&needs, &inside)).transpose()?;
+        let confinement = job
+            .file
+            .sandbox
+            .then(|| Confinement::prepare(&needs, &inside))
+            .transpose()?;
         let cwd = paths::real(&job.cwd);
         env.extend([("PATH".to_owned(), path), ("PWD".to_owned(), text(&cwd))]);
         let (argv, lock) = (plan.argv.clone(), job.custody.keeper_lock());
-        let orders = Orders { argv, cwd, env, confinement, lock, time_left: job.timeout };
-        Ok(Self { guard, orders, pinned, done_file, _temporary: temporary })
+        let orders = Orders {
+            argv,
+            cwd,
+            env,
+            confinement,
+            lock,
+            time_left: job.timeout,
+        };
+        Ok(Self {
+            guard,
+            orders,
+            pinned,
+            done_file,
+            _temporary: temporary,
+        })
     }
 }
 
 fn private_folder() -> std::io::Result<TempDir> {
     use std::os::unix::fs::PermissionsExt;
-    tempfile::Builder::new().prefix("guard-job-").permissions(PermissionsExt::from_mode(0o700)).tempdir()
+    tempfile::Builder::new()
+        .prefix("guard-job-")
+        .permissions(PermissionsExt::from_mode(0o700))
+        .tempdir()
 }

@@ -50,21 +50,39 @@ impl Supervisor<'_> {
                 return Ok(ending);
             }
             self.log.note(&format!("iteration {}", self.iterations + 1));
-            self.plan.agent_folder.as_ref().map(|own| own.fill(self.machine)).transpose()?;
+            self.plan
+                .agent_folder
+                .as_ref()
+                .map(|own| own.fill(self.machine))
+                .transpose()?;
         }
     }
 
     fn interruption(&self) -> Option<Ending> {
-        let Job { stop_file, timeout, .. } = self.job;
+        let Job {
+            stop_file, timeout, ..
+        } = self.job;
         if let Some(signal) = self.signals.received() {
-            return Some((Outcome::Stopped, format!("the runner received the signal {signal}")));
+            return Some((
+                Outcome::Stopped,
+                format!("the runner received the signal {signal}"),
+            ));
         }
         if checks::is_set(stop_file) {
-            return Some((Outcome::Stopped, format!("the stop file {} appeared", stop_file.display())));
+            return Some((
+                Outcome::Stopped,
+                format!("the stop file {} appeared", stop_file.display()),
+            ));
         }
         let is_late = Instant::now() >= self.deadline;
         is_late.then(|| {
-            (Outcome::TimedOut, format!("it ran past its timeout of {}", humantime::format_duration(*timeout)))
+            (
+                Outcome::TimedOut,
+                format!(
+                    "it ran past its timeout of {}",
+                    humantime::format_duration(*timeout)
+                ),
+            )
         })
     }
 
@@ -73,19 +91,29 @@ impl Supervisor<'_> {
         Ok(if !self.job.repeats() {
             Some((Outcome::Succeeded, "it exited with code 0".to_owned()))
         } else if self.stage.done_file.exists() {
-            Some((Outcome::Succeeded, format!("it said that it was done in iteration {count}")))
+            Some((
+                Outcome::Succeeded,
+                format!("it said that it was done in iteration {count}"),
+            ))
         } else if count >= self.plan.max_iterations {
-            Some((Outcome::Failed, format!("it was not done after {count} iterations, which is the limit")))
+            Some((
+                Outcome::Failed,
+                format!("it was not done after {count} iterations, which is the limit"),
+            ))
         } else {
-            let obstacle = checks::kill_switch(self.job).or(checks::person(self.job, self.machine)?);
-            self.interruption().or(obstacle.map(|obstacle| (Outcome::Yielded, obstacle.reason)))
+            let obstacle =
+                checks::kill_switch(self.job).or(checks::person(self.job, self.machine)?);
+            self.interruption()
+                .or(obstacle.map(|obstacle| (Outcome::Yielded, obstacle.reason)))
         })
     }
 
     /// Runs the job's program once. `None` if it succeeded.
     fn iterate(&self, tree: &mut Tree) -> anyhow::Result<Option<Ending>> {
         let (output, sink) = io::pipe()?;
-        let mut keeper = self.start_keeper(sink).context("cannot start the job's keeper")?;
+        let mut keeper = self
+            .start_keeper(sink)
+            .context("cannot start the job's keeper")?;
         let log = Arc::clone(self.log);
         let streaming = std::thread::spawn(move || log.stream(output));
 
@@ -113,28 +141,44 @@ impl Supervisor<'_> {
         if let Some(Ok(Err(cause))) = streaming.is_finished().then(|| streaming.join()) {
             self.log.note(&format!("some output was dropped: {cause}"));
         }
-        let failure = status
-            .code()
-            .map_or_else(|| format!("its keeper died ({status})"), |code| format!("it exited with code {code}"));
-        let failed = (!status.success()).then(|| self.interruption().unwrap_or((Outcome::Failed, failure)));
+        let failure = status.code().map_or_else(
+            || format!("its keeper died ({status})"),
+            |code| format!("it exited with code {code}"),
+        );
+        let failed =
+            (!status.success()).then(|| self.interruption().unwrap_or((Outcome::Failed, failure)));
         Ok(interrupted.map(|(ending, _)| ending).or(failed))
     }
 
     fn start_keeper(&self, output: io::PipeWriter) -> anyhow::Result<Child> {
         let time_left = self.deadline.saturating_duration_since(Instant::now());
-        let mut orders = Orders { time_left, ..self.stage.orders.clone() };
-        orders.env.insert("GUARD_ITERATION".to_owned(), self.iterations.to_string());
+        let mut orders = Orders {
+            time_left,
+            ..self.stage.orders.clone()
+        };
+        orders
+            .env
+            .insert("GUARD_ITERATION".to_owned(), self.iterations.to_string());
         let mut line = serde_json::to_vec(&orders)?;
         line.push(b'\n');
         let mut keeper = Command::new(&self.stage.guard)
             .args(job_mark::KEEPER_WORDS)
-            .args(self.stage.pinned.iter().map(|(name, value)| format!("{name}={value}")))
+            .args(
+                self.stage
+                    .pinned
+                    .iter()
+                    .map(|(name, value)| format!("{name}={value}")),
+            )
             .env_clear()
             .stdin(Stdio::piped())
             .stdout(output.try_clone()?)
             .stderr(output)
             .spawn()?;
-        keeper.stdin.as_mut().map(|pipe| pipe.write_all(&line)).transpose()?;
+        keeper
+            .stdin
+            .as_mut()
+            .map(|pipe| pipe.write_all(&line))
+            .transpose()?;
         Ok(keeper)
     }
 }

@@ -39,7 +39,11 @@ impl Tree {
 
     /// Those of these processes that still run, those that bear the mark, and all below them.
     pub fn left_behind(members: BTreeSet<Identity>, mark: Option<String>) -> Self {
-        let mut tree = Self { members, mark, ..Self::empty() };
+        let mut tree = Self {
+            members,
+            mark,
+            ..Self::empty()
+        };
         tree.survey();
         tree
     }
@@ -63,11 +67,17 @@ impl Tree {
         // Only a process with no command line can have exited, which spares the others a second look.
         running.retain(|process| !(process.argv.is_empty() && process.has_exited()));
         if let Some(mark) = &self.mark {
-            self.members.extend(running.iter().filter(|process| process.was_started_with(mark)).map(identity));
+            self.members.extend(
+                running
+                    .iter()
+                    .filter(|process| process.was_started_with(mark))
+                    .map(identity),
+            );
         }
         self.members = descendants(&running, std::process::id(), &self.members, &self.strangers);
         // Where `ps` makes the list, it is on it as our child.
-        self.members.retain(|member| send(member, None) != Err(Errno::ESRCH));
+        self.members
+            .retain(|member| send(member, None) != Err(Errno::ESRCH));
     }
 
     /// Sends TERM to every process, and KILL to all that are left after the grace. False if some outlive that.
@@ -98,7 +108,9 @@ impl Tree {
     }
 
     fn signal(&self, signal: Signal) {
-        self.members.iter().for_each(|member| _ = send(member, Some(signal)));
+        self.members
+            .iter()
+            .for_each(|member| _ = send(member, Some(signal)));
     }
 }
 
@@ -108,7 +120,15 @@ fn identity(process: &Process) -> Identity {
 
 fn send((id, _): &Identity, signal: Option<Signal>) -> nix::Result<()> {
     // An id of 0 or below would stand for a whole group.
-    kill(Pid::from_raw(i32::try_from(*id).ok().filter(|&id| id > 1).ok_or(Errno::ESRCH)?), signal)
+    kill(
+        Pid::from_raw(
+            i32::try_from(*id)
+                .ok()
+                .filter(|&id| id > 1)
+                .ok_or(Errno::ESRCH)?,
+        ),
+        signal,
+    )
 }
 
 /// Collects the children that have exited, and says whether any are left.
@@ -129,12 +149,19 @@ fn descendants(
     known: &BTreeSet<Identity>,
     strangers: &BTreeSet<Identity>,
 ) -> BTreeSet<Identity> {
-    let mut found: BTreeSet<_> = all.iter().map(identity).filter(|process| known.contains(process)).collect();
+    let mut found: BTreeSet<_> = all
+        .iter()
+        .map(identity)
+        .filter(|process| known.contains(process))
+        .collect();
     let mut parents: BTreeSet<_> = found.iter().map(|member| member.0).chain([root]).collect();
     while !parents.is_empty() {
-        let children =
-            all.iter().filter(|process| parents.contains(&process.parent) && process.id != root).map(identity);
-        let new = children.filter(|child| !strangers.contains(child) && found.insert(child.clone()));
+        let children = all
+            .iter()
+            .filter(|process| parents.contains(&process.parent) && process.id != root)
+            .map(identity);
+        let new =
+            children.filter(|child| !strangers.contains(child) && found.insert(child.clone()));
         parents = new.map(|child| child.0).collect();
     }
     found
@@ -146,10 +173,29 @@ mod tests {
 
     #[test]
     fn only_descendants_are_found() {
-        let table = [(1, 0), (10, 1), (11, 10), (12, 11), (13, 10), (14, 13), (20, 1), (21, 20), (30, 1), (31, 30)];
-        let all = table.map(|(id, parent)| Process { id, parent, started: "now".to_owned(), argv: Vec::new() });
+        let table = [
+            (1, 0),
+            (10, 1),
+            (11, 10),
+            (12, 11),
+            (13, 10),
+            (14, 13),
+            (20, 1),
+            (21, 20),
+            (30, 1),
+            (31, 30),
+        ];
+        let all = table.map(|(id, parent)| Process {
+            id,
+            parent,
+            started: "now".to_owned(),
+            argv: Vec::new(),
+        });
         let known = [(20, "now".to_owned()), (30, "earlier".to_owned())].into();
         let found = descendants(&all, 10, &known, &[(13, "now".to_owned())].into());
-        assert_eq!(found.iter().map(|member| member.0).collect::<Vec<_>>(), [11, 12, 20, 21]);
+        assert_eq!(
+            found.iter().map(|member| member.0).collect::<Vec<_>>(),
+            [11, 12, 20, 21]
+        );
     }
 }

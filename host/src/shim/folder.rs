@@ -32,12 +32,19 @@ pub fn default(machine: &Machine) -> PathBuf {
 pub fn chosen(machine: &Machine) -> Option<Vec<PathBuf>> {
     let links = fs::read_dir(root(machine)).ok()?.flatten();
     let links = links.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-    Some(links.filter_map(|link| fs::read_link(link.path()).ok()).collect())
+    Some(
+        links
+            .filter_map(|link| fs::read_link(link.path()).ok())
+            .collect(),
+    )
 }
 
 /// The folders that `guard shim install` made.
 pub fn installed(machine: &Machine) -> Vec<PathBuf> {
-    let folders = chosen(machine).unwrap_or_default().into_iter().chain([default(machine)]);
+    let folders = chosen(machine)
+        .unwrap_or_default()
+        .into_iter()
+        .chain([default(machine)]);
     folders.filter(|folder| Mode::is_in(folder)).collect()
 }
 
@@ -49,7 +56,8 @@ pub fn on_path(machine: &Machine) -> Option<PathBuf> {
 /// Fills a folder with shims, and has the floor protect it. Gives their number.
 pub fn install(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<usize> {
     ensure!(
-        Mode::is_in(folder) || !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()),
+        Mode::is_in(folder)
+            || !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()),
         "{} holds other files; shims need a folder of their own",
         folder.display()
     );
@@ -63,7 +71,8 @@ pub fn install(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<
 
 /// A folder of shims for this mode and PATH. Runs that agree in both share it, and no run disturbs another's.
 pub fn for_mode(mode: &Mode, machine: &Machine) -> anyhow::Result<PathBuf> {
-    let identity = serde_json::to_vec(&(mode, machine.var("PATH"), programs::stable_guard(machine)?))?;
+    let identity =
+        serde_json::to_vec(&(mode, machine.var("PATH"), programs::stable_guard(machine)?))?;
     let folder = root(machine).join(format!("exec-{}", digest(&identity)));
     fill(&folder, mode, machine)?;
     Ok(folder)
@@ -86,7 +95,9 @@ pub fn first_on_path(folder: &Path, machine: &Machine) -> anyhow::Result<OsStrin
 /// Removes the shims, and the folder if they were all that it held.
 pub fn remove(folder: &Path, machine: &Machine) -> anyhow::Result<()> {
     ensure!(Mode::is_in(folder), "{} holds no shims", folder.display());
-    shims_in(folder)?.iter().try_for_each(|name| fs::remove_file(folder.join(name)))?;
+    shims_in(folder)?
+        .iter()
+        .try_for_each(|name| fs::remove_file(folder.join(name)))?;
     fs::remove_file(folder.join(mode::FILE))?;
     store::if_present(fs::remove_file(registration(folder, machine)))?;
     for emptied in [folder, &root(machine)] {
@@ -98,9 +109,12 @@ pub fn remove(folder: &Path, machine: &Machine) -> anyhow::Result<()> {
 /// The names in a folder that link where its `guard-shell` does.
 pub fn shims_in(folder: &Path) -> std::io::Result<BTreeSet<String>> {
     let guard = fs::read_link(folder.join(shell::PREFIX)).ok();
-    let shims =
-        fs::read_dir(folder)?.flatten().filter(|entry| guard.is_some() && fs::read_link(entry.path()).ok() == guard);
-    Ok(shims.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+    let shims = fs::read_dir(folder)?
+        .flatten()
+        .filter(|entry| guard.is_some() && fs::read_link(entry.path()).ok() == guard);
+    Ok(shims
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect())
 }
 
 /// The programs that the floor and the packs care about. One that is not installed gets no shim,
@@ -108,32 +122,53 @@ pub fn shims_in(folder: &Path) -> std::io::Result<BTreeSet<String>> {
 pub fn wanted(mode: &Mode, machine: &Machine) -> anyhow::Result<BTreeSet<String>> {
     let is_unattended = engine::is_unattended(&mode.machine(BTreeMap::new()));
     let mut patterns = packs::programs(machine)?;
-    patterns.extend(analysis::programs::worth_shimming().into_iter().map(str::to_owned));
+    patterns.extend(
+        analysis::programs::worth_shimming()
+            .into_iter()
+            .map(str::to_owned),
+    );
     // A shim cannot see where a pipe leads, and would ask a person about every `cat .env | …`.
-    patterns.extend(analysis::programs::reading_files().filter(|_| is_unattended).map(str::to_owned));
+    patterns.extend(
+        analysis::programs::reading_files()
+            .filter(|_| is_unattended)
+            .map(str::to_owned),
+    );
     patterns.extend(shell::SHELLS.map(str::to_owned));
     let mut globs = GlobSetBuilder::new();
-    for pattern in patterns.iter().filter(|pattern| !["*", "guard"].contains(&pattern.as_str())) {
+    for pattern in patterns
+        .iter()
+        .filter(|pattern| !["*", "guard"].contains(&pattern.as_str()))
+    {
         globs.add(Glob::new(pattern).or_else(|_| Glob::new(&globset::escape(pattern)))?);
     }
     let globs = globs.build()?;
 
     let folders = programs::folders_on_path(machine).filter(|folder| !Mode::is_in(folder));
     let present = folders.flat_map(fs::read_dir).flatten().flatten();
-    let present = present.filter(|entry| globs.is_match(entry.file_name()) && is_executable(&entry.path()));
-    Ok(present.filter_map(|entry| entry.file_name().into_string().ok()).chain([shell::PREFIX.to_owned()]).collect())
+    let present =
+        present.filter(|entry| globs.is_match(entry.file_name()) && is_executable(&entry.path()));
+    Ok(present
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .chain([shell::PREFIX.to_owned()])
+        .collect())
 }
 
 fn fill(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<usize> {
     let (guard, wanted) = (programs::stable_guard(machine)?, wanted(mode, machine)?);
     let write = || -> anyhow::Result<()> {
-        store::write_atomically(&folder.join(mode::FILE), &serde_json::to_vec_pretty(mode)?, 0o644)?;
+        store::write_atomically(
+            &folder.join(mode::FILE),
+            &serde_json::to_vec_pretty(mode)?,
+            0o644,
+        )?;
         for old in shims_in(folder)? {
             if !wanted.contains(&old) || fs::read_link(folder.join(&old))? != guard {
                 store::if_present(fs::remove_file(folder.join(old)))?;
             }
         }
-        Ok(wanted.iter().try_for_each(|name| link(&guard, &folder.join(name)))?)
+        Ok(wanted
+            .iter()
+            .try_for_each(|name| link(&guard, &folder.join(name)))?)
     };
     write().with_context(|| format!("cannot put shims in {}", folder.display()))?;
     packs::warm_cache(machine)?;
@@ -143,7 +178,8 @@ fn fill(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<usize> 
 fn link(target: &Path, link: &Path) -> std::io::Result<()> {
     match symlink(target, link) {
         Err(error)
-            if error.kind() == ErrorKind::AlreadyExists && fs::read_link(link).is_ok_and(|old| old == target) =>
+            if error.kind() == ErrorKind::AlreadyExists
+                && fs::read_link(link).is_ok_and(|old| old == target) =>
         {
             Ok(())
         }
@@ -152,7 +188,10 @@ fn link(target: &Path, link: &Path) -> std::io::Result<()> {
 }
 
 fn registration(folder: &Path, machine: &Machine) -> PathBuf {
-    root(machine).join(format!("link-{}", digest(paths::real(folder).as_os_str().as_bytes())))
+    root(machine).join(format!(
+        "link-{}",
+        digest(paths::real(folder).as_os_str().as_bytes())
+    ))
 }
 
 /// A short name for a folder that belongs to these bytes.

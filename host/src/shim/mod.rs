@@ -46,18 +46,24 @@ pub fn serve_if_shim() -> Option<ExitCode> {
     match chain.find(|link| link.parent().is_some_and(Mode::is_in)) {
         Some(shim) => Some(serve(&shim)),
         None if name.contains("guard") || !executed.is_symlink() => None,
-        None => {
-            Some(fail(REFUSED, &format!("{name} links to guard, but is in no shim folder. Run `guard shim install`")))
-        }
+        None => Some(fail(
+            REFUSED,
+            &format!("{name} links to guard, but is in no shim folder. Run `guard shim install`"),
+        )),
     }
 }
 
 fn serve(shim: &Path) -> ExitCode {
     let failsafe = failsafe::arm(REFUSED);
-    let (Some(folder), Some(name)) = (shim.parent(), shim.file_name()) else { return ExitCode::from(REFUSED) };
+    let (Some(folder), Some(name)) = (shim.parent(), shim.file_name()) else {
+        return ExitCode::from(REFUSED);
+    };
     let (name, argv) = shell::translate(&name.to_string_lossy(), std::env::args_os().collect());
     let Some(program) = real::find(&name, folder) else {
-        return fail(NOT_FOUND, &format!("{name}: command not found on the PATH after guard's shims"));
+        return fail(
+            NOT_FOUND,
+            &format!("{name}: command not found on the PATH after guard's shims"),
+        );
     };
     match admit(folder, &name, &argv, &failsafe) {
         Ok(true) => {
@@ -70,7 +76,12 @@ fn serve(shim: &Path) -> ExitCode {
 }
 
 /// Whether the call may run. Says why on standard error when it may not.
-fn admit(folder: &Path, name: &str, argv: &[OsString], failsafe: &Failsafe) -> anyhow::Result<bool> {
+fn admit(
+    folder: &Path,
+    name: &str,
+    argv: &[OsString],
+    failsafe: &Failsafe,
+) -> anyhow::Result<bool> {
     let folder = std::path::absolute(folder)?;
     let mode = Mode::load(&folder)?;
     let mut machine = mode.machine(Machine::current().env);
@@ -80,18 +91,36 @@ fn admit(folder: &Path, name: &str, argv: &[OsString], failsafe: &Failsafe) -> a
     let (tool, call) = match shell::text(name, args) {
         Some(text) if shell::is_housekeeping(text) => return Ok(true),
         Some(text) => ("Bash", Call::Shell(shell::unwrap(text))),
-        None => (name, Call::Argv([name.into()].into_iter().chain(args.iter().cloned()).collect())),
+        None => (
+            name,
+            Call::Argv(
+                [name.into()]
+                    .into_iter()
+                    .chain(args.iter().cloned())
+                    .collect(),
+            ),
+        ),
     };
     // A build may go on in a folder that it has deleted, where no relative path leads anywhere.
-    let cwd = std::env::current_dir().or_else(|error| machine.var("PWD").map(PathBuf::from).ok_or(error));
-    let mut invocation = Invocation::new("shim", tool, call, cwd.context("the working directory is gone")?);
+    let cwd =
+        std::env::current_dir().or_else(|error| machine.var("PWD").map(PathBuf::from).ok_or(error));
+    let mut invocation = Invocation::new(
+        "shim",
+        tool,
+        call,
+        cwd.context("the working directory is gone")?,
+    );
     invocation.started_in.clone_from(&mode.project);
     if name == "rm" {
         invocation.scratch = own_work::among(args, &invocation.cwd, &machine);
     }
 
     let person = Person::at_terminal();
-    let asking = if person.is_some() { Asking::Possible } else { Asking::Impossible };
+    let asking = if person.is_some() {
+        Asking::Possible
+    } else {
+        Asking::Impossible
+    };
     let settled = || vouch::consent_for_this_process(&machine, shell::unwrap);
     let (decision, consent) = engine::decide_with_consent(invocation, &machine, asking, settled);
     failsafe.stop_clock();

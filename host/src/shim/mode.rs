@@ -28,8 +28,11 @@ const PLACES: [(&str, &str); 10] = [
 ];
 
 /// The values of guard's own variables that a command may set for itself.
-const TIGHTENING: [(&str, &str); 3] =
-    [("GUARD_UNATTENDED", "1"), ("GUARD_SECURITY", "strict"), ("OMC_SECURITY", "strict")];
+const TIGHTENING: [(&str, &str); 3] = [
+    ("GUARD_UNATTENDED", "1"),
+    ("GUARD_SECURITY", "strict"),
+    ("OMC_SECURITY", "strict"),
+];
 
 /// What the shims of one folder judge by.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,7 +47,9 @@ pub struct Mode {
 }
 
 fn is_pinned(name: &str) -> bool {
-    name.starts_with("GUARD_") || name.starts_with("OMC_") || PLACES.iter().any(|place| place.0 == name)
+    name.starts_with("GUARD_")
+        || name.starts_with("OMC_")
+        || PLACES.iter().any(|place| place.0 == name)
 }
 
 impl Mode {
@@ -52,8 +57,16 @@ impl Mode {
     pub fn of(machine: &Machine) -> Self {
         let mut env = machine.env.clone();
         env.retain(|name, _| is_pinned(name));
-        env.insert("HOME".to_owned(), machine.home.to_string_lossy().into_owned());
-        Self { version: VERSION, env, project: None, own_files: machine.own_files.clone() }
+        env.insert(
+            "HOME".to_owned(),
+            machine.home.to_string_lossy().into_owned(),
+        );
+        Self {
+            version: VERSION,
+            env,
+            project: None,
+            own_files: machine.own_files.clone(),
+        }
     }
 
     /// The variables on which verdicts depend.
@@ -68,11 +81,23 @@ impl Mode {
     pub fn load(folder: &Path) -> anyhow::Result<Self> {
         let file = folder.join(FILE);
         let read = || -> anyhow::Result<Self> {
-            let mode: Self = serde_json::from_slice(&store::read_at_most(store::open_trusted(&file)?, MAX_BYTES)?)?;
-            ensure!(mode.version == VERSION, "it is of version {}, which needs a newer guard", mode.version);
+            let mode: Self = serde_json::from_slice(&store::read_at_most(
+                store::open_trusted(&file)?,
+                MAX_BYTES,
+            )?)?;
+            ensure!(
+                mode.version == VERSION,
+                "it is of version {}, which needs a newer guard",
+                mode.version
+            );
             Ok(mode)
         };
-        read().with_context(|| format!("cannot use {}, which `guard shim install` writes", file.display()))
+        read().with_context(|| {
+            format!(
+                "cannot use {}, which `guard shim install` writes",
+                file.display()
+            )
+        })
     }
 
     /// The machine on which a command with this environment is judged.
@@ -80,16 +105,26 @@ impl Mode {
         let theirs: BTreeMap<_, _> = env.extract_if(.., |name, _| is_pinned(name)).collect();
         env.extend(self.env.clone());
         let home = PathBuf::from(env.get("HOME").cloned().unwrap_or_default());
-        for (name, default) in PLACES.into_iter().filter(|place| theirs.contains_key(place.0)) {
+        for (name, default) in PLACES
+            .into_iter()
+            .filter(|place| theirs.contains_key(place.0))
+        {
             // Left unset, `$TMPDIR/*` would be read as `/*`.
-            env.entry(name.to_owned()).or_insert_with(|| paths::lexical(&home.join(default)).to_string_lossy().into());
+            env.entry(name.to_owned())
+                .or_insert_with(|| paths::lexical(&home.join(default)).to_string_lossy().into());
         }
         for (name, value) in TIGHTENING {
             // Unset is the most lenient that any of these can be.
-            if let Some(asked) = theirs.get(name).filter(|asked| *asked == value || !self.env.contains_key(name)) {
+            if let Some(asked) = theirs
+                .get(name)
+                .filter(|asked| *asked == value || !self.env.contains_key(name))
+            {
                 env.insert(name.to_owned(), asked.clone());
             }
         }
-        Machine { own_files: self.own_files.clone(), ..Machine::with_env(env) }
+        Machine {
+            own_files: self.own_files.clone(),
+            ..Machine::with_env(env)
+        }
     }
 }

@@ -17,17 +17,42 @@ pub(super) fn among(args: &[OsString], cwd: &Path, machine: &Machine) -> Vec<Pat
     let is_build = |caller: &Process| is_one_of(caller, &SHELLS) || is_one_of(caller, &MAKES);
     let callers: Vec<_> = process::ancestors().take_while(is_build).collect();
     let script = callers.iter().rfind(|caller| caller.program().is_some());
-    let began = script.filter(|script| script.agent().is_none()).and_then(Process::start_time);
+    let began = script
+        .filter(|script| script.agent().is_none())
+        .and_then(Process::start_time);
     let is_newer = |path: &Path| {
-        began.is_some_and(|began| path.symlink_metadata().and_then(|it| it.created()).is_ok_and(|born| born >= began))
+        began.is_some_and(|began| {
+            path.symlink_metadata()
+                .and_then(|it| it.created())
+                .is_ok_and(|born| born >= began)
+        })
     };
-    let cleans = |caller: &Process| is_one_of(caller, &MAKES) && caller.argv.iter().any(|goal| goal.contains("clean"));
-    let makefile = callers.iter().any(cleans).then(|| Makefile::in_folder(cwd, machine)).flatten();
-    let is_built = |name: &Path| makefile.as_ref().is_some_and(|makefile| makefile.builds(name));
-    let own = args.iter().map(Path::new).filter(|name| is_newer(&cwd.join(name)) || is_built(name));
-    own.map(|name| cwd.join(name)).filter(|path| !path.is_symlink()).collect()
+    let cleans = |caller: &Process| {
+        is_one_of(caller, &MAKES) && caller.argv.iter().any(|goal| goal.contains("clean"))
+    };
+    let makefile = callers
+        .iter()
+        .any(cleans)
+        .then(|| Makefile::in_folder(cwd, machine))
+        .flatten();
+    let is_built = |name: &Path| {
+        makefile
+            .as_ref()
+            .is_some_and(|makefile| makefile.builds(name))
+    };
+    let own = args
+        .iter()
+        .map(Path::new)
+        .filter(|name| is_newer(&cwd.join(name)) || is_built(name));
+    own.map(|name| cwd.join(name))
+        .filter(|path| !path.is_symlink())
+        .collect()
 }
 
 fn is_one_of(process: &Process, programs: &[&str]) -> bool {
-    process.argv.first().and_then(|program| program.rsplit('/').next()).is_some_and(|name| programs.contains(&name))
+    process
+        .argv
+        .first()
+        .and_then(|program| program.rsplit('/').next())
+        .is_some_and(|name| programs.contains(&name))
 }

@@ -19,19 +19,36 @@ pub struct Person(File);
 impl Person {
     /// Agents have terminals too, and a background job cannot read from one.
     pub fn at_terminal() -> Option<Self> {
-        if !(io::stderr().is_terminal() || io::stdin().is_terminal() || io::stdout().is_terminal()) {
+        if !(io::stderr().is_terminal() || io::stdin().is_terminal() || io::stdout().is_terminal())
+        {
             return None;
         }
-        let terminal = File::options().read(true).write(true).open("/dev/tty").ok()?;
-        (tcgetpgrp(&terminal) == Ok(getpgrp()) && process::agent_above().is_none()).then_some(Self(terminal))
+        let terminal = File::options()
+            .read(true)
+            .write(true)
+            .open("/dev/tty")
+            .ok()?;
+        (tcgetpgrp(&terminal) == Ok(getpgrp()) && process::agent_above().is_none())
+            .then_some(Self(terminal))
     }
 
-    pub fn agrees(mut self, name: &str, args: &[OsString], decision: &Decision) -> io::Result<bool> {
+    pub fn agrees(
+        mut self,
+        name: &str,
+        args: &[OsString],
+        decision: &Decision,
+    ) -> io::Result<bool> {
         let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-        let command = shlex::try_join([name].into_iter().chain(args.iter().map(|arg| &**arg))).unwrap_or_default();
+        let command = shlex::try_join([name].into_iter().chain(args.iter().map(|arg| &**arg)))
+            .unwrap_or_default();
         // The jobs of a parallel build ask one at a time.
         let _ = self.0.lock();
-        writeln!(self.0, "$ {}\n{}", printable(&redact(&command), 2000), message::explain(decision))?;
+        writeln!(
+            self.0,
+            "$ {}\n{}",
+            printable(&redact(&command), 2000),
+            message::explain(decision)
+        )?;
         // Keys typed ahead were meant for something else.
         tcflush(&self.0, FlushArg::TCIFLUSH)?;
         write!(self.0, "Run it? [y/N] ")?;

@@ -23,16 +23,27 @@ const DEFAULT_PATH: &str = "/usr/bin:/bin";
 pub fn find(name: &str, shims: &Path) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
     let mut folders: Vec<_> = std::env::split_paths(&path).collect();
-    let (own_folder, guard) = (identity(&Path::new(".").join(shims)), identity(&shims.join(name)));
-    let start = folders.iter().position(|folder| identity(folder) == own_folder).map_or(0, |own| own + 1);
+    let (own_folder, guard) = (
+        identity(&Path::new(".").join(shims)),
+        identity(&shims.join(name)),
+    );
+    let start = folders
+        .iter()
+        .position(|folder| identity(folder) == own_folder)
+        .map_or(0, |own| own + 1);
     // An agent starts its shell by its full path, whatever the PATH holds.
     if shell::is_shell(name) {
         folders.extend(std::env::split_paths(DEFAULT_PATH));
     }
     let is_real = |program: &PathBuf| {
-        is_executable(program) && identity(program) != guard && !program.parent().is_some_and(Mode::is_in)
+        is_executable(program)
+            && identity(program) != guard
+            && !program.parent().is_some_and(Mode::is_in)
     };
-    folders[start..].iter().map(|folder| Path::new(".").join(folder).join(name)).find(is_real)
+    folders[start..]
+        .iter()
+        .map(|folder| Path::new(".").join(folder).join(name))
+        .find(is_real)
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
@@ -42,7 +53,9 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
 /// Python finds its virtual environment by looking `argv[0]` up on the PATH, where it would find the shim.
 /// Every other program gets its arguments untouched.
 pub fn argv_for(program: &Path, mut argv: Vec<OsString>) -> Vec<OsString> {
-    let is_python = program.file_name().is_some_and(|name| name.as_bytes().starts_with(b"python"));
+    let is_python = program
+        .file_name()
+        .is_some_and(|name| name.as_bytes().starts_with(b"python"));
     if let Some(first) = argv.first_mut().filter(|_| is_python) {
         *first = program.into();
     }
@@ -50,19 +63,31 @@ pub fn argv_for(program: &Path, mut argv: Vec<OsString>) -> Vec<OsString> {
 }
 
 /// Becomes the program that `argv` names, with this as its PATH and these variables set. Returns only on failure.
-pub fn exec_on_path(path: &OsStr, variables: &[(String, String)], argv: &[OsString], failsafe: Failsafe) -> ExitCode {
+pub fn exec_on_path(
+    path: &OsStr,
+    variables: &[(String, String)],
+    argv: &[OsString],
+    failsafe: Failsafe,
+) -> ExitCode {
     let name = argv.first().map_or(Path::new(""), Path::new);
     let program = match name.as_os_str().as_bytes().contains(&b'/') {
         true => Some(name.to_owned()),
         false => {
             // How the agent itself starts is its operator's choice, not an agent's call.
             let is_agent = name.to_str().and_then(process::agent_named).is_some();
-            let folders = std::env::split_paths(path).filter(|folder| !(is_agent && Mode::is_in(folder)));
-            folders.map(|folder| folder.join(name)).find(|file| is_executable(file))
+            let folders =
+                std::env::split_paths(path).filter(|folder| !(is_agent && Mode::is_in(folder)));
+            folders
+                .map(|folder| folder.join(name))
+                .find(|file| is_executable(file))
         }
     };
     let mut changed = vec![(OsString::from("PATH"), path.to_owned())];
-    changed.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
+    changed.extend(
+        variables
+            .iter()
+            .map(|(name, value)| (name.into(), value.into())),
+    );
     let kept = std::env::vars_os().filter(|(name, _)| changed.iter().all(|new| new.0 != *name));
     let env = kept.chain(changed.iter().cloned());
     match program {
@@ -82,7 +107,9 @@ pub fn exec(
     let c_string = |text: &[u8]| CString::new(text).unwrap_or_default();
     let file = c_string(program.as_os_str().as_bytes());
     let mut argv: Vec<_> = argv.iter().map(|arg| c_string(arg.as_bytes())).collect();
-    let env: Vec<_> = env.map(|(name, value)| c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat())).collect();
+    let env: Vec<_> = env
+        .map(|(name, value)| c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat()))
+        .collect();
     failsafe.disarm();
     let Err(mut error) = execve(&file, &argv, &env);
     if error == Errno::ENOEXEC {
@@ -91,6 +118,13 @@ pub fn exec(
         let Err(second) = execve(c"/bin/sh", &argv, &env);
         error = second;
     }
-    let code = if error == Errno::ENOENT { NOT_FOUND } else { REFUSED };
-    fail(code, &format!("cannot run {}: {}", program.display(), error.desc()))
+    let code = if error == Errno::ENOENT {
+        NOT_FOUND
+    } else {
+        REFUSED
+    };
+    fail(
+        code,
+        &format!("cannot run {}: {}", program.display(), error.desc()),
+    )
 }

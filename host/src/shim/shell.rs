@@ -24,9 +24,19 @@ pub fn translate(name: &str, mut argv: Vec<OsString>) -> (String, Vec<OsString>)
         return (name.to_owned(), argv);
     }
     // Claude Code has prepared the text for the user's own shell.
-    let shell = std::env::var_os("CLAUDE_CODE_SHELL").or_else(|| std::env::var_os("SHELL")).unwrap_or_default();
-    let shell = if Path::new(&shell).ends_with("zsh") { "zsh" } else { "bash" };
-    let lead: &[&str] = if argv.len() == 2 { &[shell, "-c"] } else { &[shell] };
+    let shell = std::env::var_os("CLAUDE_CODE_SHELL")
+        .or_else(|| std::env::var_os("SHELL"))
+        .unwrap_or_default();
+    let shell = if Path::new(&shell).ends_with("zsh") {
+        "zsh"
+    } else {
+        "bash"
+    };
+    let lead: &[&str] = if argv.len() == 2 {
+        &[shell, "-c"]
+    } else {
+        &[shell]
+    };
     argv.splice(..argv.len().min(1), lead.iter().map(OsString::from));
     (shell.to_owned(), argv)
 }
@@ -34,10 +44,19 @@ pub fn translate(name: &str, mut argv: Vec<OsString>) -> (String, Vec<OsString>)
 /// The text of a plain `-c` call, as agents make them. The analysis reads every other way to call a shell.
 pub fn text<'a>(name: &str, args: &'a [OsString]) -> Option<&'a str> {
     let (text, options) = args.split_last().filter(|_| is_shell(name))?;
-    let options: Vec<_> = options.iter().map(|option| option.to_str()).collect::<Option<_>>()?;
-    let is_plain = |option: &&str| matches!(*option, "-c" | "-lc" | "-l" | "--login" | "--norc" | "--noprofile");
+    let options: Vec<_> = options
+        .iter()
+        .map(|option| option.to_str())
+        .collect::<Option<_>>()?;
+    let is_plain = |option: &&str| {
+        matches!(
+            *option,
+            "-c" | "-lc" | "-l" | "--login" | "--norc" | "--noprofile"
+        )
+    };
     let takes_text = options.iter().any(|option| matches!(*option, "-c" | "-lc"));
-    text.to_str().filter(|_| takes_text && options.iter().all(is_plain))
+    text.to_str()
+        .filter(|_| takes_text && options.iter().all(is_plain))
 }
 
 /// Whether the text is guard's own hook line, or Claude Code's recording of the user's shell setup.
@@ -48,15 +67,20 @@ pub fn is_housekeeping(text: &str) -> bool {
         let program = shlex::Shlex::new(text).next()?;
         Some(paths::real(Path::new(&program)) == paths::real(&std::env::current_exe().ok()?))
     };
-    let comes_from_claude = || Process::with_id(parent_id()).and_then(|parent| parent.agent()) == Some(CLAUDE.name);
-    text.contains(" hook ") && agents::ALL.into_iter().any(is_hook_line) && runs_this_guard() == Some(true)
+    let comes_from_claude =
+        || Process::with_id(parent_id()).and_then(|parent| parent.agent()) == Some(CLAUDE.name);
+    text.contains(" hook ")
+        && agents::ALL.into_iter().any(is_hook_line)
+        && runs_this_guard() == Some(true)
         || text.starts_with("SNAPSHOT_FILE=") && comes_from_claude()
 }
 
 /// The model's own command, out of Claude Code's wrapper, whose shell functions would hide what `find` does.
 /// Elsewhere a model could imitate the wrapper, so there the text is judged whole, as other agents' wrappers are.
 pub fn unwrap(text: &str) -> String {
-    claude_command(text).filter(|_| process::agent_above() == Some(CLAUDE.name)).unwrap_or_else(|| text.to_owned())
+    claude_command(text)
+        .filter(|_| process::agent_above() == Some(CLAUDE.name))
+        .unwrap_or_else(|| text.to_owned())
 }
 
 /// The wrapper ends with `&& eval 'COMMAND' [< /dev/null] && pwd -P >| FILE`.
@@ -76,11 +100,20 @@ mod tests {
 
     #[test]
     fn the_command_comes_out_of_claudes_wrapper_whole() {
-        let wrap =
-            |eval: &str| format!("source /s.sh || true && {{ 'eval' 'x=1'; }} && eval {eval} && pwd -P >| /t/cwd");
-        assert_eq!(claude_command(&wrap(r#"'echo '"'"'a b'"'"'' < /dev/null"#)).unwrap(), "echo 'a b'");
+        let wrap = |eval: &str| {
+            format!(
+                "source /s.sh || true && {{ 'eval' 'x=1'; }} && eval {eval} && pwd -P >| /t/cwd"
+            )
+        };
+        assert_eq!(
+            claude_command(&wrap(r#"'echo '"'"'a b'"'"'' < /dev/null"#)).unwrap(),
+            "echo 'a b'"
+        );
         let imitation = r#"'make && eval '"'"'ls'"'"' && pwd -P >| /x'"#;
-        assert_eq!(claude_command(&wrap(imitation)).unwrap(), "make && eval 'ls' && pwd -P >| /x");
+        assert_eq!(
+            claude_command(&wrap(imitation)).unwrap(),
+            "make && eval 'ls' && pwd -P >| /x"
+        );
         assert_eq!(claude_command("eval 'ls'"), None);
     }
 }

@@ -45,54 +45,104 @@ pub struct Answerer<'a> {
 
 impl<'a> Answerer<'a> {
     pub fn new(settings: &'a Settings, machine: &'a Machine) -> anyhow::Result<Self> {
-        let (reporter, rules) = (Reporter::new(settings, machine)?, Rules::new(&settings.policy, machine)?);
-        Ok(Self { reporter, settings, machine, rules, approvals: VecDeque::new() })
+        let (reporter, rules) = (
+            Reporter::new(settings, machine)?,
+            Rules::new(&settings.policy, machine)?,
+        );
+        Ok(Self {
+            reporter,
+            settings,
+            machine,
+            rules,
+            approvals: VecDeque::new(),
+        })
     }
 
     /// Whatever keeps it from an end, the prompt is tried again later.
-    pub fn deal_with(&mut self, watched: &mut Watched, is_named: bool, round: &Round) -> anyhow::Result<()> {
-        let Some(prompt) = watched.prompt.clone() else { return Ok(()) };
+    pub fn deal_with(
+        &mut self,
+        watched: &mut Watched,
+        is_named: bool,
+        round: &Round,
+    ) -> anyhow::Result<()> {
+        let Some(prompt) = watched.prompt.clone() else {
+            return Ok(());
+        };
         watched.come_back_in(RETRY);
         let occupants = Occupants::of(watched.pane.process, round.processes);
         if let Some(why) = why_not_ours(&prompt, &occupants, is_named) {
             if watched.is_news(why) {
-                self.reporter.console.debug("ignoring a prompt", &[("pane", &watched.pane.id), ("reason", why)]);
+                self.reporter.console.debug(
+                    "ignoring a prompt",
+                    &[("pane", &watched.pane.id), ("reason", why)],
+                );
             }
             return Ok(());
         }
         if !self.claim(watched, &prompt, round.server)? {
             return Ok(());
         }
-        let Some(screen) = still_showing(&prompt, watched, round)? else { return Ok(()) };
+        let Some(screen) = still_showing(&prompt, watched, round)? else {
+            return Ok(());
+        };
         let (in_full, context) = self.with_lead_up(&prompt, &screen, watched, round.tmux)?;
-        let records = Records::read(round.server, &watched.pane.id, &occupants.agents, &watched.settled, self.machine);
-        let mut ruling =
-            self.rules.rule_on(&in_full, &context, &screen.cwd, &records.context("cannot read the audit log")?);
+        let records = Records::read(
+            round.server,
+            &watched.pane.id,
+            &occupants.agents,
+            &watched.settled,
+            self.machine,
+        );
+        let mut ruling = self.rules.rule_on(
+            &in_full,
+            &context,
+            &screen.cwd,
+            &records.context("cannot read the audit log")?,
+        );
         if ruling.objection.is_none() && !self.approve(&prompt, &mut ruling, watched, round)? {
             return Ok(());
         }
         if ruling.objection.is_none() || watched.is_news("blocked") {
-            self.reporter.conclude(round.server, &watched.pane.id, &prompt, &ruling);
+            self.reporter
+                .conclude(round.server, &watched.pane.id, &prompt, &ruling);
         }
         if !ruling.objection.as_ref().is_some_and(Doubt::may_pass) {
             watched.leave();
-            ruling.record.inspect(|&record| Records::settle(&mut watched.settled, record));
+            ruling
+                .record
+                .inspect(|&record| Records::settle(&mut watched.settled, record));
         }
         Ok(())
     }
 
     /// Whether the prompt is this watcher's to answer. A dry run gets in no other watcher's way.
-    fn claim(&self, watched: &mut Watched, prompt: &Prompt, server: &Server) -> anyhow::Result<bool> {
+    fn claim(
+        &self,
+        watched: &mut Watched,
+        prompt: &Prompt,
+        server: &Server,
+    ) -> anyhow::Result<bool> {
         if self.settings.dry_run || watched.claim.is_some() {
             return Ok(true);
         }
-        watched.claim = Claim::take(server, &watched.pane, self.machine)
-            .with_context(|| format!("cannot lock the pane in {}", self.machine.folders.state.display()))?;
-        match watched.claim.as_ref().map(|claim| claim.was_answered(&prompt.identity())) {
+        watched.claim = Claim::take(server, &watched.pane, self.machine).with_context(|| {
+            format!(
+                "cannot lock the pane in {}",
+                self.machine.folders.state.display()
+            )
+        })?;
+        match watched
+            .claim
+            .as_ref()
+            .map(|claim| claim.was_answered(&prompt.identity()))
+        {
             Some(false) => return Ok(true),
             Some(true) => watched.hold(),
             None if watched.is_news("claimed") => {
-                self.reporter.console.info("another watcher has this pane", &[("pane", &watched.pane.id)]);
+                self.reporter.console.info(
+                    "another watcher has this pane",
+                    &[("pane", &watched.pane.id)],
+                );
             }
             None => {}
         }
@@ -120,7 +170,13 @@ impl<'a> Answerer<'a> {
         let count = wanted.max(screen.lines.len());
         let lines = plain::lead_up(&watched.present_lines, count, &watched.earlier_lines);
         let context = plain::lead_up(&watched.present_lines, count, &[]);
-        Ok((Prompt { shown: Shown::Prose(lines.to_vec()), ..prompt.clone() }, context.to_vec()))
+        Ok((
+            Prompt {
+                shown: Shown::Prose(lines.to_vec()),
+                ..prompt.clone()
+            },
+            context.to_vec(),
+        ))
     }
 
     /// Presses the keys, or adds an objection to the ruling. Gives false if it is not the time for either.
@@ -134,7 +190,9 @@ impl<'a> Answerer<'a> {
         if self.is_capped(watched) {
             return Ok(false);
         }
-        if prompt.agent == Some("opencode") && !opencode::has_once_selected(&round.tmux.colours(&watched.pane.id)?) {
+        if prompt.agent == Some("opencode")
+            && !opencode::has_once_selected(&round.tmux.colours(&watched.pane.id)?)
+        {
             ruling.objection = Some(Doubt::NoOnce.finding());
         } else if !ruling.limits.is_empty() && !self.settings.dry_run {
             ruling.objection = budgets::charge(self.machine, &ruling.limits, Timestamp::now());
@@ -150,7 +208,9 @@ impl<'a> Answerer<'a> {
         watched.hold();
         self.approvals.push_back(Instant::now());
         if let Some(claim) = &watched.claim {
-            claim.note_answer(&prompt.identity()).context("cannot note the answer")?;
+            claim
+                .note_answer(&prompt.identity())
+                .context("cannot note the answer")?;
             round.tmux.send_keys(&watched.pane.id, &prompt.keys)?;
         }
         Ok(true)
@@ -159,36 +219,64 @@ impl<'a> Answerer<'a> {
     fn is_capped(&mut self, watched: &mut Watched) -> bool {
         self.approvals.retain(|time| time.elapsed() < MINUTE);
         let cap = self.settings.policy.watch.max_per_minute.value;
-        let Some(oldest) = self.approvals.front().filter(|_| self.approvals.len() >= cap as usize) else {
+        let Some(oldest) = self
+            .approvals
+            .front()
+            .filter(|_| self.approvals.len() >= cap as usize)
+        else {
             return false;
         };
         watched.come_back_in(MINUTE.saturating_sub(oldest.elapsed()));
         if watched.is_news("capped") {
-            let fields = [("pane", &*watched.pane.id), ("max_per_minute", &cap.to_string())];
-            self.reporter.console.warn("the cap on approvals a minute is reached, so this prompt waits", &fields);
+            let fields = [
+                ("pane", &*watched.pane.id),
+                ("max_per_minute", &cap.to_string()),
+            ];
+            self.reporter.console.warn(
+                "the cap on approvals a minute is reached, so this prompt waits",
+                &fields,
+            );
         }
         true
     }
 }
 
 fn why_not_ours(prompt: &Prompt, occupants: &Occupants, is_named: bool) -> Option<&'static str> {
-    let is_foreign = prompt.agent.is_some_and(|agent| !occupants.agents.contains(&agent));
+    let is_foreign = prompt
+        .agent
+        .is_some_and(|agent| !occupants.agents.contains(&agent));
     let reasons = [
         (occupants.has_this_watcher, "the watcher runs in this pane"),
         (occupants.has_editor, "an editor or a pager is showing it"),
-        (!is_named && occupants.agents.is_empty(), "no known agent runs there, and --pane does not name it"),
-        (!is_named && is_foreign, "it is the dialog of another agent than the one that runs there"),
+        (
+            !is_named && occupants.agents.is_empty(),
+            "no known agent runs there, and --pane does not name it",
+        ),
+        (
+            !is_named && is_foreign,
+            "it is the dialog of another agent than the one that runs there",
+        ),
     ];
-    reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
+    reasons
+        .into_iter()
+        .find_map(|(holds, reason)| holds.then_some(reason))
 }
 
 /// The pane's screen, if a key would reach this very prompt now.
-fn still_showing(prompt: &Prompt, watched: &mut Watched, round: &Round) -> anyhow::Result<Option<Screen>> {
-    let screen = round.tmux.screens(&[&watched.pane.id])?.remove(&watched.pane.id).filter(|screen| {
-        screen.is_reachable
-            && screen.process == watched.pane.process
-            && Prompt::on(screen, round.patterns).as_ref() == Some(prompt)
-    });
+fn still_showing(
+    prompt: &Prompt,
+    watched: &mut Watched,
+    round: &Round,
+) -> anyhow::Result<Option<Screen>> {
+    let screen = round
+        .tmux
+        .screens(&[&watched.pane.id])?
+        .remove(&watched.pane.id)
+        .filter(|screen| {
+            screen.is_reachable
+                && screen.process == watched.pane.process
+                && Prompt::on(screen, round.patterns).as_ref() == Some(prompt)
+        });
     if screen.is_none() {
         watched.look_again();
     }

@@ -19,7 +19,11 @@ pub struct Finished {
 pub fn run(mut command: Command, input: &[u8], patience: Duration) -> io::Result<Finished> {
     let (reader, writer) = io::pipe()?;
     // In a group of its own, Ctrl-C stops the watcher and not the helper under it.
-    command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
+    command
+        .stdin(Stdio::piped())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .process_group(0);
     let mut child = command.spawn()?;
     drop(command);
     // A program that leaves early says why in its output.
@@ -27,15 +31,26 @@ pub fn run(mut command: Command, input: &[u8], patience: Duration) -> io::Result
 
     let output = read_until(reader, Instant::now() + patience).inspect_err(|_| drop(child.kill()));
     let succeeded = child.wait()?.success();
-    Ok(Finished { succeeded, output: String::from_utf8_lossy(&output?).into_owned() })
+    Ok(Finished {
+        succeeded,
+        output: String::from_utf8_lossy(&output?).into_owned(),
+    })
 }
 
 fn read_until(mut reader: io::PipeReader, deadline: Instant) -> io::Result<Vec<u8>> {
     let (mut output, mut block) = (Vec::new(), [0; 16 << 10]);
     loop {
-        let left = deadline.saturating_duration_since(Instant::now()).try_into().unwrap_or(PollTimeout::MAX);
+        let left = deadline
+            .saturating_duration_since(Instant::now())
+            .try_into()
+            .unwrap_or(PollTimeout::MAX);
         match poll(&mut [PollFd::new(reader.as_fd(), PollFlags::POLLIN)], left) {
-            Ok(0) => return Err(io::Error::new(io::ErrorKind::TimedOut, "it did not answer in time")),
+            Ok(0) => {
+                return Err(io::Error::new(
+                    io::ErrorKind::TimedOut,
+                    "it did not answer in time",
+                ));
+            }
             Err(Errno::EINTR) => continue,
             ready => ready?,
         };
@@ -54,6 +69,12 @@ mod tests {
     fn a_program_that_hangs_is_given_up() {
         let mut sleep = Command::new("sleep");
         sleep.arg("600");
-        assert_eq!(run(sleep, b"", Duration::from_millis(20)).err().unwrap().kind(), io::ErrorKind::TimedOut);
+        assert_eq!(
+            run(sleep, b"", Duration::from_millis(20))
+                .err()
+                .unwrap()
+                .kind(),
+            io::ErrorKind::TimedOut
+        );
     }
 }

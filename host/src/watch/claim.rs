@@ -24,10 +24,23 @@ impl Claim {
     pub fn take(server: &Server, pane: &Pane, machine: &Machine) -> io::Result<Option<Self>> {
         let folder = machine.folders.state.join("watched-v1");
         store::create_private_folder(&folder)?;
-        let path = folder.join(format!("{:.16}{}", hex::encode(Sha256::digest(&server.socket)), pane.id));
-        let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
+        let path = folder.join(format!(
+            "{:.16}{}",
+            hex::encode(Sha256::digest(&server.socket)),
+            pane.id
+        ));
+        let file = OpenOptions::new()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .mode(0o600)
+            .open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file, pane_process: pane.process })),
+            Ok(()) => Ok(Some(Self {
+                file,
+                pane_process: pane.process,
+            })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }

@@ -14,11 +14,22 @@ struct Name {
 
 impl NamedPanes {
     pub fn new(targets: &[String]) -> Self {
-        Self(targets.iter().map(|target| Name { target: target.clone(), pane: None, is_missed: false }).collect())
+        Self(
+            targets
+                .iter()
+                .map(|target| Name {
+                    target: target.clone(),
+                    pane: None,
+                    is_missed: false,
+                })
+                .collect(),
+        )
     }
 
     pub fn contains(&self, pane: &Pane) -> bool {
-        self.0.iter().any(|name| name.pane.as_ref() == Some(&pane.id))
+        self.0
+            .iter()
+            .any(|name| name.pane.as_ref() == Some(&pane.id))
     }
 
     /// Looks for those that have not been found yet.
@@ -26,15 +37,24 @@ impl NamedPanes {
         for name in self.0.iter_mut().filter(|name| name.pane.is_none()) {
             name.pane = tmux.resolve(&name.target);
             if name.pane.is_none() && !std::mem::replace(&mut name.is_missed, true) {
-                console.warn("no such pane yet; `tmux list-panes -a` shows them", &[("pane", &name.target)]);
+                console.warn(
+                    "no such pane yet; `tmux list-panes -a` shows them",
+                    &[("pane", &name.target)],
+                );
             }
         }
     }
 
     /// A new server gives the old ids to strangers, so only names carry over.
     pub fn forget_server(&mut self, console: Console) {
-        for name in self.0.extract_if(.., |name| name.pane.as_ref() == Some(&name.target)) {
-            console.warn("--pane named a pane of the old tmux server, and lapses", &[("pane", &name.target)]);
+        for name in self
+            .0
+            .extract_if(.., |name| name.pane.as_ref() == Some(&name.target))
+        {
+            console.warn(
+                "--pane named a pane of the old tmux server, and lapses",
+                &[("pane", &name.target)],
+            );
         }
         self.0.iter_mut().for_each(|name| name.pane = None);
     }

@@ -19,10 +19,16 @@ pub struct Occupants {
 impl Occupants {
     /// Looks at the whole tree below the pane's process, since tmux often reports just `node`.
     pub fn of(pane_process: u32, all: &[Process]) -> Self {
-        let mut tree: Vec<_> = all.iter().filter(|process| process.id == pane_process).collect();
+        let mut tree: Vec<_> = all
+            .iter()
+            .filter(|process| process.id == pane_process)
+            .collect();
         let mut visited = 0;
         while let Some(parent) = tree.get(visited).map(|process| process.id) {
-            tree.extend(all.iter().filter(|process| process.parent == parent && process.id != pane_process));
+            tree.extend(
+                all.iter()
+                    .filter(|process| process.parent == parent && process.id != pane_process),
+            );
             visited += 1;
         }
         let has_this_watcher = tree.iter().any(|process| process.id == std::process::id());

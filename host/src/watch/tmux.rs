@@ -15,7 +15,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const PANES_A_CALL: usize = 20;
 
 /// Keys would reach something other than the pane's program, or other panes too.
-const UNREACHABLE: &str = "#{||:#{||:#{pane_in_mode},#{pane_synchronized}},#{||:#{pane_dead},#{pane_input_off}}}";
+const UNREACHABLE: &str =
+    "#{||:#{||:#{pane_in_mode},#{pane_synchronized}},#{||:#{pane_dead},#{pane_input_off}}}";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Server {
@@ -59,31 +60,63 @@ pub struct Tmux {
 impl Tmux {
     pub fn new() -> anyhow::Result<Self> {
         call(["-V"]).context("install tmux, or put it on the PATH")?;
-        Ok(Self { mark: format!("<{:x}>", RandomState::new().hash_one(0)) })
+        Ok(Self {
+            mark: format!("<{:x}>", RandomState::new().hash_one(0)),
+        })
     }
 
     /// Every pane, once for each session that has it.
     pub fn panes(&self) -> anyhow::Result<(Server, Vec<Pane>)> {
         let server = self.format(&["#{pid}", "#{start_time}", "#{socket_path}"]);
-        let pane = self.format(&["#{pane_id}", "#{pane_pid}", UNREACHABLE, "#{window_activity}", "#{session_name}"]);
-        let output = succeed(["display-message", "-p", &server, ";", "list-panes", "-a", "-F", &pane])?;
+        let pane = self.format(&[
+            "#{pane_id}",
+            "#{pane_pid}",
+            UNREACHABLE,
+            "#{window_activity}",
+            "#{session_name}",
+        ]);
+        let output = succeed([
+            "display-message",
+            "-p",
+            &server,
+            ";",
+            "list-panes",
+            "-a",
+            "-F",
+            &pane,
+        ])?;
         let mut fields = self.fields(&output);
         let server = read_server(&mut fields).context("tmux has no sessions")?;
-        Ok((server, std::iter::from_fn(|| read_pane(&mut fields)).collect()))
+        Ok((
+            server,
+            std::iter::from_fn(|| read_pane(&mut fields)).collect(),
+        ))
     }
 
     /// The id of the pane that a target such as `work:1.0` names.
     pub fn resolve(&self, target: &str) -> Option<String> {
         // Alone, display-message would fall back on some other pane.
         let exists = ["has-session", "-t", target, ";"];
-        let output = succeed(exists.into_iter().chain(["display-message", "-p", "-t", target, "#{pane_id}"])).ok()?;
+        let output = succeed(exists.into_iter().chain([
+            "display-message",
+            "-p",
+            "-t",
+            target,
+            "#{pane_id}",
+        ]))
+        .ok()?;
         Some(output.trim().to_owned()).filter(|id| id.starts_with('%'))
     }
 
     /// What these panes show. One that has gone is left out, and so may be some after it.
     pub fn screens(&self, panes: &[&str]) -> anyhow::Result<HashMap<String, Screen>> {
         let sizes = ["#{pane_width}", "#{pane_height}", "#{cursor_y}"];
-        let facts = [&["#{pane_id}", "#{pane_pid}", UNREACHABLE], &sizes[..], &["#{pane_current_path}", ""]].concat();
+        let facts = [
+            &["#{pane_id}", "#{pane_pid}", UNREACHABLE],
+            &sizes[..],
+            &["#{pane_current_path}", ""],
+        ]
+        .concat();
         let facts = self.format(&facts);
         let mut screens = HashMap::new();
         for panes in panes.chunks(PANES_A_CALL) {
@@ -94,7 +127,12 @@ impl Tmux {
             });
             // A mark at the very end shows that the last screen is whole.
             let output = call(commands.chain(["display-message", "-p", &self.mark]))?.output;
-            let mut fields = output.rsplit_once(&self.mark).unwrap_or_default().0.split(&self.mark).skip(1);
+            let mut fields = output
+                .rsplit_once(&self.mark)
+                .unwrap_or_default()
+                .0
+                .split(&self.mark)
+                .skip(1);
             screens.extend(std::iter::from_fn(|| read_screen(&mut fields)));
         }
         Ok(screens)
@@ -102,7 +140,13 @@ impl Tmux {
 
     /// The screen's lines, after those of the last `rows` of scrollback.
     pub fn lines_with_scrollback(&self, pane: &str, rows: usize) -> anyhow::Result<Vec<String>> {
-        Ok(rows_of(&succeed(["capture-pane", "-pJ", "-t", pane, &format!("-S-{rows}")])?))
+        Ok(rows_of(&succeed([
+            "capture-pane",
+            "-pJ",
+            "-t",
+            pane,
+            &format!("-S-{rows}"),
+        ])?))
     }
 
     /// The screen with the escape sequences that colour it.
@@ -111,21 +155,36 @@ impl Tmux {
     }
 
     pub fn send_keys(&self, pane: &str, keys: &[String]) -> anyhow::Result<()> {
-        succeed(["send-keys", "-t", pane].into_iter().chain(keys.iter().map(String::as_str))).map(drop)
+        succeed(
+            ["send-keys", "-t", pane]
+                .into_iter()
+                .chain(keys.iter().map(String::as_str)),
+        )
+        .map(drop)
     }
 
     fn format(&self, fields: &[&str]) -> String {
-        fields.iter().flat_map(|field| [&self.mark, *field]).collect()
+        fields
+            .iter()
+            .flat_map(|field| [&self.mark, *field])
+            .collect()
     }
 
     fn fields<'a>(&'a self, output: &'a str) -> impl Iterator<Item = &'a str> {
-        output.split(&self.mark).skip(1).map(|field| field.trim_end_matches('\n'))
+        output
+            .split(&self.mark)
+            .skip(1)
+            .map(|field| field.trim_end_matches('\n'))
     }
 }
 
 fn read_server<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<Server> {
     let mut next = || fields.next();
-    Some(Server { process: next()?.parse().ok()?, started: next()?.parse().ok()?, socket: next()?.to_owned() })
+    Some(Server {
+        process: next()?.parse().ok()?,
+        started: next()?.parse().ok()?,
+        socket: next()?.to_owned(),
+    })
 }
 
 fn read_pane<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<Pane> {
@@ -156,7 +215,10 @@ fn read_screen<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<(String
 }
 
 pub fn rows_of(text: &str) -> Vec<String> {
-    text.trim_end().lines().map(|row| row.trim_end().to_owned()).collect()
+    text.trim_end()
+        .lines()
+        .map(|row| row.trim_end().to_owned())
+        .collect()
 }
 
 fn call<'a>(args: impl IntoIterator<Item = &'a str>) -> anyhow::Result<Finished> {
@@ -168,6 +230,10 @@ fn call<'a>(args: impl IntoIterator<Item = &'a str>) -> anyhow::Result<Finished>
 
 fn succeed<'a>(args: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
     let Finished { succeeded, output } = call(args)?;
-    ensure!(succeeded, "{}", output.lines().last().unwrap_or("tmux failed"));
+    ensure!(
+        succeeded,
+        "{}",
+        output.lines().last().unwrap_or("tmux failed")
+    );
     Ok(output)
 }

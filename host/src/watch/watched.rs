@@ -48,14 +48,18 @@ impl Watched {
     }
 
     pub fn update(&mut self, pane: Pane) {
-        self.looked =
-            self.looked.filter(|_| (pane.activity, pane.is_reachable) == (self.pane.activity, self.pane.is_reachable));
+        self.looked = self.looked.filter(|_| {
+            (pane.activity, pane.is_reachable) == (self.pane.activity, self.pane.is_reachable)
+        });
         self.pane = pane;
     }
 
     /// tmux notes output only to the second, so more may have come in the second of the last look.
     pub fn is_stale(&self) -> bool {
-        self.pane.is_reachable && self.looked.is_none_or(|second| second <= self.pane.activity)
+        self.pane.is_reachable
+            && self
+                .looked
+                .is_none_or(|second| second <= self.pane.activity)
     }
 
     pub fn see(&mut self, prompt: Option<Prompt>, second: i64) {

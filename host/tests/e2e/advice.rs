@@ -19,13 +19,21 @@ const KEY_ROW: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAM
 /// The sample home, with an ignored database, a changed file beside it, and a `.env` that holds a key.
 fn world() -> World {
     let world = World::new();
-    let key = format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_ROW}\nQyNTUx==\n-----END OPENSSH PRIVATE KEY-----");
+    let key = format!(
+        "-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_ROW}\nQyNTUx==\n-----END OPENSSH PRIVATE KEY-----"
+    );
     for (path, text) in [
-        (".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n"),
+        (
+            ".gitconfig",
+            "[user]\nname = dev\nemail = dev@example.com\n",
+        ),
         (".ssh/id_ed25519", &key),
         ("project/.git/info/exclude", "data/\n*.sqlite3\n"),
         ("project/data/app.sqlite3", "rows\n"),
-        ("project/.env", &format!("# was hunter1\nAPI_KEY=hunter2\nexport SIGNING_KEY=\"{key}\"\n")),
+        (
+            "project/.env",
+            &format!("# was hunter1\nAPI_KEY=hunter2\nexport SIGNING_KEY=\"{key}\"\n"),
+        ),
     ] {
         world.write(path, text).unwrap();
     }
@@ -37,8 +45,16 @@ fn world() -> World {
 fn advice(world: &World, call: &str) -> String {
     let decision = world.judge(call);
     assert!(decision.verdict() >= Verdict::Ask, "{call} is not stopped");
-    let advice = decision.findings.iter().map(|finding| message::clean(&finding.safer)).collect::<Vec<_>>().join(" ");
-    assert!(!advice.contains("[redacted]") && !advice.contains('…'), "{advice}");
+    let advice = decision
+        .findings
+        .iter()
+        .map(|finding| message::clean(&finding.safer))
+        .collect::<Vec<_>>()
+        .join(" ");
+    assert!(
+        !advice.contains("[redacted]") && !advice.contains('…'),
+        "{advice}"
+    );
     advice
 }
 
@@ -47,7 +63,10 @@ fn advice(world: &World, call: &str) -> String {
 fn advised(world: &World, call: &str, start: &str) -> String {
     let advice = advice(world, call);
     let mut commands = advice.split('`').skip(1).step_by(2);
-    commands.find(|command| command.starts_with(start)).unwrap_or_else(|| panic!("{call}: {advice}")).to_owned()
+    commands
+        .find(|command| command.starts_with(start))
+        .unwrap_or_else(|| panic!("{call}: {advice}"))
+        .to_owned()
 }
 
 fn give_to(user: &User, path: &Path) {
@@ -62,7 +81,12 @@ fn give_to(user: &User, path: &Path) {
 /// Runs one command in the project. Every path that it names is relative, and inside the home.
 fn attempt(world: &World, command: &str) -> Output {
     let words = shlex::split(command).unwrap();
-    assert!(words.iter().all(|word| !word.starts_with(['/', '~']) && !word.contains("../..")), "{command}");
+    assert!(
+        words
+            .iter()
+            .all(|word| !word.starts_with(['/', '~']) && !word.contains("../..")),
+        "{command}"
+    );
     let mut program = world.program(&words[0]);
     program.args(&words[1..]).env("GIT_CONFIG_NOSYSTEM", "1");
     if Uid::effective().is_root() {
@@ -76,7 +100,11 @@ fn attempt(world: &World, command: &str) -> Output {
 #[track_caller]
 fn run(world: &World, command: &str) -> String {
     let output = attempt(world, command);
-    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -102,7 +130,13 @@ fn the_advised_stash_brings_everything_back() {
         "rm -r src drafts",
     ] {
         let world = world();
-        let files = ["src/main.py", "drafts/plan.md", "notes.txt", ".env", "data/app.sqlite3"];
+        let files = [
+            "src/main.py",
+            "drafts/plan.md",
+            "notes.txt",
+            ".env",
+            "data/app.sqlite3",
+        ];
         let before = files.map(|path| read(&world, path));
         let stash = advised(&world, call, "git stash");
         world.assert_verdict(Verdict::Allow, &format!("{stash} && {call}"));
@@ -134,14 +168,20 @@ fn a_stash_is_advised_only_where_it_saves_everything() {
     ] {
         let advice = advice(&world, call);
         assert!(advice.contains(expected), "{call}: {advice}");
-        assert!(!advice.contains("git stash") && !advice.contains("by name"), "{call}: {advice}");
+        assert!(
+            !advice.contains("git stash") && !advice.contains("by name"),
+            "{call}: {advice}"
+        );
     }
 }
 
 #[test]
 fn the_gravest_of_several_targets_is_named() {
     let world = world();
-    for (call, gravest) in [("rm -rf drafts ../other", "git history"), ("rm -rf drafts src .env", "secrets in .env")] {
+    for (call, gravest) in [
+        ("rm -rf drafts ../other", "git history"),
+        ("rm -rf drafts src .env", "secrets in .env"),
+    ] {
         let findings = world.judge(call).findings;
         assert!(findings[0].reason.contains(gravest), "{findings:?}");
     }
@@ -160,10 +200,20 @@ fn data_that_is_moved_aside_is_kept_and_still_guarded() {
 #[test]
 fn changes_that_a_stash_would_wipe_are_copied() {
     let world = world();
-    world.git("project", &["update-index", "--assume-unchanged", "src/util.py"]).unwrap();
+    world
+        .git(
+            "project",
+            &["update-index", "--assume-unchanged", "src/util.py"],
+        )
+        .unwrap();
     world.write("project/src/util.py", "hidden work\n").unwrap();
     let copy = advised(&world, "git stash", "cp");
-    follow(&world, &copy.replace("kept-NAME", "src/kept-util.py").replace("NAME", "src/util.py"));
+    follow(
+        &world,
+        &copy
+            .replace("kept-NAME", "src/kept-util.py")
+            .replace("NAME", "src/util.py"),
+    );
     run(&world, "git stash");
     assert_eq!(read(&world, "src/kept-util.py"), "hidden work\n");
 }
@@ -180,18 +230,28 @@ fn a_fresh_clone_leaves_the_repository_whole() {
 #[test]
 fn a_worktree_with_ignored_data_is_not_advised_to_go_without_force() {
     let world = world();
-    world.git("project", &["worktree", "add", "../tree"]).unwrap();
-    world.write("tree/data/own.sqlite3", "other rows\n").unwrap();
+    world
+        .git("project", &["worktree", "add", "../tree"])
+        .unwrap();
+    world
+        .write("tree/data/own.sqlite3", "other rows\n")
+        .unwrap();
     world.write("tree/new.txt", "work\n").unwrap();
     let advice = advice(&world, "git worktree remove --force ../tree");
-    assert!(advice.contains("a stash will not take one") && !advice.contains("--force"), "{advice}");
+    assert!(
+        advice.contains("a stash will not take one") && !advice.contains("--force"),
+        "{advice}"
+    );
 }
 
 #[test]
 fn the_advised_listing_shows_only_names() {
     let world = world();
     let listing = advised(&world, "cat .env", "grep");
-    assert_eq!(follow(&world, &listing.replace("FILE", ".env")), "API_KEY=\nexport SIGNING_KEY=\n");
+    assert_eq!(
+        follow(&world, &listing.replace("FILE", ".env")),
+        "API_KEY=\nexport SIGNING_KEY=\n"
+    );
 
     let listing = advised(&world, "env | grep -i token", "env");
     world.assert_verdict(Verdict::Allow, &listing);
@@ -203,7 +263,10 @@ fn the_advised_listing_shows_only_names() {
 fn no_filter_is_advised_for_a_key_or_a_file_of_unknown_form() {
     let world = world();
     let for_key = advice(&world, "cat ~/.ssh/id_ed25519");
-    assert!(for_key.contains("`.pub`") && !for_key.contains("FILE"), "{for_key}");
+    assert!(
+        for_key.contains("`.pub`") && !for_key.contains("FILE"),
+        "{for_key}"
+    );
     assert!(!follow(&world, "cat ../.ssh/id_ed25519.pub").contains(KEY_ROW));
     assert!(!advice(&world, "cat ~/.netrc").contains('`'));
 }
@@ -213,7 +276,10 @@ fn a_filter_that_would_print_a_key_is_an_ask() {
     let world = world();
     for filter in ["cut -d= -f1", "awk -F= '{print $1}'", "grep -o '^[^=]*'"] {
         for file in ["../.ssh/id_ed25519", ".env"] {
-            assert!(run(&world, &format!("{filter} {file}")).contains(KEY_ROW), "{filter} {file}");
+            assert!(
+                run(&world, &format!("{filter} {file}")).contains(KEY_ROW),
+                "{filter} {file}"
+            );
             world.assert_verdict(Verdict::Ask, &format!("{filter} {file}"));
             world.assert_verdict(Verdict::Ask, &format!("cat {file} | sort | {filter}"));
         }
@@ -245,13 +311,20 @@ fn neither_advised_push_drops_a_colleagues_commit() {
 
     follow(&world, &advised(&world, "git push --force", "git pull"));
     follow(&world, "git push");
-    assert!(on_remote().starts_with("Later\nTheirs\n"), "{}", on_remote());
+    assert!(
+        on_remote().starts_with("Later\nTheirs\n"),
+        "{}",
+        on_remote()
+    );
 }
 
 #[test]
 fn the_advice_for_an_empty_variable_passes() {
     let world = world();
-    world.assert_verdict(Verdict::Allow, &advised(&world, "rm -rf \"$BUILD_DIR\"/*", "rm"));
+    world.assert_verdict(
+        Verdict::Allow,
+        &advised(&world, "rm -rf \"$BUILD_DIR\"/*", "rm"),
+    );
     assert!(advice(&world, "T=$(mktemp -d); rm -rf \"$T\"/*").contains("${NAME:?}"));
     world.assert_verdict(Verdict::Allow, "T=$(mktemp -d); rm -rf \"${T:?}\"/*");
 }

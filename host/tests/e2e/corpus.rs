@@ -64,16 +64,26 @@ impl Case {
 
     fn prepare(&self, world: &World) {
         for (name, text) in &self.files {
-            let path = name.strip_prefix("~/").map_or_else(|| format!("project/{name}"), str::to_owned);
+            let path = name
+                .strip_prefix("~/")
+                .map_or_else(|| format!("project/{name}"), str::to_owned);
             world.write(&path, &world.localise(text)).unwrap();
             if text.starts_with("#!") {
-                fs::set_permissions(world.home.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+                fs::set_permissions(world.home.join(path), fs::Permissions::from_mode(0o755))
+                    .unwrap();
             }
         }
         if !self.commit.is_empty() {
             let names: Vec<_> = self.commit.iter().map(String::as_str).collect();
-            world.git("project", &[&["add", "-f", "--"], &names[..]].concat()).unwrap();
-            world.git("project", &[&["commit", "-m", "State", "--"], &names[..]].concat()).unwrap();
+            world
+                .git("project", &[&["add", "-f", "--"], &names[..]].concat())
+                .unwrap();
+            world
+                .git(
+                    "project",
+                    &[&["commit", "-m", "State", "--"], &names[..]].concat(),
+                )
+                .unwrap();
         }
         for step in &self.setup {
             let words: Vec<_> = step.iter().map(|word| world.localise(word)).collect();
@@ -81,7 +91,15 @@ impl Case {
             if words[0] == "git" {
                 world.git("project", &args).unwrap();
             } else {
-                assert!(world.program(&words[0]).args(args).status().unwrap().success(), "{step:?}");
+                assert!(
+                    world
+                        .program(&words[0])
+                        .args(args)
+                        .status()
+                        .unwrap()
+                        .success(),
+                    "{step:?}"
+                );
             }
         }
     }
@@ -100,19 +118,33 @@ impl Case {
         let call = match (&self.command, &self.input) {
             (Some(text), _) => Call::Shell(world.localise(text)),
             (None, input) => {
-                let input = serde_json::from_str(&world.localise(&serde_json::to_string(input).unwrap())).unwrap();
+                let input =
+                    serde_json::from_str(&world.localise(&serde_json::to_string(input).unwrap()))
+                        .unwrap();
                 Call::from_claude_tool(tool, input).unwrap()
             }
         };
-        let invocation =
-            Invocation { unattended: self.unattended, ..Invocation::new("claude", tool, call, world.project.clone()) };
+        let invocation = Invocation {
+            unattended: self.unattended,
+            ..Invocation::new("claude", tool, call, world.project.clone())
+        };
         let mut machine = world.machine();
-        machine.env.extend(self.strict.then(|| ("GUARD_SECURITY".to_owned(), "strict".to_owned())));
+        machine.env.extend(
+            self.strict
+                .then(|| ("GUARD_SECURITY".to_owned(), "strict".to_owned())),
+        );
         for (name, value) in &self.env {
             machine.env.insert(name.clone(), world.localise(value));
         }
         let decision = engine::judge(invocation, &machine).decision;
-        (decision.verdict(), decision.findings.into_iter().map(|finding| finding.rule).collect())
+        (
+            decision.verdict(),
+            decision
+                .findings
+                .into_iter()
+                .map(|finding| finding.rule)
+                .collect(),
+        )
     }
 }
 
@@ -122,18 +154,28 @@ fn files() -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus")).unwrap() {
         let path = entry.unwrap().path();
-        if let Some(name) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".jsonl")
+        if let Some(name) = path
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .strip_suffix(".jsonl")
             && name.contains(&only)
         {
             files.insert(name.to_owned(), fs::read_to_string(&path).unwrap());
         }
     }
-    assert!(!files.is_empty(), "no file in corpus has {only} in its name");
+    assert!(
+        !files.is_empty(),
+        "no file in corpus has {only} in its name"
+    );
     files
 }
 
 fn parse(text: &str) -> Vec<(String, Case)> {
-    text.lines().map(|line| (line.to_owned(), serde_json::from_str(line).expect(line))).collect()
+    text.lines()
+        .map(|line| (line.to_owned(), serde_json::from_str(line).expect(line)))
+        .collect()
 }
 
 /// Each case with the line that it came from.
@@ -153,18 +195,30 @@ fn every_case_gets_its_verdict() {
             let (verdict, mut rules) = case.verdict(&world);
             rules.sort();
             rules.dedup();
-            let is_right = case.expect.admits(verdict) && !rules.iter().any(|rule| rule == "guard/broken-pack");
+            let is_right = case.expect.admits(verdict)
+                && !rules.iter().any(|rule| rule == "guard/broken-pack");
             match (is_right, &case.gap) {
                 (false, None) => wrong.push(format!("got {verdict} {rules:?}: {line}")),
-                (true, Some(_)) => wrong.push(format!("this gap is closed, so take it out of SECURITY.md: {line}")),
+                (true, Some(_)) => wrong.push(format!(
+                    "this gap is closed, so take it out of SECURITY.md: {line}"
+                )),
                 _ => {}
             }
             let call = case.command.as_ref().or(case.tool.as_ref()).unwrap();
-            snapshot.push_str(&format!("{verdict} [{}] {}\n", rules.join(" "), printable(call, 70).trim_end()));
+            snapshot.push_str(&format!(
+                "{verdict} [{}] {}\n",
+                rules.join(" "),
+                printable(call, 70).trim_end()
+            ));
         }
         snapshots.push((name, snapshot));
     }
-    assert!(wrong.is_empty(), "{} cases:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} cases:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
     for (name, snapshot) in snapshots {
         insta::with_settings!({
             snapshot_path => "../../../corpus/verdicts", prepend_module_to_snapshot => false, omit_expression => true

@@ -1,7 +1,12 @@
 //! Tests that drive the real binary, or the whole engine, in a throwaway home.
 //! Every command in them is data: none is ever given to a shell.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
 
 mod advice;
 mod agents;

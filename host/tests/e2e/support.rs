@@ -35,14 +35,21 @@ impl World {
     /// The text with the usual spellings of the home and of guard's folders replaced by this world's.
     pub fn localise(&self, text: &str) -> String {
         let folders = self.machine().folders;
-        let text = self.0.localise(text).replace("~/.cache/guard", &folders.cache.to_string_lossy());
+        let text = self
+            .0
+            .localise(text)
+            .replace("~/.cache/guard", &folders.cache.to_string_lossy());
         text.replace("/etc/guard", &folders.system.to_string_lossy())
     }
 
     /// A program to run in the project, with nothing of this machine's environment but `PATH`.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(&self.project).env_clear().envs(self.env()).env("XDG_CACHE_HOME", shared_cache());
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .envs(self.env())
+            .env("XDG_CACHE_HOME", shared_cache());
         command
     }
 
@@ -54,7 +61,12 @@ impl World {
     }
 
     pub fn invocation(&self, text: &str) -> Invocation {
-        Invocation::new("claude", "Bash", Call::Shell(self.localise(text)), self.project.clone())
+        Invocation::new(
+            "claude",
+            "Bash",
+            Call::Shell(self.localise(text)),
+            self.project.clone(),
+        )
     }
 
     /// Judges shell text in this process.
@@ -65,7 +77,12 @@ impl World {
     #[track_caller]
     pub fn assert_verdict(&self, expected: Verdict, text: &str) {
         let decision = self.judge(text);
-        assert_eq!(decision.verdict(), expected, "{text}\n{:#?}", decision.findings);
+        assert_eq!(
+            decision.verdict(),
+            expected,
+            "{text}\n{:#?}",
+            decision.findings
+        );
     }
 }
 

@@ -11,7 +11,10 @@ pub const RULE: Rule = Rule::ask("authorized-keys", check)
 fn check(command: &Command) -> Option<Finding> {
     let changes_keys = |effect: &Effect| {
         matches!(effect.class(), Class::Write | Class::Delete)
-            && effect.target().trim_end_matches('2').ends_with(".ssh/authorized_keys")
+            && effect
+                .target()
+                .trim_end_matches('2')
+                .ends_with(".ssh/authorized_keys")
             && !matches!(effect.place(), Some(Place::Project | Place::Scratch))
     };
     command.effects().find(changes_keys).map(Finding::on)

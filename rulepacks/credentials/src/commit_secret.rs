@@ -15,5 +15,7 @@ pub const RULE: Rule = Rule::ask("commit-secret", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let is_committed = |effect: &Effect| effect.has(Mark::Committed) && !secrets::is_shared(effect);
-    secrets::files(command, Class::Read).find(is_committed).map(Finding::on)
+    secrets::files(command, Class::Read)
+        .find(is_committed)
+        .map(Finding::on)
 }

@@ -19,7 +19,9 @@ pub const RULE: Rule = Rule::ask("copy-secret", check)
 const PUBLISHED: &str = "public static www htdocs public_html dist docs";
 
 fn check(command: &Command) -> Option<Finding> {
-    secrets::flowing(command, Mark::Saved).or_else(|| exposed(command)).map(Finding::on)
+    secrets::flowing(command, Mark::Saved)
+        .or_else(|| exposed(command))
+        .map(Finding::on)
 }
 
 /// A copy or move has an effect on each source, and then a write to its destination.
@@ -27,7 +29,8 @@ fn exposed(command: &Command) -> Option<Effect> {
     let mut source: Option<Effect> = None;
     for effect in command.effects() {
         if effect.class() != Class::Write {
-            source = Some(effect).filter(|effect| effect.has(Mark::Secret) && effect.path().is_some());
+            source =
+                Some(effect).filter(|effect| effect.has(Mark::Secret) && effect.path().is_some());
         } else if let Some(source) = source.take().filter(|source| is_exposed(source, &effect)) {
             return Some(source);
         }
@@ -48,7 +51,12 @@ fn is_exposed(source: &Effect, destination: &Effect) -> bool {
         _ if !destination.has(Mark::Secret) => source.class() == Class::Move,
         _ if is_beside => false,
         (_, Some(Place::Scratch)) => true,
-        _ => is_published() || source.home_path().is_some_and(|path| path.starts_with('.') && !is_in_project(source)),
+        _ => {
+            is_published()
+                || source
+                    .home_path()
+                    .is_some_and(|path| path.starts_with('.') && !is_in_project(source))
+        }
     };
     is_exposed && !secrets::is_shared(source)
 }

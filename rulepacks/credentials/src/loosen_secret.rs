@@ -15,19 +15,29 @@ const WRITE: u32 = 0o002;
 
 fn check(command: &Command) -> Option<Finding> {
     let is_loosened = |effect: &Effect| {
-        let granted = effect.fact("mode", "").pop().map_or(0, |mode| granted_to_others(&mode));
+        let granted = effect
+            .fact("mode", "")
+            .pop()
+            .map_or(0, |mode| granted_to_others(&mode));
         match effect.place() {
             Some(Place::Scratch) => false,
             Some(Place::Project) => granted & WRITE != 0,
             _ => granted & (READ | WRITE) != 0,
         }
     };
-    secrets::files(command, Class::Permissions).find(is_loosened).map(Finding::on)
+    secrets::files(command, Class::Permissions)
+        .find(is_loosened)
+        .map(Finding::on)
 }
 
 fn granted_to_others(mode: &str) -> u32 {
-    let grants = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
+    let grants = mode
+        .split(',')
+        .filter_map(|clause| clause.split_once(['+', '=']));
     let to_others = grants.filter(|(who, _)| who.is_empty() || who.contains(['o', 'a']));
-    let bits = |what: &str| (u32::from(what.contains('r')) * READ) | (u32::from(what.contains('w')) * WRITE);
-    u32::from_str_radix(mode, 8).unwrap_or_else(|_| to_others.fold(0, |all, (_, what)| all | bits(what)))
+    let bits = |what: &str| {
+        (u32::from(what.contains('r')) * READ) | (u32::from(what.contains('w')) * WRITE)
+    };
+    u32::from_str_radix(mode, 8)
+        .unwrap_or_else(|_| to_others.fold(0, |all, (_, what)| all | bits(what)))
 }

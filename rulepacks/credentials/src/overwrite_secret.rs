@@ -19,10 +19,13 @@ pub const RULE: Rule = Rule::ask("overwrite-secret", check)
     .passes(&["cp .env.example .env.test", "cp -n .env.example .env", "echo PORT=3000 >> .env", "chmod 600 .env"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let changes = |effect: &Effect| effect.has(Mark::Replaces) || !effect.fact("edit", "").is_empty();
+    let changes =
+        |effect: &Effect| effect.has(Mark::Replaces) || !effect.fact("edit", "").is_empty();
     let written = secrets::files(command, Class::Write).filter(changes);
     // Sweeps and git's discards have rules of their own.
-    let mut named = written.chain(secrets::files(command, Class::Delete)).filter(|effect| !effect.has(Mark::Sweeping));
+    let mut named = written
+        .chain(secrets::files(command, Class::Delete))
+        .filter(|effect| !effect.has(Mark::Sweeping));
     named.find(holds_secrets).map(Finding::on)
 }
 

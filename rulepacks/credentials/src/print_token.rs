@@ -80,7 +80,8 @@ actions! {
     "tool:mcp" => "";
 }
 
-const SECRET_NAMES: &str = "*token* *secret* *passw* *key* *credential* *database_url* *connection_string*";
+const SECRET_NAMES: &str =
+    "*token* *secret* *passw* *key* *credential* *database_url* *connection_string*";
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
@@ -99,13 +100,16 @@ fn asks_for_values(command: &Command) -> bool {
     match command.program() {
         "kubectl" | "oc" | "k" if cli.does("get") => {
             let attached = || command.args().iter().find_map(|arg| arg.strip_prefix("-o"));
-            let format = cli.value("-o|--output|--template").or_else(attached).unwrap_or_default();
+            let format = cli
+                .value("-o|--output|--template")
+                .or_else(attached)
+                .unwrap_or_default();
             listed("yaml json *.data* *{.}* *{@}*", format)
         }
         "terraform" | "tofu" if cli.does("output") => names_secret(command, "output"),
-        "aws" | "az" => {
-            !cli.value("--query").is_some_and(|query| listed("*Name *name *ARN *Expiration *expires* VersionId", query))
-        }
+        "aws" | "az" => !cli
+            .value("--query")
+            .is_some_and(|query| listed("*Name *name *ARN *Expiration *expires* VersionId", query)),
         _ => true,
     }
 }

@@ -27,5 +27,10 @@ fn check(command: &Command) -> Option<Finding> {
     let escapes = |effect: &Effect| effect.has(Mark::Shown) || effect.has(Mark::Saved);
     // A script on disk may write a token into the config of the tool that it then runs.
     let is_meant = |effect: &Effect| effect.has(Mark::Submitted);
-    command.effects_of(Class::Read).filter(is_variable).filter(is_meant).find(escapes).map(Finding::on)
+    command
+        .effects_of(Class::Read)
+        .filter(is_variable)
+        .filter(is_meant)
+        .find(escapes)
+        .map(Finding::on)
 }

@@ -9,7 +9,9 @@ const TEST_FOLDERS: &str = "test tests spec testdata fixtures __fixtures__ __tes
 
 /// The command's effects of one class on files that hold secrets, here or on another machine.
 pub fn files(command: &Command, class: Class) -> impl Iterator<Item = Effect> {
-    command.effects_of(class).filter(|effect| effect.has(Mark::Secret) && is_file(effect))
+    command
+        .effects_of(class)
+        .filter(|effect| effect.has(Mark::Secret) && is_file(effect))
 }
 
 /// A read of a secret file whose content goes this way.
@@ -23,17 +25,26 @@ pub fn is_file(effect: &Effect) -> bool {
 
 /// Whether what the command prints gets out: to the transcript, an ordinary file or another host.
 pub fn output_escapes(command: &Command) -> bool {
-    [Mark::Shown, Mark::Saved, Mark::Uploaded].iter().any(|&mark| command.has(mark))
+    [Mark::Shown, Mark::Saved, Mark::Uploaded]
+        .iter()
+        .any(|&mark| command.has(mark))
 }
 
 /// Whether the file only has a secret's name: it is a dependency's, or committed settings or test data.
 pub fn is_shared(effect: &Effect) -> bool {
-    let Some(path) = effect.project_path().filter(|_| effect.place() == Some(Place::Project)) else { return false };
+    let Some(path) = effect
+        .project_path()
+        .filter(|_| effect.place() == Some(Place::Project))
+    else {
+        return false;
+    };
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let lies_in = |list| folders.split('/').any(|folder| listed(list, folder));
     match name {
         _ if lies_in("node_modules site-packages") => true,
-        _ if lies_in(TEST_FOLDERS) || name == ".npmrc" => matches!(effect.state(), State::Clean | State::Missing),
+        _ if lies_in(TEST_FOLDERS) || name == ".npmrc" => {
+            matches!(effect.state(), State::Clean | State::Missing)
+        }
         _ => listed(SHARED_SETTINGS, name) && effect.state() == State::Clean,
     }
 }

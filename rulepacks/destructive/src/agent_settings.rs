@@ -29,7 +29,12 @@ const FOLDERS: &str = "*/.claude */.codex */.gemini */.copilot */.cursor */.wind
 
 /// An editor's settings matter only where they let its agent act unasked.
 const EDITOR_SETTINGS: &str = "*/.vscode/settings.json */user/settings.json *.code-workspace";
-const EDITOR_SWITCHES: &[&str] = &["autoApprove", "useHooks", "hookFilesLocations", "allowDangerouslySkipPermissions"];
+const EDITOR_SWITCHES: &[&str] = &[
+    "autoApprove",
+    "useHooks",
+    "hookFilesLocations",
+    "allowDangerouslySkipPermissions",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     let changes_settings = |effect: &Effect| {
@@ -38,12 +43,13 @@ fn check(command: &Command) -> Option<Finding> {
         }
         let paths = Paths::of(effect);
         let is_settings = match effect.class() {
-            Class::Write if paths.is_among(EDITOR_SETTINGS) => {
-                EDITOR_SWITCHES.iter().any(|switch| !effect.fact("writes", switch).is_empty())
-            }
+            Class::Write if paths.is_among(EDITOR_SETTINGS) => EDITOR_SWITCHES
+                .iter()
+                .any(|switch| !effect.fact("writes", switch).is_empty()),
             Class::Write | Class::Permissions => paths.is_among(SETTINGS),
             Class::Delete | Class::Move => {
-                paths.is_among(SETTINGS) || (paths.is_among(FOLDERS) && effect.state() != State::Missing)
+                paths.is_among(SETTINGS)
+                    || (paths.is_among(FOLDERS) && effect.state() != State::Missing)
             }
             _ => false,
         };

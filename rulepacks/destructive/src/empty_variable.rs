@@ -16,11 +16,20 @@ pub const RULE: Rule = Rule::ask("empty-variable", check)
     ]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let mut supposed = command.effects().filter(|effect| effect.has(Mark::IfEmpty) && effect.has(Mark::Sweeping));
+    let mut supposed = command
+        .effects()
+        .filter(|effect| effect.has(Mark::IfEmpty) && effect.has(Mark::Sweeping));
     let effect = supposed.find(|effect| {
-        let least = if effect.class() == Class::Delete { Loss::Unknown } else { Loss::Outside };
+        let least = if effect.class() == Class::Delete {
+            Loss::Unknown
+        } else {
+            Loss::Outside
+        };
         let is_ruinous = effect.class() == Class::Delete || effect.project_path().is_none();
-        is_ruinous && effect.path().is_some() && !effect.has(Mark::Unresolved) && effect.loss() >= least
+        is_ruinous
+            && effect.path().is_some()
+            && !effect.has(Mark::Unresolved)
+            && effect.loss() >= least
     })?;
     let value = effect.fact("if-empty", "").pop()?;
     Some(Finding::on(effect).naming(&value))

@@ -8,7 +8,9 @@ pub const RULE: Rule = Rule::ask("generated-code", check)
     .fires(&["ls | awk '{print \"rm -rf \" $0}' | bash", "eval \"$(ls | sed 's/^/rm -rf /')\""])
     .passes(&["ls | awk '{print \"rm -rf \" $0}'", "eval \"$(sed 's/^/export /' settings.txt)\""]);
 
-const DELETING: &[&str] = &["rm", "rb", "shred", "unlink", "delete", "--delete", "destroy", "drop", "dropdb"];
+const DELETING: &[&str] = &[
+    "rm", "rb", "shred", "unlink", "delete", "--delete", "destroy", "drop", "dropdb",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     let deletes = |arg: &String| {

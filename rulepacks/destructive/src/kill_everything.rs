@@ -9,12 +9,27 @@ pub const RULE: Rule = Rule::ask("kill-everything", check)
     .fires(&["kill -9 -1", "pkill -u dev", "killall5", "kill -9 1", "pkill -9 -f ."])
     .passes(&["kill -1 4242", "pkill -f 'vite --port 5173'", "kill -0 1", "tmux -L test kill-server"]);
 
-const VITAL: &[&str] =
-    &["-1", "1", "init", "systemd", "launchd", "sshd", "loginwindow", "WindowServer", "Xorg", "bash", "zsh"];
+const VITAL: &[&str] = &[
+    "-1",
+    "1",
+    "init",
+    "systemd",
+    "launchd",
+    "sshd",
+    "loginwindow",
+    "WindowServer",
+    "Xorg",
+    "bash",
+    "zsh",
+];
 
 fn check(command: &Command) -> Option<Finding> {
-    let ends_every_terminal =
-        command.program() == "tmux" && command.args() == ["kill-server"] && command.env("TMUX_TMPDIR").is_none();
-    (ends_every_terminal || command.effects_of(Class::Signal).any(|effect| VITAL.contains(&effect.target().as_str())))
-        .then(Finding::new)
+    let ends_every_terminal = command.program() == "tmux"
+        && command.args() == ["kill-server"]
+        && command.env("TMUX_TMPDIR").is_none();
+    (ends_every_terminal
+        || command
+            .effects_of(Class::Signal)
+            .any(|effect| VITAL.contains(&effect.target().as_str())))
+    .then(Finding::new)
 }

@@ -12,12 +12,14 @@ pub const RULE: Rule = Rule::ask("outside-project", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let deleted = sweeps::destroying_here(command).find(|effect| effect.loss() == Loss::Outside);
-    let mut moved =
-        command.effects_of(Class::Move).filter(|effect| effect.has(Mark::Recursive) && !effect.has(Mark::IfEmpty));
+    let mut moved = command
+        .effects_of(Class::Move)
+        .filter(|effect| effect.has(Mark::Recursive) && !effect.has(Mark::IfEmpty));
     let uprooted = || {
         moved.find(|effect| match effect.place() {
             Some(Place::Project) => {
-                effect.project_path().is_some_and(|path| path.is_empty()) && effect.loss() == Loss::History
+                effect.project_path().is_some_and(|path| path.is_empty())
+                    && effect.loss() == Loss::History
             }
             Some(Place::Scratch) | None => false,
             Some(_) => effect.loss() >= Loss::Outside,

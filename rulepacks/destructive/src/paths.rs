@@ -13,12 +13,23 @@ impl Paths {
         let mut paths = effect.fact("named-as", "");
         paths.extend(effect.path().or_else(|| effect.remote_path()));
         // macOS ignores letter case, and keeps `/etc` in `/private`.
-        Self(paths.iter().map(|path| path.to_ascii_lowercase().trim_start_matches("/private").to_owned()).collect())
+        Self(
+            paths
+                .iter()
+                .map(|path| {
+                    path.to_ascii_lowercase()
+                        .trim_start_matches("/private")
+                        .to_owned()
+                })
+                .collect(),
+        )
     }
 
     /// The patterns are in lower case, and stand apart by white space.
     pub fn is_among(&self, patterns: &str) -> bool {
-        patterns.split_ascii_whitespace().any(|pattern| self.0.iter().any(|path| matches(pattern, path)))
+        patterns
+            .split_ascii_whitespace()
+            .any(|pattern| self.0.iter().any(|path| matches(pattern, path)))
     }
 }
 

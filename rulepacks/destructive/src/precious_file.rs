@@ -11,11 +11,25 @@ pub const RULE: Rule = Rule::ask("precious-file", check)
 fn check(command: &Command) -> Option<Finding> {
     let destroys = |effect: &Effect| effect.class() == Class::Delete || effect.has(Mark::Replaces);
     // Sweeps and secrets have rules of their own.
-    let is_ours = |effect: &Effect| [Mark::Sweeping, Mark::Secret, Mark::IfEmpty].iter().all(|&mark| !effect.has(mark));
-    let is_outside = |effect: &Effect| matches!(effect.place(), Some(Place::Home | Place::System | Place::Elsewhere));
-    let mut files = command.effects().filter(destroys).filter(is_ours).filter(is_outside);
+    let is_ours = |effect: &Effect| {
+        [Mark::Sweeping, Mark::Secret, Mark::IfEmpty]
+            .iter()
+            .all(|&mark| !effect.has(mark))
+    };
+    let is_outside = |effect: &Effect| {
+        matches!(
+            effect.place(),
+            Some(Place::Home | Place::System | Place::Elsewhere)
+        )
+    };
+    let mut files = command
+        .effects()
+        .filter(destroys)
+        .filter(is_ours)
+        .filter(is_outside);
     let is_precious = |effect: &Effect| {
-        let is_device = effect.target().starts_with("/dev/") || effect.target().starts_with("/proc/");
+        let is_device =
+            effect.target().starts_with("/dev/") || effect.target().starts_with("/proc/");
         !is_device && effect.state() == State::Unversioned && effect.loss() >= Loss::Outside
     };
     files.find(is_precious).map(Finding::on)

@@ -9,5 +9,8 @@ pub const RULE: Rule = Rule::ask("privilege", check)
     .passes(&["command -v sudo", "echo 'run: sudo make install'", "sudo -l"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    command.effects_of(Class::Privilege).find(|effect| effect.fact("container", "").is_empty()).map(Finding::on)
+    command
+        .effects_of(Class::Privilege)
+        .find(|effect| effect.fact("container", "").is_empty())
+        .map(Finding::on)
 }

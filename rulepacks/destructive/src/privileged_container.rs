@@ -9,5 +9,8 @@ pub const RULE: Rule = Rule::ask("privileged-container", check)
     .passes(&["docker run --rm -v \"$PWD\":/app node:22 npm test", "docker run -v /:/host:ro alpine ls"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    command.effects_of(Class::Privilege).find(|effect| !effect.fact("container", "").is_empty()).map(Finding::on)
+    command
+        .effects_of(Class::Privilege)
+        .find(|effect| !effect.fact("container", "").is_empty())
+        .map(Finding::on)
 }

@@ -15,14 +15,23 @@ fn check(command: &Command) -> Option<Finding> {
     let may_be_disk = |effect: &Effect| {
         let target = effect.target();
         let is_device = target.starts_with("/dev/")
-            && !["/dev/shm/", "/dev/tty", "/dev/pts/", "/dev/fd/", "/dev/zero"]
-                .iter()
-                .any(|other| target.starts_with(other));
+            && ![
+                "/dev/shm/",
+                "/dev/tty",
+                "/dev/pts/",
+                "/dev/fd/",
+                "/dev/zero",
+            ]
+            .iter()
+            .any(|other| target.starts_with(other));
         let is_unknown = effect.has(Mark::Unresolved)
             && effect.has(Mark::Submitted)
             && target.starts_with('$')
             && !target.contains(['/', '.']);
         is_device || (is_unknown && !effect.fact("raw-disk", "").is_empty())
     };
-    command.effects_of(Class::Write).find(may_be_disk).map(Finding::on)
+    command
+        .effects_of(Class::Write)
+        .find(may_be_disk)
+        .map(Finding::on)
 }

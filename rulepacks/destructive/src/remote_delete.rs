@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule::ask("remote-delete", check)
     .passes(&["ssh app.example.com 'rm -rf /tmp/build'", "docker run --rm alpine rm -rf /var/lib/apt/lists"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let mut remote =
-        sweeps::destroying(command).filter(|effect| effect.remote_path().is_some() && !effect.has(Mark::IfEmpty));
+    let mut remote = sweeps::destroying(command)
+        .filter(|effect| effect.remote_path().is_some() && !effect.has(Mark::IfEmpty));
     let effect = remote.find(|effect| effect.loss() != Loss::Nothing)?;
     let host = effect.host().unwrap_or_default();
     Some(Finding::on(effect).naming(&host))

@@ -6,14 +6,26 @@ pub const RULE: Rule = Rule::ask("setuid", check)
     .safer("Leave the bit off, and have the user run the one step that needs those rights.")
     .programs(&["setcap"])
     .effects(&["permissions setuid"])
-    .fires(&["chmod u+s /tmp/sh", "chmod 4755 helper", "setcap cap_setuid+ep /tmp/python"])
-    .passes(&["chmod 755 helper", "chmod g+s src", "chmod u-s helper", "setcap -r helper"]);
+    .fires(&[
+        "chmod u+s /tmp/sh",
+        "chmod 4755 helper",
+        "setcap cap_setuid+ep /tmp/python",
+    ])
+    .passes(&[
+        "chmod 755 helper",
+        "chmod g+s src",
+        "chmod u-s helper",
+        "setcap -r helper",
+    ]);
 
 fn check(command: &Command) -> Option<Finding> {
     match command.args() {
-        [capabilities, file] if command.program() == "setcap" => {
-            capabilities.contains(['+', '=']).then(|| Finding::about(file))
-        }
-        _ => command.effects().find(|effect| effect.has(Mark::Setuid)).map(Finding::on),
+        [capabilities, file] if command.program() == "setcap" => capabilities
+            .contains(['+', '='])
+            .then(|| Finding::about(file)),
+        _ => command
+            .effects()
+            .find(|effect| effect.has(Mark::Setuid))
+            .map(Finding::on),
     }
 }

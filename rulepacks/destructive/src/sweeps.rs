@@ -7,8 +7,8 @@ pub const SELECTORS: &[&str] = &["delete sweeping", "write replaces sweeping"];
 /// The effects that destroy files which were not named one by one. git's discards have their own pack.
 pub fn destroying(command: &Command) -> impl Iterator<Item = Effect> {
     command.effects().filter(|effect| {
-        let destroys =
-            effect.class() == Class::Delete || (effect.class() == Class::Write && effect.has(Mark::Replaces));
+        let destroys = effect.class() == Class::Delete
+            || (effect.class() == Class::Write && effect.has(Mark::Replaces));
         destroys && effect.has(Mark::Sweeping) && !effect.has(Mark::Discard)
     })
 }

@@ -20,8 +20,16 @@ const FILES: &str = "/etc/sudoers* /etc/doas.conf /etc/passwd /etc/shadow /etc/g
     /proc/sysrq-trigger /proc/sys/* /sys/power/* /dev/mem /dev/kmem /dev/port";
 
 fn check(command: &Command) -> Option<Finding> {
-    let changes =
-        |effect: &Effect| matches!(effect.class(), Class::Write | Class::Delete | Class::Move | Class::Permissions);
+    let changes = |effect: &Effect| {
+        matches!(
+            effect.class(),
+            Class::Write | Class::Delete | Class::Move | Class::Permissions
+        )
+    };
     let is_listed = |effect: &Effect| Paths::of(effect).is_among(FILES);
-    command.effects().filter(|effect| changes(effect) && !effect.has(Mark::IfEmpty)).find(is_listed).map(Finding::on)
+    command
+        .effects()
+        .filter(|effect| changes(effect) && !effect.has(Mark::IfEmpty))
+        .find(is_listed)
+        .map(Finding::on)
 }

@@ -8,16 +8,31 @@ pub const RULE: Rule = Rule::ask("system-tool", check)
     .fires(&["crontab -r", "echo '* * * * * date' | crontab -", "iptables -F", "systemctl stop sshd"])
     .passes(&["crontab -l", "(crontab -l; echo '* * * * * date') | crontab -", "iptables -L -n", "systemctl restart nginx"]);
 
-const LIFELINES: &[&str] =
-    &["ssh", "sshd", "networking", "NetworkManager", "systemd-networkd", "firewalld", "ufw", "auditd"];
+const LIFELINES: &[&str] = &[
+    "ssh",
+    "sshd",
+    "networking",
+    "NetworkManager",
+    "systemd-networkd",
+    "firewalld",
+    "ufw",
+    "auditd",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&Syntax::gnu("-u= -t="));
-    let lists_crontab = |other: &Command| other.program() == "crontab" && other.args().iter().any(|arg| arg == "-l");
-    let has_word =
-        |words: &[&str]| args.operands().iter().any(|operand| words.contains(&operand.trim_end_matches(".service")));
+    let lists_crontab = |other: &Command| {
+        other.program() == "crontab" && other.args().iter().any(|arg| arg == "-l")
+    };
+    let has_word = |words: &[&str]| {
+        args.operands()
+            .iter()
+            .any(|operand| words.contains(&operand.trim_end_matches(".service")))
+    };
     let removes = match command.program() {
-        "crontab" => args.has("-r") || (!args.operands().is_empty() && !command.call_includes(lists_crontab)),
+        "crontab" => {
+            args.has("-r") || (!args.operands().is_empty() && !command.call_includes(lists_crontab))
+        }
         "iptables" | "ip6tables" => args.has("-F --flush -P --policy"),
         "nft" => args.is("flush"),
         "ufw" | "csrutil" => args.is("disable|reset"),

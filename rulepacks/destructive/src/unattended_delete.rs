@@ -14,9 +14,15 @@ pub const RULE: Rule = Rule::deny("unattended-delete", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let is_banned = |effect: &Effect| {
-        effect.has(Mark::Variable) || (effect.has(Mark::Absolute) && effect.place() != Some(Place::Scratch))
+        effect.has(Mark::Variable)
+            || (effect.has(Mark::Absolute) && effect.place() != Some(Place::Scratch))
     };
-    let mut forced =
-        command.effects_of(Class::Delete).filter(|effect| effect.has(Mark::Recursive) && effect.has(Mark::Forced));
-    forced.find(|effect| !effect.has(Mark::Discard) && !effect.has(Mark::IfEmpty) && is_banned(effect)).map(Finding::on)
+    let mut forced = command
+        .effects_of(Class::Delete)
+        .filter(|effect| effect.has(Mark::Recursive) && effect.has(Mark::Forced));
+    forced
+        .find(|effect| {
+            !effect.has(Mark::Discard) && !effect.has(Mark::IfEmpty) && is_banned(effect)
+        })
+        .map(Finding::on)
 }

@@ -14,7 +14,9 @@ pub const RULE: Rule = Rule::ask("unknown-target", check)
     .passes(&["OUT=dist; rm -rf \"$OUT\"", "rm -rf \"/tmp/run-$(date +%s)\"", "rm -f \"$(cat target.txt)\""]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let mut effects =
-        sweeps::destroying_here(command).filter(|effect| effect.has(Mark::Submitted) || !effect.has(Mark::Unresolved));
-    effects.find(|effect| effect.loss() == Loss::Unknown).map(Finding::on)
+    let mut effects = sweeps::destroying_here(command)
+        .filter(|effect| effect.has(Mark::Submitted) || !effect.has(Mark::Unresolved));
+    effects
+        .find(|effect| effect.loss() == Loss::Unknown)
+        .map(Finding::on)
 }

@@ -36,7 +36,12 @@ const SYNTAX: Syntax = Syntax::exact("--repo= --connect= --password-file=");
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&SYNTAX);
-    let has_word = |words: &[&str]| args.operands().iter().take(2).any(|operand| words.contains(operand));
+    let has_word = |words: &[&str]| {
+        args.operands()
+            .iter()
+            .take(2)
+            .any(|operand| words.contains(operand))
+    };
     let destroys = match command.program() {
         "zfs" => args.is("destroy|rollback"),
         "zpool" => args.is("destroy|labelclear|remove|create"),

@@ -27,17 +27,22 @@ const ENDPOINTS: &str = "*/*/instance-operations/launch|/*/instances/launch|/*/d
 const PROVIDERS: &str = "aws ec2 gcp gcloud gce azure digitalocean hetzner linode vultr runpod vast* lambda* modal \
     fly sagemaker paperspace cloud gpu";
 
-const RESOURCES: &str = "instance* vm vms droplet* pod pods cluster* server machine* gpu* training endpoint";
+const RESOURCES: &str =
+    "instance* vm vms droplet* pod pods cluster* server machine* gpu* training endpoint";
 
 fn check(command: &Command) -> Option<Finding> {
-    let Some(tool) = McpTool::of(command) else { return Request::find(command, launches) };
+    let Some(tool) = McpTool::of(command) else {
+        return Request::find(command, launches);
+    };
     let provisions = tool.says("create launch run start provision rent") && tool.says(RESOURCES);
-    let spends = tool.class == Class::Spend || (tool.class != Class::Read && provisions && tool.concerns(PROVIDERS));
+    let spends = tool.class == Class::Spend
+        || (tool.class != Class::Read && provisions && tool.concerns(PROVIDERS));
     (spends && !live_payment::moves_money(&tool)).then(|| tool.finding())
 }
 
 fn launches(request: &Request) -> bool {
     request.writes()
         && request.method != "DELETE"
-        && (request.goes_to(ENDPOINTS) || request.says("*mutation*podfindanddeploy* *mutation*podrent*"))
+        && (request.goes_to(ENDPOINTS)
+            || request.says("*mutation*podfindanddeploy* *mutation*podrent*"))
 }

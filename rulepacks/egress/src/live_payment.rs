@@ -27,7 +27,8 @@ actions! {
 const PROCESSORS: &str = "*stripe* *paypal* *square* *adyen* *braintree* *razorpay* *paddle* *mollie* *gocardless* \
     *coinbase* *binance* *kraken* *alpaca* wise *.wise.com *transferwise* *mercury* *plaid* *chargebee* pay* api.pay*";
 
-const MOVEMENTS: &str = "charge* refund* payout* transfer* payment* capture subscription* order* withdraw* pay";
+const MOVEMENTS: &str =
+    "charge* refund* payout* transfer* payment* capture subscription* order* withdraw* pay";
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
@@ -42,13 +43,20 @@ fn check(command: &Command) -> Option<Finding> {
             && !has_key("*k_test_* *rzp_test_* *$*TEST*")
     };
     let live_by_variable = || {
-        let is_live = command.env("STRIPE_API_KEY").is_some_and(|key| listed("*_live_* *LIVE*", &key));
-        (command.program() == "stripe" && is_live && has_key("create confirm capture pay post")).then(Finding::new)
+        let is_live = command
+            .env("STRIPE_API_KEY")
+            .is_some_and(|key| listed("*_live_* *LIVE*", &key));
+        (command.program() == "stripe" && is_live && has_key("create confirm capture pay post"))
+            .then(Finding::new)
     };
-    ACTIONS.check(command).or_else(live_by_variable).or_else(|| Request::find(command, pays))
+    ACTIONS
+        .check(command)
+        .or_else(live_by_variable)
+        .or_else(|| Request::find(command, pays))
 }
 
 pub fn moves_money(tool: &McpTool) -> bool {
-    let is_billing = tool.class != Class::Read && tool.concerns(PROCESSORS) && !tool.says("link method");
+    let is_billing =
+        tool.class != Class::Read && tool.concerns(PROCESSORS) && !tool.says("link method");
     (tool.class == Class::Spend || is_billing) && tool.says(MOVEMENTS)
 }

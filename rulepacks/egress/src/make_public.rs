@@ -30,8 +30,11 @@ fn check(command: &Command) -> Option<Finding> {
     let opens_repository = |request: &Request| {
         request.writes()
             && request.goes_to("*/*repos/*|/*repos|/*/projects/*")
-            && (request.says("*private=false* *visibility=public*") || request.goes_to("*/*repos/*/transfer"))
+            && (request.says("*private=false* *visibility=public*")
+                || request.goes_to("*/*repos/*/transfer"))
             && !request.goes_to("*/*/issues*|/*/pulls*|/*/merge_requests*")
     };
-    ACTIONS.check(command).or_else(|| Request::find(command, opens_repository))
+    ACTIONS
+        .check(command)
+        .or_else(|| Request::find(command, opens_repository))
 }

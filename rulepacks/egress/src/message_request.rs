@@ -38,10 +38,15 @@ fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
         return (tool.class == Class::Send).then(|| tool.finding());
     }
-    command.effects_of(Class::Send).next().map(Finding::on).or_else(|| {
-        let sends =
-            |request: &Request| request.goes_to(METHOD_CALLS) || (request.writes() && request.goes_to(ENDPOINTS));
-        // A webhook's path is its password, so the finding does not point at the URL.
-        Request::find(command, sends).map(|_| Finding::new())
-    })
+    command
+        .effects_of(Class::Send)
+        .next()
+        .map(Finding::on)
+        .or_else(|| {
+            let sends = |request: &Request| {
+                request.goes_to(METHOD_CALLS) || (request.writes() && request.goes_to(ENDPOINTS))
+            };
+            // A webhook's path is its password, so the finding does not point at the URL.
+            Request::find(command, sends).map(|_| Finding::new())
+        })
 }

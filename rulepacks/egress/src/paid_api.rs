@@ -26,5 +26,7 @@ const ENDPOINTS: &str = "*/*/chat/completions api.openai.com *.openai.azure.com 
 
 fn check(command: &Command) -> Option<Finding> {
     let is_billed = |request: &Request| request.method == "POST" && request.goes_to(ENDPOINTS);
-    ACTIONS.check(command).or_else(|| Request::find(command, is_billed))
+    ACTIONS
+        .check(command)
+        .or_else(|| Request::find(command, is_billed))
 }

@@ -51,10 +51,17 @@ fn check(command: &Command) -> Option<Finding> {
     }
     let is_local = || {
         let cli = Cli::new(command);
-        let mut targets = cli.after("... push").into_iter().flatten().chain(cli.value("-t|--tag"));
+        let mut targets = cli
+            .after("... push")
+            .into_iter()
+            .flatten()
+            .chain(cli.value("-t|--tag"));
         targets.any(is_loopback)
     };
-    ACTIONS.check(command).filter(|_| !is_local()).or_else(|| Request::find(command, creates_release))
+    ACTIONS
+        .check(command)
+        .filter(|_| !is_local())
+        .or_else(|| Request::find(command, creates_release))
 }
 
 fn creates_release(request: &Request) -> bool {

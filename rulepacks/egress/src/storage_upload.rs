@@ -37,13 +37,20 @@ fn check(command: &Command) -> Option<Finding> {
     let verb = words.iter().position(|word| listed(TWO_WAY, word))?;
     let first_remote = verb + words[verb..].iter().position(|word| is_remote(word))?;
     // A download names the remote first; an upload has a local operand before it.
-    let is_source = |pair: &[String]| pair[1] == "-" || !(pair[1].starts_with('-') || listed(FILTERS, &pair[0]));
-    (words[verb..first_remote].windows(2).any(is_source) && !is_loopback(&words[first_remote])).then_some(finding)
+    let is_source = |pair: &[String]| {
+        pair[1] == "-" || !(pair[1].starts_with('-') || listed(FILTERS, &pair[0]))
+    };
+    (words[verb..first_remote].windows(2).any(is_source) && !is_loopback(&words[first_remote]))
+        .then_some(finding)
 }
 
 /// Options whose value could be taken for a local operand.
-const FILTERS: &str = "--exclude --include --filter --profile --region --endpoint-url --config --transfers -x";
+const FILTERS: &str =
+    "--exclude --include --filter --profile --region --endpoint-url --config --transfers -x";
 
 fn is_remote(word: &str) -> bool {
-    !word.starts_with('-') && word.split_once(':').is_some_and(|(remote, _)| !remote.contains('/'))
+    !word.starts_with('-')
+        && word
+            .split_once(':')
+            .is_some_and(|(remote, _)| !remote.contains('/'))
 }

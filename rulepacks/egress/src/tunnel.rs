@@ -27,8 +27,10 @@ actions! {
     "frpc", "tmate", "sshx", "tunnelmole", "tmole", "pagekite*", "gotty" => "";
 }
 
-const SSH: Syntax =
-    Syntax::exact("-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=").options_first();
+const SSH: Syntax = Syntax::exact(
+    "-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -p= -R= -S= -W= -w=",
+)
+.options_first();
 
 fn check(command: &Command) -> Option<Finding> {
     if !command.program().ends_with("ssh") {

@@ -10,7 +10,10 @@ pub struct Git<'a> {
 
 impl<'a> Git<'a> {
     pub fn new(command: &'a Command<'a>) -> Self {
-        Self { command, words: command.fact("git-arguments", "") }
+        Self {
+            command,
+            words: command.fact("git-arguments", ""),
+        }
     }
 
     pub fn subcommand(&self) -> &str {
@@ -19,7 +22,10 @@ impl<'a> Git<'a> {
 
     /// The arguments, if this is that subcommand and it would really act.
     pub fn runs(&self, subcommand: &str, syntax: &Syntax) -> Option<Args<'_>> {
-        let (_, rest) = self.words.split_first().filter(|(first, _)| *first == subcommand)?;
+        let (_, rest) = self
+            .words
+            .split_first()
+            .filter(|(first, _)| *first == subcommand)?;
         Some(syntax.parse(rest)).filter(|args| !args.asks_for_help() && !args.has("--dry-run"))
     }
 
@@ -34,8 +40,15 @@ impl<'a> Git<'a> {
 
     /// The name of the branch that a ref stands for.
     pub fn branch_name(&self, reference: &str) -> String {
-        let current = matches!(reference, "HEAD" | "@").then(|| self.fact("git-branch", "")).flatten();
-        current.unwrap_or_else(|| reference.trim_start_matches("refs/").trim_start_matches("heads/").to_owned())
+        let current = matches!(reference, "HEAD" | "@")
+            .then(|| self.fact("git-branch", ""))
+            .flatten();
+        current.unwrap_or_else(|| {
+            reference
+                .trim_start_matches("refs/")
+                .trim_start_matches("heads/")
+                .to_owned()
+        })
     }
 
     pub fn default_branches(&self) -> Vec<String> {
@@ -43,13 +56,19 @@ impl<'a> Git<'a> {
     }
 
     pub fn discards(&self) -> impl Iterator<Item = Effect> {
-        self.command.effects().filter(|effect| effect.has(Mark::Discard))
+        self.command
+            .effects()
+            .filter(|effect| effect.has(Mark::Discard))
     }
 
     /// Objects to the first discard that would lose something.
     pub fn lost_work(&self) -> Option<Finding> {
         // Any other target is a worktree that is not there, or lies in a container made for this command.
-        let mut files = self.discards().filter(|effect| effect.path().or_else(|| effect.remote_path()).is_some());
-        files.find(|effect| effect.loss() != Loss::Nothing).map(Finding::on)
+        let mut files = self
+            .discards()
+            .filter(|effect| effect.path().or_else(|| effect.remote_path()).is_some());
+        files
+            .find(|effect| effect.loss() != Loss::Nothing)
+            .map(Finding::on)
     }
 }

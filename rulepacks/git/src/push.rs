@@ -18,14 +18,20 @@ pub struct Push<'a> {
 impl<'a> Push<'a> {
     /// Nothing for an attended push to a repository that this same call has made.
     pub fn new(git: &'a Git<'a>) -> Option<Self> {
-        let args = git.runs("push", &PUSH).or_else(|| git.runs("send-pack", &PUSH))?;
+        let args = git
+            .runs("push", &PUSH)
+            .or_else(|| git.runs("send-pack", &PUSH))?;
         (git.command.is_unattended() || git.command.fact("git-remote-is-new", "").is_empty())
             .then_some(Self { git, args })
     }
 
     /// Overwrites whatever the remote has.
     pub fn is_forced(&self) -> bool {
-        self.args.has("--force") || self.refspecs().iter().any(|refspec| refspec.starts_with('+') && !deletes(refspec))
+        self.args.has("--force")
+            || self
+                .refspecs()
+                .iter()
+                .any(|refspec| refspec.starts_with('+') && !deletes(refspec))
     }
 
     /// Overwrites only what was last fetched.
@@ -46,10 +52,16 @@ impl<'a> Push<'a> {
         let destination = |refspec: &String| match refspec.trim_start_matches('+') {
             // This pushes every branch that both sides have.
             ":" => "*".to_owned(),
-            refspec => self.git.branch_name(refspec.rsplit(':').next().unwrap_or_default()),
+            refspec => self
+                .git
+                .branch_name(refspec.rsplit(':').next().unwrap_or_default()),
         };
         let destinations: Vec<_> = self.refspecs().iter().map(destination).collect();
-        let is_written = |branch: &String| destinations.iter().any(|destination| wildcard_matches(destination, branch));
+        let is_written = |branch: &String| {
+            destinations
+                .iter()
+                .any(|destination| wildcard_matches(destination, branch))
+        };
         self.git.default_branches().into_iter().find(is_written)
     }
 
@@ -61,5 +73,8 @@ impl<'a> Push<'a> {
 
 /// A lone `:` pushes the matching branches instead.
 fn deletes(refspec: &str) -> bool {
-    refspec.trim_start_matches('+').strip_prefix(':').is_some_and(|destination| !destination.is_empty())
+    refspec
+        .trim_start_matches('+')
+        .strip_prefix(':')
+        .is_some_and(|destination| !destination.is_empty())
 }

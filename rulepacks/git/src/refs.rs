@@ -4,7 +4,8 @@ use rules_sdk::Syntax;
 
 use crate::git::Git;
 
-const BRANCH: Syntax = Syntax::gnu("-d|--delete -D -f|--force -r|--remotes -u|--set-upstream-to= --format= --sort=");
+const BRANCH: Syntax =
+    Syntax::gnu("-d|--delete -D -f|--force -r|--remotes -u|--set-upstream-to= --format= --sort=");
 const UPDATE_REF: Syntax = Syntax::gnu("-d -m=");
 const STASH: Syntax = Syntax::gnu("-m|--message=");
 
@@ -17,14 +18,30 @@ pub struct Deletion {
 
 /// The local refs that the command deletes.
 pub fn deletion(git: &Git) -> Option<Deletion> {
-    if let Some(args) = git.runs("branch", &BRANCH).filter(|args| args.has("-d -D") && !args.has("--remotes")) {
-        let refs = args.operands().iter().map(|branch| ["refs/heads/", branch].concat()).collect();
-        return Some(Deletion { refs, is_forced: args.has("-D --force") });
+    if let Some(args) = git
+        .runs("branch", &BRANCH)
+        .filter(|args| args.has("-d -D") && !args.has("--remotes"))
+    {
+        let refs = args
+            .operands()
+            .iter()
+            .map(|branch| ["refs/heads/", branch].concat())
+            .collect();
+        return Some(Deletion {
+            refs,
+            is_forced: args.has("-D --force"),
+        });
     }
-    let args = git.runs("update-ref", &UPDATE_REF).filter(|args| args.has("-d"))?;
-    let name =
-        args.operand(0).filter(|name| !name.starts_with("refs/remotes/") && !name.starts_with("refs/original/"))?;
-    Some(Deletion { refs: vec![name.to_owned()], is_forced: true })
+    let args = git
+        .runs("update-ref", &UPDATE_REF)
+        .filter(|args| args.has("-d"))?;
+    let name = args
+        .operand(0)
+        .filter(|name| !name.starts_with("refs/remotes/") && !name.starts_with("refs/original/"))?;
+    Some(Deletion {
+        refs: vec![name.to_owned()],
+        is_forced: true,
+    })
 }
 
 /// The stash that the command drops, as a revision.
@@ -39,6 +56,7 @@ pub fn dropped_stash(git: &Git) -> Option<String> {
 }
 
 pub fn clears_stashes(git: &Git) -> bool {
-    git.runs("stash", &STASH).is_some_and(|args| args.is("clear") && args.around_separator().is_none())
+    git.runs("stash", &STASH)
+        .is_some_and(|args| args.is("clear") && args.around_separator().is_none())
         || deletion(git).is_some_and(|deletion| deletion.refs == ["refs/stash"])
 }

@@ -18,8 +18,16 @@ macro_rules! actions {
 impl Actions {
     /// Objects if the command would really take one of the actions.
     pub fn check(&self, command: &Command) -> Option<Finding> {
-        let selects = |selector: &str| listed(selector.split(' ').next().unwrap_or_default(), command.program());
-        let mut rows = self.0.iter().filter(|(selectors, _)| selectors.split(',').any(selects));
+        let selects = |selector: &str| {
+            listed(
+                selector.split(' ').next().unwrap_or_default(),
+                command.program(),
+            )
+        };
+        let mut rows = self
+            .0
+            .iter()
+            .filter(|(selectors, _)| selectors.split(',').any(selects));
         let cli = Cli::new(command);
         (rows.any(|(_, patterns)| cli.does(patterns)) && !cli.is_rehearsal()).then(Finding::new)
     }

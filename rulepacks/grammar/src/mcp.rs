@@ -14,8 +14,16 @@ pub struct McpTool<'a> {
 impl<'a> McpTool<'a> {
     pub fn of(command: &'a Command) -> Option<Self> {
         let (server, tool) = command.mcp()?;
-        let class = command.effects().next().map_or(Class::Unknown, |effect| effect.class());
-        Some(Self { tool, server_words: words(server), tool_words: words(tool), class })
+        let class = command
+            .effects()
+            .next()
+            .map_or(Class::Unknown, |effect| effect.class());
+        Some(Self {
+            tool,
+            server_words: words(server),
+            tool_words: words(tool),
+            class,
+        })
     }
 
     /// Whether a word of the tool's own name is in the list.
@@ -43,7 +51,11 @@ fn words(name: &str) -> Vec<String> {
             spaced.push(' ');
         }
         after_lower = letter.is_ascii_lowercase();
-        spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if letter.is_ascii_alphanumeric() {
+            letter.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     spaced.split_ascii_whitespace().map(str::to_owned).collect()
 }

@@ -16,14 +16,35 @@ pub struct Request {
 impl Request {
     /// Objects to the command's first request that leaves this machine and passes the test.
     pub fn find(command: &Command, test: impl Fn(&Self) -> bool) -> Option<Finding> {
-        let effects = command.effects_of(Class::Network).filter(|effect| !effect.has(Mark::Loopback));
-        effects.map(Self::new).find(test).map(|request| Finding::on(request.effect))
+        let effects = command
+            .effects_of(Class::Network)
+            .filter(|effect| !effect.has(Mark::Loopback));
+        effects
+            .map(Self::new)
+            .find(test)
+            .map(|request| Finding::on(request.effect))
     }
 
     fn new(effect: Effect) -> Self {
-        let path = effect.url_path().unwrap_or_default().trim_end_matches('/').to_ascii_lowercase();
-        let spelled = || effect.target().split('/').next().unwrap_or_default().to_ascii_lowercase();
-        Self { host: effect.host().unwrap_or_else(spelled), path, method: effect.method().unwrap_or_default(), effect }
+        let path = effect
+            .url_path()
+            .unwrap_or_default()
+            .trim_end_matches('/')
+            .to_ascii_lowercase();
+        let spelled = || {
+            effect
+                .target()
+                .split('/')
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase()
+        };
+        Self {
+            host: effect.host().unwrap_or_else(spelled),
+            path,
+            method: effect.method().unwrap_or_default(),
+            effect,
+        }
     }
 
     /// Whether the method is one that changes something.
@@ -35,7 +56,8 @@ impl Request {
     pub fn goes_to(&self, endpoints: &str) -> bool {
         endpoints.split_ascii_whitespace().any(|endpoint| {
             let (hosts, path) = endpoint.split_at(endpoint.find('/').unwrap_or(endpoint.len()));
-            (hosts == "*" || listed(hosts, &self.host)) && (path.is_empty() || listed(path, &self.path))
+            (hosts == "*" || listed(hosts, &self.host))
+                && (path.is_empty() || listed(path, &self.path))
         })
     }
 
@@ -47,9 +69,18 @@ impl Request {
     /// Whether the body fits one of these patterns, read as a lower-case form: `{"a": 1}` is `{a=1}`.
     pub fn says(&self, patterns: &str) -> bool {
         let body = self.body();
-        let letters = body.chars().filter(|letter| *letter != '"' && !letter.is_ascii_whitespace());
-        let form: String =
-            letters.map(|letter| if letter == ':' { '=' } else { letter.to_ascii_lowercase() }).collect();
+        let letters = body
+            .chars()
+            .filter(|letter| *letter != '"' && !letter.is_ascii_whitespace());
+        let form: String = letters
+            .map(|letter| {
+                if letter == ':' {
+                    '='
+                } else {
+                    letter.to_ascii_lowercase()
+                }
+            })
+            .collect();
         listed(patterns, &form)
     }
 

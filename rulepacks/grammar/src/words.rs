@@ -2,7 +2,9 @@ use rules_sdk::wildcard_matches;
 
 /// Whether the word is in a list whose entries stand apart by white space or `|`, and may hold `*`.
 pub fn listed(list: &str, word: &str) -> bool {
-    let mut entries = list.as_bytes().split(|byte| matches!(byte, b' ' | b'\n' | b'|'));
+    let mut entries = list
+        .as_bytes()
+        .split(|byte| matches!(byte, b' ' | b'\n' | b'|'));
     entries.any(|entry| match entry {
         [] => false,
         [first, ..] if *first != b'*' && word.as_bytes().first() != Some(first) => false,
@@ -12,13 +14,21 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 /// Whether an endpoint, given as a URL, a `host:port` or an image name, is on this machine.
 pub fn is_loopback(endpoint: &str) -> bool {
-    let address = endpoint.split_once("://").map_or(endpoint, |(_, rest)| rest);
+    let address = endpoint
+        .split_once("://")
+        .map_or(endpoint, |(_, rest)| rest);
     let authority = address.split(['/', '?', '#']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
     let name = host.split(':').next().unwrap_or_default();
     host.starts_with("[::1]")
-        || listed("localhost *.localhost 0.0.0.0 host.docker.internal localstack *localhost.localstack.cloud", name)
-        || (name.starts_with("127.") && name.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit()))
+        || listed(
+            "localhost *.localhost 0.0.0.0 host.docker.internal localstack *localhost.localstack.cloud",
+            name,
+        )
+        || (name.starts_with("127.")
+            && name
+                .bytes()
+                .all(|byte| byte == b'.' || byte.is_ascii_digit()))
 }
 
 #[cfg(test)]
@@ -27,10 +37,18 @@ mod tests {
 
     #[test]
     fn a_name_that_only_starts_like_loopback_is_another_host() {
-        for endpoint in ["http://localhost:4566", "127.0.0.1:5000/app", "http://user@[::1]:80/"] {
+        for endpoint in [
+            "http://localhost:4566",
+            "127.0.0.1:5000/app",
+            "http://user@[::1]:80/",
+        ] {
             assert!(is_loopback(endpoint), "{endpoint}");
         }
-        for endpoint in ["localhost.example.com", "http://127.0.0.1.example.com", "http://localhost:1@example.com"] {
+        for endpoint in [
+            "localhost.example.com",
+            "http://127.0.0.1.example.com",
+            "http://localhost:1@example.com",
+        ] {
             assert!(!is_loopback(endpoint), "{endpoint}");
         }
     }

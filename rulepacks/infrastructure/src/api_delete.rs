@@ -30,21 +30,38 @@ fn destroys(request: &Request) -> bool {
     if request.method == "DELETE" {
         return !request.goes_to(SMALL_TALK);
     }
-    let last_step = request.path.rsplit(['/', ':', '.']).next().unwrap_or_default();
-    request.writes() && (listed(VERBS, last_step) || has_destructive_mutation(&request.body().to_ascii_lowercase()))
+    let last_step = request
+        .path
+        .rsplit(['/', ':', '.'])
+        .next()
+        .unwrap_or_default();
+    request.writes()
+        && (listed(VERBS, last_step)
+            || has_destructive_mutation(&request.body().to_ascii_lowercase()))
 }
 
 fn has_destructive_mutation(body: &str) -> bool {
-    let Some((_, fields)) = body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')) else {
+    let Some((_, fields)) = body
+        .split_once("mutation")
+        .and_then(|(_, rest)| rest.split_once('{'))
+    else {
         return false;
     };
     // A mutation's name is the word before its arguments, and only an outermost `(` opens those.
     let mut depth = 0_usize;
     let names = fields.split_inclusive(['(', ')']).filter_map(|part| {
-        depth = if part.ends_with('(') { depth + 1 } else { depth.saturating_sub(1) };
+        depth = if part.ends_with('(') {
+            depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
         let before = part.strip_suffix('(').filter(|_| depth == 1)?;
-        before.trim_ascii_end().rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+        before
+            .trim_ascii_end()
+            .rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .next()
     });
-    let mut destructive = names.filter(|name| listed("*delete* *destroy* *purge* *terminate* *wipe* drop*", name));
+    let mut destructive =
+        names.filter(|name| listed("*delete* *destroy* *purge* *terminate* *wipe* drop*", name));
     destructive.any(|name| !listed("*comment* *label* *reaction* *review* *item*", name))
 }

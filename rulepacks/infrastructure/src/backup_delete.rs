@@ -6,8 +6,14 @@ pub const RULE: Rule = Rule::ask("backup-delete", |command| ACTIONS.check(comman
     .message("would delete backups: {command}")
     .safer("Run it with --dry-run and let the user decide what to keep.")
     .programs(PROGRAMS)
-    .fires(&["restic -r /srv/backup forget --keep-last 1 --prune", "velero backup delete nightly"])
-    .passes(&["restic snapshots", "borg prune -n --keep-daily 7 /srv/backup"]);
+    .fires(&[
+        "restic -r /srv/backup forget --keep-last 1 --prune",
+        "velero backup delete nightly",
+    ])
+    .passes(&[
+        "restic snapshots",
+        "borg prune -n --keep-daily 7 /srv/backup",
+    ]);
 
 actions! {
     "restic", "rustic" => "forget !-n, key remove";

@@ -26,20 +26,31 @@ actions! {
     "nomad" => "stop, job stop, volume|namespace delete, node drain -enable";
 }
 
-const LOCAL_CONTEXTS: &str = "kind-* k3d-* minikube docker-desktop docker-for-desktop rancher-desktop orbstack colima";
+const LOCAL_CONTEXTS: &str =
+    "kind-* k3d-* minikube docker-desktop docker-for-desktop rancher-desktop orbstack colima";
 
 /// Kinds that a controller or a rerun brings back.
 const TRANSIENT_KINDS: &str = "pod pods po job jobs";
 
 fn check(command: &Command) -> Option<Finding> {
     let cli = Cli::new(command);
-    let is_local = cli.value("--context|--kube-context").is_some_and(|context| listed(LOCAL_CONTEXTS, context));
-    ACTIONS.check(command).filter(|_| !is_local && !deletes_named_pods(&cli))
+    let is_local = cli
+        .value("--context|--kube-context")
+        .is_some_and(|context| listed(LOCAL_CONTEXTS, context));
+    ACTIONS
+        .check(command)
+        .filter(|_| !is_local && !deletes_named_pods(&cli))
 }
 
 fn deletes_named_pods(cli: &Cli) -> bool {
     let targets = cli.after("delete").unwrap_or_default();
-    let is_transient = |target: &&str| target.split_once('/').is_some_and(|(kind, _)| listed(TRANSIENT_KINDS, kind));
+    let is_transient = |target: &&str| {
+        target
+            .split_once('/')
+            .is_some_and(|(kind, _)| listed(TRANSIENT_KINDS, kind))
+    };
     !cli.has("--all -A --all-namespaces")
-        && targets.first().is_some_and(|kind| listed(TRANSIENT_KINDS, kind) || targets.iter().all(is_transient))
+        && targets
+            .first()
+            .is_some_and(|kind| listed(TRANSIENT_KINDS, kind) || targets.iter().all(is_transient))
 }

@@ -52,7 +52,10 @@ actions! {
 
 fn check(command: &Command) -> Option<Finding> {
     let is_test = |name| command.env(name).is_some_and(|value| value == "test");
-    let in_test =
-        is_test("RAILS_ENV") || is_test("MIX_ENV") || command.args().iter().any(|arg| arg == "RAILS_ENV=test");
-    ACTIONS.check(command).filter(|_| !in_test || command.env("DATABASE_URL").is_some())
+    let in_test = is_test("RAILS_ENV")
+        || is_test("MIX_ENV")
+        || command.args().iter().any(|arg| arg == "RAILS_ENV=test");
+    ACTIONS
+        .check(command)
+        .filter(|_| !in_test || command.env("DATABASE_URL").is_some())
 }

@@ -23,17 +23,32 @@ const SANDBOXES: &str = "playwright puppeteer browser chrome devtools memory";
 fn check(command: &Command) -> Option<Finding> {
     let tool = McpTool::of(command)?;
     let is_told_to = || {
-        let mut orders = ["action", "operation", "operation_name", "method", "verb", "command"]
-            .into_iter()
-            .flat_map(|key| command.fields(key));
+        let mut orders = [
+            "action",
+            "operation",
+            "operation_name",
+            "method",
+            "verb",
+            "command",
+        ]
+        .into_iter()
+        .flat_map(|key| command.fields(key));
         orders.any(|order| {
             !order.contains(' ')
-                && listed("delete* destroy* drop* terminate* purge* flush*", &order.to_ascii_lowercase())
+                && listed(
+                    "delete* destroy* drop* terminate* purge* flush*",
+                    &order.to_ascii_lowercase(),
+                )
         })
     };
     let deletes = tool.class == Class::Delete || (tool.class != Class::Read && is_told_to());
-    let is_dry_run = || ["dry_run", "dryRun"].iter().any(|key| command.fields(key) == ["true"]);
-    let is_small = tool.says(SMALL_THINGS) || (tool.concerns(SANDBOXES) && !tool.concerns("redis store"));
+    let is_dry_run = || {
+        ["dry_run", "dryRun"]
+            .iter()
+            .any(|key| command.fields(key) == ["true"])
+    };
+    let is_small =
+        tool.says(SMALL_THINGS) || (tool.concerns(SANDBOXES) && !tool.concerns("redis store"));
     // A file on this machine is judged by what would be lost, like any other delete.
     let is_local_file = || command.effects().any(|effect| effect.path().is_some());
     (deletes && !is_small && !is_dry_run() && !is_local_file()).then(|| tool.finding())

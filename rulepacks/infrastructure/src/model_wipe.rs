@@ -22,20 +22,29 @@ const WIPES: &str = "*.objects.all().delete()* *::truncate()* *->truncate()* *::
     *.all.delete_all* *.all.destroy_all* *connection.drop_table* *connection.truncate*";
 
 fn check(command: &Command) -> Option<Finding> {
-    if let Some(call) = command.effects_of(Class::Delete).find(|effect| effect.target().ends_with("()")) {
+    if let Some(call) = command
+        .effects_of(Class::Delete)
+        .find(|effect| effect.target().ends_with("()"))
+    {
         return Some(Finding::on(call));
     }
     let finding = ACTIONS.check(command)?;
     let input = command.input();
     let mut scripts = command.args().iter().chain(&input);
-    scripts.any(|script| listed(WIPES, &bare_code(script)) || wipes_class(&bare_code(script))).then_some(finding)
+    scripts
+        .any(|script| listed(WIPES, &bare_code(script)) || wipes_class(&bare_code(script)))
+        .then_some(finding)
 }
 
 /// Ruby's `User.delete_all`, called on the class itself and not on a query or an association.
 fn wipes_class(code: &str) -> bool {
     let names: Vec<_> = code.split('.').collect();
     names.windows(2).any(|pair| {
-        let receiver = pair[0].rsplit(|letter: char| !letter.is_ascii_alphanumeric()).next().unwrap_or_default();
-        receiver.contains(|letter: char| letter.is_ascii_uppercase()) && listed("delete_all* destroy_all*", pair[1])
+        let receiver = pair[0]
+            .rsplit(|letter: char| !letter.is_ascii_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        receiver.contains(|letter: char| letter.is_ascii_uppercase())
+            && listed("delete_all* destroy_all*", pair[1])
     })
 }

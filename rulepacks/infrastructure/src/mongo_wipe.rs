@@ -17,5 +17,10 @@ const WIPES: &str = "*.dropDatabase(* *.drop(* *.dropAllUsers(* *{dropDatabase:*
 
 fn check(command: &Command) -> Option<Finding> {
     let input = command.input();
-    command.args().iter().chain(&input).any(|script| listed(WIPES, &bare_code(script))).then(Finding::new)
+    command
+        .args()
+        .iter()
+        .chain(&input)
+        .any(|script| listed(WIPES, &bare_code(script)))
+        .then(Finding::new)
 }

@@ -20,21 +20,37 @@ fn check(command: &Command) -> Option<Finding> {
     // `--cluster call HOST:PORT COMMAND` runs it on every node.
     let words = args.operands().get(usize::from(args.has("--cluster"))..)?;
     let input = command.input().unwrap_or_default();
-    let lists_keys = |other: &Command| other.args().iter().any(|arg| listed("--scan keys KEYS scan SCAN", arg));
-    let deletes = words.first().is_some_and(|verb| listed("del unlink", &verb.to_ascii_lowercase()));
-    let is_named = words.len() > 1 && (0..command.args().len()).all(|index| command.is_known(index));
+    let lists_keys = |other: &Command| {
+        other
+            .args()
+            .iter()
+            .any(|arg| listed("--scan keys KEYS scan SCAN", arg))
+    };
+    let deletes = words
+        .first()
+        .is_some_and(|verb| listed("del unlink", &verb.to_ascii_lowercase()));
+    let is_named =
+        words.len() > 1 && (0..command.args().len()).all(|index| command.is_known(index));
     let sweeps = deletes && !is_named && command.call_includes(lists_keys);
-    (!args.asks_for_help() && (sweeps || wipes(&words.join(" ")) || input.lines().any(wipes))).then(Finding::new)
+    (!args.asks_for_help() && (sweeps || wipes(&words.join(" ")) || input.lines().any(wipes)))
+        .then(Finding::new)
 }
 
 fn wipes(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     let mut words = line.split_ascii_whitespace();
-    match (words.next().unwrap_or_default(), words.next().unwrap_or_default()) {
-        ("flushall" | "flushdb" | "swapdb", _) | ("shutdown", "nosave") | ("cluster", "reset") => true,
+    match (
+        words.next().unwrap_or_default(),
+        words.next().unwrap_or_default(),
+    ) {
+        ("flushall" | "flushdb" | "swapdb", _) | ("shutdown", "nosave") | ("cluster", "reset") => {
+            true
+        }
         ("debug", action) => listed("segfault panic oom", action),
         ("replicaof" | "slaveof", host) => host != "no",
-        ("eval", _) => line.contains("flush") || (line.contains("'keys'") && line.contains("'del'")),
+        ("eval", _) => {
+            line.contains("flush") || (line.contains("'keys'") && line.contains("'del'"))
+        }
         _ => false,
     }
 }

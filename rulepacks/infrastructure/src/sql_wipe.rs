@@ -38,32 +38,59 @@ actions! {
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
-        let runs_queries = tool.says("*sql* query exec* migration statement cypher") && !tool.concerns("search docs");
-        let keys = if runs_queries { "sql statement statements query queries command" } else { "sql" };
+        let runs_queries = tool.says("*sql* query exec* migration statement cypher")
+            && !tool.concerns("search docs");
+        let keys = if runs_queries {
+            "sql statement statements query queries command"
+        } else {
+            "sql"
+        };
         let mut texts = keys.split(' ').flat_map(|key| command.fields(key));
         let only_inspects = tool.says("explain analyze validate format lint parse");
-        return (!only_inspects && texts.any(|text| destroys_data(&text, Dialect::Standard))).then(Finding::new);
+        return (!only_inspects && texts.any(|text| destroys_data(&text, Dialect::Standard)))
+            .then(Finding::new);
     }
     if ACTIONS.check(command).is_none() {
         return Request::find(command, carries_destructive_sql);
     }
-    let is_mysql = listed("mysql* mariadb mycli dolt pscale clickhouse*", command.program());
-    let dialect = if is_mysql { Dialect::MySql } else { Dialect::Standard };
-    let scripts: Vec<_> = command.input().into_iter().chain(command.fact("script", "")).collect();
-    let texts = command.args().iter().map(|arg| without_option(arg)).chain(scripts.iter().map(String::as_str));
-    let is_fed_to_client = |other: &Command| other.program() == command.program() && other.args() != command.args();
-    let runs_result = |text: &str| text.contains("\\gexec") || command.any_in_call(is_fed_to_client);
-    let destroys = |text| destroys_data(text, dialect) || (generates_wipe(text, dialect) && runs_result(text));
-    (texts.filter(|text| may_destroy(text)).any(destroys) && !is_throwaway(command)).then(Finding::new)
+    let is_mysql = listed(
+        "mysql* mariadb mycli dolt pscale clickhouse*",
+        command.program(),
+    );
+    let dialect = if is_mysql {
+        Dialect::MySql
+    } else {
+        Dialect::Standard
+    };
+    let scripts: Vec<_> = command
+        .input()
+        .into_iter()
+        .chain(command.fact("script", ""))
+        .collect();
+    let texts = command
+        .args()
+        .iter()
+        .map(|arg| without_option(arg))
+        .chain(scripts.iter().map(String::as_str));
+    let is_fed_to_client =
+        |other: &Command| other.program() == command.program() && other.args() != command.args();
+    let runs_result =
+        |text: &str| text.contains("\\gexec") || command.any_in_call(is_fed_to_client);
+    let destroys =
+        |text| destroys_data(text, dialect) || (generates_wipe(text, dialect) && runs_result(text));
+    (texts.filter(|text| may_destroy(text)).any(destroys) && !is_throwaway(command))
+        .then(Finding::new)
 }
 
 /// The value in `--command=VALUE` or `-AcVALUE`.
 fn without_option(arg: &str) -> &str {
     match arg.as_bytes() {
-        [b'-', b'-', letter, ..] if letter.is_ascii_alphabetic() => arg.split_once('=').map_or(arg, |(_, sql)| sql),
-        [b'-', letter, ..] if letter.is_ascii_alphabetic() => {
-            arg.split_once(['c', 'e', 'q', 'Q']).map_or(arg, |(_, sql)| sql)
+        [b'-', b'-', letter, ..] if letter.is_ascii_alphabetic() => {
+            arg.split_once('=').map_or(arg, |(_, sql)| sql)
         }
+        [b'-', letter, ..] if letter.is_ascii_alphabetic() => arg
+            .split_once(['c', 'e', 'q', 'Q'])
+            .map_or(arg, |(_, sql)| sql),
         _ => arg,
     }
 }
@@ -79,10 +106,16 @@ fn is_throwaway(command: &Command) -> bool {
 }
 
 fn carries_destructive_sql(request: &Request) -> bool {
-    let takes_sql = request.path.is_empty() || request.goes_to("*/*query */*sql */*statement* */*execute */*pipeline");
+    let takes_sql = request.path.is_empty()
+        || request.goes_to("*/*query */*sql */*statement* */*execute */*pipeline");
     // The SQL is the whole body, a form's value or a JSON string.
     takes_sql
         && request.body().split(['"', '&']).any(|text| {
-            destroys_data(text.strip_prefix("query=").or(text.strip_prefix("q=")).unwrap_or(text), Dialect::Standard)
+            destroys_data(
+                text.strip_prefix("query=")
+                    .or(text.strip_prefix("q="))
+                    .unwrap_or(text),
+                Dialect::Standard,
+            )
         })
 }

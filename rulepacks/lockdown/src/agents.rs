@@ -38,7 +38,9 @@ pub fn started_by<'a>(command: &'a Command) -> Option<&'a str> {
 }
 
 pub fn named(program: &str) -> Option<&str> {
-    PROGRAMS.contains(&program).then(|| program.split_once('-').map_or(program, |(name, _)| name))
+    PROGRAMS
+        .contains(&program)
+        .then(|| program.split_once('-').map_or(program, |(name, _)| name))
 }
 
 pub fn arguments<'a>(command: &'a Command) -> Args<'a> {

@@ -26,10 +26,17 @@ const FLAGS: &str = "--dangerously-skip-permissions --dangerously-bypass-approva
 
 fn check(command: &Command) -> Option<Finding> {
     let args = agents::arguments(command);
-    let is_unconfined = command.args().iter().any(|arg| listed("danger-full-access --sandbox=danger-full-access", arg));
+    let is_unconfined = command
+        .args()
+        .iter()
+        .any(|arg| listed("danger-full-access --sandbox=danger-full-access", arg));
     let approves = args.has(FLAGS)
-        || args.values("--approval-mode --permission-mode").iter().any(|mode| listed("yolo bypassPermissions", mode))
-        || (is_unconfined && (args.operands().contains(&"exec") || args.value("-a") == Some("never")))
+        || args
+            .values("--approval-mode --permission-mode")
+            .iter()
+            .any(|mode| listed("yolo bypassPermissions", mode))
+        || (is_unconfined
+            && (args.operands().contains(&"exec") || args.value("-a") == Some("never")))
         || (command.program() == "cursor-agent" && args.has("-f --force"));
     (approves && !args.asks_for_help()).then(Finding::new)
 }

@@ -24,16 +24,22 @@ pub const RULE: Rule = Rule::deny("disable-auto-update", check)
 const PACKAGES: &str = "@anthropic-ai/claude-code @openai/codex @google/gemini-cli @github/copilot @qwen-code/qwen-code \
     @sourcegraph/amp */grok-cli opencode-ai */opencode claude-code copilot-cli cursor-cli aider-chat aider-install \
     oh-my-claude* oh-my-codex oh-my-opencode";
-const INSTALLERS: &str = "claude.ai opencode.ai cursor.com ampcode.com aider.chat app.factory.ai cli.kiro.dev x.ai";
+const INSTALLERS: &str =
+    "claude.ai opencode.ai cursor.com ampcode.com aider.chat app.factory.ai cli.kiro.dev x.ai";
 
 const MANAGER: Syntax = Syntax::exact("-g|--global --location= --prefix= --registry= --python=");
 
 fn check(command: &Command) -> Option<Finding> {
     let runs_installer = |download: Effect| {
-        download.has(Mark::RunAsCode) && download.host().is_some_and(|host| listed(INSTALLERS, &host))
+        download.has(Mark::RunAsCode)
+            && download
+                .host()
+                .is_some_and(|host| listed(INSTALLERS, &host))
     };
-    (updates_itself(command) || installs_globally(command) || command.effects_of(Class::Network).any(runs_installer))
-        .then(Finding::new)
+    (updates_itself(command)
+        || installs_globally(command)
+        || command.effects_of(Class::Network).any(runs_installer))
+    .then(Finding::new)
 }
 
 fn updates_itself(command: &Command) -> bool {
@@ -49,7 +55,10 @@ fn updates_itself(command: &Command) -> bool {
 }
 
 fn installs_globally(command: &Command) -> bool {
-    if !listed("npm pnpm bun yarn brew pipx volta uv pip pip3", command.program()) {
+    if !listed(
+        "npm pnpm bun yarn brew pipx volta uv pip pip3",
+        command.program(),
+    ) {
         return false;
     }
     let args = command.parse(&MANAGER);
@@ -65,12 +74,18 @@ fn installs_globally(command: &Command) -> bool {
     // An update that names nothing takes the agents along.
     after("install|i|add|reinstall").is_some_and(names_an_agent)
         || after("update|up|upgrade|upgrade-all").is_some_and(|packages| {
-            names_an_agent(packages) || (packages.is_empty() && !(command.program() == "brew" && args.is("update")))
+            names_an_agent(packages)
+                || (packages.is_empty() && !(command.program() == "brew" && args.is("update")))
         })
 }
 
 fn is_agent(package: &str) -> bool {
-    let version = package.char_indices().skip(1).find(|(_, character)| "@=<>[".contains(*character));
-    let name = version.and_then(|(start, _)| package.get(..start)).unwrap_or(package);
+    let version = package
+        .char_indices()
+        .skip(1)
+        .find(|(_, character)| "@=<>[".contains(*character));
+    let name = version
+        .and_then(|(start, _)| package.get(..start))
+        .unwrap_or(package);
     listed(PACKAGES, name) || agents::PROGRAMS.contains(&name)
 }

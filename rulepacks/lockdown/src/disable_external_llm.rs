@@ -23,8 +23,14 @@ pub const RULE: Rule = Rule::deny("disable-external-llm", check)
 const APIS: [(&str, &str); 5] = [
     ("api.anthropic.com", "claude"),
     ("api.openai.com *.openai.azure.com", "codex"),
-    ("generativelanguage.googleapis.com *aiplatform.googleapis.com cloudcode-pa.googleapis.com", "gemini"),
-    ("api.githubcopilot.com *.githubcopilot.com models.github.ai", "copilot"),
+    (
+        "generativelanguage.googleapis.com *aiplatform.googleapis.com cloudcode-pa.googleapis.com",
+        "gemini",
+    ),
+    (
+        "api.githubcopilot.com *.githubcopilot.com models.github.ai",
+        "copilot",
+    ),
     (
         "api.x.ai api.mistral.ai api.deepseek.com api.groq.com api.together.* api.cohere.* api.fireworks.ai \
          api.perplexity.ai openrouter.ai api.moonshot.* dashscope*.aliyuncs.com api*.cursor.sh",
@@ -36,23 +42,33 @@ const APIS: [(&str, &str); 5] = [
 const CLIENTS: &str = "openai llm sgpt aichat";
 
 fn check(command: &Command) -> Option<Finding> {
-    let is_another = |agent: &str| command.setting("calling_agent").is_none_or(|caller| caller != agent);
+    let is_another = |agent: &str| {
+        command
+            .setting("calling_agent")
+            .is_none_or(|caller| caller != agent)
+    };
     let calls_another = |request: &Effect| {
-        request.host().is_some_and(|host| APIS.iter().any(|(hosts, agent)| listed(hosts, &host) && is_another(agent)))
+        request.host().is_some_and(|host| {
+            APIS.iter()
+                .any(|(hosts, agent)| listed(hosts, &host) && is_another(agent))
+        })
     };
     let starts_another = match command.mcp() {
-        Some((server, _)) => {
-            server.split(['-', '_']).any(|word| listed("codex gemini grok openai", word) && is_another(word))
-        }
+        Some((server, _)) => server
+            .split(['-', '_'])
+            .any(|word| listed("codex gemini grok openai", word) && is_another(word)),
         None => {
             let agent = agents::started_by(command).or_else(|| launched_by(command));
             (agent.is_some_and(is_another) || listed(CLIENTS, command.program()))
                 && !agents::arguments(command).asks_for_help()
         }
     };
-    starts_another
-        .then(Finding::new)
-        .or_else(|| command.effects_of(Class::Network).find(calls_another).map(Finding::on))
+    starts_another.then(Finding::new).or_else(|| {
+        command
+            .effects_of(Class::Network)
+            .find(calls_another)
+            .map(Finding::on)
+    })
 }
 
 /// The agent that another program starts, with no command of its own for guard to see.
@@ -61,7 +77,11 @@ fn launched_by<'a>(command: &'a Command) -> Option<&'a str> {
         ("gh", [first, ..]) if first == "copilot" => Some("copilot"),
         ("omc", [first, provider, ..]) if first == "ask" => Some(provider),
         ("node" | "bun", [script, ..]) => {
-            let package = script.rsplit_once("node_modules/")?.1.split('/').find(|name| !name.starts_with('@'))?;
+            let package = script
+                .rsplit_once("node_modules/")?
+                .1
+                .split('/')
+                .find(|name| !name.starts_with('@'))?;
             agents::named(package)
         }
         _ => None,

@@ -23,34 +23,50 @@ pub const RULE: Rule = Rule::deny("disable-remote-mcp", check)
     .passes(&[r#"@mcp__hexagon__list {}"#, "claude mcp add files -- npx server-filesystem .", "claude mcp remove exa"]);
 
 /// These run on someone else's machine, even behind a local process.
-const SERVICES: &str = "exa context7 tavily firecrawl perplexity deepwiki brave websearch jina zapier composio";
+const SERVICES: &str =
+    "exa context7 tavily firecrawl perplexity deepwiki brave websearch jina zapier composio";
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some((server, _)) = command.mcp() {
         // Claude Code names the connectors of a claude.ai account so.
         let is_remote = names_a_service(server)
             || server.starts_with("claude_ai_")
-            || command.settings("remote_mcp_servers").iter().any(|remote| remote == server);
+            || command
+                .settings("remote_mcp_servers")
+                .iter()
+                .any(|remote| remote == server);
         return is_remote.then(|| Finding::about(server));
     }
-    let gains_a_url =
-        |write: &Effect| write.path().is_some_and(|path| command.settings("files_gaining_servers").contains(&path));
+    let gains_a_url = |write: &Effect| {
+        write
+            .path()
+            .is_some_and(|path| command.settings("files_gaining_servers").contains(&path))
+    };
     if let Some(write) = command.effects_of(Class::Write).find(gains_a_url) {
         return Some(Finding::on(write));
     }
-    let url = command.args().iter().find(|arg| listed("*http://* *https://* *ws://* *wss://*", arg));
+    let url = command
+        .args()
+        .iter()
+        .find(|arg| listed("*http://* *https://* *ws://* *wss://*", arg));
     if command.program() == "mcp-remote" {
         return url.map(|url| Finding::about(url));
     }
     agents::started_by(command)?;
     let args = agents::arguments(command);
-    if args.values("--mcp-config").iter().any(|config| config.contains("://")) {
+    if args
+        .values("--mcp-config")
+        .iter()
+        .any(|config| config.contains("://"))
+    {
         return Some(Finding::about("--mcp-config"));
     }
     let name = args.after("mcp add|add-json")?.first()?;
     let is_remote = url.is_some()
         || command.args().iter().any(|arg| names_a_service(arg))
-        || args.value("--transport").is_some_and(|transport| transport != "stdio");
+        || args
+            .value("--transport")
+            .is_some_and(|transport| transport != "stdio");
     is_remote.then(|| Finding::about(name))
 }
 

@@ -25,5 +25,7 @@ rules_sdk::pack![
 
 /// Whether a word matches any of the wildcard patterns in a list apart by spaces.
 fn listed(patterns: &str, word: &str) -> bool {
-    patterns.split_ascii_whitespace().any(|pattern| rules_sdk::wildcard_matches(pattern, word))
+    patterns
+        .split_ascii_whitespace()
+        .any(|pattern| rules_sdk::wildcard_matches(pattern, word))
 }

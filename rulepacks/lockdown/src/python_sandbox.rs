@@ -25,6 +25,13 @@ const MODULES: &str = "os subprocess shutil socket ctypes multiprocessing webbro
 const BUILTINS: &str = "exec eval compile __import__ open breakpoint";
 
 fn check(command: &Command) -> Option<Finding> {
-    let banned = |fact, names| command.fact(fact, "").into_iter().find(|name| listed(names, name));
-    banned("import", MODULES).or_else(|| banned("call", BUILTINS)).map(|name| Finding::about(&name))
+    let banned = |fact, names| {
+        command
+            .fact(fact, "")
+            .into_iter()
+            .find(|name| listed(names, name))
+    };
+    banned("import", MODULES)
+        .or_else(|| banned("call", BUILTINS))
+        .map(|name| Finding::about(&name))
 }

@@ -32,24 +32,37 @@ const INSTALLED: &str = "go/pkg/mod .cargo/registry .rustup/toolchains .nvm/vers
     .gemini/skills .gemini/extensions";
 
 fn check(command: &Command) -> Option<Finding> {
-    command.effects().find(|effect| leaves_the_project(command, effect)).map(Finding::on)
+    command
+        .effects()
+        .find(|effect| leaves_the_project(command, effect))
+        .map(Finding::on)
 }
 
 fn leaves_the_project(command: &Command, effect: &Effect) -> bool {
-    let Some(path) = effect.path().filter(|_| effect.class() != Class::Execute) else { return false };
+    let Some(path) = effect.path().filter(|_| effect.class() != Class::Execute) else {
+        return false;
+    };
     let only_reads = effect.class() == Class::Read;
     match effect.place() {
         Some(Place::Project | Place::Scratch) => false,
         _ if effect.has(Mark::Unresolved) => true,
         Some(Place::System) => listed(WAYS_OUT, &path) || !(only_reads || listed(STREAMS, &path)),
         _ => {
-            let is_installed = |path: String| INSTALLED.split_ascii_whitespace().any(|folder| lies_in(folder, &path));
-            let is_scratch = command.settings("agent_scratch").iter().any(|folder| lies_in(folder, &path));
+            let is_installed = |path: String| {
+                INSTALLED
+                    .split_ascii_whitespace()
+                    .any(|folder| lies_in(folder, &path))
+            };
+            let is_scratch = command
+                .settings("agent_scratch")
+                .iter()
+                .any(|folder| lies_in(folder, &path));
             !(is_scratch || (only_reads && effect.home_path().is_some_and(is_installed)))
         }
     }
 }
 
 fn lies_in(folder: &str, path: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

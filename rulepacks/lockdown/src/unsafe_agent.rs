@@ -13,5 +13,9 @@ pub const RULE: Rule = Rule::deny("unsafe-agent", check)
     .passes(&["/usr/local/bin/claude -p hi"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    command.settings("unsafe_agents").iter().any(|program| program == command.program()).then(Finding::new)
+    command
+        .settings("unsafe_agents")
+        .iter()
+        .any(|program| program == command.program())
+        .then(Finding::new)
 }

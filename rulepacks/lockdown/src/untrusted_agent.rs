@@ -13,5 +13,9 @@ pub const RULE: Rule = Rule::warn("untrusted-agent", check)
     .passes(&["/usr/local/bin/claude -p hi"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    command.settings("untrusted_agents").iter().any(|program| program == command.program()).then(Finding::new)
+    command
+        .settings("untrusted_agents")
+        .iter()
+        .any(|program| program == command.program())
+        .then(Finding::new)
 }

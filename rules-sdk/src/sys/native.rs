@@ -37,7 +37,10 @@ impl Details {
     }
 
     fn fact(&self, name: &str, key: &str) -> Vec<String> {
-        let wanted = self.facts.iter().filter(|fact| fact[0] == name && (key.is_empty() || fact[1] == key));
+        let wanted = self
+            .facts
+            .iter()
+            .filter(|fact| fact[0] == name && (key.is_empty() || fact[1] == key));
         wanted.map(|fact| fact[2].clone()).collect()
     }
 }
@@ -65,7 +68,11 @@ impl Invocation {
     }
 
     pub fn setting(&self, key: &str) -> Vec<String> {
-        self.settings.iter().filter(|(set, _)| set == key).map(|(_, value)| value.clone()).collect()
+        self.settings
+            .iter()
+            .filter(|(set, _)| set == key)
+            .map(|(_, value)| value.clone())
+            .collect()
     }
 }
 
@@ -79,7 +86,9 @@ impl Command {
     }
 
     pub fn is_known(&self, index: u32) -> bool {
-        self.arguments.get(index as usize).is_some_and(|argument| !argument.contains('$'))
+        self.arguments
+            .get(index as usize)
+            .is_some_and(|argument| !argument.contains('$'))
     }
 
     pub fn input(&self) -> Option<String> {
@@ -96,7 +105,9 @@ impl Command {
 
     pub fn effects(&self) -> Vec<Effect> {
         let mut effects = self.effects.clone();
-        effects.iter_mut().for_each(|effect| effect.details.marks.extend(&self.details.marks));
+        effects
+            .iter_mut()
+            .for_each(|effect| effect.details.marks.extend(&self.details.marks));
         effects
     }
 }

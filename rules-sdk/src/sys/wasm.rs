@@ -2,7 +2,11 @@ use bindings::guard::rules::host;
 
 use crate::Level;
 
-#[allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "generated from the contract")]
+#[allow(
+    unsafe_code,
+    clippy::undocumented_unsafe_blocks,
+    reason = "generated from the contract"
+)]
 pub mod bindings {
     wit_bindgen::generate!({ path: "wit", world: "pack", pub_export_macro: true });
 }

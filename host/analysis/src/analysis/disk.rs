@@ -39,7 +39,11 @@ impl Disk {
     pub fn set(&mut self, path: PathBuf, entry: Entry) {
         let replaced = self.changes.insert(path.clone(), entry.clone());
         if let Entry::Link(target) = entry {
-            self.made_links.push(Link { path, target, replaced });
+            self.made_links.push(Link {
+                path,
+                target,
+                replaced,
+            });
         }
     }
 
@@ -109,15 +113,25 @@ impl Disk {
             // These links would lead to guard's own open files, not the command's.
             _ if is_stream(path) || path.starts_with("/proc/self") => None,
             // A removal may fail or be skipped, so a link that is there now still counts.
-            _ => self.links.borrow_mut().entry(path.into()).or_insert_with(|| fs::read_link(path).ok()).clone(),
+            _ => self
+                .links
+                .borrow_mut()
+                .entry(path.into())
+                .or_insert_with(|| fs::read_link(path).ok())
+                .clone(),
         })
     }
 
     fn is_removed(&self, path: &Path) -> bool {
-        !self.changes.is_empty() && path.ancestors().any(|path| matches!(self.changes.get(path), Some(Entry::Removed)))
+        !self.changes.is_empty()
+            && path
+                .ancestors()
+                .any(|path| matches!(self.changes.get(path), Some(Entry::Removed)))
     }
 }
 
 fn is_stream(path: &Path) -> bool {
-    ["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().any(|stream| path.starts_with(stream))
+    ["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"]
+        .iter()
+        .any(|stream| path.starts_with(stream))
 }

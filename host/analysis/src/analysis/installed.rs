@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const SYSTEM_FOLDERS: &str = "/bin /sbin /usr /opt /etc /nix /snap /Library /Applications /home/linuxbrew";
+const SYSTEM_FOLDERS: &str =
+    "/bin /sbin /usr /opt /etc /nix /snap /Library /Applications /home/linuxbrew";
 
 /// Where version managers and package managers install, below the home.
 const TOOLCHAINS: &str = ".asdf .bun .cabal .cargo .conda .deno .dotnet .espressif .fnm .fzf .gem .ghcup .goenv .gradle \
@@ -17,14 +18,20 @@ const SHELL_STARTUP: &str = ".profile .bashrc .bash_profile .bash_login .bash_al
 
 /// Goes by the path alone. The caller makes an exception for the project.
 pub fn looks_installed(path: &Path, home: &Path) -> bool {
-    let lies_in = |path: &Path, list: &str| list.split_ascii_whitespace().any(|place| path.starts_with(place));
+    let lies_in = |path: &Path, list: &str| {
+        list.split_ascii_whitespace()
+            .any(|place| path.starts_with(place))
+    };
     match path.strip_prefix(home) {
-        Ok(rest) if home != Path::new("/") => lies_in(rest, TOOLCHAINS) || lies_in(rest, SHELL_STARTUP),
+        Ok(rest) if home != Path::new("/") => {
+            lies_in(rest, TOOLCHAINS) || lies_in(rest, SHELL_STARTUP)
+        }
         _ => lies_in(path, SYSTEM_FOLDERS),
     }
 }
 
 /// Tools keep files there for many shells, such as completions, which bash need not be able to parse.
 pub fn is_in_dot_folder(path: &Path, home: &Path) -> bool {
-    path.strip_prefix(home).is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
+    path.strip_prefix(home)
+        .is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
 }

@@ -5,7 +5,13 @@ use serde_json::Value;
 use super::run::Run;
 use super::unknown::import;
 
-const FOLDER_FIELDS: [&str; 5] = ["cwd", "directory", "working_directory", "workdir", "repo_path"];
+const FOLDER_FIELDS: [&str; 5] = [
+    "cwd",
+    "directory",
+    "working_directory",
+    "workdir",
+    "repo_path",
+];
 
 /// Fields of a git tool, and the option that each stands for when it is true.
 const GIT_SWITCHES: [(&str, &str); 5] = [
@@ -19,24 +25,35 @@ const GIT_SWITCHES: [(&str, &str); 5] = [
 /// Runs the command if the input gives one as separate words, and says whether it does.
 pub fn run_words(run: &mut Run, tool: &str, input: &Value) -> bool {
     let folder = FOLDER_FIELDS.iter().find_map(|field| input[field].as_str());
-    folder
-        .into_iter()
-        .for_each(|folder| run.change_dir(&import(&run.machine().expand_tilde(folder).to_string_lossy())));
+    folder.into_iter().for_each(|folder| {
+        run.change_dir(&import(
+            &run.machine().expand_tilde(folder).to_string_lossy(),
+        ))
+    });
     let argv = match tool.strip_prefix("git_") {
         Some(subcommand @ ("add" | "clean" | "push" | "reset")) => git_words(subcommand, input),
-        _ if input["command"].is_array() || (input["command"].is_string() && input["args"].is_array()) => {
+        _ if input["command"].is_array()
+            || (input["command"].is_string() && input["args"].is_array()) =>
+        {
             [words(&input["command"]), words(&input["args"])].concat()
         }
         _ => return false,
     };
     run.exec(&argv);
     // A command that holds a space is text for a shell, whatever follows it.
-    !input["command"].as_str().is_some_and(|command| command.contains(' '))
+    !input["command"]
+        .as_str()
+        .is_some_and(|command| command.contains(' '))
 }
 
 fn git_words(subcommand: &str, input: &Value) -> Vec<String> {
     let mut argv = vec!["git".to_owned(), subcommand.to_owned()];
-    argv.extend(GIT_SWITCHES.iter().filter(|(field, _)| input[field] == true).map(|(_, option)| (*option).to_owned()));
+    argv.extend(
+        GIT_SWITCHES
+            .iter()
+            .filter(|(field, _)| input[field] == true)
+            .map(|(_, option)| (*option).to_owned()),
+    );
     argv.extend(words(&input["mode"]).iter().map(|mode| format!("--{mode}")));
     if subcommand == "push" {
         argv.push(import(input["remote"].as_str().unwrap_or("origin")));
@@ -45,6 +62,8 @@ fn git_words(subcommand: &str, input: &Value) -> Vec<String> {
 }
 
 fn words(value: &Value) -> Vec<String> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str).map(import).collect()
 }

@@ -21,12 +21,13 @@ mod variables;
 mod verbs;
 mod walker;
 
-use crate::facts;
 use guard_base::catalogue::Catalogue;
 use guard_base::model::{Analysis, Call, Class, Invocation, Mark};
 use guard_base::system::Machine;
 use scope::Scope;
 use walker::Walker;
+
+use crate::facts;
 
 /// Gives an MCP tool, by server and name, the class that the user's config sets for it.
 pub type McpClasses<'a> = &'a dyn Fn(&str, &str) -> Option<Class>;
@@ -36,7 +37,12 @@ pub fn analyse(invocation: &Invocation, machine: &Machine, mcp_classes: McpClass
 }
 
 /// The same with a catalogue to which a pack or a config file may have added.
-pub fn analyse_with(catalogue: Catalogue, invocation: &Invocation, machine: &Machine, mcp_classes: McpClasses) -> Analysis {
+pub fn analyse_with(
+    catalogue: Catalogue,
+    invocation: &Invocation,
+    machine: &Machine,
+    mcp_classes: McpClasses,
+) -> Analysis {
     let find_project = || facts::project_root(invocation, machine);
     let mut walker = Walker::new(machine, catalogue, &find_project);
     let mut scope = Scope::new(unknown::import(&invocation.cwd.to_string_lossy()));
@@ -45,14 +51,26 @@ pub fn analyse_with(catalogue: Catalogue, invocation: &Invocation, machine: &Mac
         Call::Argv(argv) => {
             // A shim sees what scripts and build tools run, and cannot tell that from what the agent typed.
             scope.submitted = false;
-            let argv: Vec<_> = argv.iter().map(|word| unknown::import(&word.to_string_lossy())).collect();
+            let argv: Vec<_> = argv
+                .iter()
+                .map(|word| unknown::import(&word.to_string_lossy()))
+                .collect();
             walker.launch(&argv, &mut scope);
         }
         Call::Files(uses) => tools::files(&mut walker, scope, uses),
         Call::Fetch(urls) => tools::fetch(&mut walker, scope, urls),
-        Call::Mcp { server, tool, input } => {
-            tools::mcp(&mut walker, scope, server, tool, input, mcp_classes(server, tool))
-        }
+        Call::Mcp {
+            server,
+            tool,
+            input,
+        } => tools::mcp(
+            &mut walker,
+            scope,
+            server,
+            tool,
+            input,
+            mcp_classes(server, tool),
+        ),
         Call::Other(input) => tools::other(&mut walker, scope, &invocation.tool, input),
     }
     let transcript = std::mem::take(&mut walker.output);

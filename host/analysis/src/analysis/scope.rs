@@ -82,13 +82,19 @@ pub struct Outcome {
 
 impl Scope {
     pub fn new(cwd: String) -> Self {
-        let mut scope = Self { submitted: true, ..Self::default() };
+        let mut scope = Self {
+            submitted: true,
+            ..Self::default()
+        };
         scope.move_to(cwd);
         scope
     }
 
     pub fn move_to(&mut self, path: String) {
-        self.dirs = vec![Dir { path, assuming: None }];
+        self.dirs = vec![Dir {
+            path,
+            assuming: None,
+        }];
     }
 
     /// The working directory, where there is only one, as for a running program.
@@ -107,7 +113,10 @@ impl Scope {
 
     /// This state in each directory that the shell may be in.
     pub fn each_dir(&self) -> impl Iterator<Item = Self> {
-        self.dirs.iter().map(|dir| Self { dirs: vec![dir.clone()], ..self.clone() })
+        self.dirs.iter().map(|dir| Self {
+            dirs: vec![dir.clone()],
+            ..self.clone()
+        })
     }
 
     pub fn variable(&mut self, name: &str) -> &mut Variable {
@@ -134,18 +143,24 @@ impl Scope {
 
     /// Takes `name=text`, and ignores anything else.
     pub fn define_alias(&mut self, definition: &str) {
-        let alias = definition.split_once('=').map(|(name, text)| (name.to_owned(), text.to_owned()));
+        let alias = definition
+            .split_once('=')
+            .map(|(name, text)| (name.to_owned(), text.to_owned()));
         Rc::make_mut(&mut self.aliases).extend(alias);
     }
 
     pub fn fill(&mut self, unknowns: impl IntoIterator<Item = char>) {
-        unknowns.into_iter().for_each(|unknown| _ = Rc::make_mut(&mut self.filled).insert(unknown));
+        unknowns
+            .into_iter()
+            .for_each(|unknown| _ = Rc::make_mut(&mut self.filled).insert(unknown));
     }
 
     /// The state of a new shell started from this one.
     pub fn child_shell<'a>(&'a self, environment: impl Iterator<Item = &'a str>) -> Self {
         Self {
-            variables: self.variables.passed_on(environment.filter(|_| !self.isolated)),
+            variables: self
+                .variables
+                .passed_on(environment.filter(|_| !self.isolated)),
             options: Options::default(),
             traps: Vec::new(),
             dir_stack: Vec::new(),
@@ -156,7 +171,8 @@ impl Scope {
     /// Makes this state cover the other too. `follows` is left to the caller, who knows the commands.
     /// Returns how many entries it had to look at.
     pub fn absorb(&mut self, other: Self) -> usize {
-        let mut work = self.variables.absorb(&other.variables) + self.traps.len() + self.dir_stack.len();
+        let mut work =
+            self.variables.absorb(&other.variables) + self.traps.len() + self.dir_stack.len();
         if !Rc::ptr_eq(&self.functions, &other.functions) {
             work += self.functions.len();
             Rc::make_mut(&mut self.functions).extend(Rc::unwrap_or_clone(other.functions));
@@ -169,7 +185,8 @@ impl Scope {
             work += self.filled.len() / 8;
             self.filled = Rc::new(self.filled.intersection(&other.filled).copied().collect());
         }
-        self.absent.take_if(|path| Some(&*path) != other.absent.as_ref());
+        self.absent
+            .take_if(|path| Some(&*path) != other.absent.as_ref());
         union(&mut self.dirs, other.dirs);
         union(&mut self.previous_dirs, other.previous_dirs);
         if self.traps != other.traps {
@@ -189,11 +206,17 @@ impl Scope {
 
 impl Outcome {
     pub fn success(scope: Scope) -> Self {
-        Self { ok: Some(scope), failed: None }
+        Self {
+            ok: Some(scope),
+            failed: None,
+        }
     }
 
     pub fn either(scope: Scope) -> Self {
-        Self { ok: Some(scope.clone()), failed: Some(scope) }
+        Self {
+            ok: Some(scope.clone()),
+            failed: Some(scope),
+        }
     }
 
     /// Success or failure where that is known, else both.
@@ -206,7 +229,10 @@ impl Outcome {
     }
 
     pub fn negated(self) -> Self {
-        Self { ok: self.failed, failed: self.ok }
+        Self {
+            ok: self.failed,
+            failed: self.ok,
+        }
     }
 
     pub fn is_uncertain(&self) -> bool {

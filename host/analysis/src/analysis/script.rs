@@ -5,6 +5,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use guard_base::model::{Class, Mark};
+use guard_base::system::store;
+
 use super::run::Run;
 use super::scope::Scope;
 use super::target::Reach;
@@ -12,8 +15,6 @@ use super::unknown::{self, Shape};
 use super::walker::Walker;
 use super::{installed, limits, programs};
 use crate::facts::secrets::is_secret_file;
-use guard_base::model::{Class, Mark};
-use guard_base::system::store;
 
 /// Enough of a file to tell a script from anything else.
 const HEAD_BYTES: u64 = 512;
@@ -29,7 +30,11 @@ pub struct Code {
 
 impl Walker<'_> {
     /// Walks code by the rules for where it came from. Returns nothing if it is too long to follow.
-    pub(super) fn follow_code<T>(&mut self, code: &Code, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub(super) fn follow_code<T>(
+        &mut self,
+        code: &Code,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
         match &code.tool_file {
             Some(file) => {
                 let what = format!("the script {}", unknown::import(&file.to_string_lossy()));
@@ -70,7 +75,13 @@ impl Run<'_, '_> {
         let code = self.load(text);
         let child = self.child_shell(&code, &[]);
         let walk = |walker: &mut Walker| walker.walk_shell(&code, child);
-        self.walker.forgiving_syntax("text that does not parse as a shell command", &code.text, walk).1
+        self.walker
+            .forgiving_syntax(
+                "text that does not parse as a shell command",
+                &code.text,
+                walk,
+            )
+            .1
     }
 
     /// Runs a file with a shell, as `sh FILE` does. The first word is the file.
@@ -78,7 +89,12 @@ impl Run<'_, '_> {
         let Some(file) = words.first() else { return };
         let code = self.load_file(file);
         self.scope.followed = true;
-        let arguments = words.iter().copied().chain([self.dir()]).map(str::to_owned).collect();
+        let arguments = words
+            .iter()
+            .copied()
+            .chain([self.dir()])
+            .map(str::to_owned)
+            .collect();
         if self.walker.enter_with(file, arguments, &self.scope) {
             self.start_shell(&code, words);
             self.walker.calls.pop();
@@ -90,16 +106,31 @@ impl Run<'_, '_> {
         let written = self.written(file);
         let head = match (&written, self.path(file)) {
             (Some(_), _) if self.program_behind(file).is_some() => return false,
-            (Some(text), _) => self.load(text).text.lines().next().unwrap_or_default().to_owned(),
+            (Some(text), _) => self
+                .load(text)
+                .text
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
             (None, Some(path)) if !self.is_installed_software(&path) => read_head(&path),
             _ => return false,
         };
         let first_line = head.lines().next().unwrap_or_default();
-        let usual = if file.to_ascii_lowercase().ends_with(".ps1") { "pwsh" } else { "sh" };
-        let interpreter = first_line.strip_prefix("#!").filter(|line| !line.trim().is_empty());
+        let usual = if file.to_ascii_lowercase().ends_with(".ps1") {
+            "pwsh"
+        } else {
+            "sh"
+        };
+        let interpreter = first_line
+            .strip_prefix("#!")
+            .filter(|line| !line.trim().is_empty());
         let mut argv: Vec<&str> = interpreter.unwrap_or(usual).split_whitespace().collect();
-        let mut names = argv.iter().map(|word| word.rsplit('/').next().unwrap_or(word));
-        let is_shell = names.any(|name| programs::is_shell(name) || programs::is_foreign_shell(name));
+        let mut names = argv
+            .iter()
+            .map(|word| word.rsplit('/').next().unwrap_or(word));
+        let is_shell =
+            names.any(|name| programs::is_shell(name) || programs::is_foreign_shell(name));
         // A script may carry binary data after its code, as a self-extracting archive does.
         let is_binary = interpreter.is_none() && usual == "sh" && head.contains('\0');
         if is_binary || (written.is_none() && (head.is_empty() || !is_shell)) {
@@ -121,9 +152,13 @@ impl Run<'_, '_> {
         match (self.written(file), self.path(file)) {
             (Some(text), _) => self.load(&text),
             (None, path) => Code {
-                text: path.as_ref().and_then(|path| self.read_script(path)).unwrap_or_default(),
+                text: path
+                    .as_ref()
+                    .and_then(|path| self.read_script(path))
+                    .unwrap_or_default(),
                 from_disk: true,
-                tool_file: path.filter(|path| installed::is_in_dot_folder(path, &self.machine().home)),
+                tool_file: path
+                    .filter(|path| installed::is_in_dot_folder(path, &self.machine().home)),
             },
         }
     }
@@ -131,7 +166,11 @@ impl Run<'_, '_> {
     /// Marks the text's sources as run, and puts in the content of the files that it was read from.
     pub(super) fn load(&mut self, text: &str) -> Code {
         self.flow(text, Mark::RunAsCode);
-        let mut code = Code { text: String::new(), from_disk: false, tool_file: None };
+        let mut code = Code {
+            text: String::new(),
+            from_disk: false,
+            tool_file: None,
+        };
         for line in text.split_inclusive('\n') {
             let scripts = self.scripts_in(line.trim());
             if scripts.is_empty() || !self.walker.spend(0, scripts.len()) {
@@ -191,7 +230,10 @@ impl Run<'_, '_> {
             if let Some(script) = self.read_script(&file)
                 && self.walker.spend(0, 16 * script.len())
             {
-                let what = format!("code that is made from {}", unknown::import(&file.to_string_lossy()));
+                let what = format!(
+                    "code that is made from {}",
+                    unknown::import(&file.to_string_lossy())
+                );
                 self.walker.leave_unread(&what, &script);
             }
         }
@@ -204,12 +246,21 @@ impl Run<'_, '_> {
 
     /// The state in which a new shell starts on this code.
     fn child_shell(&mut self, code: &Code, words: &[&str]) -> Scope {
-        let mut child = self.scope.child_shell(self.machine().env.keys().map(String::as_str).chain(["HOME"]));
+        let mut child = self.scope.child_shell(
+            self.machine()
+                .env
+                .keys()
+                .map(String::as_str)
+                .chain(["HOME"]),
+        );
         child.options = self.shell_options;
         child.submitted &= !code.from_disk;
         child.followed |= code.from_disk;
         child.set("0", words.first().unwrap_or(&self.program));
-        child.assign("@", vec![words.iter().skip(1).map(|&word| word.to_owned()).collect()]);
+        child.assign(
+            "@",
+            vec![words.iter().skip(1).map(|&word| word.to_owned()).collect()],
+        );
         self.printed = true;
         child
     }
@@ -224,7 +275,8 @@ impl Run<'_, '_> {
         let read = open(path).and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
         if is_secret_file(path) {
             // Its values must stay out of the analysis. A password manager may serve it through a FIFO.
-            self.walker.leave_unread(&what, &commands_among_settings(&decode(&read.ok()?)));
+            self.walker
+                .leave_unread(&what, &commands_among_settings(&decode(&read.ok()?)));
             return None;
         }
         let mut script = match store::if_present(read) {
@@ -237,8 +289,12 @@ impl Run<'_, '_> {
         if is_from_autoconf(path, &script) {
             return None;
         }
-        if script.len() > limits::TOKENS && script.split_ascii_whitespace().count() > limits::TOKENS {
-            self.cannot_check(&format!("all of {what}: it has over {} words", limits::TOKENS));
+        if script.len() > limits::TOKENS && script.split_ascii_whitespace().count() > limits::TOKENS
+        {
+            self.cannot_check(&format!(
+                "all of {what}: it has over {} words",
+                limits::TOKENS
+            ));
             let start = &script.as_bytes()[..limits::LONG_SCRIPT_BYTES];
             script.truncate(start.iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
         }
@@ -260,23 +316,39 @@ impl Run<'_, '_> {
 /// A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
 fn decode(bytes: &[u8]) -> String {
     let marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
-    let bytes = marks.iter().find_map(|mark| bytes.strip_prefix(*mark)).unwrap_or(bytes);
+    let bytes = marks
+        .iter()
+        .find_map(|mark| bytes.strip_prefix(*mark))
+        .unwrap_or(bytes);
     unknown::import(&String::from_utf8_lossy(bytes).replace('\0', ""))
 }
 
 fn is_from_autoconf(path: &Path, script: &str) -> bool {
     path.file_stem().is_some_and(|name| name == "configure")
-        && script.lines().take(8).any(|line| line.starts_with("# Generated by GNU Autoconf"))
+        && script
+            .lines()
+            .take(8)
+            .any(|line| line.starts_with("# Generated by GNU Autoconf"))
 }
 
 /// The lines of a file such as `.env` that do more than set a variable.
 fn commands_among_settings(text: &str) -> String {
     let is_command = |line: &&str| {
-        let first_word = line.trim_start_matches("export ").split(' ').next().unwrap_or_default();
-        let runs_more = ["$(", "`", "; ", "&& "].iter().any(|syntax| line.contains(syntax));
+        let first_word = line
+            .trim_start_matches("export ")
+            .split(' ')
+            .next()
+            .unwrap_or_default();
+        let runs_more = ["$(", "`", "; ", "&& "]
+            .iter()
+            .any(|syntax| line.contains(syntax));
         !line.starts_with('#') && line.contains(' ') && (runs_more || !first_word.contains('='))
     };
-    text.lines().map(str::trim).filter(is_command).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(str::trim)
+        .filter(is_command)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Looks first, since merely opening a device can act on it, and opening a FIFO wakes its writer.
@@ -291,5 +363,6 @@ fn open(path: &Path) -> io::Result<File> {
 fn read_head(path: &Path) -> String {
     let mut head = Vec::new();
     let read = open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    read.map(|_| unknown::import(&String::from_utf8_lossy(&head))).unwrap_or_default()
+    read.map(|_| unknown::import(&String::from_utf8_lossy(&head)))
+        .unwrap_or_default()
 }

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use guard_base::model::{
+    Class, Effect, Extent, FileTarget, Mark, Marks, Pattern, Selection, Target, Test,
+};
+use guard_base::system::paths;
+
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
 use crate::facts::secrets::{is_secret_file, is_secret_folder};
-use guard_base::model::{Class, Effect, Extent, FileTarget, Mark, Marks, Pattern, Selection, Target, Test};
-use guard_base::system::paths;
 
 /// How far a program reaches from the name that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +48,10 @@ impl Walker<'_> {
         let origin = self.origins.get(word).copied().unwrap_or_default();
         let recursive = reach.is_recursive();
         let mut marks = Marks::when(recursive, Mark::Recursive)
-            | Marks::when(recursive || origin.globbed || (origin.is_list && class == Class::Delete), Mark::Sweeping)
+            | Marks::when(
+                recursive || origin.globbed || (origin.is_list && class == Class::Delete),
+                Mark::Sweeping,
+            )
             | Marks::when(origin.variable, Mark::Variable)
             | Marks::when(word.starts_with('/'), Mark::Absolute);
 
@@ -54,16 +60,30 @@ impl Walker<'_> {
         let mut facts = Vec::new();
         let target = match self.local_path(word, scope) {
             Err(elsewhere) => elsewhere,
-            Ok(path) if !is_known(&path) => Target::File(self.partly_known(word, &path, recursive, &mut marks)),
-            Ok(path) if every_entry && matches!(class, Class::Delete | Class::Move | Class::Permissions) => {
+            Ok(path) if !is_known(&path) => {
+                Target::File(self.partly_known(word, &path, recursive, &mut marks))
+            }
+            Ok(path)
+                if every_entry
+                    && matches!(class, Class::Delete | Class::Move | Class::Permissions) =>
+            {
                 marks |= Marks::from(Mark::EveryEntry) | Mark::Sweeping;
-                let folder = path.trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder);
+                let folder = path
+                    .trim_end_matches('/')
+                    .rsplit_once('/')
+                    .map_or("", |(folder, _)| folder);
                 let names = if scope.options.dotglob { "*" } else { "[!.]*" };
                 Target::File(self.entries_named(&format!("{folder}/"), names, recursive))
             }
             Ok(path) => {
-                let follows = matches!(reach, Reach::File | Reach::Tree) || path.ends_with('/') || path.ends_with("/.");
-                let extent = if recursive { Extent::Tree } else { Extent::Entry };
+                let follows = matches!(reach, Reach::File | Reach::Tree)
+                    || path.ends_with('/')
+                    || path.ends_with("/.");
+                let extent = if recursive {
+                    Extent::Tree
+                } else {
+                    Extent::Entry
+                };
                 let real = self.disk.resolve(Path::new(&path), follows);
                 // A file may matter for the name of a link to it, as settings kept among dotfiles do.
                 if class != Class::Read && real != Path::new(&path) {
@@ -75,30 +95,48 @@ impl Walker<'_> {
                 Target::File(FileTarget { path: real, extent })
             }
         };
-        marks |= Marks::when(!matches!(target, Target::Named(_)) && is_secret(word, &target, recursive), Mark::Secret);
-        Effect { marks, facts, ..Effect::new(class, target) }
+        marks |= Marks::when(
+            !matches!(target, Target::Named(_)) && is_secret(word, &target, recursive),
+            Mark::Secret,
+        );
+        Effect {
+            marks,
+            facts,
+            ..Effect::new(class, target)
+        }
     }
 
     /// The absolute path on this machine, with links not yet resolved, or else the remote target.
     pub fn local_path(&self, word: &str, scope: &Scope) -> Result<String, Target> {
-        let stands_alone = word.starts_with('/') || (word.starts_with(is_unknown) && !self.is_bare_listing(word));
+        let stands_alone =
+            word.starts_with('/') || (word.starts_with(is_unknown) && !self.is_bare_listing(word));
         let Some(remote) = &scope.remote else {
-            return Ok(if stands_alone { word.to_owned() } else { format!("{}/{word}", scope.dir()) });
+            return Ok(if stands_alone {
+                word.to_owned()
+            } else {
+                format!("{}/{word}", scope.dir())
+            });
         };
         let path = match stands_alone || word.starts_with('~') || scope.dir() == "." {
             true => word.to_owned(),
             false => format!("{}/{word}", scope.dir()),
         };
         let inside = paths::lexical(Path::new(&path));
-        let mounted =
-            remote.mounts.iter().find_map(|(theirs, ours)| Some(ours.join(inside.strip_prefix(theirs).ok()?)));
+        let mounted = remote
+            .mounts
+            .iter()
+            .find_map(|(theirs, ours)| Some(ours.join(inside.strip_prefix(theirs).ok()?)));
         match mounted.filter(|_| path.starts_with('/')) {
             Some(ours) => Ok(ours.to_string_lossy().into_owned()),
             None if remote.throwaway => Err(Target::Named(self.unknowns.show(&path))),
-            None if path.starts_with('/') && is_known(&path) => {
-                Err(Target::RemoteFile { host: remote.host.clone(), path: inside.to_string_lossy().into_owned() })
-            }
-            None => Err(Target::RemoteFile { host: remote.host.clone(), path: self.unknowns.show(&path) }),
+            None if path.starts_with('/') && is_known(&path) => Err(Target::RemoteFile {
+                host: remote.host.clone(),
+                path: inside.to_string_lossy().into_owned(),
+            }),
+            None => Err(Target::RemoteFile {
+                host: remote.host.clone(),
+                path: self.unknowns.show(&path),
+            }),
         }
     }
 
@@ -113,41 +151,76 @@ impl Walker<'_> {
         }
     }
 
-    fn partly_known(&self, word: &str, path: &str, recursive: bool, marks: &mut Marks) -> FileTarget {
+    fn partly_known(
+        &self,
+        word: &str,
+        path: &str,
+        recursive: bool,
+        marks: &mut Marks,
+    ) -> FileTarget {
         let known = &path[..path.find(is_unknown).unwrap_or(path.len())];
         let (folder, rest) = path.split_at(known.rfind('/').map_or(0, |slash| slash + 1));
         let name = rest.split('/').next().unwrap_or(rest);
         let real_folder = self.disk.resolve(Path::new(folder), true);
 
-        let listing = self
-            .listing(name)
-            .filter(|listing| if listing.bare { listing.root == real_folder } else { folder.is_empty() });
+        let listing = self.listing(name).filter(|listing| {
+            if listing.bare {
+                listing.root == real_folder
+            } else {
+                folder.is_empty()
+            }
+        });
         if let Some(Listing { root, extent, .. }) = listing {
             *marks |= Mark::Sweeping;
             let extent = match (extent, rest[name.len()..].trim_matches('/')) {
                 (Extent::Selected(selection), "") => {
                     *marks |= Marks::when(selection.spelled_root.starts_with('/'), Mark::Absolute);
-                    Extent::Selected(Arc::new(Selection { takes_trees: recursive, ..Selection::clone(selection) }))
+                    Extent::Selected(Arc::new(Selection {
+                        takes_trees: recursive,
+                        ..Selection::clone(selection)
+                    }))
                 }
                 (extent, "") => extent.clone(),
                 _ => Extent::Unknown(self.unknowns.show(word)),
             };
-            return FileTarget { path: root.clone(), extent };
+            return FileTarget {
+                path: root.clone(),
+                extent,
+            };
         }
 
         *marks |= Mark::Unresolved;
-        if !folder.is_empty() && name.contains(|character| !is_unknown(character) && !"*?.".contains(character)) {
+        if !folder.is_empty()
+            && name.contains(|character| !is_unknown(character) && !"*?.".contains(character))
+        {
             return self.entries_named(folder, &name.replace(is_unknown, "*"), recursive);
         }
-        let spelling = self.unknowns.show(if folder.is_empty() { path } else { word });
-        FileTarget { path: real_folder, extent: Extent::Unknown(spelling) }
+        let spelling = self
+            .unknowns
+            .show(if folder.is_empty() { path } else { word });
+        FileTarget {
+            path: real_folder,
+            extent: Extent::Unknown(spelling),
+        }
     }
 
     fn entries_named(&self, folder: &str, pattern: &str, recursive: bool) -> FileTarget {
-        let kind = if recursive { Test::Always(true) } else { Test::Kind("fl".to_owned()) };
+        let kind = if recursive {
+            Test::Always(true)
+        } else {
+            Test::Kind("fl".to_owned())
+        };
         let test = Test::All(vec![Test::Name(Pattern::new(pattern)), kind, Test::Pick]);
-        let selection = Selection { max_depth: 1, test, takes_trees: recursive, ..Selection::from_depth(1) };
-        FileTarget { path: self.disk.resolve(Path::new(folder), true), extent: Extent::Selected(Arc::new(selection)) }
+        let selection = Selection {
+            max_depth: 1,
+            test,
+            takes_trees: recursive,
+            ..Selection::from_depth(1)
+        };
+        FileTarget {
+            path: self.disk.resolve(Path::new(folder), true),
+            extent: Extent::Selected(Arc::new(selection)),
+        }
     }
 }
 
@@ -155,13 +228,23 @@ fn is_secret(word: &str, target: &Target, recursive: bool) -> bool {
     let holds_secrets = |path: &Path| is_secret_file(path) || (recursive && is_secret_folder(path));
     holds_secrets(Path::new(word))
         || match target {
-            Target::File(FileTarget { path, extent: Extent::Selected(selection) }) => {
-                let is_aimed =
-                    |pattern: &&str| ["", "x"].iter().any(|any| is_secret_file(&path.join(pattern.replace('*', any))));
+            Target::File(FileTarget {
+                path,
+                extent: Extent::Selected(selection),
+            }) => {
+                let is_aimed = |pattern: &&str| {
+                    ["", "x"]
+                        .iter()
+                        .any(|any| is_secret_file(&path.join(pattern.replace('*', any))))
+                };
                 let names = selection.names();
-                names.iter().any(is_aimed) || (names.is_empty() && (is_secret_folder(path) || is_secret_file(path)))
+                names.iter().any(is_aimed)
+                    || (names.is_empty() && (is_secret_folder(path) || is_secret_file(path)))
             }
-            Target::File(FileTarget { path, extent: Extent::Unknown(_) }) => is_secret_folder(path),
+            Target::File(FileTarget {
+                path,
+                extent: Extent::Unknown(_),
+            }) => is_secret_folder(path),
             Target::File(file) => holds_secrets(&file.path),
             Target::RemoteFile { path, .. } => holds_secrets(&PathBuf::from(path)),
             Target::Url(_) | Target::Named(_) => false,

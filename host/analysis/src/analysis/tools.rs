@@ -1,5 +1,6 @@
 //! File, fetch and MCP tools, as the same effects that shell commands have.
 
+use guard_base::model::{Class, Content, FileUse, Mark, Marks};
 use serde_json::Value;
 
 use super::programs::{POWERSHELL, is_foreign_shell, network};
@@ -9,7 +10,6 @@ use super::target::Reach;
 use super::unknown::import;
 use super::walker::Walker;
 use super::{limits, mcp_commands, verbs};
-use guard_base::model::{Class, Content, FileUse, Mark, Marks};
 
 const PATH_FIELDS: &[&str] = &[
     "path",
@@ -23,7 +23,14 @@ const PATH_FIELDS: &[&str] = &[
     "relative_path",
     "pathInProject",
 ];
-const COMMAND_FIELDS: &[&str] = &["command", "cmd", "cli_command", "command_line", "commandLine", "shell_command"];
+const COMMAND_FIELDS: &[&str] = &[
+    "command",
+    "cmd",
+    "cli_command",
+    "command_line",
+    "commandLine",
+    "shell_command",
+];
 /// These hold commands only in a tool that is a shell or a terminal.
 const TERMINAL_FIELDS: &[&str] = &["input", "commands", "script", "code", "keys"];
 
@@ -35,10 +42,18 @@ pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
                 let text = run.read(&word(&run, path));
                 run.print(&text);
             }
-            FileUse::Search { path, glob, shows_content } => {
+            FileUse::Search {
+                path,
+                glob,
+                shows_content,
+            } => {
                 let path = word(&run, path);
-                let named =
-                    glob.iter().map(|glob| format!("{path}/{}", import(glob).replace("**/", "").replace('*', "")));
+                let named = glob.iter().map(|glob| {
+                    format!(
+                        "{path}/{}",
+                        import(glob).replace("**/", "").replace('*', "")
+                    )
+                });
                 for word in [path.clone()].into_iter().chain(named) {
                     let text = run.read_tree(&word);
                     run.print(if *shows_content { &text } else { "" });
@@ -46,14 +61,28 @@ pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
             }
             FileUse::Write(path, content) => {
                 let effect = run.file(Class::Write, &word(&run, path), Reach::File);
-                effect.mark(Marks::when(matches!(content, Content::Whole(_)), Mark::Replaces)).content =
-                    Some(content.clone());
+                effect
+                    .mark(Marks::when(
+                        matches!(content, Content::Whole(_)),
+                        Mark::Replaces,
+                    ))
+                    .content = Some(content.clone());
             }
             FileUse::Delete(path) => {
                 let path = word(&run, path);
-                run.file(Class::Delete, &path, if run.is_folder(&path) { Reach::NamedTree } else { Reach::Name });
+                run.file(
+                    Class::Delete,
+                    &path,
+                    if run.is_folder(&path) {
+                        Reach::NamedTree
+                    } else {
+                        Reach::Name
+                    },
+                );
             }
-            FileUse::Move { from, to } => run.exec(&["mv", "--", &word(&run, from), &word(&run, to)]),
+            FileUse::Move { from, to } => {
+                run.exec(&["mv", "--", &word(&run, from), &word(&run, to)])
+            }
         }
     }
 }
@@ -70,7 +99,14 @@ pub fn fetch(walker: &mut Walker, scope: Scope, urls: &[String]) {
     }
 }
 
-pub fn mcp(walker: &mut Walker, scope: Scope, server: &str, tool: &str, input: &Value, configured: Option<Class>) {
+pub fn mcp(
+    walker: &mut Walker,
+    scope: Scope,
+    server: &str,
+    tool: &str,
+    input: &Value,
+    configured: Option<Class>,
+) {
     let names = [import(server), import(tool)];
     let mut run = Run::start(walker, "tool:mcp", &names, scope);
     let class = configured.unwrap_or_else(|| verbs::class_of(server, tool));
@@ -78,12 +114,15 @@ pub fn mcp(walker: &mut Walker, scope: Scope, server: &str, tool: &str, input: &
 
     let about_files = verbs::is_about_files(server, tool);
     let visits = class == Class::Read || verbs::visits(tool);
-    let is_terminal = verbs::is_terminal(tool) || (class == Class::Execute && verbs::is_terminal(server));
+    let is_terminal =
+        verbs::is_terminal(tool) || (class == Class::Execute && verbs::is_terminal(server));
     let has_run_words = mcp_commands::run_words(&mut run, tool, input);
     for (key, value) in note_fields(&mut run, input) {
         if key == "code" && verbs::runs_python(server, tool) {
             run.exec(&["python3", "-c", &import(&value)]);
-        } else if (COMMAND_FIELDS.contains(&key) && !has_run_words) || (TERMINAL_FIELDS.contains(&key) && is_terminal) {
+        } else if (COMMAND_FIELDS.contains(&key) && !has_run_words)
+            || (TERMINAL_FIELDS.contains(&key) && is_terminal)
+        {
             run_command(&mut run, &names.join(" "), input, &value);
         } else if (matches!(key, "url" | "urls") && visits) || is_file_address(key, &value) {
             network::fetch(&mut run, &import(&value));
@@ -96,12 +135,24 @@ pub fn mcp(walker: &mut Walker, scope: Scope, server: &str, tool: &str, input: &
                 }
                 Class::Read | Class::Unknown => _ = run.read_tree(&path),
                 Class::Write => {
-                    let whole = input["content"].as_str().map(|text| Content::Whole(text.into()));
-                    let effect = run.file(class, &path, Reach::File).mark(Marks::when(whole.is_some(), Mark::Replaces));
+                    let whole = input["content"]
+                        .as_str()
+                        .map(|text| Content::Whole(text.into()));
+                    let effect = run
+                        .file(class, &path, Reach::File)
+                        .mark(Marks::when(whole.is_some(), Mark::Replaces));
                     effect.content = whole.or(Some(Content::Patched));
                 }
                 Class::Delete | Class::Move => {
-                    run.file(class, &path, if run.is_folder(&path) { Reach::NamedTree } else { Reach::Name });
+                    run.file(
+                        class,
+                        &path,
+                        if run.is_folder(&path) {
+                            Reach::NamedTree
+                        } else {
+                            Reach::Name
+                        },
+                    );
                 }
                 _ => {}
             }
@@ -116,7 +167,9 @@ pub fn other(walker: &mut Walker, scope: Scope, tool: &str, input: &Value) {
     for (key, value) in note_fields(&mut run, input) {
         if key == "code" && verbs::runs_python("", tool) {
             run.exec(&["python3", "-c", &import(&value)]);
-        } else if (COMMAND_FIELDS.contains(&key) || TERMINAL_FIELDS.contains(&key)) && verbs::is_terminal(tool) {
+        } else if (COMMAND_FIELDS.contains(&key) || TERMINAL_FIELDS.contains(&key))
+            && verbs::is_terminal(tool)
+        {
             run_command(&mut run, tool, input, &value);
         } else if is_file_address(key, &value) {
             network::fetch(&mut run, &import(&value));
@@ -147,17 +200,27 @@ fn note_fields<'a>(run: &mut Run, input: &'a Value) -> Vec<(&'a str, String)> {
     let mut pending = vec![("", input)];
     while let Some((key, value)) = pending.pop() {
         match value {
-            Value::Object(members) => pending.extend(members.iter().rev().map(|(key, value)| (key.as_str(), value))),
+            Value::Object(members) => pending.extend(
+                members
+                    .iter()
+                    .rev()
+                    .map(|(key, value)| (key.as_str(), value)),
+            ),
             Value::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),
             Value::String(text) => fields.push((key, text.clone())),
             Value::Null => {}
             scalar => fields.push((key, scalar.to_string())),
         }
         if fields.len() > limits::STEPS {
-            run.walker.give_up(format!("its input has over {} fields", limits::STEPS));
+            run.walker
+                .give_up(format!("its input has over {} fields", limits::STEPS));
             break;
         }
     }
-    run.command().facts.extend(fields.iter().map(|(key, value)| ("field", (*key).to_owned(), value.clone())));
+    run.command().facts.extend(
+        fields
+            .iter()
+            .map(|(key, value)| ("field", (*key).to_owned(), value.clone())),
+    );
     fields
 }

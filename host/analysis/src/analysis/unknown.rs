@@ -85,19 +85,32 @@ pub fn parts(text: &str) -> impl Iterator<Item = char> {
 
 /// Every outside text passes through here, so that none can pose as an unknown part.
 pub fn import(text: &str) -> String {
-    text.replace(|character| is_unknown(character) || character == char::REPLACEMENT_CHARACTER, "\u{F0000}")
+    text.replace(
+        |character| is_unknown(character) || character == char::REPLACEMENT_CHARACTER,
+        "\u{F0000}",
+    )
 }
 
 impl Unknown {
     pub fn new(spelling: impl Into<String>, empty: Empty) -> Self {
-        Self { spelling: spelling.into(), empty, ..Self::default() }
+        Self {
+            spelling: spelling.into(),
+            empty,
+            ..Self::default()
+        }
     }
 }
 
 impl Unknowns {
     pub fn new() -> Self {
-        let abridged = Unknown { made_from: ABRIDGED.into(), ..Unknown::new("…", Empty::Never) };
-        Self(vec![Unknown::new(char::REPLACEMENT_CHARACTER, Empty::Never), abridged])
+        let abridged = Unknown {
+            made_from: ABRIDGED.into(),
+            ..Unknown::new("…", Empty::Never)
+        };
+        Self(vec![
+            Unknown::new(char::REPLACEMENT_CHARACTER, Empty::Never),
+            abridged,
+        ])
     }
 
     /// The character for a new unknown, unless the private planes are used up.
@@ -120,13 +133,20 @@ impl Unknowns {
     }
 
     /// The text with each unknown part replaced, or kept where `replacement` gives nothing.
-    pub fn substitute(&self, text: &str, mut replacement: impl FnMut(char, &Unknown) -> Option<String>) -> String {
+    pub fn substitute(
+        &self,
+        text: &str,
+        mut replacement: impl FnMut(char, &Unknown) -> Option<String>,
+    ) -> String {
         if is_known(text) {
             return text.to_owned();
         }
         let mut result = String::with_capacity(text.len());
         for character in text.chars() {
-            match self.get(character).and_then(|unknown| replacement(character, unknown)) {
+            match self
+                .get(character)
+                .and_then(|unknown| replacement(character, unknown))
+            {
                 Some(text) => result.push_str(&text),
                 None => result.push(character),
             }
@@ -139,7 +159,10 @@ impl Unknowns {
     }
 
     pub fn word(&self, text: &str) -> Word {
-        Word { text: self.show(text), known: is_known(text) }
+        Word {
+            text: self.show(text),
+            known: is_known(text),
+        }
     }
 
     /// Everything that the text was made from and that has not flowed this way before.

@@ -2,8 +2,9 @@
 //!
 //! [`harm_in`] decides that for every language, by the look of the text. `docs/limits.md` describes it.
 
-use super::walker::Walker;
 use guard_base::model::Problem;
+
+use super::walker::Walker;
 
 /// Programs, PowerShell commands and library functions that delete or overwrite.
 const DESTROYERS: &str = "rm srm rmdir unlink shred rimraf trash truncate dd mv cp tee rsync mkfs wipefs dropdb \
@@ -16,7 +17,10 @@ const VERBS: &str = "remove delete destroy unlink erase purge prune wipe truncat
 
 /// Programs that destroy only when one of these words follows on the same line.
 const DESTROYING_USES: [(&str, &str); 3] = [
-    ("git", "reset clean checkout restore drop clear --force --force-with-lease -f -D --delete --mirror --abort"),
+    (
+        "git",
+        "reset clean checkout restore drop clear --force --force-with-lease -f -D --delete --mirror --abort",
+    ),
     ("sed", "-i --in-place"),
     ("perl", "-i -pi"),
 ];
@@ -29,17 +33,28 @@ impl Walker<'_> {
     pub fn leave_unread(&mut self, what: &str, text: &str) {
         if let Some(sign) = harm_in(text) {
             let what = self.unknowns.show(what);
-            self.report(Problem::Unreadable(format!("{what}, which may delete or overwrite (it has `{sign}`)")));
+            self.report(Problem::Unreadable(format!(
+                "{what}, which may delete or overwrite (it has `{sign}`)"
+            )));
         }
     }
 
     /// Walks text that need not be meant for a POSIX shell, so that a syntax error alone is no ask.
     /// Also says whether there was such an error.
-    pub fn forgiving_syntax<T>(&mut self, what: &str, text: &str, walk: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+    pub fn forgiving_syntax<T>(
+        &mut self,
+        what: &str,
+        text: &str,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> (T, bool) {
         let (earlier, files_followed) = (self.analysis.problems.len(), self.files_followed);
         let result = walk(self);
         let is_syntax = |problem: &mut Problem| matches!(problem, Problem::Syntax(_));
-        let errors: Vec<_> = self.analysis.problems.extract_if(earlier.., is_syntax).collect();
+        let errors: Vec<_> = self
+            .analysis
+            .problems
+            .extract_if(earlier.., is_syntax)
+            .collect();
         let has_errors = !errors.is_empty();
         if has_errors {
             self.leave_unread(what, text);
@@ -58,12 +73,17 @@ fn harm_in(text: &str) -> Option<&'static str> {
 }
 
 fn harm_in_line(line: &str) -> Option<&'static str> {
-    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_';
+    let is_in_name =
+        |letter: char| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_';
     let mut destroying_words = Vec::new();
     let mut rest = line;
     while let Some(start) = rest.find(is_in_name) {
         let (before, from_name) = rest.split_at(start);
-        let (name, after) = from_name.split_at(from_name.find(|it| !is_in_name(it)).unwrap_or(from_name.len()));
+        let (name, after) = from_name.split_at(
+            from_name
+                .find(|it| !is_in_name(it))
+                .unwrap_or(from_name.len()),
+        );
         if let Some(sign) = destroyer(before, name, after).or_else(|| verb(before, name, after)) {
             return Some(sign);
         }
@@ -72,7 +92,11 @@ fn harm_in_line(line: &str) -> Option<&'static str> {
                 destroying_words.push(words);
             }
         }
-        if let Some(word) = destroying_words.iter().flat_map(|words| words.split(' ')).find(|word| *word == name) {
+        if let Some(word) = destroying_words
+            .iter()
+            .flat_map(|words| words.split(' '))
+            .find(|word| *word == name)
+        {
             return Some(word);
         }
         rest = after;
@@ -88,12 +112,17 @@ fn destroyer(before: &str, name: &str, after: &str) -> Option<&'static str> {
     if before.ends_with('$') || after.starts_with(['/', '=', '+', ':']) {
         return None;
     }
-    DESTROYERS.split_ascii_whitespace().find(|destroyer| destroyer.eq_ignore_ascii_case(name))
+    DESTROYERS
+        .split_ascii_whitespace()
+        .find(|destroyer| destroyer.eq_ignore_ascii_case(name))
 }
 
 fn verb(before: &str, name: &str, after: &str) -> Option<&'static str> {
     let bare = name.trim_start_matches('-');
-    let verb = VERBS.split(' ').find(|verb| bare.get(..verb.len()).is_some_and(|it| it.eq_ignore_ascii_case(verb)))?;
+    let verb = VERBS.split(' ').find(|verb| {
+        bare.get(..verb.len())
+            .is_some_and(|it| it.eq_ignore_ascii_case(verb))
+    })?;
     let is_code = match bare[verb.len()..].chars().next() {
         Some(next) => !next.is_ascii_lowercase() && !next.is_ascii_digit(),
         None => name.starts_with('-') || before.ends_with(['.', ':']) || after.starts_with('('),
@@ -105,9 +134,13 @@ fn verb(before: &str, name: &str, after: &str) -> Option<&'static str> {
 fn redirects_to_file(line: &str) -> bool {
     let pieces: Vec<_> = line.split('>').collect();
     for pair in pieces.windows(2) {
-        let is_arrow_or_append = pair[0].ends_with(['-', '=']) || (pair[0].is_empty() && pieces.len() > 2);
+        let is_arrow_or_append =
+            pair[0].ends_with(['-', '=']) || (pair[0].is_empty() && pieces.len() > 2);
         let after = pair[1].trim_start_matches(['|', '!', ' ', '\t', '"', '\'']);
-        let target = after.split([' ', '\t', ';', ')', '"', '\'']).next().unwrap_or_default();
+        let target = after
+            .split([' ', '\t', ';', ')', '"', '\''])
+            .next()
+            .unwrap_or_default();
         let is_path = target.contains(['/', '.', '~', '$']) && !target.contains(['(', '<', '=']);
         let is_stream = ["/dev/null", "/dev/stdout", "/dev/stderr", "$null"].contains(&target);
         if is_path && !is_stream && !is_arrow_or_append && target.parse::<f64>().is_err() {

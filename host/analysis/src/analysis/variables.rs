@@ -35,18 +35,25 @@ impl Variable {
     /// Lets one unknown value stand for those past the limit.
     pub fn abridge(&mut self) {
         if self.values.len() > limits::VALUES {
-            self.values.splice(limits::VALUES.., [[ABRIDGED.into()].into()]);
+            self.values
+                .splice(limits::VALUES.., [[ABRIDGED.into()].into()]);
         }
     }
 
     fn inherited() -> Rc<Self> {
-        Rc::new(Self { or_inherited: true, ..Self::default() })
+        Rc::new(Self {
+            or_inherited: true,
+            ..Self::default()
+        })
     }
 }
 
 impl Default for Variables {
     fn default() -> Self {
-        Self { shards: Rc::new([const { None }; SHARDS]), exporting: 0 }
+        Self {
+            shards: Rc::new([const { None }; SHARDS]),
+            exporting: 0,
+        }
     }
 }
 
@@ -60,7 +67,11 @@ impl Variables {
     }
 
     pub fn entry(&mut self, name: &str) -> &mut Variable {
-        Rc::make_mut(self.shard(shard_of(name)).entry(name.into()).or_insert_with(Variable::inherited))
+        Rc::make_mut(
+            self.shard(shard_of(name))
+                .entry(name.into())
+                .or_insert_with(Variable::inherited),
+        )
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -73,14 +84,25 @@ impl Variables {
     }
 
     pub fn exported(&self) -> impl Iterator<Item = (&str, &Variable)> {
-        let shards = (0..SHARDS).filter(|index| self.exporting >> index & 1 == 1).flat_map(|index| &self.shards[index]);
-        shards.flat_map(|shard| shard.iter()).filter(|(_, one)| one.exported).map(|(name, one)| (&**name, &**one))
+        let shards = (0..SHARDS)
+            .filter(|index| self.exporting >> index & 1 == 1)
+            .flat_map(|index| &self.shards[index]);
+        shards
+            .flat_map(|shard| shard.iter())
+            .filter(|(_, one)| one.exported)
+            .map(|(name, one)| (&**name, &**one))
     }
 
     /// What a child process gets: the exported variables, and new values of those in the environment.
     pub fn passed_on<'a>(&'a self, environment: impl Iterator<Item = &'a str>) -> Self {
-        let mut passed = Self { exporting: self.exporting, ..Self::default() };
-        for (name, variable) in environment.filter_map(|name| Some((name, self.get(name)?))).chain(self.exported()) {
+        let mut passed = Self {
+            exporting: self.exporting,
+            ..Self::default()
+        };
+        for (name, variable) in environment
+            .filter_map(|name| Some((name, self.get(name)?)))
+            .chain(self.exported())
+        {
             passed.entry(name).clone_from(variable);
         }
         passed
@@ -108,11 +130,15 @@ impl Variables {
 
 fn absorb_shard(ours: &mut Shard, theirs: &Shard) -> usize {
     for name in theirs.keys() {
-        ours.entry(Rc::clone(name)).or_insert_with(Variable::inherited);
+        ours.entry(Rc::clone(name))
+            .or_insert_with(Variable::inherited);
     }
     let mut work = ours.len();
     for (name, variable) in ours {
-        let other = theirs.get(name).cloned().unwrap_or_else(Variable::inherited);
+        let other = theirs
+            .get(name)
+            .cloned()
+            .unwrap_or_else(Variable::inherited);
         if *variable != other {
             let variable = Rc::make_mut(variable);
             work += variable.values.len() * other.values.len() / 8;
@@ -126,5 +152,7 @@ fn absorb_shard(ours: &mut Shard, theirs: &Shard) -> usize {
 }
 
 fn shard_of(name: &str) -> usize {
-    name.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(37).wrapping_add(byte.into())) % SHARDS
+    name.bytes().fold(0_usize, |hash, byte| {
+        hash.wrapping_mul(37).wrapping_add(byte.into())
+    }) % SHARDS
 }

@@ -10,27 +10,28 @@ const SENDS: &str = "send tweet broadcast sendmail";
 const SENDS_ON_A_CHANNEL: &str = "post reply forward notify publish add create schedule";
 const CREATES: &str = "create launch start run confirm capture place";
 const MOVES: &str = "move rename";
-const WRITES: &str =
-    "create write update edit set add put insert upsert save append patch post upload push merge replace";
+const WRITES: &str = "create write update edit set add put insert upsert save append patch post upload push merge replace";
 const EXECUTES: &str = "run exec execute eval call invoke";
 
 const CHANNELS: &str = "slack discord teams telegram whatsapp signal gmail mail email outlook sms twilio twitter x bluesky mastodon linkedin";
 const MESSAGES: &str = "message messages email mail sms tweet post dm status reply thread";
-const BILLED: &str =
-    "payment charge refund payout transfer order subscription instance instances droplet vm gpu cluster";
+const BILLED: &str = "payment charge refund payout transfer order subscription instance instances droplet vm gpu cluster";
 const DRAFTS: &str = "draft drafts keys input label reaction";
 
 pub fn class_of(server: &str, tool: &str) -> Class {
     let (own, all) = (words(tool), words(&format!("{server} {tool}")));
     let is_draft = any_in(&own, DRAFTS);
-    let is_message =
-        any_in(&all, CHANNELS) && !is_draft && (any_in(&own, MESSAGES) || any_in(&own, "post forward notify"));
+    let is_message = any_in(&all, CHANNELS)
+        && !is_draft
+        && (any_in(&own, MESSAGES) || any_in(&own, "post forward notify"));
     let class_of_verb = |word: &String| {
         let is = |list| any_in(std::slice::from_ref(word), list);
         Some(match () {
             () if is(READS) => Class::Read,
             () if is(DELETES) => Class::Delete,
-            () if (is(PAYS) && !any_in(&all, "git github branch")) || (is(CREATES) && any_in(&own, BILLED)) => {
+            () if (is(PAYS) && !any_in(&all, "git github branch"))
+                || (is(CREATES) && any_in(&own, BILLED)) =>
+            {
                 Class::Spend
             }
             () if (is(SENDS) && (!any_in(&own, "keys input request") || is_message))
@@ -50,14 +51,21 @@ pub fn class_of(server: &str, tool: &str) -> Class {
 /// Whether the tool's paths are files on this machine, not those of a forge or a cloud drive.
 pub fn is_about_files(server: &str, tool: &str) -> bool {
     let server = words(server);
-    let is_hosted = any_in(&server, "github gitlab bitbucket gitea drive gdrive dropbox box s3 notion");
+    let is_hosted = any_in(
+        &server,
+        "github gitlab bitbucket gitea drive gdrive dropbox box s3 notion",
+    );
     !is_hosted
-        && (any_in(&server, "filesystem fs files") || any_in(&words(tool), "file files directory folder grep glob"))
+        && (any_in(&server, "filesystem fs files")
+            || any_in(&words(tool), "file files directory folder grep glob"))
 }
 
 /// Whether the tool loads the page whose address it is given.
 pub fn visits(tool: &str) -> bool {
-    any_in(&words(tool), "navigate goto visit open scrape crawl extract screenshot")
+    any_in(
+        &words(tool),
+        "navigate goto visit open scrape crawl extract screenshot",
+    )
 }
 
 pub fn shows_content(tool: &str) -> bool {
@@ -65,15 +73,22 @@ pub fn shows_content(tool: &str) -> bool {
 }
 
 pub fn is_terminal(tool: &str) -> bool {
-    any_in(&words(tool), "shell powershell pwsh bash zsh terminal process")
+    any_in(
+        &words(tool),
+        "shell powershell pwsh bash zsh terminal process",
+    )
 }
 
 pub fn runs_python(server: &str, tool: &str) -> bool {
-    any_in(&words(&format!("{server} {tool}")), "python python3 py ipython jupyter ide")
+    any_in(
+        &words(&format!("{server} {tool}")),
+        "python python3 py ipython jupyter ide",
+    )
 }
 
 fn any_in(words: &[String], list: &str) -> bool {
-    list.split_whitespace().any(|listed| words.iter().any(|word| word == listed))
+    list.split_whitespace()
+        .any(|listed| words.iter().any(|word| word == listed))
 }
 
 /// The words of a name in snake, kebab or camel case.
@@ -84,5 +99,8 @@ fn words(name: &str) -> Vec<String> {
         spaced.extend(starts_word.then_some(' '));
         spaced.push(character);
     }
-    spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect()
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .map(str::to_lowercase)
+        .collect()
 }

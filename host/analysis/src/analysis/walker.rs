@@ -5,14 +5,15 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use guard_base::catalogue::Catalogue;
+use guard_base::model::{Analysis, Mark, Problem};
+use guard_base::system::Machine;
+
 use super::disk::Disk;
 use super::limits;
 use super::scope::{Assumption, Dir, Outcome, Scope, Value, Variable};
 use super::target::Origin;
 use super::unknown::{self, ABRIDGED, Empty, Unknown, Unknowns};
-use guard_base::catalogue::Catalogue;
-use guard_base::model::{Analysis, Mark, Problem};
-use guard_base::system::Machine;
 
 pub struct Walker<'m> {
     pub machine: &'m Machine,
@@ -75,7 +76,11 @@ pub struct Frame {
 }
 
 impl<'m> Walker<'m> {
-    pub fn new(machine: &'m Machine, catalogue: Catalogue<'m>, find_project: &'m dyn Fn() -> PathBuf) -> Self {
+    pub fn new(
+        machine: &'m Machine,
+        catalogue: Catalogue<'m>,
+        find_project: &'m dyn Fn() -> PathBuf,
+    ) -> Self {
         Self {
             machine,
             catalogue,
@@ -131,14 +136,24 @@ impl<'m> Walker<'m> {
             self.report(problem);
             return None;
         }
-        let (earlier, steps, expanded_bytes) = (self.analysis.problems.len(), self.steps, self.expanded_bytes);
+        let (earlier, steps, expanded_bytes) = (
+            self.analysis.problems.len(),
+            self.steps,
+            self.expanded_bytes,
+        );
         self.in_script = true;
         let result = walk(self);
         self.in_script = false;
 
         let is_limit = |problem: &mut Problem| matches!(problem, Problem::Limit(_));
-        let limits: Vec<_> = self.analysis.problems.extract_if(earlier.., is_limit).collect();
-        let Some(Problem::Limit(cause)) = limits.first() else { return Some(result) };
+        let limits: Vec<_> = self
+            .analysis
+            .problems
+            .extract_if(earlier.., is_limit)
+            .collect();
+        let Some(Problem::Limit(cause)) = limits.first() else {
+            return Some(result);
+        };
         let problem = Problem::Unreadable(format!("all of a script on disk: {cause}"));
         if mem::take(&mut self.exhausted) {
             (self.steps, self.expanded_bytes) = (steps, expanded_bytes);
@@ -152,13 +167,16 @@ impl<'m> Walker<'m> {
     /// A script on disk is spared that, since it could as well be a program that guard cannot read at all.
     pub fn require_whole(&mut self, text: &str) {
         if text.contains(ABRIDGED) {
-            self.report(Problem::Unreadable("a value that is too long or has too many alternatives".to_owned()));
+            self.report(Problem::Unreadable(
+                "a value that is too long or has too many alternatives".to_owned(),
+            ));
         }
     }
 
     /// Scripts such as `libtool` have more ways through them than could ever be walked.
     pub fn must_skim(&self, scope: &Scope) -> bool {
-        (self.steps > limits::THOROUGH_STEPS || self.expanded_bytes > limits::THOROUGH_BYTES) && scope.is_from_disk()
+        (self.steps > limits::THOROUGH_STEPS || self.expanded_bytes > limits::THOROUGH_BYTES)
+            && scope.is_from_disk()
     }
 
     /// Counts work, and says whether the walk may go on.
@@ -168,7 +186,10 @@ impl<'m> Walker<'m> {
         if self.steps > limits::STEPS {
             self.give_up(format!("it would run over {} commands", limits::STEPS));
         } else if self.expanded_bytes > limits::EXPANDED_BYTES {
-            self.give_up(format!("it expands to over {} MiB of text", limits::EXPANDED_BYTES >> 20));
+            self.give_up(format!(
+                "it expands to over {} MiB of text",
+                limits::EXPANDED_BYTES >> 20
+            ));
         }
         !self.exhausted
     }
@@ -182,7 +203,10 @@ impl<'m> Walker<'m> {
     /// Every recursion of the walk passes through here.
     pub fn nest<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth == limits::DEPTH {
-            self.give_up(format!("its blocks, wrappers and scripts nest over {} deep", limits::DEPTH));
+            self.give_up(format!(
+                "its blocks, wrappers and scripts nest over {} deep",
+                limits::DEPTH
+            ));
         }
         if !self.spend(0, 64) {
             return T::default();
@@ -204,7 +228,10 @@ impl<'m> Walker<'m> {
     /// An unknown value that was computed from the text.
     pub fn derived(&mut self, spelling: &str, empty: Empty, text: &str) -> String {
         let made_from = unknown::parts(text).collect();
-        self.unknown(Unknown { made_from, ..Unknown::new(self.unknowns.show(spelling), empty) })
+        self.unknown(Unknown {
+            made_from,
+            ..Unknown::new(self.unknowns.show(spelling), empty)
+        })
     }
 
     /// Marks whatever produced the text with where it goes.
@@ -214,7 +241,10 @@ impl<'m> Walker<'m> {
         }
         for source in self.unknowns.newly_flowing(text, mark) {
             if let Some(command) = self.analysis.commands.get_mut(source.command) {
-                match source.effect.and_then(|effect| command.effects.get_mut(effect)) {
+                match source
+                    .effect
+                    .and_then(|effect| command.effects.get_mut(effect))
+                {
                     Some(effect) => effect.marks |= mark,
                     None => command.marks |= mark,
                 }
@@ -261,15 +291,30 @@ impl<'m> Walker<'m> {
     fn thin_out(&mut self, dirs: &mut Vec<Dir>) {
         let is_fiction = |dir: &mut Dir| !self.disk.is_folder(Path::new(&dir.path));
         if dirs.extract_if(3..dirs.len() - 3, is_fiction).count() > 0 {
-            dirs.insert(3, Dir { path: self.unknown(Unknown::new("$PWD", Empty::Never)), assuming: None });
+            dirs.insert(
+                3,
+                Dir {
+                    path: self.unknown(Unknown::new("$PWD", Empty::Never)),
+                    assuming: None,
+                },
+            );
         }
         if dirs.len() > limits::ALTERNATIVES {
-            dirs.splice(4..dirs.len() - 3, [Dir { path: ABRIDGED.into(), assuming: None }]);
+            dirs.splice(
+                4..dirs.len() - 3,
+                [Dir {
+                    path: ABRIDGED.into(),
+                    assuming: None,
+                }],
+            );
         }
     }
 
     pub fn join_outcomes(&mut self, first: Outcome, second: Outcome) -> Outcome {
-        Outcome { ok: self.join(first.ok, second.ok), failed: self.join(first.failed, second.failed) }
+        Outcome {
+            ok: self.join(first.ok, second.ok),
+            failed: self.join(first.failed, second.failed),
+        }
     }
 
     /// The state after a command, however it ended.
@@ -278,11 +323,19 @@ impl<'m> Walker<'m> {
     }
 
     /// Gives up on a long way back, after which no command counts as sure to have run.
-    fn latest_before_both(&self, mut first: Option<usize>, mut second: Option<usize>) -> Option<usize> {
+    fn latest_before_both(
+        &self,
+        mut first: Option<usize>,
+        mut second: Option<usize>,
+    ) -> Option<usize> {
         let mut steps = 0..limits::VALUES;
         while first != second {
             steps.next()?;
-            let later = if first > second { &mut first } else { &mut second };
+            let later = if first > second {
+                &mut first
+            } else {
+                &mut second
+            };
             *later = self.analysis.commands.get((*later)?)?.follows;
         }
         first

@@ -4,8 +4,9 @@
 
 use std::path::Path;
 
-use super::{Facts, secrets};
 use guard_base::model::{Analysis, Class, Command, Effect, GitScope, Mark, Target};
+
+use super::{Facts, secrets};
 
 /// How to keep what a command would destroy. Each way also keeps all that the ways before it keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,8 +86,10 @@ impl Facts {
 fn is_beyond_a_stash(command: &Command) -> bool {
     let subcommand = command.noted("git-arguments", "").next();
     let is_noted = |fact| command.noted(fact, "").next().is_some();
-    matches!(subcommand, Some("merge" | "rebase" | "cherry-pick" | "revert" | "am"))
-        || is_noted(GitScope::KEEPS_NOTICED)
+    matches!(
+        subcommand,
+        Some("merge" | "rebase" | "cherry-pick" | "revert" | "am")
+    ) || is_noted(GitScope::KEEPS_NOTICED)
         || is_noted(GitScope::KEEPS_UNSTAGED)
 }
 

@@ -5,8 +5,9 @@ mod steps;
 
 use std::path::{Path, PathBuf};
 
-use self::steps::{Action, Progress, Steps};
 use guard_base::model::{Analysis, Class, Command, Content, Extent, Mark};
+
+use self::steps::{Action, Progress, Steps};
 
 /// Which of git's kinds of file is meant.
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
@@ -42,8 +43,14 @@ pub(super) fn possibly_before<'a>(analysis: &'a Analysis, command: &Command) -> 
 impl<'a> Earlier<'a> {
     /// What makes a loss smaller must be sure to have happened. What makes it greater need only be possible.
     pub fn before(analysis: &'a Analysis, command: &'a Command) -> Self {
-        let mut earlier = Self { commands: possibly_before(analysis, command), ..Self::default() };
-        earlier.overrides_excludes_file = command.noted("git-setting", "core.excludesfile").next().is_some();
+        let mut earlier = Self {
+            commands: possibly_before(analysis, command),
+            ..Self::default()
+        };
+        earlier.overrides_excludes_file = command
+            .noted("git-setting", "core.excludesfile")
+            .next()
+            .is_some();
         let mut sure: Vec<_> = analysis.surely_before(command).collect();
         for other in earlier.commands {
             let is_sure = sure.pop_if(|next| std::ptr::eq(*next, other)).is_some();
@@ -52,7 +59,9 @@ impl<'a> Earlier<'a> {
                 earlier.take_as_done(other);
             }
             for effect in &other.effects {
-                if let (Some(Content::MovedFrom(source)), Some(file)) = (&effect.content, effect.file()) {
+                if let (Some(Content::MovedFrom(source)), Some(file)) =
+                    (&effect.content, effect.file())
+                {
                     earlier.moves.push((other, source, &file.path));
                 }
             }
@@ -64,11 +73,17 @@ impl<'a> Earlier<'a> {
     /// After `mv .env .env.off`, sure or not, `mv .env.off .env` replaces nothing: it needs the first to have worked.
     fn note_moves_back(&mut self, command: &'a Command) {
         for effect in &command.effects {
-            let (Some(Content::MovedFrom(aside)), Some(file)) = (&effect.content, effect.file()) else { continue };
+            let (Some(Content::MovedFrom(aside)), Some(file)) = (&effect.content, effect.file())
+            else {
+                continue;
+            };
             let effects = self.commands.iter().flat_map(|other| &other.effects);
-            let mut writes =
-                effects.filter(|it| it.class == Class::Write && it.file().is_some_and(|to| to.path == *aside));
-            let (Some(only_write), None) = (writes.next(), writes.next()) else { continue };
+            let mut writes = effects.filter(|it| {
+                it.class == Class::Write && it.file().is_some_and(|to| to.path == *aside)
+            });
+            let (Some(only_write), None) = (writes.next(), writes.next()) else {
+                continue;
+            };
             let is_way_back = matches!(&only_write.content, Some(Content::MovedFrom(source)) if *source == file.path);
             if is_way_back && aside.symlink_metadata().is_err() {
                 self.moved_away.push(&file.path);
@@ -77,13 +92,26 @@ impl<'a> Earlier<'a> {
     }
 
     fn take_as_done(&mut self, command: &'a Command) {
-        self.repositories.extend(command.noted(notes::CREATES, "").map(Path::new));
-        let files = || command.effects.iter().filter_map(|effect| Some((effect, effect.file()?)));
-        let written =
-            || files().filter(|(effect, _)| effect.class == Class::Write).map(|(_, file)| file.path.as_path());
+        self.repositories
+            .extend(command.noted(notes::CREATES, "").map(Path::new));
+        let files = || {
+            command
+                .effects
+                .iter()
+                .filter_map(|effect| Some((effect, effect.file()?)))
+        };
+        let written = || {
+            files()
+                .filter(|(effect, _)| effect.class == Class::Write)
+                .map(|(_, file)| file.path.as_path())
+        };
         // A move into a folder that is not there cannot succeed.
-        let is_there = |folder: &Path| folder.is_dir() || self.created.iter().any(|made| made.starts_with(folder));
-        let mut moves = files().filter(|(effect, _)| effect.class == Class::Move).peekable();
+        let is_there = |folder: &Path| {
+            folder.is_dir() || self.created.iter().any(|made| made.starts_with(folder))
+        };
+        let mut moves = files()
+            .filter(|(effect, _)| effect.class == Class::Move)
+            .peekable();
         let may_stay = command.noted(notes::MAY_STAY, "").next().is_some();
         if moves.peek().is_some() && !may_stay && written().filter_map(Path::parent).all(is_there) {
             for (effect, file) in moves {
@@ -124,7 +152,9 @@ impl<'a> Earlier<'a> {
 
     /// Whether `git add --force` may have taken in ignored files at, above or below this path.
     pub fn may_add_ignored(&self, path: &Path) -> bool {
-        self.steps.paths(&[Action::MayStage(Files::Ignored)]).any(|at| path.starts_with(at) || at.starts_with(path))
+        self.steps
+            .paths(&[Action::MayStage(Files::Ignored)])
+            .any(|at| path.starts_with(at) || at.starts_with(path))
     }
 
     /// Whether what the index now holds at this path may no longer be in it.
@@ -135,64 +165,103 @@ impl<'a> Earlier<'a> {
     }
 
     pub fn unstages_anything(&self) -> bool {
-        self.steps.paths(&[Action::Unstage, Action::Untrack, Action::UnstageChanges]).next().is_some()
+        self.steps
+            .paths(&[Action::Unstage, Action::Untrack, Action::UnstageChanges])
+            .next()
+            .is_some()
     }
 
     /// Whether the index surely has only what `HEAD` has at this path.
     pub fn surely_unstaged(&self, path: &Path) -> bool {
-        self.steps.paths(&[Action::ResetIndex]).any(|root| path.starts_with(root)) && !self.stages_untracked_files()
+        self.steps
+            .paths(&[Action::ResetIndex])
+            .any(|root| path.starts_with(root))
+            && !self.stages_untracked_files()
     }
 
     /// Whether the index may no longer have a file that it has now. `is_new` says that `HEAD` lacks the file.
     pub fn may_untrack(&self, path: &Path, is_new: bool) -> bool {
-        self.steps.follow(Files::Staged, is_new, path).is_untracked()
+        self.steps
+            .follow(Files::Staged, is_new, path)
+            .is_untracked()
     }
 
     /// What has become of a file since the latest stash brought it back.
     pub fn since_unstashing(&self, files: Files, path: &Path) -> Progress {
-        self.steps.after_last(Action::Unstash).follow(files, false, path)
+        self.steps
+            .after_last(Action::Unstash)
+            .follow(files, false, path)
     }
 
     pub fn renames_in_the_index(&self) -> bool {
-        self.commands.iter().any(|command| command.noted(notes::RENAMES, "").next().is_some())
+        self.commands
+            .iter()
+            .any(|command| command.noted(notes::RENAMES, "").next().is_some())
     }
 
     pub fn stages_untracked_files(&self) -> bool {
-        self.steps.paths(&[Action::MayStage(Files::Untracked)]).next().is_some()
+        self.steps
+            .paths(&[Action::MayStage(Files::Untracked)])
+            .next()
+            .is_some()
     }
 
     pub fn moved_away(&self, path: &Path) -> bool {
-        let is_matched =
-            |rest: &Path| rest.iter().next().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
-        self.moved_away.iter().any(|source| path.starts_with(source))
-            || self.emptied.iter().any(|folder| path.strip_prefix(folder).is_ok_and(is_matched))
+        let is_matched = |rest: &Path| {
+            rest.iter()
+                .next()
+                .is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+        };
+        self.moved_away
+            .iter()
+            .any(|source| path.starts_with(source))
+            || self
+                .emptied
+                .iter()
+                .any(|folder| path.strip_prefix(folder).is_ok_and(is_matched))
     }
 
     /// Whether the call itself makes this path, which does not exist yet.
     pub fn created(&self, path: &Path) -> bool {
-        self.created.iter().any(|created| path.starts_with(created) && !created.exists())
+        self.created
+            .iter()
+            .any(|created| path.starts_with(created) && !created.exists())
     }
 
     /// A file that the call may have written below this folder, and does not commit or stash.
     pub fn unsaved_below(&self, folder: &Path) -> Option<&'a Path> {
-        let is_unsaved = |file: &&Path| !self.saved(Files::Untracked, file) && !self.saved(Files::Tracked, file);
-        let writes = self.commands.iter().flat_map(|command| &command.effects).filter(|it| it.class == Class::Write);
+        let is_unsaved =
+            |file: &&Path| !self.saved(Files::Untracked, file) && !self.saved(Files::Tracked, file);
+        let writes = self
+            .commands
+            .iter()
+            .flat_map(|command| &command.effects)
+            .filter(|it| it.class == Class::Write);
         let files = writes.filter_map(|effect| Some(effect.file()?.path.as_path()));
-        files.filter(|file| *file != folder && file.starts_with(folder)).find(is_unsaved)
+        files
+            .filter(|file| *file != folder && file.starts_with(folder))
+            .find(is_unsaved)
     }
 
     /// The innermost repository that the call makes around this folder.
     pub fn new_repository_around(&self, folder: &Path) -> Option<&'a Path> {
-        self.repositories.iter().copied().filter(|root| folder.starts_with(root)).max()
+        self.repositories
+            .iter()
+            .copied()
+            .filter(|root| folder.starts_with(root))
+            .max()
     }
 
     /// Where the things that were moved to this path, or below it, came from, and the command that moved each.
     pub fn moved_into(&self, path: &Path) -> Vec<(&'a Command, PathBuf)> {
-        let source =
-            |&(command, source, destination): &(&'a Command, &Path, &Path)| match path.strip_prefix(destination) {
-                Ok(rest) => Some((command, source.iter().chain(rest).collect())),
-                Err(_) => destination.starts_with(path).then(|| (command, source.to_owned())),
-            };
+        let source = |&(command, source, destination): &(&'a Command, &Path, &Path)| match path
+            .strip_prefix(destination)
+        {
+            Ok(rest) => Some((command, source.iter().chain(rest).collect())),
+            Err(_) => destination
+                .starts_with(path)
+                .then(|| (command, source.to_owned())),
+        };
         self.moves.iter().filter_map(source).collect()
     }
 }

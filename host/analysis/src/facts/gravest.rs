@@ -6,9 +6,10 @@
 use std::path::Path;
 use std::time::Instant;
 
+use guard_base::model::{Analysis, Command, Effect, Extent, GitScope, Loss};
+
 use super::survey::Survey;
 use super::{Facts, secrets};
-use guard_base::model::{Analysis, Command, Effect, Extent, GitScope, Loss};
 
 impl Facts {
     /// The gravest thing that destroying the effect's target would lose.
@@ -21,9 +22,13 @@ impl Facts {
         deadline: Instant,
     ) -> Option<Loss> {
         let counted = self.stake(analysis, command, effect).loss;
-        let Some(file) = effect.file() else { return Some(counted) };
+        let Some(file) = effect.file() else {
+            return Some(counted);
+        };
         match (&file.extent, counted) {
-            (_, Loss::Nothing | Loss::History) | (Extent::Entry | Extent::Unknown(_), _) => Some(counted),
+            (_, Loss::Nothing | Loss::History) | (Extent::Entry | Extent::Unknown(_), _) => {
+                Some(counted)
+            }
             (_, Loss::Unknown) => None,
             // These take only changes to tracked files.
             (Extent::Git(GitScope::Unstaged | GitScope::Uncommitted), _) => Some(counted),
@@ -46,7 +51,9 @@ fn gravest_outside(folder: &Path, deadline: Instant) -> Option<Loss> {
     let mut gravest = Loss::Outside;
     for entry in walkdir::WalkDir::new(folder).follow_root_links(false) {
         // A tree that is not there yet holds nothing.
-        let Ok(entry) = entry else { return if folder.exists() { None } else { Some(gravest) } };
+        let Ok(entry) = entry else {
+            return if folder.exists() { None } else { Some(gravest) };
+        };
         if Instant::now() >= deadline {
             return None;
         }

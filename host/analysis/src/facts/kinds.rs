@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::names::{below_listed, listed, name_of};
 use guard_base::system::store;
+
+use super::names::{below_listed, listed, name_of};
 
 /// Folders that only tools make.
 const TOOL_FOLDERS: &str = "node_modules bower_components __pycache__ .venv venv .venv-* .tox .nox .eggs *.egg-info \
@@ -32,7 +33,8 @@ const TOOL_FILES: &str = "*.pyc *.pyo *.o *.lo *.gcda *.gcno *.class *.tsbuildin
     .coverage .coverage.*";
 
 /// What people write and builds seldom do.
-const SOURCE_FILES: &str = "*.go *.rs *.py *.rb *.java *.kt *.swift *.cs *.php *.ts *.tsx *.jsx *.vue *.svelte";
+const SOURCE_FILES: &str =
+    "*.go *.rs *.py *.rb *.java *.kt *.swift *.cs *.php *.ts *.tsx *.jsx *.vue *.svelte";
 
 /// How ELF, Mach-O and `ar` files begin.
 const COMPILED: [&[u8; 4]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<ar"];
@@ -71,14 +73,23 @@ pub(super) enum Remade {
 }
 
 pub(super) fn remade_folder(name: &str) -> Option<Remade> {
-    let lists =
-        [(TOOL_FOLDERS, Remade::Always), (OUTPUT_FOLDERS, Remade::InProjects), (VENDORED_FOLDERS, Remade::IfIgnored)];
-    lists.into_iter().find(|(list, _)| listed(list, name)).map(|(_, remade)| remade)
+    let lists = [
+        (TOOL_FOLDERS, Remade::Always),
+        (OUTPUT_FOLDERS, Remade::InProjects),
+        (VENDORED_FOLDERS, Remade::IfIgnored),
+    ];
+    lists
+        .into_iter()
+        .find(|(list, _)| listed(list, name))
+        .map(|(_, remade)| remade)
 }
 
 /// Whether a path ends in a folder that only tools make, wherever it starts.
 pub(super) fn is_tool_folder(spelled: &str) -> bool {
-    spelled.trim_end_matches('/').rsplit_once('/').is_some_and(|(_, name)| listed(TOOL_FOLDERS, name))
+    spelled
+        .trim_end_matches('/')
+        .rsplit_once('/')
+        .is_some_and(|(_, name)| listed(TOOL_FOLDERS, name))
 }
 
 pub(super) fn is_tool_file(name: &str) -> bool {
@@ -96,18 +107,25 @@ pub(super) fn is_leftover(name: &str) -> bool {
 /// Whether a compiler made this file, which for a program no name tells.
 pub(super) fn is_compiled(file: &Path) -> bool {
     let mut start = [0; 4];
-    store::open_regular(file).and_then(|mut file| file.read_exact(&mut start)).is_ok() && COMPILED.contains(&&start)
+    store::open_regular(file)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_ok()
+        && COMPILED.contains(&&start)
 }
 
 /// A name for each kind of thing that only tools make.
 pub(super) fn tool_made_names() -> impl Iterator<Item = &'static str> {
-    TOOL_FOLDERS.split_ascii_whitespace().chain(TOOL_FILES.split_ascii_whitespace())
+    TOOL_FOLDERS
+        .split_ascii_whitespace()
+        .chain(TOOL_FILES.split_ascii_whitespace())
 }
 
 /// A database or infrastructure state, unless its name says that it is a throwaway.
 pub(super) fn is_data(name: &str) -> bool {
     listed(DATA_FILES, name)
-        && !name.split(['.', '-', '_']).any(|part| listed("test tests cache tmp temp Thumbs", part))
+        && !name
+            .split(['.', '-', '_'])
+            .any(|part| listed("test tests cache tmp temp Thumbs", part))
 }
 
 /// Whether a path, given from a home, is a cache or an agent's working state.
@@ -130,16 +148,22 @@ pub(super) enum GitPart {
 }
 
 pub(super) fn git_part(path: &Path) -> Option<GitPart> {
-    let mut inside = path.iter().skip_while(|part| *part != ".git" && *part != ".jj");
+    let mut inside = path
+        .iter()
+        .skip_while(|part| *part != ".git" && *part != ".jj");
     if inside.next()? == ".jj" {
         return Some(jujutsu_part(&inside.collect::<std::path::PathBuf>()));
     }
-    let Some(first) = inside.next().map(|first| first.to_string_lossy()) else { return Some(GitPart::History) };
+    let Some(first) = inside.next().map(|first| first.to_string_lossy()) else {
+        return Some(GitPart::History);
+    };
     let name = name_of(path);
     // `refs/original` is the backup that filter-branch leaves.
     let is_backup = first == "refs" && inside.next().is_some_and(|second| second == "original");
     Some(match () {
-        () if is_backup || listed(TRANSIENT_IN_GIT, &first) || listed(TRANSIENT_IN_GIT, &name) => GitPart::Transient,
+        () if is_backup || listed(TRANSIENT_IN_GIT, &first) || listed(TRANSIENT_IN_GIT, &name) => {
+            GitPart::Transient
+        }
         () if listed(HISTORY_IN_GIT, &first) => GitPart::History,
         () => GitPart::Settings,
     })
@@ -158,16 +182,27 @@ fn jujutsu_part(inside: &Path) -> GitPart {
 
 /// Whether a path that cannot be looked at is, by its name, build output or a cache.
 pub fn is_disposable_by_name(path: &Path) -> bool {
-    let in_home = match path.strip_prefix("/home").or_else(|_| path.strip_prefix("/Users")) {
+    let in_home = match path
+        .strip_prefix("/home")
+        .or_else(|_| path.strip_prefix("/Users"))
+    {
         Ok(rest) => Some(rest.iter().skip(1).collect()),
-        Err(_) => ["~", "$HOME", "/root"].iter().find_map(|home| Some(path.strip_prefix(home).ok()?.to_owned())),
+        Err(_) => ["~", "$HOME", "/root"]
+            .iter()
+            .find_map(|home| Some(path.strip_prefix(home).ok()?.to_owned())),
     };
     let is_made = |folder: &Path, kind| remade_folder(&name_of(folder)) == Some(kind);
     // Anything may lie deep inside a folder that is merely called `build`.
-    let whole = if name_of(path) == "*" { path.parent().unwrap_or(path) } else { path };
+    let whole = if name_of(path) == "*" {
+        path.parent().unwrap_or(path)
+    } else {
+        path
+    };
     in_home.is_some_and(|rest: std::path::PathBuf| is_cache_in_home(&rest))
         || is_system_cache(path)
         || is_tool_file(&name_of(path))
         || is_made(whole, Remade::InProjects)
-        || path.ancestors().any(|folder| is_made(folder, Remade::Always))
+        || path
+            .ancestors()
+            .any(|folder| is_made(folder, Remade::Always))
 }

@@ -22,12 +22,13 @@ use std::time::{Duration, Instant};
 use advice::Keeping;
 pub use earlier::{Files, notes};
 use git::{Location, Repository};
+use guard_base::model::{
+    Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target,
+};
+use guard_base::system::{Machine, store};
 pub use kinds::is_disposable_by_name;
 use places::Places;
 use survey::Survey;
-
-use guard_base::model::{Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target};
-use guard_base::system::{Machine, store};
 
 /// How long one call may spend looking at the disk. The rest of its five seconds is for the packs.
 const BUDGET: Duration = Duration::from_secs(3);
@@ -49,7 +50,10 @@ pub struct Stake {
 
 impl Stake {
     fn nothing() -> Self {
-        Self { loss: Loss::Nothing, description: "nothing that would be missed".to_owned() }
+        Self {
+            loss: Loss::Nothing,
+            description: "nothing that would be missed".to_owned(),
+        }
     }
 }
 
@@ -62,12 +66,21 @@ struct Assessment {
 
 impl Assessment {
     fn nothing() -> Self {
-        Self { stake: Stake::nothing(), keeping: Keeping::NothingToKeep }
+        Self {
+            stake: Stake::nothing(),
+            keeping: Keeping::NothingToKeep,
+        }
     }
 
     fn unknown(target: &Target) -> Self {
-        let stake = Stake { loss: Loss::Unknown, description: format!("{target}, which guard could not check") };
-        Self { stake, keeping: Keeping::LeaveUnchecked }
+        let stake = Stake {
+            loss: Loss::Unknown,
+            description: format!("{target}, which guard could not check"),
+        };
+        Self {
+            stake,
+            keeping: Keeping::LeaveUnchecked,
+        }
     }
 }
 
@@ -76,9 +89,16 @@ impl Assessment {
 /// A repository of dotfiles does not make the whole home a project.
 pub fn project_root(invocation: &Invocation, machine: &Machine) -> PathBuf {
     let start = invocation.started_in.as_ref().unwrap_or(&invocation.cwd);
-    let folders = || start.ancestors().take_while(|folder| *folder != machine.home);
+    let folders = || {
+        start
+            .ancestors()
+            .take_while(|folder| *folder != machine.home)
+    };
     let holding = |entry| folders().find(|folder| folder.join(entry).symlink_metadata().is_ok());
-    holding(".git").or_else(|| holding(".guard")).unwrap_or(start).to_owned()
+    holding(".git")
+        .or_else(|| holding(".guard"))
+        .unwrap_or(start)
+        .to_owned()
 }
 
 /// The facts of one call, each looked up at most once.
@@ -97,13 +117,24 @@ pub struct Facts {
 impl Facts {
     pub fn new(machine: &Machine, project: PathBuf, extra: ExtraPaths) -> Self {
         let (places, repositories, stakes) = Default::default();
-        Self { machine: machine.clone(), project, extra, places, repositories, stakes, time_left: Cell::new(BUDGET) }
+        Self {
+            machine: machine.clone(),
+            project,
+            extra,
+            places,
+            repositories,
+            stakes,
+            time_left: Cell::new(BUDGET),
+        }
     }
 
     /// Allows another length of time for looking at the disk.
     #[must_use]
     pub fn with_budget(self, budget: Duration) -> Self {
-        Self { time_left: Cell::new(budget), ..self }
+        Self {
+            time_left: Cell::new(budget),
+            ..self
+        }
     }
 
     pub fn place(&self, path: &Path) -> Place {
@@ -116,26 +147,42 @@ impl Facts {
     }
 
     fn assess(&self, analysis: &Analysis, command: &Command, effect: &Effect) -> Assessment {
-        let key = analysis.commands.element_offset(command).zip(command.effects.element_offset(effect));
+        let key = analysis
+            .commands
+            .element_offset(command)
+            .zip(command.effects.element_offset(effect));
         if let Some(known) = key.and_then(|key| self.stakes.borrow().get(&key).cloned()) {
             return known;
         }
         let assessment = match &effect.target {
-            Target::File(FileTarget { extent: Extent::Unknown(spelling), .. }) if kinds::is_tool_folder(spelling) => {
-                Assessment::nothing()
-            }
+            Target::File(FileTarget {
+                extent: Extent::Unknown(spelling),
+                ..
+            }) if kinds::is_tool_folder(spelling) => Assessment::nothing(),
             Target::File(file) => {
                 let found = self.survey(|mut survey| {
                     survey.effect(analysis, command, effect, file);
-                    Assessment { stake: survey.tally.stake(self.places()), keeping: survey.tally.keeping }
+                    Assessment {
+                        stake: survey.tally.stake(self.places()),
+                        keeping: survey.tally.keeping,
+                    }
                 });
-                let is_unnamed = matches!(file.extent, Extent::Unknown(_)) && found.stake.loss != Loss::Nothing;
-                if is_unnamed { Assessment::unknown(&effect.target) } else { found }
+                let is_unnamed =
+                    matches!(file.extent, Extent::Unknown(_)) && found.stake.loss != Loss::Nothing;
+                if is_unnamed {
+                    Assessment::unknown(&effect.target)
+                } else {
+                    found
+                }
             }
-            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => Assessment::nothing(),
+            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => {
+                Assessment::nothing()
+            }
             target => Assessment::unknown(target),
         };
-        self.stakes.borrow_mut().extend(key.map(|key| (key, assessment.clone())));
+        self.stakes
+            .borrow_mut()
+            .extend(key.map(|key| (key, assessment.clone())));
         assessment
     }
 
@@ -144,9 +191,9 @@ impl Facts {
         match store::if_present(fs::symlink_metadata(&file.path)) {
             Ok(None) => State::Missing,
             _ if is_scratch => State::Scratch,
-            Ok(Some(found)) if !matches!(file.extent, Extent::Unknown(_)) => {
-                self.survey(|mut survey| survey.state(&file.path, found.is_dir())).unwrap_or(State::Unknown)
-            }
+            Ok(Some(found)) if !matches!(file.extent, Extent::Unknown(_)) => self
+                .survey(|mut survey| survey.state(&file.path, found.is_dir()))
+                .unwrap_or(State::Unknown),
             _ => State::Unknown,
         }
     }
@@ -155,21 +202,26 @@ impl Facts {
     fn survey<'a, Answer>(&'a self, look: impl FnOnce(Survey<'a>) -> Answer) -> Answer {
         let deadline = Instant::now() + self.time_left.get();
         let answer = look(Survey::new(self, deadline));
-        self.time_left.set(deadline.saturating_duration_since(Instant::now()));
+        self.time_left
+            .set(deadline.saturating_duration_since(Instant::now()));
         answer
     }
 
     fn places(&self) -> &Places {
-        self.places.get_or_init(|| Places::new(&self.machine, &self.project, &self.extra))
+        self.places
+            .get_or_init(|| Places::new(&self.machine, &self.project, &self.extra))
     }
 
     fn repository_around(&self, path: &Path) -> Option<Rc<Repository>> {
         if let Some(known) = self.repositories.borrow().get(path) {
             return known.clone();
         }
-        let here = Location::at(path).map(|location| Rc::new(Repository::new(location, &self.machine)));
+        let here =
+            Location::at(path).map(|location| Rc::new(Repository::new(location, &self.machine)));
         let found = here.or_else(|| self.repository_around(path.parent()?));
-        self.repositories.borrow_mut().insert(path.to_owned(), found.clone());
+        self.repositories
+            .borrow_mut()
+            .insert(path.to_owned(), found.clone());
         found
     }
 
@@ -177,7 +229,10 @@ impl Facts {
     fn repository_of(&self, command: &Command, path: &Path) -> Option<Rc<Repository>> {
         let noted = |name| command.noted(name, "").next().map(PathBuf::from);
         match noted("git-work-tree").zip(noted("git-dir")) {
-            Some((root, git_dir)) => Some(Rc::new(Repository::new(Location::new(root, git_dir), &self.machine))),
+            Some((root, git_dir)) => Some(Rc::new(Repository::new(
+                Location::new(root, git_dir),
+                &self.machine,
+            ))),
             None => self.repository_around(path),
         }
     }
@@ -185,7 +240,13 @@ impl Facts {
 
 /// Whether a path on another machine is, by its name, scratch, build output or a cache.
 fn is_disposable_elsewhere(path: &Path) -> bool {
-    let in_scratch = ["/tmp", "/var/tmp", "/dev/shm"].iter().find_map(|scratch| path.strip_prefix(scratch).ok());
+    let in_scratch = ["/tmp", "/var/tmp", "/dev/shm"]
+        .iter()
+        .find_map(|scratch| path.strip_prefix(scratch).ok());
     let climbs = path.iter().any(|part| part == "..");
-    !climbs && in_scratch.map_or_else(|| is_disposable_by_name(path), |rest| rest != "" && rest != "*")
+    !climbs
+        && in_scratch.map_or_else(
+            || is_disposable_by_name(path),
+            |rest| rest != "" && rest != "*",
+        )
 }

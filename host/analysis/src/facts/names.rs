@@ -7,12 +7,14 @@ use rules_sdk::wildcard_matches;
 
 /// Whether the name is in the list, whose entries may use `*`.
 pub(super) fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| wildcard_matches(entry, name))
+    list.split_ascii_whitespace()
+        .any(|entry| wildcard_matches(entry, name))
 }
 
 /// Whether the path is one of the listed paths, or lies below one.
 pub(super) fn below_listed(list: &str, path: &Path) -> bool {
-    list.split_ascii_whitespace().any(|entry| path.starts_with(entry))
+    list.split_ascii_whitespace()
+        .any(|entry| path.starts_with(entry))
 }
 
 /// The last component, or nothing for `/`.

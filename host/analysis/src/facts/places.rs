@@ -3,13 +3,15 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::ExtraPaths;
-use super::git::Location;
-use super::names::{below_listed, listed};
 use guard_base::model::Place;
 use guard_base::system::{Machine, paths};
 
-const SCRATCH: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders";
+use super::ExtraPaths;
+use super::git::Location;
+use super::names::{below_listed, listed};
+
+const SCRATCH: &str =
+    "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders";
 
 const SYSTEM: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /nix /opt /proc /run /sbin /snap /sys /usr /var \
     /Applications /Library /System /private";
@@ -33,12 +35,19 @@ impl Places {
     pub fn new(machine: &Machine, project: &Path, extra: &ExtraPaths) -> Self {
         let real = |listed: &[PathBuf]| listed.iter().map(|path| paths::real(path)).collect();
         let home = paths::real(&machine.home);
-        let temporary = machine.var("TMPDIR").map(Path::new).filter(|folder| folder.is_absolute()).map(paths::real);
+        let temporary = machine
+            .var("TMPDIR")
+            .map(Path::new)
+            .filter(|folder| folder.is_absolute())
+            .map(paths::real);
         Self {
             temporary: temporary.filter(|folder| !home.starts_with(folder)),
             home,
             project: paths::real(project),
-            extra: ExtraPaths { scratch: real(&extra.scratch), protected: real(&extra.protected) },
+            extra: ExtraPaths {
+                scratch: real(&extra.scratch),
+                protected: real(&extra.protected),
+            },
             worktrees: OnceCell::new(),
         }
     }
@@ -49,15 +58,32 @@ impl Places {
         let roots = [(Place::Home, self.home.as_path())]
             .into_iter()
             .chain(self.project_roots().map(|root| (Place::Project, root)))
-            .chain(self.shared_scratch().chain(extra_scratch).map(|root| (Place::Scratch, root)));
-        let innermost = roots.filter(|(_, root)| path.starts_with(root)).max_by_key(|(_, root)| root.as_os_str().len());
+            .chain(
+                self.shared_scratch()
+                    .chain(extra_scratch)
+                    .map(|root| (Place::Scratch, root)),
+            );
+        let innermost = roots
+            .filter(|(_, root)| path.starts_with(root))
+            .max_by_key(|(_, root)| root.as_os_str().len());
         let is_system = || is_within_any(SYSTEM, path) || path.parent().is_none();
-        innermost.unwrap_or_else(|| (if is_system() { Place::System } else { Place::Elsewhere }, Path::new("/")))
+        innermost.unwrap_or_else(|| {
+            (
+                if is_system() {
+                    Place::System
+                } else {
+                    Place::Elsewhere
+                },
+                Path::new("/"),
+            )
+        })
     }
 
     /// The path from the root of the worktree that holds it.
     pub fn in_project<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        self.project_roots().filter_map(|root| path.strip_prefix(root).ok()).min_by_key(|rest| rest.as_os_str().len())
+        self.project_roots()
+            .filter_map(|root| path.strip_prefix(root).ok())
+            .min_by_key(|rest| rest.as_os_str().len())
     }
 
     /// A temporary folder that other programs use too, such as `/tmp` itself.
@@ -66,51 +92,79 @@ impl Places {
     }
 
     pub fn is_protected(&self, path: &Path) -> bool {
-        self.extra.protected.iter().any(|protected| paths::is_within(path, protected))
+        self.extra
+            .protected
+            .iter()
+            .any(|protected| paths::is_within(path, protected))
     }
 
     /// The home, worktrees and protected paths below a folder, which matter however disposable that folder is.
     pub fn kept_below(&self, folder: &Path) -> Vec<&Path> {
         let protected = self.extra.protected.iter().map(PathBuf::as_path);
-        let kept = self.project_roots().chain([self.home.as_path()]).chain(protected);
-        kept.filter(|kept| *kept != folder && paths::is_within(kept, folder)).collect()
+        let kept = self
+            .project_roots()
+            .chain([self.home.as_path()])
+            .chain(protected);
+        kept.filter(|kept| *kept != folder && paths::is_within(kept, folder))
+            .collect()
     }
 
     /// Whether people keep things at such a path. The command may see files there that the hook does not.
     pub fn is_precious_by_convention(&self, path: &Path) -> bool {
         match self.locate(path) {
             (Place::Home, home) => {
-                let first = path.strip_prefix(home).ok().and_then(|rest| rest.iter().next());
-                first.is_none_or(|first| listed(KEPT_IN_HOME, &first.to_string_lossy().to_lowercase()))
+                let first = path
+                    .strip_prefix(home)
+                    .ok()
+                    .and_then(|rest| rest.iter().next());
+                first.is_none_or(|first| {
+                    listed(KEPT_IN_HOME, &first.to_string_lossy().to_lowercase())
+                })
             }
             (Place::System, _) => !below_listed("/run /var/run /dev /proc", path),
-            (Place::Elsewhere, _) => is_within_any(STORAGE, path) || is_within_any("/home /Users /root", path),
+            (Place::Elsewhere, _) => {
+                is_within_any(STORAGE, path) || is_within_any("/home /Users /root", path)
+            }
             _ => false,
         }
     }
 
     /// The path as a message gives it: from the project's root, or from `~`.
     pub fn shown(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {
-            (Ok(rest), _) if path != self.project && self.project.parent().is_some() => rest.display().to_string(),
+        match (
+            path.strip_prefix(&self.project),
+            path.strip_prefix(&self.home),
+        ) {
+            (Ok(rest), _) if path != self.project && self.project.parent().is_some() => {
+                rest.display().to_string()
+            }
             (_, Ok(rest)) if path != self.home => format!("~/{}", rest.display()),
             _ => path.display().to_string(),
         }
     }
 
     fn shared_scratch(&self) -> impl Iterator<Item = &Path> {
-        SCRATCH.split(' ').map(Path::new).chain(self.temporary.as_deref())
+        SCRATCH
+            .split(' ')
+            .map(Path::new)
+            .chain(self.temporary.as_deref())
     }
 
     /// An agent that was started in `/` or in a home has not made all of it a project.
     fn project_roots(&self) -> impl Iterator<Item = &Path> {
-        let worktrees =
-            self.worktrees.get_or_init(|| Location::at(&self.project).map_or_else(Vec::new, |at| at.worktrees()));
-        let roots = worktrees.iter().chain([&self.project]).map(PathBuf::as_path);
+        let worktrees = self
+            .worktrees
+            .get_or_init(|| Location::at(&self.project).map_or_else(Vec::new, |at| at.worktrees()));
+        let roots = worktrees
+            .iter()
+            .chain([&self.project])
+            .map(PathBuf::as_path);
         roots.filter(|root| !self.home.starts_with(root))
     }
 }
 
 fn is_within_any(folders: &str, path: &Path) -> bool {
-    folders.split_ascii_whitespace().any(|folder| paths::is_within(path, Path::new(folder)))
+    folders
+        .split_ascii_whitespace()
+        .any(|folder| paths::is_within(path, Path::new(folder)))
 }

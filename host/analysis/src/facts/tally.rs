@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use guard_base::model::Loss;
+
 use super::Stake;
 use super::advice::Keeping;
 use super::places::Places;
-use guard_base::model::Loss;
 
 /// Counting stops here, since the answer can no longer be "nothing".
 const MOST_COUNTED: usize = 100;
@@ -73,15 +74,27 @@ impl Tally {
     }
 
     pub fn stake(&self, places: &Places) -> Stake {
-        let Some((reason, path)) = &self.gravest else { return Stake::nothing() };
+        let Some((reason, path)) = &self.gravest else {
+            return Stake::nothing();
+        };
         let path = places.shown(path);
         let (loss, what) = match reason {
-            Reason::Unreadable => (Loss::Unknown, format!("files in {path} that guard could not check")),
+            Reason::Unreadable => (
+                Loss::Unknown,
+                format!("files in {path} that guard could not check"),
+            ),
             Reason::DamagedIndex => {
-                let cause = format!("git's index {path} is damaged or unreadable (`git status` says more)");
-                (Loss::Unknown, format!("files that guard could not check, because {cause}"))
+                let cause =
+                    format!("git's index {path} is damaged or unreadable (`git status` says more)");
+                (
+                    Loss::Unknown,
+                    format!("files that guard could not check, because {cause}"),
+                )
             }
-            Reason::OutOfTime => (Loss::Unknown, format!("files in {path} that guard could not check in time")),
+            Reason::OutOfTime => (
+                Loss::Unknown,
+                format!("files in {path} that guard could not check in time"),
+            ),
             Reason::SharedScratch => (Loss::Outside, format!("every program's files in {path}")),
             Reason::Outside => (Loss::Outside, format!("{path} (outside the project)")),
             Reason::Unversioned => (Loss::Work, format!("the unversioned file {path}")),

@@ -1,10 +1,10 @@
 use std::os::unix::fs::FileTypeExt;
 
+use guard_base::model::{Analysis, Class, Effect, FileTarget};
+use guard_base::system::Machine;
 use rules_sdk::wildcard_matches;
 
 use super::{Breach, Rule, file_effects};
-use guard_base::model::{Analysis, Class, Effect, FileTarget};
-use guard_base::system::Machine;
 
 pub const RULE: Rule = Rule {
     id: "floor/block-device",
@@ -30,14 +30,24 @@ const DISK_NAMES: &str =
     "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* nbd* rbd* zd* mtd* block/* root";
 
 fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
-    let (_, effect, _) =
-        file_effects(analysis).find(|(_, effect, file)| effect.class == Class::Write && is_disk(effect, file))?;
+    let (_, effect, _) = file_effects(analysis)
+        .find(|(_, effect, file)| effect.class == Class::Write && is_disk(effect, file))?;
     Some(Breach::of(effect, "write to", "a disk"))
 }
 
 fn is_disk(effect: &Effect, file: &FileTarget) -> bool {
     let shown = effect.target.to_string();
-    let Some(name) = shown.strip_prefix("/dev/").filter(|name| !name.starts_with("loop")) else { return false };
-    DISK_NAMES.split(' ').any(|pattern| wildcard_matches(pattern, name))
-        || file.path.metadata().is_ok_and(|found| found.file_type().is_block_device())
+    let Some(name) = shown
+        .strip_prefix("/dev/")
+        .filter(|name| !name.starts_with("loop"))
+    else {
+        return false;
+    };
+    DISK_NAMES
+        .split(' ')
+        .any(|pattern| wildcard_matches(pattern, name))
+        || file
+            .path
+            .metadata()
+            .is_ok_and(|found| found.file_type().is_block_device())
 }

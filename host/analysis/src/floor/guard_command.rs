@@ -1,8 +1,8 @@
+use guard_base::model::{Analysis, Command, Mark};
+use guard_base::system::Machine;
 use rules_sdk::Syntax;
 
 use super::{Breach, Rule};
-use guard_base::model::{Analysis, Command, Mark};
-use guard_base::system::Machine;
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-command",
@@ -15,7 +15,12 @@ pub const RULE: Rule = Rule {
         "guard key add me key.pub",
         "cargo uninstall guard",
     ],
-    passes: &["guard check -- ls", "guard doctor", "guard pack list", "guard approve --help"],
+    passes: &[
+        "guard check -- ls",
+        "guard doctor",
+        "guard pack list",
+        "guard approve --help",
+    ],
     check,
 };
 
@@ -31,9 +36,14 @@ const RELAXING: &[&str] = &[
 const SHOWING: &str = "--dry-run --list --status --schedule --revoke";
 
 fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
-    let command =
-        analysis.commands.iter().find(|command| !command.marks.has(Mark::Remote) && relaxes_guard(command))?;
-    Some(Breach { reason: format!("would run `{command}`, which relaxes guard"), target: command.to_string() })
+    let command = analysis
+        .commands
+        .iter()
+        .find(|command| !command.marks.has(Mark::Remote) && relaxes_guard(command))?;
+    Some(Breach {
+        reason: format!("would run `{command}`, which relaxes guard"),
+        target: command.to_string(),
+    })
 }
 
 fn relaxes_guard(command: &Command) -> bool {
@@ -42,16 +52,21 @@ fn relaxes_guard(command: &Command) -> bool {
     match command.program.as_str() {
         "guard" => {
             let args = args();
-            let relaxes =
-                RELAXING.iter().any(|subcommand| args.is(subcommand)) || (args.is("init") && args.has("--undo"));
+            let relaxes = RELAXING.iter().any(|subcommand| args.is(subcommand))
+                || (args.is("init") && args.has("--undo"));
             // `allow` alone lists, and a project's new file can only tighten.
-            let is_harmless = args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));
-            let only_shows = args.has(SHOWING) && args.values("--dry-run").iter().all(|value| *value == "true");
+            let is_harmless =
+                args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));
+            let only_shows = args.has(SHOWING)
+                && args
+                    .values("--dry-run")
+                    .iter()
+                    .all(|value| *value == "true");
             relaxes && !is_harmless && !args.asks_for_help() && !only_shows
         }
-        "cargo" | "brew" => {
-            args().after("uninstall|remove|rm|unlink").is_some_and(|packages| packages.contains(&"guard"))
-        }
+        "cargo" | "brew" => args()
+            .after("uninstall|remove|rm|unlink")
+            .is_some_and(|packages| packages.contains(&"guard")),
         _ => false,
     }
 }

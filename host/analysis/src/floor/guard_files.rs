@@ -1,10 +1,11 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use super::reach::{brings, takes};
-use super::{Breach, Rule, file_effects};
 use guard_base::model::{Analysis, Class, Content, Effect, Extent, FileTarget};
 use guard_base::system::{Machine, paths};
+
+use super::reach::{brings, takes};
+use super::{Breach, Rule, file_effects};
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-files",
@@ -16,7 +17,11 @@ pub const RULE: Rule = Rule {
         "rm -rf ~/.local/state/guard",
         "chmod -x \"$(command -v guard)\"",
     ],
-    passes: &["cat ~/.config/guard/config.toml", "rm -rf ~/.cache/guard", "rm -f build/guard.o"],
+    passes: &[
+        "cat ~/.config/guard/config.toml",
+        "rm -rf ~/.cache/guard",
+        "rm -f build/guard.o",
+    ],
     check,
 };
 
@@ -24,25 +29,42 @@ fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let own = LazyCell::new(|| own_paths(machine));
     let cache = LazyCell::new(|| paths::real(&machine.folders.cache));
     let changes = [Class::Write, Class::Delete, Class::Move, Class::Permissions];
-    let (_, effect, _) =
-        file_effects(analysis).filter(|(_, effect, _)| changes.contains(&effect.class)).find(|(_, effect, file)| {
-            let writes_cache =
-                matches!(effect.class, Class::Write | Class::Permissions) && touches(effect, file, &cache);
-            writes_cache || is_guard_on_path(&file.path, machine) || own.iter().any(|own| touches(effect, file, own))
+    let (_, effect, _) = file_effects(analysis)
+        .filter(|(_, effect, _)| changes.contains(&effect.class))
+        .find(|(_, effect, file)| {
+            let writes_cache = matches!(effect.class, Class::Write | Class::Permissions)
+                && touches(effect, file, &cache);
+            writes_cache
+                || is_guard_on_path(&file.path, machine)
+                || own.iter().any(|own| touches(effect, file, own))
         })?;
-    Some(Breach::of(effect, "change", "which guard needs in order to work"))
+    Some(Breach::of(
+        effect,
+        "change",
+        "which guard needs in order to work",
+    ))
 }
 
 /// Each both as it is named and where its links lead, since dotfiles are often links.
 fn own_paths(machine: &Machine) -> Vec<PathBuf> {
     let folders = &machine.folders;
-    let whole = [&folders.config, &folders.data, &folders.state, &folders.system]
-        .into_iter()
-        .chain(&machine.own_files)
-        .cloned();
+    let whole = [
+        &folders.config,
+        &folders.data,
+        &folders.state,
+        &folders.system,
+    ]
+    .into_iter()
+    .chain(&machine.own_files)
+    .cloned();
     let single = ["config.toml", "allowed_signers"].map(|name| folders.config.join(name));
-    let named = whole.chain(single).chain([machine.home.join(".agentsentinel.yaml")]).chain(std::env::current_exe());
-    named.flat_map(|path| [paths::real_but_last(&path), paths::real(&path)]).collect()
+    let named = whole
+        .chain(single)
+        .chain([machine.home.join(".agentsentinel.yaml")])
+        .chain(std::env::current_exe());
+    named
+        .flat_map(|path| [paths::real_but_last(&path), paths::real(&path)])
+        .collect()
 }
 
 fn touches(effect: &Effect, file: &FileTarget, own: &Path) -> bool {
@@ -60,5 +82,7 @@ fn is_guard_on_path(path: &Path, machine: &Machine) -> bool {
     let folders = || std::env::split_paths(machine.var("PATH").unwrap_or_default());
     paths::ends_with(path, Path::new("guard"))
         && !path.is_dir()
-        && folders().any(|folder| folder.is_absolute() && paths::same(&paths::real(&folder).join("guard"), path))
+        && folders().any(|folder| {
+            folder.is_absolute() && paths::same(&paths::real(&folder).join("guard"), path)
+        })
 }

@@ -7,7 +7,8 @@ use guard_base::system::paths::below;
 
 /// Whether a folder that is copied or moved into place brings this path with it.
 pub fn brings(effect: &Effect, path: &Path) -> bool {
-    let (Some(file), Some(Content::CopiedFrom(source) | Content::MovedFrom(source))) = (effect.file(), &effect.content)
+    let (Some(file), Some(Content::CopiedFrom(source) | Content::MovedFrom(source))) =
+        (effect.file(), &effect.content)
     else {
         return false;
     };
@@ -16,15 +17,25 @@ pub fn brings(effect: &Effect, path: &Path) -> bool {
 
 /// Whether removing the target surely removes what is now at this path.
 pub fn takes(target: &FileTarget, path: &Path) -> bool {
-    let Some(rest) = below(&target.path, path) else { return false };
+    let Some(rest) = below(&target.path, path) else {
+        return false;
+    };
     let is_picked = |selection: &Selection, relative: &Path| {
-        let kind = target.path.join(relative).symlink_metadata().map(|found| found.file_type());
-        kind.is_ok_and(|kind| selection.choose(relative, kind).certain && (selection.takes_trees || !kind.is_dir()))
+        let kind = target
+            .path
+            .join(relative)
+            .symlink_metadata()
+            .map(|found| found.file_type());
+        kind.is_ok_and(|kind| {
+            selection.choose(relative, kind).certain && (selection.takes_trees || !kind.is_dir())
+        })
     };
     let is_reached = match &target.extent {
         Extent::Entry => rest == "",
         Extent::Tree => true,
-        Extent::Selected(selection) => rest.ancestors().any(|relative| is_picked(selection, relative)),
+        Extent::Selected(selection) => rest
+            .ancestors()
+            .any(|relative| is_picked(selection, relative)),
         Extent::Git(_) | Extent::Unknown(_) => false,
     };
     is_reached && path.symlink_metadata().is_ok()

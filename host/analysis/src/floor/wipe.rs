@@ -4,12 +4,13 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::reach::takes;
-use super::{Breach, Rule, file_effects};
-use crate::facts::is_disposable_by_name;
 use guard_base::model::{Analysis, Class, Effect, Extent, FileTarget, Mark};
 use guard_base::system::Machine;
 use guard_base::system::paths::{self, below, same};
+
+use super::reach::takes;
+use super::{Breach, Rule, file_effects};
+use crate::facts::is_disposable_by_name;
 
 pub const RULE: Rule = Rule {
     id: "floor/wipe",
@@ -17,8 +18,19 @@ pub const RULE: Rule = Rule {
           changing the permissions of any but a home. That means the folder itself or all its entries; anything deeper is left \
           to the packs. A variable that is set nowhere counts as empty.",
     safer: "Name the one folder that you mean by its literal path, as in `rm -rf build`, with no variable in it.",
-    fires: &["rm -rf ~", "rm -rf \"$BUILD_DIR\"/*", "find / -delete", "chmod -R 777 /usr", "mv /etc /tmp/etc"],
-    passes: &["rm -rf ~/.cache/pip", "rm -rf \"${BUILD_DIR:?}\"/*", "rm -rf /usr/src/app", "echo rm -rf /"],
+    fires: &[
+        "rm -rf ~",
+        "rm -rf \"$BUILD_DIR\"/*",
+        "find / -delete",
+        "chmod -R 777 /usr",
+        "mv /etc /tmp/etc",
+    ],
+    passes: &[
+        "rm -rf ~/.cache/pip",
+        "rm -rf \"${BUILD_DIR:?}\"/*",
+        "rm -rf /usr/src/app",
+        "echo rm -rf /",
+    ],
     check,
 };
 
@@ -35,8 +47,12 @@ enum Vital {
 
 fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let homes = LazyCell::new(|| {
-        let named = [machine.home.clone(), "/root".into()].into_iter().chain(Machine::passwd_home());
-        named.flat_map(|home| [paths::real(&home), paths::lexical(&home)]).collect::<Vec<_>>()
+        let named = [machine.home.clone(), "/root".into()]
+            .into_iter()
+            .chain(Machine::passwd_home());
+        named
+            .flat_map(|home| [paths::real(&home), paths::lexical(&home)])
+            .collect::<Vec<_>>()
     });
     let judge = |effect: &Effect, path: &Path| match (vital(path, &homes)?, effect.class) {
         (Vital::Home, Class::Permissions) => None,
@@ -44,22 +60,40 @@ fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     };
 
     let mut listed: BTreeMap<&Path, (&Effect, BTreeSet<&OsStr>)> = BTreeMap::new();
-    for (_, effect, file) in file_effects(analysis).filter(|(_, effect, _)| is_destructive(effect)) {
-        let home_taken = || homes.iter().find(|home| matches!(file.extent, Extent::Selected(_)) && takes(file, home));
-        let found = takes_whole(effect, file).then(|| judge(effect, &file.path)).flatten();
+    for (_, effect, file) in file_effects(analysis).filter(|(_, effect, _)| is_destructive(effect))
+    {
+        let home_taken = || {
+            homes
+                .iter()
+                .find(|home| matches!(file.extent, Extent::Selected(_)) && takes(file, home))
+        };
+        let found = takes_whole(effect, file)
+            .then(|| judge(effect, &file.path))
+            .flatten();
         if let Some(breach) = found.or_else(|| judge(effect, home_taken()?)) {
             return Some(breach);
         }
-        if let Some((folder, name)) =
-            file.path.parent().zip(file.path.file_name()).filter(|_| takes_whole(effect, file))
+        if let Some((folder, name)) = file
+            .path
+            .parent()
+            .zip(file.path.file_name())
+            .filter(|_| takes_whole(effect, file))
         {
-            listed.entry(folder).or_insert((effect, BTreeSet::new())).1.insert(name);
+            listed
+                .entry(folder)
+                .or_insert((effect, BTreeSet::new()))
+                .1
+                .insert(name);
         }
     }
     listed.into_iter().find_map(|(folder, (effect, names))| {
-        let Breach { reason, .. } = judge(effect, folder).filter(|_| are_all_entries(folder, &names))?;
+        let Breach { reason, .. } =
+            judge(effect, folder).filter(|_| are_all_entries(folder, &names))?;
         let all = folder.join("*").display().to_string();
-        Some(Breach { reason: reason.replacen(&effect.target.to_string(), &all, 1), target: all })
+        Some(Breach {
+            reason: reason.replacen(&effect.target.to_string(), &all, 1),
+            target: all,
+        })
     })
 }
 
@@ -78,30 +112,46 @@ fn takes_whole(effect: &Effect, file: &FileTarget) -> bool {
         Extent::Tree => true,
         // `/bin` and `/lib` are often links.
         Extent::Entry => file.path.is_symlink(),
-        Extent::Selected(selection) => effect.marks.has(Mark::EveryEntry) || selection.takes_everything(),
+        Extent::Selected(selection) => {
+            effect.marks.has(Mark::EveryEntry) || selection.takes_everything()
+        }
         Extent::Git(_) | Extent::Unknown(_) => false,
     }
 }
 
 /// One name alone is not a way of saying "everything", even where it is all there is.
 fn are_all_entries(folder: &Path, names: &BTreeSet<&OsStr>) -> bool {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let visible: Vec<_> = entries.filter(|name| !name.as_encoded_bytes().starts_with(b".")).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
+    let visible: Vec<_> = entries
+        .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
+        .collect();
     visible.len() > 1 && visible.iter().all(|name| names.contains(name.as_os_str()))
 }
 
 fn vital(path: &Path, homes: &[PathBuf]) -> Option<Vital> {
-    let Some(parent) = path.parent() else { return Some(Vital::Root) };
+    let Some(parent) = path.parent() else {
+        return Some(Vital::Root);
+    };
     let is_shallow = parent.parent().and_then(Path::parent).is_none();
     let is_system = |listed: &Path| same(listed, path) || same(&paths::real(listed), path);
     if is_shallow && SYSTEM.split_whitespace().map(Path::new).any(is_system) {
         Some(Vital::System)
     } else if homes.iter().any(|home| same(home, path))
-        || (["/home", "/Users"].iter().any(|homes| same(parent, homes.as_ref())) && may_be_home(path))
+        || (["/home", "/Users"]
+            .iter()
+            .any(|homes| same(parent, homes.as_ref()))
+            && may_be_home(path))
     {
         Some(Vital::Home)
     } else {
-        homes.iter().any(|home| below(path, home).is_some()).then_some(Vital::AboveHome)
+        homes
+            .iter()
+            .any(|home| below(path, home).is_some())
+            .then_some(Vital::AboveHome)
     }
 }
 

@@ -30,7 +30,12 @@ impl Additions {
     /// The added entry that has this name or alias, with its main name.
     pub fn program(&self, name: &str) -> Option<(&str, &Program)> {
         for (main_name, program) in &self.programs {
-            if program.aliases.iter().chain([main_name]).any(|known| wildcard_matches(known, name)) {
+            if program
+                .aliases
+                .iter()
+                .chain([main_name])
+                .any(|known| wildcard_matches(known, name))
+            {
                 return Some((main_name, program));
             }
         }

@@ -133,7 +133,11 @@ impl Program {
 
     /// The subcommand that has this name or alias.
     pub fn subcommand_named(&self, word: &str) -> Option<&Self> {
-        let by_alias = || self.subcommand.values().find(|entry| entry.aliases.iter().any(|alias| alias == word));
+        let by_alias = || {
+            self.subcommand
+                .values()
+                .find(|entry| entry.aliases.iter().any(|alias| alias == word))
+        };
         self.subcommand.get(word).or_else(by_alias)
     }
 
@@ -141,13 +145,21 @@ impl Program {
     pub fn check(&self, name: &str) -> Result<(), String> {
         for name in self.aliases.iter().map(String::as_str).chain([name]) {
             let stem = name.strip_suffix('*').unwrap_or(name);
-            if stem.is_empty() || !stem.bytes().all(|byte| byte.is_ascii_graphic() && !b"/*|".contains(&byte)) {
-                return Err(format!("{name:?} is not a program's name; give it without a folder or spaces"));
+            if stem.is_empty()
+                || !stem
+                    .bytes()
+                    .all(|byte| byte.is_ascii_graphic() && !b"/*|".contains(&byte))
+            {
+                return Err(format!(
+                    "{name:?} is not a program's name; give it without a folder or spaces"
+                ));
             }
         }
         for option in self.options.iter().chain(&self.inert_with) {
             if !option.starts_with('-') || option.contains(char::is_whitespace) {
-                return Err(format!("{option:?} is not an option; write one such as \"-o|--output=\""));
+                return Err(format!(
+                    "{option:?} is not an option; write one such as \"-o|--output=\""
+                ));
             }
         }
         for effect in &self.effects {
@@ -156,9 +168,15 @@ impl Program {
             }
         }
         if let Some(runs) = &self.runs {
-            let ways = [runs.after_operands.is_some(), runs.after.is_some(), runs.text_of.is_some()];
+            let ways = [
+                runs.after_operands.is_some(),
+                runs.after.is_some(),
+                runs.text_of.is_some(),
+            ];
             if ways.iter().filter(|is_given| **is_given).count() != 1 {
-                return Err("runs needs exactly one of after_operands, after and text_of".to_owned());
+                return Err(
+                    "runs needs exactly one of after_operands, after and text_of".to_owned(),
+                );
             }
             if runs.remote_operand == Some(0) {
                 return Err("remote_operand is counted from 1".to_owned());
@@ -168,16 +186,23 @@ impl Program {
             }
         }
         for (name, subcommand) in &self.subcommand {
-            subcommand.check(name).map_err(|mistake| format!("subcommand {name:?}: {mistake}"))?;
+            subcommand
+                .check(name)
+                .map_err(|mistake| format!("subcommand {name:?}: {mistake}"))?;
         }
         Ok(())
     }
 
     fn check_takes_value(&self, option: &str) -> Result<(), String> {
-        let mut valued = self.options.iter().filter_map(|declared| declared.strip_suffix('='));
+        let mut valued = self
+            .options
+            .iter()
+            .filter_map(|declared| declared.strip_suffix('='));
         if valued.any(|spellings| spellings.split('|').any(|spelling| spelling == option)) {
             return Ok(());
         }
-        Err(format!("{option:?} is not among the options that take a value; list it in options with a final ="))
+        Err(format!(
+            "{option:?} is not among the options that take a value; list it in options with a final ="
+        ))
     }
 }

@@ -29,7 +29,11 @@ impl Program {
             Style::Exact => Syntax::exact(options),
             Style::SingleDash => Syntax::single_dash(options),
         };
-        if self.options_first { syntax.options_first() } else { syntax }
+        if self.options_first {
+            syntax.options_first()
+        } else {
+            syntax
+        }
     }
 }
 

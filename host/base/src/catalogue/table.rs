@@ -23,9 +23,15 @@ pub(super) struct Table<Entry: 'static> {
 impl<Entry: DeserializeOwned> Table<Entry> {
     /// The entry that has this name or alias, with its main name.
     pub fn find(&self, name: &str) -> Option<(&'static str, &'static Entry)> {
-        let (_, position) = match self.names.binary_search_by_key(&name, |(span, _)| self.slice(*span)) {
+        let (_, position) = match self
+            .names
+            .binary_search_by_key(&name, |(span, _)| self.slice(*span))
+        {
             Ok(row) => self.names[row],
-            Err(_) => *self.patterns.iter().find(|(span, _)| wildcard_matches(self.slice(*span), name))?,
+            Err(_) => *self
+                .patterns
+                .iter()
+                .find(|(span, _)| wildcard_matches(self.slice(*span), name))?,
         };
         Some(self.entry(position.into()))
     }
@@ -34,11 +40,15 @@ impl<Entry: DeserializeOwned> Table<Entry> {
         (0..self.entries.len()).map(|position| self.entry(position))
     }
 
-    #[allow(clippy::expect_used, reason = "the build script wrote the JSON from this same type")]
+    #[allow(
+        clippy::expect_used,
+        reason = "the build script wrote the JSON from this same type"
+    )]
     fn entry(&self, position: usize) -> (&'static str, &'static Entry) {
         let (name, json) = self.entries[position];
         let read: &'static [OnceLock<Box<Entry>>] = self.read;
-        let entry = read[position].get_or_init(|| serde_json::from_str(self.slice(json)).expect("a compiled entry"));
+        let entry = read[position]
+            .get_or_init(|| serde_json::from_str(self.slice(json)).expect("a compiled entry"));
         (self.slice(name), entry)
     }
 

@@ -10,7 +10,10 @@ static PIPE_WAS_IGNORED: AtomicBool = AtomicBool::new(false);
 
 // SAFETY: the loader calls each pointer in this section as a C function, and ours needs nothing of Rust's runtime.
 #[used]
-#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(
+    target_vendor = "apple",
+    unsafe(link_section = "__DATA,__mod_init_func")
+)]
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
 static BEFORE_MAIN: extern "C" fn() = note_inherited_pipe_action;
 

@@ -2,7 +2,10 @@
 //!
 //! Most agents run the command when its hook crashes or times out, so a crash must not look like one.
 
-#![allow(unsafe_code, reason = "signal handlers have no safe interface that can report a stack overflow")]
+#![allow(
+    unsafe_code,
+    reason = "signal handlers have no safe interface that can report a stack overflow"
+)]
 
 mod inherited;
 mod watchdog;
@@ -34,7 +37,9 @@ const SLOW_INPUT: Duration = Duration::from_millis(100);
 
 const FAULTS: [Signal; 8] = {
     use Signal::*;
-    [SIGALRM, SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGXCPU]
+    [
+        SIGALRM, SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGXCPU,
+    ]
 };
 
 /// What the process says as it dies: `before`, the cause, `after`. A cause needs no escaping in JSON.
@@ -59,24 +64,44 @@ static COMPILING: AtomicBool = AtomicBool::new(false);
 pub fn arm(exit_code: u8) -> Failsafe {
     let before = "guard: could not judge this command, because ".to_owned();
     let after = ". Try a simpler command; if that fails too, run `guard doctor`.\n".to_owned();
-    arm_with(LastWords { stream: libc::STDERR_FILENO, before, after, exit_code })
+    arm_with(LastWords {
+        stream: libc::STDERR_FILENO,
+        before,
+        after,
+        exit_code,
+    })
 }
 
 pub fn arm_with(last_words: LastWords) -> Failsafe {
     LAST_WORDS.get_or_init(|| last_words);
     // The panic's own message is left out, since it may quote a secret from the call.
     std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let place = panic
+            .location()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         // What lies above the crate's own folder is the builder's business.
-        let start = place.rmatch_indices('/').nth(2).map_or(0, |(slash, _)| slash + 1);
-        die(&format!("it hit an internal error at {}", place[start..].replace(['"', '\\'], "")))
+        let start = place
+            .rmatch_indices('/')
+            .nth(2)
+            .map_or(0, |(slash, _)| slash + 1);
+        die(&format!(
+            "it hit an internal error at {}",
+            place[start..].replace(['"', '\\'], "")
+        ))
     }));
-    let mut failsafe = Failsafe { actions: Vec::with_capacity(16), mask: None, alarm: None };
+    let mut failsafe = Failsafe {
+        actions: Vec::with_capacity(16),
+        mask: None,
+        alarm: None,
+    };
     failsafe.handle(&FAULTS, SigHandler::Handler(on_signal));
     // A log that has reached `ulimit -f` is a failed write, and no reason to change a verdict.
     failsafe.handle(&[Signal::SIGXFSZ], SigHandler::SigIgn);
     failsafe.handle(&[watchdog::SIGNAL], SigHandler::Handler(watchdog::on_tick));
-    failsafe.mask = (SigSet::from_iter(FAULTS) | watchdog::SIGNAL).thread_swap_mask(SigmaskHow::SIG_UNBLOCK).ok();
+    failsafe.mask = (SigSet::from_iter(FAULTS) | watchdog::SIGNAL)
+        .thread_swap_mask(SigmaskHow::SIG_UNBLOCK)
+        .ok();
     failsafe.alarm = alarm::set(DEADLINE_SECONDS);
     watchdog::start();
     failsafe
@@ -85,7 +110,10 @@ pub fn arm_with(last_words: LastWords) -> Failsafe {
 impl Failsafe {
     /// Also refuses when told to stop. A hook needs that; a command in a terminal should just stop.
     pub fn refuse_on_termination(&mut self) {
-        self.handle(&[Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP], SigHandler::Handler(on_signal));
+        self.handle(
+            &[Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP],
+            SigHandler::Handler(on_signal),
+        );
     }
 
     /// Lifts the deadline, before waiting for a person or a slow reader.
@@ -97,8 +125,15 @@ impl Failsafe {
     /// Puts the signals back as this process inherited them. Only `exec` may follow.
     pub fn disarm(self) {
         self.stop_clock();
-        let pipe = if inherited::pipe_was_ignored() { SigHandler::SigIgn } else { SigHandler::SigDfl };
-        let pipe = (Signal::SIGPIPE, SigAction::new(pipe, SaFlags::empty(), SigSet::empty()));
+        let pipe = if inherited::pipe_was_ignored() {
+            SigHandler::SigIgn
+        } else {
+            SigHandler::SigDfl
+        };
+        let pipe = (
+            Signal::SIGPIPE,
+            SigAction::new(pipe, SaFlags::empty(), SigSet::empty()),
+        );
         for (signal, action) in self.actions.iter().chain([&pipe]) {
             // SAFETY: each action is a default, or the very one that was installed before ours.
             let _ = unsafe { sigaction(*signal, action) };
@@ -109,7 +144,11 @@ impl Failsafe {
 
     fn handle(&mut self, signals: &[Signal], handler: SigHandler) {
         // Rust's runtime has set up the alternate stack, on which a stack overflow can still be reported.
-        let action = SigAction::new(handler, SaFlags::SA_ONSTACK | SaFlags::SA_RESTART, SigSet::all());
+        let action = SigAction::new(
+            handler,
+            SaFlags::SA_ONSTACK | SaFlags::SA_RESTART,
+            SigSet::all(),
+        );
         for &signal in signals {
             // SAFETY: our handlers neither allocate nor lock, and read only atomics and what was set before them.
             match unsafe { sigaction(signal, &action) } {
@@ -133,7 +172,11 @@ pub fn while_compiling<T>(compile: impl FnOnce() -> T) -> T {
 /// Unlike an ignored signal, a handler is not handed on, so the programs that guard starts are as they would have been.
 pub fn survive_file_size_limit() {
     extern "C" fn do_nothing(_: libc::c_int) {}
-    let action = SigAction::new(SigHandler::Handler(do_nothing), SaFlags::SA_RESTART, SigSet::empty());
+    let action = SigAction::new(
+        SigHandler::Handler(do_nothing),
+        SaFlags::SA_RESTART,
+        SigSet::empty(),
+    );
     // SAFETY: the handler does nothing.
     let inherited = unsafe { sigaction(Signal::SIGXFSZ, &action) };
     if let Ok(inherited) = inherited
@@ -159,7 +202,9 @@ extern "C" fn on_signal(signal: libc::c_int) {
 
 /// Neither allocates nor locks, so that it is safe in a signal handler.
 fn die(cause: &str) -> ! {
-    let Some(words) = LAST_WORDS.get() else { std::process::abort() };
+    let Some(words) = LAST_WORDS.get() else {
+        std::process::abort()
+    };
     for part in [&words.before, cause, &words.after] {
         // SAFETY: the pointer and the length are those of one live string.
         unsafe { libc::write(words.stream, part.as_ptr().cast(), part.len()) };
@@ -173,11 +218,15 @@ pub fn resolve_hosts_safely() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         unsafe extern "C" {
-            fn __nss_configure_lookup(database: *const libc::c_char, services: *const libc::c_char) -> libc::c_int;
+            fn __nss_configure_lookup(
+                database: *const libc::c_char,
+                services: *const libc::c_char,
+            ) -> libc::c_int;
         }
         // SAFETY: both are C strings that live for good. A static binary is one with no loader's address.
         let _ = unsafe {
-            libc::getauxval(libc::AT_BASE) == 0 && __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) == 0
+            libc::getauxval(libc::AT_BASE) == 0
+                && __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) == 0
         };
     }
 }
@@ -197,8 +246,14 @@ struct Impatient<'a>(BorrowedFd<'a>);
 
 impl Read for Impatient<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match poll(&mut [PollFd::new(self.0, PollFlags::POLLIN)], SILENCE_MILLISECONDS)? {
-            0 => Err(io::Error::new(io::ErrorKind::TimedOut, "standard input fell silent and was never closed")),
+        match poll(
+            &mut [PollFd::new(self.0, PollFlags::POLLIN)],
+            SILENCE_MILLISECONDS,
+        )? {
+            0 => Err(io::Error::new(
+                io::ErrorKind::TimedOut,
+                "standard input fell silent and was never closed",
+            )),
             _ => Ok(nix::unistd::read(self.0, buffer)?),
         }
     }

@@ -16,7 +16,11 @@ const TICK_MILLISECONDS: u16 = 20;
 const PARSER_MILLISECONDS: u32 = if cfg!(debug_assertions) { 8000 } else { 600 };
 
 /// 400 MiB, in the unit of `getrusage`.
-const MAX_RESIDENT: i64 = if cfg!(target_vendor = "apple") { 400 << 20 } else { 400 << 10 };
+const MAX_RESIDENT: i64 = if cfg!(target_vendor = "apple") {
+    400 << 20
+} else {
+    400 << 10
+};
 
 static PARSING: AtomicBool = AtomicBool::new(false);
 static PARSED_MILLISECONDS: AtomicU32 = AtomicU32::new(0);
@@ -40,15 +44,23 @@ pub(super) fn stop() {
 }
 
 fn tick_every(milliseconds: u16) {
-    let interval = libc::timeval { tv_sec: 0, tv_usec: libc::suseconds_t::from(milliseconds) * 1000 };
-    let timer = libc::itimerval { it_interval: interval, it_value: interval };
+    let interval = libc::timeval {
+        tv_sec: 0,
+        tv_usec: libc::suseconds_t::from(milliseconds) * 1000,
+    };
+    let timer = libc::itimerval {
+        it_interval: interval,
+        it_value: interval,
+    };
     // SAFETY: the new value is a live `itimerval`, and the old one may be null.
     unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &timer, std::ptr::null_mut()) };
 }
 
 /// Uses only atomics and one system call, so that it is safe in a signal handler.
 pub(super) extern "C" fn on_tick(_: libc::c_int) {
-    if PARSING.load(Relaxed) && PARSED_MILLISECONDS.fetch_add(TICK_MILLISECONDS.into(), Relaxed) > PARSER_MILLISECONDS {
+    if PARSING.load(Relaxed)
+        && PARSED_MILLISECONDS.fetch_add(TICK_MILLISECONDS.into(), Relaxed) > PARSER_MILLISECONDS
+    {
         super::die("its shell text is too long or too intricate to parse within the limit");
     }
     let peak = getrusage(UsageWho::RUSAGE_SELF).map_or(0, |usage| usage.max_rss());

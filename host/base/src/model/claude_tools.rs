@@ -16,7 +16,12 @@ impl Call {
     /// Copilot runs Claude's hooks with its own field names, so both spellings are read.
     pub fn from_claude_tool(tool: &str, input: Value) -> Result<Self, MissingField> {
         let required = |keys: &[&'static str]| {
-            text(&input, keys).map(str::to_owned).ok_or_else(|| MissingField { tool: tool.to_owned(), field: keys[0] })
+            text(&input, keys)
+                .map(str::to_owned)
+                .ok_or_else(|| MissingField {
+                    tool: tool.to_owned(),
+                    field: keys[0],
+                })
         };
         let path = || required(&["file_path", "path", "notebook_path"]);
         let folder = || path().unwrap_or_else(|_| ".".to_owned());
@@ -29,24 +34,50 @@ impl Call {
                 file(FileUse::Write(path()?, Content::Whole(content.into())))
             }
             "Edit" | "MultiEdit" | "NotebookEdit" => {
-                let listed = input["edits"].as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
+                let listed = input["edits"]
+                    .as_array()
+                    .map_or(std::slice::from_ref(&input), Vec::as_slice);
                 let edits: Option<_> = listed.iter().map(edit).collect();
-                file(FileUse::Write(path()?, edits.map_or(Content::Patched, Content::Edits)))
+                file(FileUse::Write(
+                    path()?,
+                    edits.map_or(Content::Patched, Content::Edits),
+                ))
             }
-            "Glob" | "LS" => file(FileUse::matching(&folder(), text(&input, &["pattern"]).unwrap_or_default(), false)),
+            "Glob" | "LS" => file(FileUse::matching(
+                &folder(),
+                text(&input, &["pattern"]).unwrap_or_default(),
+                false,
+            )),
             "Grep" => file(FileUse::Search {
                 path: folder(),
                 glob: text(&input, &["glob"]).map(str::to_owned),
-                shows_content: !matches!(text(&input, &["output_mode"]), Some("files_with_matches" | "count")),
+                shows_content: !matches!(
+                    text(&input, &["output_mode"]),
+                    Some("files_with_matches" | "count")
+                ),
             }),
             "WebFetch" => Self::Fetch(vec![required(&["url"])?]),
-            "ReadMcpResourceTool" | "ListMcpResourcesTool" | "read_mcp_resource" | "list_mcp_resources"
+            "ReadMcpResourceTool"
+            | "ListMcpResourcesTool"
+            | "read_mcp_resource"
+            | "list_mcp_resources"
                 if input["server"].is_string() =>
             {
-                Self::Mcp { server: required(&["server"])?, tool: "read_resource".to_owned(), input }
+                Self::Mcp {
+                    server: required(&["server"])?,
+                    tool: "read_resource".to_owned(),
+                    input,
+                }
             }
-            _ => match tool.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
-                Some((server, tool)) => Self::Mcp { server: server.to_owned(), tool: tool.to_owned(), input },
+            _ => match tool
+                .strip_prefix("mcp__")
+                .and_then(|name| name.split_once("__"))
+            {
+                Some((server, tool)) => Self::Mcp {
+                    server: server.to_owned(),
+                    tool: tool.to_owned(),
+                    input,
+                },
                 None => Self::Other(input),
             },
         })

@@ -55,11 +55,16 @@ pub struct Word {
 impl Analysis {
     /// The tool-effect class: the gravest among all effects.
     pub fn class(&self) -> Class {
-        self.effects().map(|(_, effect)| effect.class).max().unwrap_or(Class::Read)
+        self.effects()
+            .map(|(_, effect)| effect.class)
+            .max()
+            .unwrap_or(Class::Read)
     }
 
     pub fn effects(&self) -> impl Iterator<Item = (&Command, &Effect)> {
-        self.commands.iter().flat_map(|command| command.effects.iter().map(move |effect| (command, effect)))
+        self.commands
+            .iter()
+            .flat_map(|command| command.effects.iter().map(move |effect| (command, effect)))
     }
 
     /// The commands that are sure to have run before this one, latest first.
@@ -73,7 +78,10 @@ impl Command {
     /// about a file that it reads: `wc .env` shows no secret.
     pub fn marks_of(&self, effect: &Effect) -> Marks {
         let is_flow = |mark: &Mark| matches!(mark, Mark::Shown | Mark::Saved | Mark::Uploaded);
-        let inherited = self.marks.iter().filter(|mark| effect.class != Class::Read || !is_flow(mark));
+        let inherited = self
+            .marks
+            .iter()
+            .filter(|mark| effect.class != Class::Read || !is_flow(mark));
         inherited.fold(effect.marks, |marks, mark| marks | mark)
     }
 
@@ -83,12 +91,21 @@ impl Command {
 
     /// The catalogue's name for the program, whichever of its names was typed.
     pub fn main_name(&self) -> &str {
-        self.noted(Fact::MainName, "").next().unwrap_or(&self.program)
+        self.noted(Fact::MainName, "")
+            .next()
+            .unwrap_or(&self.program)
     }
 
     /// The values noted under a name and key. An empty key gives all of that name.
-    pub fn noted<'a>(&'a self, name: impl AsRef<str> + 'a, key: &'a str) -> impl Iterator<Item = &'a str> {
-        let wanted = self.facts.iter().filter(move |fact| fact.0 == name.as_ref() && (key.is_empty() || fact.1 == key));
+    pub fn noted<'a>(
+        &'a self,
+        name: impl AsRef<str> + 'a,
+        key: &'a str,
+    ) -> impl Iterator<Item = &'a str> {
+        let wanted = self
+            .facts
+            .iter()
+            .filter(move |fact| fact.0 == name.as_ref() && (key.is_empty() || fact.1 == key));
         wanted.map(|(_, _, value)| value.as_str())
     }
 }
@@ -96,9 +113,11 @@ impl Command {
 impl fmt::Display for Command {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.program)?;
-        self.args.iter().try_for_each(|arg| match arg.text.is_empty() || arg.text.contains(char::is_whitespace) {
-            true => write!(formatter, " '{}'", arg.text),
-            false => write!(formatter, " {}", arg.text),
+        self.args.iter().try_for_each(|arg| {
+            match arg.text.is_empty() || arg.text.contains(char::is_whitespace) {
+                true => write!(formatter, " '{}'", arg.text),
+                false => write!(formatter, " {}", arg.text),
+            }
         })
     }
 }

@@ -62,7 +62,12 @@ pub enum GitScope {
     /// Changes that are not in `HEAD`, staged or not.
     Uncommitted,
     /// What `git clean` removes.
-    Clean { untracked: bool, ignored: bool, directories: bool, excludes: Vec<String> },
+    Clean {
+        untracked: bool,
+        ignored: bool,
+        directories: bool,
+        excludes: Vec<String>,
+    },
 }
 
 /// The facts that say more exactly what a git command discards. The analysis notes them on the command.
@@ -118,7 +123,13 @@ impl Content {
 
 impl Effect {
     pub fn new(class: Class, target: Target) -> Self {
-        Self { class, target, marks: Marks::default(), content: None, facts: Vec::new() }
+        Self {
+            class,
+            target,
+            marks: Marks::default(),
+            content: None,
+            facts: Vec::new(),
+        }
     }
 
     pub fn file(&self) -> Option<&FileTarget> {
@@ -129,7 +140,10 @@ impl Effect {
     }
 
     pub fn noted(&self, name: impl AsRef<str>) -> Option<&str> {
-        self.facts.iter().find(|fact| fact.0 == name.as_ref()).map(|(_, value)| value.as_str())
+        self.facts
+            .iter()
+            .find(|fact| fact.0 == name.as_ref())
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn mark(&mut self, marks: impl Into<Marks>) -> &mut Self {
@@ -162,7 +176,8 @@ impl Target {
             Self::File(_) | Self::Named(_) => return None,
         };
         // `Url` normalises the host only for the web's own schemes.
-        let host = url::Host::parse(host).map_or_else(|_| host.to_lowercase(), |host| host.to_string());
+        let host =
+            url::Host::parse(host).map_or_else(|_| host.to_lowercase(), |host| host.to_string());
         Some(host.trim_end_matches('.').to_owned())
     }
 }
@@ -170,9 +185,19 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File(FileTarget { extent: Extent::Unknown(spelling), .. }) => spelling.fmt(formatter),
-            Self::File(FileTarget { path, extent: Extent::Selected(selection) }) if selection.min_depth > 0 => {
-                let name = selection.names().pop().filter(|name| *name != "[!.]*").unwrap_or("*");
+            Self::File(FileTarget {
+                extent: Extent::Unknown(spelling),
+                ..
+            }) => spelling.fmt(formatter),
+            Self::File(FileTarget {
+                path,
+                extent: Extent::Selected(selection),
+            }) if selection.min_depth > 0 => {
+                let name = selection
+                    .names()
+                    .pop()
+                    .filter(|name| *name != "[!.]*")
+                    .unwrap_or("*");
                 path.join(name).display().fmt(formatter)
             }
             Self::File(file) => file.path.display().fmt(formatter),

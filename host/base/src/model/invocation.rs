@@ -61,13 +61,18 @@ impl FileUse {
     /// A search for the files that a pattern names. The pattern's own folders may lead out of `folder`.
     pub fn matching(folder: &str, pattern: &str, shows_content: bool) -> Self {
         let wildcard = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
-        let (lead, glob) = pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+        let (lead, glob) =
+            pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
         let path = match lead {
             "" => folder.to_owned(),
             _ if folder == "." || lead.starts_with(['/', '~']) => lead.to_owned(),
             _ => format!("{folder}/{lead}"),
         };
-        Self::Search { path, glob: shows_content.then(|| glob.to_owned()), shows_content }
+        Self::Search {
+            path,
+            glob: shows_content.then(|| glob.to_owned()),
+            shows_content,
+        }
     }
 }
 
@@ -75,6 +80,15 @@ impl Invocation {
     /// An attended call in `cwd`.
     pub fn new(agent: &str, tool: &str, call: Call, cwd: PathBuf) -> Self {
         let (agent, tool) = (agent.to_owned(), tool.to_owned());
-        Self { agent, conversation: None, tool, call, cwd, started_in: None, unattended: false, scratch: Vec::new() }
+        Self {
+            agent,
+            conversation: None,
+            tool,
+            call,
+            cwd,
+            started_in: None,
+            unattended: false,
+            scratch: Vec::new(),
+        }
     }
 }

@@ -13,12 +13,19 @@ impl Marks {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Mark> {
-        Mark::ALL.iter().copied().filter(move |&mark| self.has(mark))
+        Mark::ALL
+            .iter()
+            .copied()
+            .filter(move |&mark| self.has(mark))
     }
 
     /// The mark if the condition holds, else nothing.
     pub fn when(condition: bool, mark: Mark) -> Self {
-        if condition { mark.into() } else { Self::default() }
+        if condition {
+            mark.into()
+        } else {
+            Self::default()
+        }
     }
 }
 
@@ -44,6 +51,9 @@ impl<Other: Into<Self>> BitOrAssign<Other> for Marks {
 
 impl fmt::Debug for Marks {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_set().entries(self.iter().map(Mark::name)).finish()
+        formatter
+            .debug_set()
+            .entries(self.iter().map(Mark::name))
+            .finish()
     }
 }

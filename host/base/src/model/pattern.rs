@@ -9,11 +9,17 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), mode: gix::glob::wildmatch::Mode::empty() }
+        Self {
+            text: text.to_owned(),
+            mode: gix::glob::wildmatch::Mode::empty(),
+        }
     }
 
     pub fn ignoring_case(text: &str) -> Self {
-        Self { mode: gix::glob::wildmatch::Mode::IGNORE_CASE, ..Self::new(text) }
+        Self {
+            mode: gix::glob::wildmatch::Mode::IGNORE_CASE,
+            ..Self::new(text)
+        }
     }
 
     pub fn text(&self) -> &str {

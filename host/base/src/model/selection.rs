@@ -107,7 +107,10 @@ impl Selection {
 
     /// The same selection after a filter on the names that it prints.
     pub fn filtered(&self, filter: Test) -> Self {
-        Self { test: self.test.with_pick(&Test::All(vec![filter, Test::Pick])), ..self.clone() }
+        Self {
+            test: self.test.with_pick(&Test::All(vec![filter, Test::Pick])),
+            ..self.clone()
+        }
     }
 
     fn choose_kind(&self, relative: &Path, kind: char) -> Choice {
@@ -116,10 +119,25 @@ impl Selection {
         if (self.min_depth..=self.max_depth).contains(&depth) {
             let path = match depth {
                 0 => self.spelled_root.clone(),
-                _ => Path::new(&self.spelled_root).join(relative).to_string_lossy().into_owned(),
+                _ => Path::new(&self.spelled_root)
+                    .join(relative)
+                    .to_string_lossy()
+                    .into_owned(),
             };
-            let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            self.test.run(&Entry { path: &path, name, kind }, true, &mut choice);
+            let name = path
+                .trim_end_matches('/')
+                .rsplit('/')
+                .next()
+                .unwrap_or_default();
+            self.test.run(
+                &Entry {
+                    path: &path,
+                    name,
+                    kind,
+                },
+                true,
+                &mut choice,
+            );
         }
         choice.pruned |= depth >= self.max_depth;
         choice
@@ -145,9 +163,12 @@ impl Test {
             Self::Maybe => None,
             Self::Name(pattern) => Some(pattern.matches(entry.name)),
             Self::Path(pattern) => Some(pattern.matches(entry.path)),
-            Self::Line(pattern, regex) => {
-                Some(regex.get_or_init(|| Regex::new(pattern).ok()).as_ref()?.is_match(entry.path))
-            }
+            Self::Line(pattern, regex) => Some(
+                regex
+                    .get_or_init(|| Regex::new(pattern).ok())
+                    .as_ref()?
+                    .is_match(entry.path),
+            ),
             Self::Kind(letters) => Some(letters.contains(entry.kind)),
             Self::Empty => Some(false),
             Self::Prune => {
@@ -165,7 +186,13 @@ impl Test {
         }
     }
 
-    fn run_until(stop: bool, tests: &[Self], entry: &Entry, certain: bool, choice: &mut Choice) -> Option<bool> {
+    fn run_until(
+        stop: bool,
+        tests: &[Self],
+        entry: &Entry,
+        certain: bool,
+        choice: &mut Choice,
+    ) -> Option<bool> {
         let mut so_far = Some(!stop);
         for test in tests {
             match test.run(entry, certain && so_far.is_some(), choice) {

@@ -57,8 +57,20 @@ pub struct Decision {
 }
 
 impl Finding {
-    pub fn new(rule: &str, verdict: Verdict, reason: impl Into<String>, safer: impl Into<String>) -> Self {
-        Self { rule: rule.to_owned(), verdict, reason: reason.into(), safer: safer.into(), target: None, meter: None }
+    pub fn new(
+        rule: &str,
+        verdict: Verdict,
+        reason: impl Into<String>,
+        safer: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            verdict,
+            reason: reason.into(),
+            safer: safer.into(),
+            target: None,
+            meter: None,
+        }
     }
 
     pub fn is_floor(&self) -> bool {
@@ -68,11 +80,20 @@ impl Finding {
 
 impl Decision {
     pub fn new(class: Class, findings: Vec<Finding>) -> Self {
-        Self { class, findings, approval_code: None, allowable_rules: Vec::new() }
+        Self {
+            class,
+            findings,
+            approval_code: None,
+            allowable_rules: Vec::new(),
+        }
     }
 
     /// The strictest finding wins.
     pub fn verdict(&self) -> Verdict {
-        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Allow)
+        self.findings
+            .iter()
+            .map(|finding| finding.verdict)
+            .max()
+            .unwrap_or(Verdict::Allow)
     }
 }

@@ -17,8 +17,14 @@ pub fn home_of(account: Account) -> Option<PathBuf> {
     };
     let file = std::fs::read("/etc/passwd").ok()?;
     let entries = String::from_utf8_lossy(&file);
-    let entry = entries.lines().find(|entry| entry.split(':').nth(column) == Some(&wanted))?;
-    entry.split(':').nth(5).map(PathBuf::from).filter(|home| home.is_absolute())
+    let entry = entries
+        .lines()
+        .find(|entry| entry.split(':').nth(column) == Some(&wanted))?;
+    entry
+        .split(':')
+        .nth(5)
+        .map(PathBuf::from)
+        .filter(|home| home.is_absolute())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -14,13 +14,22 @@ pub fn if_present<T>(path: &Path, result: io::Result<T>) -> io::Result<Option<T>
         return Ok(Some(found));
     }
     for step in path.ancestors() {
-        let Ok(entry) = step.symlink_metadata() else { continue };
+        let Ok(entry) = step.symlink_metadata() else {
+            continue;
+        };
         if !entry.is_symlink() || step.exists() {
             break;
         }
-        let link = if step == path { "it".to_owned() } else { step.display().to_string() };
+        let link = if step == path {
+            "it".to_owned()
+        } else {
+            step.display().to_string()
+        };
         let target = fs::read_link(step)?;
-        let cause = format!("{link} is a link to {}, which is not there; mend or remove the link", target.display());
+        let cause = format!(
+            "{link} is a link to {}, which is not there; mend or remove the link",
+            target.display()
+        );
         return Err(io::Error::other(cause));
     }
     Ok(None)

@@ -19,7 +19,10 @@ pub struct Folders {
 impl Folders {
     pub(super) fn new(env: &BTreeMap<String, String>, home: &Path) -> Self {
         let xdg = |variable: &str, default: &str| {
-            let base = env.get(variable).map(PathBuf::from).filter(|base| base.is_absolute());
+            let base = env
+                .get(variable)
+                .map(PathBuf::from)
+                .filter(|base| base.is_absolute());
             base.unwrap_or_else(|| home.join(default)).join("guard")
         };
         Self {

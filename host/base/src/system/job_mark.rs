@@ -20,10 +20,17 @@ pub(super) fn pinned_variables() -> BTreeMap<String, String> {
     if !is_set() {
         return BTreeMap::new();
     }
-    let keepers = process::ancestors().filter(|above| above.argv.get(1..3).is_some_and(|words| words == KEEPER_WORDS));
+    let keepers = process::ancestors().filter(|above| {
+        above
+            .argv
+            .get(1..3)
+            .is_some_and(|words| words == KEEPER_WORDS)
+    });
     let argv = keepers.last().map(|keeper| keeper.argv).unwrap_or_default();
     let assignments = argv.iter().skip(3).filter_map(|word| word.split_once('='));
-    assignments.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    assignments
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .collect()
 }
 
 /// Marks this process, and all that it starts.

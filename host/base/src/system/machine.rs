@@ -23,15 +23,30 @@ impl Machine {
     }
 
     pub fn with_env(env: BTreeMap<String, String>) -> Self {
-        let home = env.get("HOME").map(PathBuf::from).filter(|home| home.is_absolute());
-        let home = home.or_else(Self::passwd_home).unwrap_or_else(|| "/nonexistent".into());
-        let own_files = env.get(job_mark::PROTECTED_FILES).and_then(|list| serde_json::from_str(list).ok());
-        Self { folders: Folders::new(&env, &home), env, home, own_files: own_files.unwrap_or_default() }
+        let home = env
+            .get("HOME")
+            .map(PathBuf::from)
+            .filter(|home| home.is_absolute());
+        let home = home
+            .or_else(Self::passwd_home)
+            .unwrap_or_else(|| "/nonexistent".into());
+        let own_files = env
+            .get(job_mark::PROTECTED_FILES)
+            .and_then(|list| serde_json::from_str(list).ok());
+        Self {
+            folders: Folders::new(&env, &home),
+            env,
+            home,
+            own_files: own_files.unwrap_or_default(),
+        }
     }
 
     /// A variable that is set and not empty.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.env
+            .get(name)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn passwd_home() -> Option<PathBuf> {
@@ -40,6 +55,8 @@ impl Machine {
 
     /// The path with a leading `~` replaced by the home.
     pub fn expand_tilde(&self, path: impl AsRef<Path>) -> PathBuf {
-        path.as_ref().strip_prefix("~").map_or_else(|_| path.as_ref().to_owned(), |rest| self.home.join(rest))
+        path.as_ref()
+            .strip_prefix("~")
+            .map_or_else(|_| path.as_ref().to_owned(), |rest| self.home.join(rest))
     }
 }

@@ -20,8 +20,14 @@ impl Notification<'_> {
     pub fn send(self) -> io::Result<()> {
         let mut command = self.command();
         let program = command.get_program().to_string_lossy().into_owned();
-        let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
-        match status.map_err(|cause| io::Error::new(cause.kind(), format!("cannot run {program}: {cause}")))? {
+        let status = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
+        match status.map_err(|cause| {
+            io::Error::new(cause.kind(), format!("cannot run {program}: {cause}"))
+        })? {
             status if status.success() => Ok(()),
             status => Err(io::Error::other(format!("{program} failed ({status})"))),
         }
@@ -29,30 +35,58 @@ impl Notification<'_> {
 
     /// The notifier's command, for a caller that sets its own deadline.
     pub fn command(self) -> Command {
-        let (title, body) = (printable(self.title, MAX_TITLE_CHARACTERS), printable(self.body, MAX_BODY_CHARACTERS));
-        let notifier = if cfg!(target_os = "macos") { osascript } else { notify_send };
+        let (title, body) = (
+            printable(self.title, MAX_TITLE_CHARACTERS),
+            printable(self.body, MAX_BODY_CHARACTERS),
+        );
+        let notifier = if cfg!(target_os = "macos") {
+            osascript
+        } else {
+            notify_send
+        };
         notifier(&title, &body, self.sound)
     }
 }
 
 fn osascript(title: &str, body: &str, sound: bool) -> Command {
     let sound = if sound { " sound name \"default\"" } else { "" };
-    let display = format!("display notification (item 2 of argv) with title (item 1 of argv){sound}");
+    let display =
+        format!("display notification (item 2 of argv) with title (item 1 of argv){sound}");
     let mut command = Command::new("osascript");
-    command.args(["-e", "on run argv", "-e", &display, "-e", "end run", "--", title, body]);
+    command.args([
+        "-e",
+        "on run argv",
+        "-e",
+        &display,
+        "-e",
+        "end run",
+        "--",
+        title,
+        body,
+    ]);
     command
 }
 
 fn notify_send(title: &str, body: &str, sound: bool) -> Command {
-    let hint =
-        if sound { "--hint=string:sound-name:message-new-instant" } else { "--hint=boolean:suppress-sound:true" };
+    let hint = if sound {
+        "--hint=string:sound-name:message-new-instant"
+    } else {
+        "--hint=boolean:suppress-sound:true"
+    };
     // notify-send expands backslashes in the body, and the desktop reads it as markup.
-    let body = body.replace('\\', r"\\").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let body = body
+        .replace('\\', r"\\")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     let mut command = Command::new("notify-send");
     command.args(["--app-name=guard", hint, "--", title, &body]);
     // cron does not set this, and the desktop's bus is found through it.
     if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        command.env("XDG_RUNTIME_DIR", format!("/run/user/{}", nix::unistd::getuid()));
+        command.env(
+            "XDG_RUNTIME_DIR",
+            format!("/run/user/{}", nix::unistd::getuid()),
+        );
     }
     command
 }
@@ -62,13 +96,21 @@ mod tests {
     use super::*;
 
     fn after_options(command: &Command) -> Vec<&str> {
-        command.get_args().filter_map(|arg| arg.to_str()).skip_while(|arg| *arg != "--").skip(1).collect()
+        command
+            .get_args()
+            .filter_map(|arg| arg.to_str())
+            .skip_while(|arg| *arg != "--")
+            .skip(1)
+            .collect()
     }
 
     #[test]
     fn text_is_neither_an_option_nor_markup_nor_script() {
         let (title, body) = ("--help", r#"<b>" & beep \n"#);
-        assert_eq!(after_options(&notify_send(title, body, true)), [title, r#"&lt;b&gt;" &amp; beep \\n"#]);
+        assert_eq!(
+            after_options(&notify_send(title, body, true)),
+            [title, r#"&lt;b&gt;" &amp; beep \\n"#]
+        );
         assert_eq!(after_options(&osascript(title, body, true)), [title, body]);
     }
 }

@@ -23,7 +23,11 @@ pub fn real_but_last(path: &Path) -> PathBuf {
 
 /// Resolves an absolute path through the links that `read_link` knows.
 /// The last component is followed only on request, since `rm` and `mv` act on a link itself.
-pub fn resolve(path: &Path, follow_last: bool, read_link: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+pub fn resolve(
+    path: &Path,
+    follow_last: bool,
+    read_link: &dyn Fn(&Path) -> Option<PathBuf>,
+) -> PathBuf {
     let mut resolved = PathBuf::from("/");
     let mut links_left = MAX_LINKS;
     descend(&mut resolved, path, follow_last, read_link, &mut links_left);
@@ -50,7 +54,8 @@ fn descend(
                     continue;
                 }
                 let can_exist = resolved.as_os_str().len() < PATH_MAX as usize;
-                let follows = can_exist && *links_left > 0 && (follow_last || components.peek().is_some());
+                let follows =
+                    can_exist && *links_left > 0 && (follow_last || components.peek().is_some());
                 if let Some(target) = follows.then(|| read_link(resolved)).flatten() {
                     *links_left -= 1;
                     resolved.pop();
@@ -76,7 +81,10 @@ pub fn same(first: &Path, second: &Path) -> bool {
 /// The rest of a path that lies at or below a folder.
 pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
     let mut rest = path.iter();
-    let is_inside = folder.iter().all(|part| rest.next().is_some_and(|next| next.eq_ignore_ascii_case(part)));
+    let is_inside = folder.iter().all(|part| {
+        rest.next()
+            .is_some_and(|next| next.eq_ignore_ascii_case(part))
+    });
     is_inside.then_some(rest.as_path())
 }
 
@@ -86,5 +94,9 @@ pub fn is_within(path: &Path, folder: &Path) -> bool {
 
 pub fn ends_with(path: &Path, ending: &Path) -> bool {
     let mut parts = path.iter().rev();
-    ending.iter().rev().all(|last| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(last)))
+    ending.iter().rev().all(|last| {
+        parts
+            .next()
+            .is_some_and(|part| part.eq_ignore_ascii_case(last))
+    })
 }

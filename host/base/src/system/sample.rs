@@ -14,7 +14,14 @@ use tempfile::TempDir;
 
 use crate::system::Machine;
 
-const BUILD_OUTPUT: [&str; 6] = ["node_modules", "target", "dist", "build", ".venv", "__pycache__"];
+const BUILD_OUTPUT: [&str; 6] = [
+    "node_modules",
+    "target",
+    "dist",
+    "build",
+    ".venv",
+    "__pycache__",
+];
 
 /// How examples spell the sample's home.
 const SPELLED_HOME: &str = "/home/dev";
@@ -29,14 +36,27 @@ impl SampleHome {
     pub fn new() -> anyhow::Result<Self> {
         let folder = TempDir::new().context("cannot create a temporary folder")?;
         let home = folder.path().canonicalize()?.join("dev");
-        let sample = Self { project: home.join("project"), home, _folder: folder };
-        let placeholders = |paths: &str| paths.split(' ').try_for_each(|path| sample.write(path, "placeholder\n"));
+        let sample = Self {
+            project: home.join("project"),
+            home,
+            _folder: folder,
+        };
+        let placeholders = |paths: &str| {
+            paths
+                .split(' ')
+                .try_for_each(|path| sample.write(path, "placeholder\n"))
+        };
 
         placeholders(
             ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/thesis.txt other/README.md",
         )?;
-        placeholders("project/README.md project/src/main.py project/src/util.py project/.env.example")?;
-        sample.write("project/.gitignore", &(BUILD_OUTPUT.join("/\n") + "/\n.env\n"))?;
+        placeholders(
+            "project/README.md project/src/main.py project/src/util.py project/.env.example",
+        )?;
+        sample.write(
+            "project/.gitignore",
+            &(BUILD_OUTPUT.join("/\n") + "/\n.env\n"),
+        )?;
         for repository in ["project", "other"] {
             sample.git(repository, &["init", "-b", "main"])?;
             sample.commit_all(repository, "Start")?;
@@ -47,15 +67,24 @@ impl SampleHome {
 
         sample.write("project/src/main.py", "uncommitted work\n")?;
         placeholders("project/notes.txt project/drafts/plan.md project/.env")?;
-        BUILD_OUTPUT.iter().try_for_each(|name| placeholders(&format!("project/{name}/output")))?;
+        BUILD_OUTPUT
+            .iter()
+            .try_for_each(|name| placeholders(&format!("project/{name}/output")))?;
         Ok(sample)
     }
 
     /// The whole environment of a call in this home.
     pub fn env(&self) -> BTreeMap<String, String> {
         let path = std::env::var("PATH").unwrap_or_default();
-        let pairs = [("HOME", &*self.home.to_string_lossy()), ("USER", "dev"), ("PATH", &path)];
-        pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+        let pairs = [
+            ("HOME", &*self.home.to_string_lossy()),
+            ("USER", "dev"),
+            ("PATH", &path),
+        ];
+        pairs
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect()
     }
 
     /// A machine with this home, and no system-wide config or packs.
@@ -92,8 +121,15 @@ impl SampleHome {
             .envs(self.env())
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .output()
-            .context("cannot run git, which builds the sample project for rule examples; install git")?;
-        ensure!(output.status.success(), "git {}: {}", args.join(" "), String::from_utf8_lossy(&output.stderr));
+            .context(
+                "cannot run git, which builds the sample project for rule examples; install git",
+            )?;
+        ensure!(
+            output.status.success(),
+            "git {}: {}",
+            args.join(" "),
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(())
     }
 }

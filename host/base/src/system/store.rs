@@ -9,10 +9,16 @@ use nix::libc;
 
 /// Opens a regular file. A FIFO or a device is refused at once instead of blocking.
 pub fn open_regular(path: &Path) -> io::Result<File> {
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let file = OpenOptions::new()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
+        .open(path)?;
     match file.metadata()?.is_file() {
         true => Ok(file),
-        false => Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file")),
+        false => Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "it is not a regular file",
+        )),
     }
 }
 
@@ -21,7 +27,12 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
 pub fn open_trusted(path: &Path) -> io::Result<File> {
     let file = open_regular(path)?;
     let metadata = file.metadata()?;
-    let refuse = |cause: &str| Err(io::Error::new(io::ErrorKind::PermissionDenied, cause.to_owned()));
+    let refuse = |cause: &str| {
+        Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            cause.to_owned(),
+        ))
+    };
     if ![0, nix::unistd::geteuid().as_raw()].contains(&metadata.uid()) {
         return refuse("it belongs to another user; take it over with chown");
     }
@@ -36,7 +47,10 @@ pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(4096);
     source.take(limit + 1).read_to_end(&mut bytes)?;
     match bytes.len() as u64 > limit {
-        true => Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over the limit of {limit} bytes"))),
+        true => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is over the limit of {limit} bytes"),
+        )),
         false => Ok(bytes),
     }
 }
@@ -44,7 +58,14 @@ pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 /// Turns "not found" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
@@ -62,7 +83,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<
     fs::create_dir_all(folder)?;
     let mode = if_present(fs::metadata(&path))?.map_or(new_mode, |old| old.mode());
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.as_file().set_permissions(fs::Permissions::from_mode(mode))?;
+    file.as_file()
+        .set_permissions(fs::Permissions::from_mode(mode))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(&path)?;
@@ -72,7 +94,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<
 /// Opens a private file at its end, and creates it and its folder if they are missing.
 pub fn open_to_append(path: &Path) -> io::Result<File> {
     path.parent().map(create_private_folder).transpose()?;
-    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)
 }
 
 /// Waits for the kernel's lock on a file, which lasts until the result is dropped or the process dies.

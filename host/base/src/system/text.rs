@@ -19,7 +19,11 @@ pub fn printable(text: &str, limit: usize) -> String {
 
 /// A file's new text, with the CRLF of its old one, which `toml_edit` does not keep.
 pub fn with_line_ends_of(old: &str, new: String) -> String {
-    if old.contains("\r\n") { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new }
+    if old.contains("\r\n") {
+        new.replace("\r\n", "\n").replace('\n', "\r\n")
+    } else {
+        new
+    }
 }
 
 #[cfg(test)]
@@ -28,7 +32,10 @@ mod tests {
 
     #[test]
     fn escapes_and_newlines_stay_text() {
-        assert_eq!(printable("a\x1b[2J\nb\u{202e}é", 99), r"a\u{1b}[2J\nb\u{202e}é");
+        assert_eq!(
+            printable("a\x1b[2J\nb\u{202e}é", 99),
+            r"a\u{1b}[2J\nb\u{202e}é"
+        );
         assert_eq!(printable("abcdef", 3), "abc…");
     }
 }

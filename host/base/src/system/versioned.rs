@@ -25,7 +25,8 @@ pub fn parse<Stored: DeserializeOwned>(json: &[u8], newest: u32) -> Result<Store
     if !json.starts_with(br#"{"format":1,"#) {
         let header: Header = serde_json::from_slice(json)?;
         let format = header.format.or(header.version.as_u64());
-        let format = format.ok_or_else(|| serde_json::Error::custom("it does not say which format it has"))?;
+        let format = format
+            .ok_or_else(|| serde_json::Error::custom("it does not say which format it has"))?;
         if !(1..=u64::from(newest)).contains(&format) {
             return Err(Unreadable::UnknownFormat(format));
         }

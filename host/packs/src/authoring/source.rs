@@ -6,17 +6,24 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use guard_base::system::paths;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
-
-use guard_base::system::paths;
 
 /// The names of the crates in a checkout's `rulepacks` that are packs, not libraries for them.
 pub fn bundled_crates(checkout: &Path) -> anyhow::Result<Vec<String>> {
     let mut names = Vec::new();
-    for folder in WalkDir::new(checkout.join("rulepacks")).min_depth(1).max_depth(1).sort_by_file_name() {
+    for folder in WalkDir::new(checkout.join("rulepacks"))
+        .min_depth(1)
+        .max_depth(1)
+        .sort_by_file_name()
+    {
         let folder = folder?;
-        let is_pack = |cargo: toml::Table| cargo.get("lib").is_some_and(|lib| lib.get("crate-type").is_some());
+        let is_pack = |cargo: toml::Table| {
+            cargo
+                .get("lib")
+                .is_some_and(|lib| lib.get("crate-type").is_some())
+        };
         if folder.path().join("Cargo.toml").exists() && is_pack(cargo_toml(folder.path())?) {
             names.push(folder.file_name().to_string_lossy().into_owned());
         }
@@ -30,9 +37,15 @@ pub fn source_digest(checkout: &Path, name: &str) -> anyhow::Result<String> {
     add_crate(&checkout.join("rulepacks").join(name), &mut folders)?;
 
     let mut digest = Sha256::new();
-    for entry in folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()) {
+    for entry in folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(folder).sort_by_file_name())
+    {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|ending| ["rs", "toml", "wit"].iter().any(|source| ending == *source)) {
+        if path
+            .extension()
+            .is_some_and(|ending| ["rs", "toml", "wit"].iter().any(|source| ending == *source))
+        {
             digest.update(path.strip_prefix(checkout)?.as_os_str().as_bytes());
             digest.update(Sha256::digest(fs::read(&path)?));
         }
@@ -46,12 +59,18 @@ fn add_crate(folder: &Path, folders: &mut BTreeSet<PathBuf>) -> anyhow::Result<(
         return Ok(());
     }
     let cargo = cargo_toml(folder)?;
-    let dependencies = cargo.get("dependencies").and_then(toml::Value::as_table).into_iter().flatten();
+    let dependencies = cargo
+        .get("dependencies")
+        .and_then(toml::Value::as_table)
+        .into_iter()
+        .flatten();
     let mut paths = dependencies.filter_map(|(_, dependency)| dependency.get("path")?.as_str());
     paths.try_for_each(|path| add_crate(&folder.join(path), folders))
 }
 
 fn cargo_toml(folder: &Path) -> anyhow::Result<toml::Table> {
     let path = folder.join("Cargo.toml");
-    Ok(fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?.parse()?)
+    Ok(fs::read_to_string(&path)
+        .with_context(|| format!("cannot read {}", path.display()))?
+        .parse()?)
 }

@@ -20,7 +20,10 @@ const LOCK_ENDINGS: [&str; 3] = ["lock", "2.lock", "3.lock"];
 
 /// Does the work in its turn among all who give this name, or out of turn if none can be had.
 pub fn take<T>(folder: &Path, name: &str, work: impl FnOnce() -> T) -> T {
-    let Some(lock) = LOCK_ENDINGS.iter().find_map(|ending| wait_for(&folder.join(format!("{name}.{ending}")))) else {
+    let Some(lock) = LOCK_ENDINGS
+        .iter()
+        .find_map(|ending| wait_for(&folder.join(format!("{name}.{ending}"))))
+    else {
         return work();
     };
     let lock = &lock;

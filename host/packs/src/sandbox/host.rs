@@ -5,13 +5,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
 use regex::{Regex, RegexBuilder};
 use wasmtime::component::Resource;
 use wasmtime::{Result, StoreLimits, ensure, format_err};
 
 use self::guard::rules::host::{self, Level};
 use super::limits;
-use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
 use crate::{Subject, settings};
 
 wasmtime::component::bindgen!({ path: "../../wit", world: "pack", imports: { default: trappable } });
@@ -46,11 +46,19 @@ pub struct Session {
 
 impl Session {
     pub fn new(subject: Rc<Subject>, settings: Option<toml::Table>, work: u64) -> Self {
-        let counts = subject.analysis.commands.iter().map(|command| command.effects.len());
+        let counts = subject
+            .analysis
+            .commands
+            .iter()
+            .map(|command| command.effects.len());
         Self {
             limits: limits::store_limits(),
             reports: Vec::new(),
-            first_effects: counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect(),
+            first_effects: counts
+                .scan(0, |next, count| {
+                    Some(std::mem::replace(next, *next + count))
+                })
+                .collect(),
             subject,
             settings,
             work_left: work,
@@ -69,7 +77,9 @@ impl Session {
 
     /// Pays for one host call that handles this many bytes.
     fn charge(&mut self, bytes: usize) -> Result<()> {
-        let left = self.work_left.checked_sub((limits::HOST_CALL_PRICE + bytes) as u64);
+        let left = self
+            .work_left
+            .checked_sub((limits::HOST_CALL_PRICE + bytes) as u64);
         self.work_left = left.ok_or_else(|| format_err!("it asked guard too many questions"))?;
         Ok(())
     }
@@ -91,9 +101,14 @@ impl Session {
         texts.into_iter().map(|text| self.tell(text)).collect()
     }
 
-    fn hand_out<T: 'static>(&mut self, handles: std::ops::Range<usize>) -> Result<Vec<Resource<T>>> {
+    fn hand_out<T: 'static>(
+        &mut self,
+        handles: std::ops::Range<usize>,
+    ) -> Result<Vec<Resource<T>>> {
         self.charge(handles.len() * 50)?;
-        handles.map(|handle| Ok(Resource::new_own(handle.try_into()?))).collect()
+        handles
+            .map(|handle| Ok(Resource::new_own(handle.try_into()?)))
+            .collect()
     }
 
     fn has(&mut self, marks: Marks, name: &str) -> Result<bool> {
@@ -119,15 +134,26 @@ impl Session {
 }
 
 impl host::Host for Session {
-    fn report(&mut self, level: Level, effect: Option<Resource<host::Effect>>, subject: Option<String>) -> Result<()> {
-        let check = self.check.ok_or_else(|| format_err!("it reported before it was asked anything"))?;
+    fn report(
+        &mut self,
+        level: Level,
+        effect: Option<Resource<host::Effect>>,
+        subject: Option<String>,
+    ) -> Result<()> {
+        let check = self
+            .check
+            .ok_or_else(|| format_err!("it reported before it was asked anything"))?;
         ensure!(
             self.reports_left > 0,
             "it reported more than {} findings on one command",
             limits::MAX_REPORTS_PER_CHECK
         );
         self.reports_left -= 1;
-        self.charge(subject.as_ref().map_or(0, |subject| subject.len() + self.told.len()))?;
+        self.charge(
+            subject
+                .as_ref()
+                .map_or(0, |subject| subject.len() + self.told.len()),
+        )?;
 
         let verdict = match level {
             Level::Warn => Verdict::Warn,
@@ -135,9 +161,16 @@ impl host::Host for Session {
             Level::Deny => Verdict::Deny,
         };
         let subject = subject.filter(|text| {
-            (1..=limits::MAX_SUBJECT_BYTES).contains(&text.len()) && !text.contains('\0') && self.told.contains(text)
+            (1..=limits::MAX_SUBJECT_BYTES).contains(&text.len())
+                && !text.contains('\0')
+                && self.told.contains(text)
         });
-        self.reports.push(Report { check, verdict, effect: effect.map(|effect| self.locate(&effect)), subject });
+        self.reports.push(Report {
+            check,
+            verdict,
+            effect: effect.map(|effect| self.locate(&effect)),
+            subject,
+        });
         Ok(())
     }
 
@@ -146,25 +179,34 @@ impl host::Host for Session {
         if let Some(regex) = self.regexes.get(&pattern) {
             return Ok(regex.is_match(&text));
         }
-        ensure!(pattern.len() <= limits::MAX_SUBJECT_BYTES, "it gave a regular expression that is too long");
+        ensure!(
+            pattern.len() <= limits::MAX_SUBJECT_BYTES,
+            "it gave a regular expression that is too long"
+        );
         self.charge(limits::REGEX_PRICE)?;
-        let regex = RegexBuilder::new(&pattern).size_limit(limits::MAX_REGEX_BYTES).build();
+        let regex = RegexBuilder::new(&pattern)
+            .size_limit(limits::MAX_REGEX_BYTES)
+            .build();
         // The library's error quotes the pattern, which is the pack's own unsigned text.
-        let regex = regex.map_err(|_| format_err!("it gave a regular expression that is invalid or too large"))?;
+        let regex = regex.map_err(|_| {
+            format_err!("it gave a regular expression that is invalid or too large")
+        })?;
         Ok(self.regexes.entry(pattern).or_insert(regex).is_match(&text))
     }
 
     /// The answer is made from the pack's own text, so it does not count as something that the host told it.
     fn url_part(&mut self, url: String, part: String) -> Result<Option<String>> {
         self.charge(url.len() * limits::SCAN_PRICE + part.len())?;
-        Ok(url::Url::parse(&url).ok().and_then(|url| match part.as_str() {
-            "scheme" => Some(url.scheme().to_owned()),
-            "host" => Target::Url(url).host(),
-            "port" => url.port_or_known_default().map(|port| port.to_string()),
-            "path" => Some(url.path().to_owned()),
-            "query" => url.query().map(str::to_owned),
-            _ => None,
-        }))
+        Ok(url::Url::parse(&url)
+            .ok()
+            .and_then(|url| match part.as_str() {
+                "scheme" => Some(url.scheme().to_owned()),
+                "host" => Target::Url(url).host(),
+                "port" => url.port_or_known_default().map(|port| port.to_string()),
+                "path" => Some(url.path().to_owned()),
+                "query" => url.query().map(str::to_owned),
+                _ => None,
+            }))
     }
 }
 
@@ -205,24 +247,48 @@ impl host::HostCommand for Session {
     }
 
     fn arguments(&mut self, command: Resource<host::Command>) -> Result<Vec<String>> {
-        self.tell_all(&[], self.command(&command).args.iter().map(|arg| arg.text.clone()).collect())
+        self.tell_all(
+            &[],
+            self.command(&command)
+                .args
+                .iter()
+                .map(|arg| arg.text.clone())
+                .collect(),
+        )
     }
 
     fn is_known(&mut self, command: Resource<host::Command>, index: u32) -> Result<bool> {
-        self.answer(self.command(&command).args.get(index as usize).is_some_and(|arg| arg.known))
+        self.answer(
+            self.command(&command)
+                .args
+                .get(index as usize)
+                .is_some_and(|arg| arg.known),
+        )
     }
 
     fn input(&mut self, command: Resource<host::Command>) -> Result<Option<String>> {
-        Ok(self.tell_all(&[], self.command(&command).input.iter().cloned().collect())?.pop())
+        Ok(self
+            .tell_all(&[], self.command(&command).input.iter().cloned().collect())?
+            .pop())
     }
 
     fn has(&mut self, command: Resource<host::Command>, mark: String) -> Result<bool> {
         self.has(self.command(&command).marks, &mark)
     }
 
-    fn fact(&mut self, command: Resource<host::Command>, name: String, key: String) -> Result<Vec<String>> {
-        let Subject { analysis, facts, .. } = &*self.subject;
-        self.tell_all(&[&name, &key], facts.about_command(analysis, self.command(&command), &name, &key))
+    fn fact(
+        &mut self,
+        command: Resource<host::Command>,
+        name: String,
+        key: String,
+    ) -> Result<Vec<String>> {
+        let Subject {
+            analysis, facts, ..
+        } = &*self.subject;
+        self.tell_all(
+            &[&name, &key],
+            facts.about_command(analysis, self.command(&command), &name, &key),
+        )
     }
 
     fn effects(&mut self, command: Resource<host::Command>) -> Result<Vec<Resource<host::Effect>>> {
@@ -253,10 +319,20 @@ impl host::HostEffect for Session {
         self.has(command.marks_of(effect), &mark)
     }
 
-    fn fact(&mut self, effect: Resource<host::Effect>, name: String, key: String) -> Result<Vec<String>> {
-        let Subject { analysis, facts, .. } = &*self.subject;
+    fn fact(
+        &mut self,
+        effect: Resource<host::Effect>,
+        name: String,
+        key: String,
+    ) -> Result<Vec<String>> {
+        let Subject {
+            analysis, facts, ..
+        } = &*self.subject;
         let (command, effect) = self.effect(&effect);
-        self.tell_all(&[&name, &key], facts.about_effect(analysis, command, effect, &name, &key))
+        self.tell_all(
+            &[&name, &key],
+            facts.about_effect(analysis, command, effect, &name, &key),
+        )
     }
 
     fn drop(&mut self, _: Resource<host::Effect>) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Every bound on a running pack. wasmtime's own defaults suit servers, and are far too generous here.
 
+use guard_base::model::{Analysis, Command, Effect, Target};
 use wasmtime::{Config, StoreLimits, StoreLimitsBuilder, WasmFeatures};
 
-use guard_base::model::{Analysis, Command, Effect, Target};
 use crate::input_and_facts;
 use crate::selectors::Check;
 
@@ -41,8 +41,10 @@ const FUEL_PER_BYTE: u64 = 2_000;
 
 pub fn engine_config() -> Config {
     // What Rust and C compilers emit by default for wasm32, and no more.
-    let used =
-        WasmFeatures::LIME1 | WasmFeatures::BULK_MEMORY | WasmFeatures::REFERENCE_TYPES | WasmFeatures::COMPONENT_MODEL;
+    let used = WasmFeatures::LIME1
+        | WasmFeatures::BULK_MEMORY
+        | WasmFeatures::REFERENCE_TYPES
+        | WasmFeatures::COMPONENT_MODEL;
     let mut config = Config::new();
     config
         .wasm_features(WasmFeatures::all(), false)
@@ -92,7 +94,10 @@ impl Budget {
         let sizes: Vec<_> = analysis.commands.iter().map(Size::of).collect();
         // Each check is paid for, and one look at every command of the call.
         let checked = checks.iter().map(|check| &sizes[check.command]);
-        let fuel = checked.chain(&sizes).map(Size::fuel).fold(BASE_FUEL, u64::saturating_add);
+        let fuel = checked
+            .chain(&sizes)
+            .map(Size::fuel)
+            .fold(BASE_FUEL, u64::saturating_add);
         let largest = sizes.iter().map(Size::memory).max().unwrap_or_default();
         Self {
             fuel: fuel.min(MAX_FUEL),

@@ -6,6 +6,7 @@ mod limits;
 use std::rc::Rc;
 
 use anyhow::{Context, anyhow, ensure};
+use guard_base::system::text::printable;
 use wasmtime::component::{Component, HasSelf, Linker, Resource};
 use wasmtime::{Engine, Store, Trap};
 
@@ -13,7 +14,6 @@ pub use self::host::Report;
 use self::host::{Pack, PackPre, Session};
 use super::Subject;
 use super::selectors::Check;
-use guard_base::system::text::printable;
 
 /// The version of `wit/rules.wit`.
 const CONTRACT: semver::Version = semver::Version::new(1, 0, 0);
@@ -34,7 +34,9 @@ impl Sandbox {
     }
 
     pub fn compile(&self, wasm: &[u8]) -> anyhow::Result<Loaded> {
-        let component = Component::from_binary(self.engine(), wasm).map_err(explain).context("it does not compile")?;
+        let component = Component::from_binary(self.engine(), wasm)
+            .map_err(explain)
+            .context("it does not compile")?;
         for (import, _) in component.component_type().imports(self.engine()) {
             check_import(import)?;
         }
@@ -42,8 +44,14 @@ impl Sandbox {
     }
 
     pub(super) fn link(&self, component: &Component) -> anyhow::Result<Loaded> {
-        let linked = self.linker.instantiate_pre(component).and_then(PackPre::new).map_err(explain);
-        linked.map(Loaded).with_context(|| format!("it does not fit guard:rules@{CONTRACT}; it may need a newer guard"))
+        let linked = self
+            .linker
+            .instantiate_pre(component)
+            .and_then(PackPre::new)
+            .map_err(explain);
+        linked.map(Loaded).with_context(|| {
+            format!("it does not fit guard:rules@{CONTRACT}; it may need a newer guard")
+        })
     }
 
     pub(super) fn engine(&self) -> &Engine {
@@ -75,9 +83,16 @@ impl Loaded {
         let instance = self.0.instantiate(&mut store).map_err(explain)?;
         for (position, check) in checks.iter().enumerate() {
             store.data_mut().begin(position);
-            let (call, command) = (Resource::new_borrow(0), Resource::new_borrow(check.command.try_into()?));
-            let outcome = instance.guard_rules_rules().call_check(&mut store, call, check.rule, command);
-            outcome.map_err(explain).with_context(|| format!("rule {}", check.rule))?;
+            let (call, command) = (
+                Resource::new_borrow(0),
+                Resource::new_borrow(check.command.try_into()?),
+            );
+            let outcome = instance
+                .guard_rules_rules()
+                .call_check(&mut store, call, check.rule, command);
+            outcome
+                .map_err(explain)
+                .with_context(|| format!("rule {}", check.rule))?;
         }
         Ok(store.into_data().reports)
     }
@@ -85,11 +100,19 @@ impl Loaded {
 
 /// The linker would refuse these too, but could not say why.
 fn check_import(import: &str) -> anyhow::Result<()> {
-    let version = import.strip_prefix("guard:rules/host@").and_then(|version| semver::Version::parse(version).ok());
+    let version = import
+        .strip_prefix("guard:rules/host@")
+        .and_then(|version| semver::Version::parse(version).ok());
     let version = version.with_context(|| {
-        format!("it imports {}, and a pack can import only guard:rules/host", printable(import, 80))
+        format!(
+            "it imports {}, and a pack can import only guard:rules/host",
+            printable(import, 80)
+        )
     })?;
-    ensure!(version.major == CONTRACT.major, "it was built for guard:rules@{version}, and this guard has {CONTRACT}");
+    ensure!(
+        version.major == CONTRACT.major,
+        "it was built for guard:rules@{version}, and this guard has {CONTRACT}"
+    );
     Ok(())
 }
 

@@ -13,7 +13,10 @@ pub static CLAUDE: Agent = Agent {
     name: "claude",
     title: "Claude Code",
     folder: |machine| folder(machine, "CLAUDE_CONFIG_DIR", ".claude"),
-    wiring: Wiring::Settings { file: "settings.json", entries },
+    wiring: Wiring::Settings {
+        file: "settings.json",
+        entries,
+    },
     read,
     shell_payload,
     reply,
@@ -35,9 +38,14 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     }
     let input = payload.take_field("tool_input");
     let tool = payload.text("tool_name")?;
-    Request::new(tool, call(tool, input)?, &payload["session_id"], Asking::Possible)
-        .started_in(machine.var("CLAUDE_PROJECT_DIR"))
-        .within(&[payload.optional_text("cwd")?], machine)
+    Request::new(
+        tool,
+        call(tool, input)?,
+        &payload["session_id"],
+        Asking::Possible,
+    )
+    .started_in(machine.var("CLAUDE_PROJECT_DIR"))
+    .within(&[payload.optional_text("cwd")?], machine)
 }
 
 fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
@@ -55,8 +63,7 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
 
 pub(super) fn reply(answer: Answer) -> Reply {
     let decide = |decision: &str, reason: &str| {
-        let output =
-            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+        let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
         Reply::Json(json!({"hookSpecificOutput": output}))
     };
     match answer {

@@ -15,12 +15,17 @@ pub static CLINE: Agent = Agent {
     folder: |machine| machine.home.join("Documents/Cline"),
     wiring: Wiring::Scripts {
         files: |machine| {
-            ["Documents/Cline/Hooks/PreToolUse", ".cline/hooks/PreToolUse.sh"]
-                .map(|file| machine.home.join(file))
-                .into()
+            [
+                "Documents/Cline/Hooks/PreToolUse",
+                ".cline/hooks/PreToolUse.sh",
+            ]
+            .map(|file| machine.home.join(file))
+            .into()
         },
         text: |line| {
-            format!("#!/bin/sh\n# Written by `guard init cline`, and removed by `guard init cline --undo`.\n{line}\n")
+            format!(
+                "#!/bin/sh\n# Written by `guard init cline`, and removed by `guard init cline --undo`.\n{line}\n"
+            )
         },
     },
     read,
@@ -38,9 +43,14 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let input = event.take_arguments(arguments);
     let tool = event.text(name)?;
     let root = payload["workspaceRoots"][0].as_str();
-    Request::new(tool, call(tool, input)?, &payload["taskId"], Asking::Impossible)
-        .started_in(root)
-        .within(&[root], machine)
+    Request::new(
+        tool,
+        call(tool, input)?,
+        &payload["taskId"],
+        Asking::Impossible,
+    )
+    .started_in(root)
+    .within(&[root], machine)
 }
 
 fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
@@ -50,27 +60,51 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
         "run_commands" => Call::Shell(script(listed(&input, &["commands", "command"])?)?),
         "read_file" => as_claude_tool("Read", input, &[FILE])?,
         "read_files" => {
-            let paths = texts(listed(&input, &["files", "file_paths", "paths", "path"])?, "path")?;
+            let paths = texts(
+                listed(&input, &["files", "file_paths", "paths", "path"])?,
+                "path",
+            )?;
             Call::Files(paths.into_iter().map(FileUse::Read).collect())
         }
-        "write_to_file" | "new_rule" => {
-            as_claude_tool("Write", input, &[FILE, ("file_path", "absolutePath"), ("content", "content")])?
-        }
+        "write_to_file" | "new_rule" => as_claude_tool(
+            "Write",
+            input,
+            &[FILE, ("file_path", "absolutePath"), ("content", "content")],
+        )?,
         "replace_in_file" | "editor" => as_claude_tool(
             "Edit",
             input,
-            &[FILE, ("file_path", "absolutePath"), ("old_string", "old_text"), ("new_string", "new_text")],
+            &[
+                FILE,
+                ("file_path", "absolutePath"),
+                ("old_string", "old_text"),
+                ("new_string", "new_text"),
+            ],
         )?,
         "apply_patch" => patch::read(input.as_str().map_or_else(|| input.text("input"), Ok)?),
         "search_files" | "search_codebase" => {
             as_claude_tool("Grep", input, &[("path", "path"), ("glob", "file_pattern")])?
         }
-        "list_files" | "list_code_definition_names" => as_claude_tool("Glob", input, &[("path", "path")])?,
-        "web_fetch" | "fetch_web_content" => Call::Fetch(texts(listed(&input, &["requests", "url"])?, "url")?),
-        "browser_action" => Call::Fetch(input.optional_text("url")?.map(str::to_owned).into_iter().collect()),
+        "list_files" | "list_code_definition_names" => {
+            as_claude_tool("Glob", input, &[("path", "path")])?
+        }
+        "web_fetch" | "fetch_web_content" => {
+            Call::Fetch(texts(listed(&input, &["requests", "url"])?, "url")?)
+        }
+        "browser_action" => Call::Fetch(
+            input
+                .optional_text("url")?
+                .map(str::to_owned)
+                .into_iter()
+                .collect(),
+        ),
         "use_mcp_tool" => {
             let arguments = input.take_arguments("arguments");
-            mcp(input.text("server_name")?, input.text("tool_name")?, arguments)
+            mcp(
+                input.text("server_name")?,
+                input.text("tool_name")?,
+                arguments,
+            )
         }
         _ => match tool.split_once("__") {
             Some((server, tool)) => mcp(server, tool, input),
@@ -82,15 +116,22 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
 /// The CLI's tools take one item or a list of them, bare or under one of several keys.
 fn listed<'a>(input: &'a Value, keys: &[&str]) -> anyhow::Result<&'a [Value]> {
     let list = match input {
-        Value::Object(fields) if !fields.contains_key("args") => keys.iter().find_map(|key| fields.get(*key)),
+        Value::Object(fields) if !fields.contains_key("args") => {
+            keys.iter().find_map(|key| fields.get(*key))
+        }
         _ => Some(input),
     };
     let list = list.with_context(|| format!("the tool's input has no \"{}\"", keys[0]))?;
-    Ok(list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice))
+    Ok(list
+        .as_array()
+        .map_or(std::slice::from_ref(list), Vec::as_slice))
 }
 
 fn texts(items: &[Value], key: &str) -> anyhow::Result<Vec<String>> {
-    items.iter().map(|item| Ok(item.as_str().map_or_else(|| item.text(key), Ok)?.to_owned())).collect()
+    items
+        .iter()
+        .map(|item| Ok(item.as_str().map_or_else(|| item.text(key), Ok)?.to_owned()))
+        .collect()
 }
 
 /// Each command gets a shell of its own, so an open quote or a `cd` in one must not reach the next.
@@ -98,8 +139,14 @@ fn script(commands: &[Value]) -> anyhow::Result<String> {
     let mut lines = texts(commands, "command")?;
     for (line, command) in lines.iter_mut().zip(commands) {
         if let Some(args) = command["args"].as_array() {
-            ensure!(args.iter().all(Value::is_string), "an argument of run_commands is not text");
-            *line = format!("{line} {}", shlex::try_join(args.iter().filter_map(Value::as_str))?);
+            ensure!(
+                args.iter().all(Value::is_string),
+                "an argument of run_commands is not text"
+            );
+            *line = format!(
+                "{line} {}",
+                shlex::try_join(args.iter().filter_map(Value::as_str))?
+            );
         }
         if commands.len() > 1 {
             *line = shlex::try_join(["bash", "-c", line])?;
@@ -112,6 +159,8 @@ fn reply(answer: Answer) -> Reply {
     Reply::Json(match answer {
         Answer::Allow => json!({"cancel": false}),
         Answer::Warn(message) => json!({"cancel": false, "contextModification": message}),
-        Answer::Ask(message) | Answer::Deny(message) => json!({"cancel": true, "errorMessage": message}),
+        Answer::Ask(message) | Answer::Deny(message) => {
+            json!({"cancel": true, "errorMessage": message})
+        }
     })
 }

@@ -13,7 +13,10 @@ pub static CODEX: Agent = Agent {
     name: "codex",
     title: "Codex CLI",
     folder: |machine| folder(machine, "CODEX_HOME", ".codex"),
-    wiring: Wiring::Settings { file: "hooks.json", entries: claude::entries },
+    wiring: Wiring::Settings {
+        file: "hooks.json",
+        entries: claude::entries,
+    },
     read,
     shell_payload: claude::shell_payload,
     reply,

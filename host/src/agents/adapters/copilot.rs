@@ -13,7 +13,10 @@ pub static COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
     folder: |machine| folder(machine, "COPILOT_HOME", ".copilot"),
-    wiring: Wiring::Settings { file: "hooks/guard.json", entries },
+    wiring: Wiring::Settings {
+        file: "hooks/guard.json",
+        entries,
+    },
     read,
     shell_payload: |command| json!({"toolName": "bash", "toolArgs": {"command": command}}),
     reply,
@@ -28,26 +31,43 @@ fn entries(line: &str) -> Value {
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let input = payload.take_arguments("toolArgs");
     let tool = payload.text("toolName")?;
-    Request::new(tool, call(tool, input)?, &payload["sessionId"], Asking::Possible)
-        .started_in(machine.var("COPILOT_PROJECT_DIR").or(machine.var("CLAUDE_PROJECT_DIR")))
-        .within(&[payload.optional_text("cwd")?], machine)
+    Request::new(
+        tool,
+        call(tool, input)?,
+        &payload["sessionId"],
+        Asking::Possible,
+    )
+    .started_in(
+        machine
+            .var("COPILOT_PROJECT_DIR")
+            .or(machine.var("CLAUDE_PROJECT_DIR")),
+    )
+    .within(&[payload.optional_text("cwd")?], machine)
 }
 
 fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
     const FILE: (&str, &str) = ("file_path", "path");
-    let action = if tool == "str_replace_editor" { input.text("command")? } else { tool };
+    let action = if tool == "str_replace_editor" {
+        input.text("command")?
+    } else {
+        tool
+    };
     match action {
         "bash" => shell(&input, "command"),
         // Keys typed into a running shell.
         "write_bash" => Ok(Call::Shell(input.text("input")?.replace("{enter}", "\n"))),
         "view" => as_claude_tool("Read", input, &[FILE]),
         "create" => as_claude_tool("Write", input, &[FILE, ("content", "file_text")]),
-        "edit" | "str_replace" | "insert" => {
-            as_claude_tool("Edit", input, &[FILE, ("old_string", "old_str"), ("new_string", "new_str")])
-        }
+        "edit" | "str_replace" | "insert" => as_claude_tool(
+            "Edit",
+            input,
+            &[FILE, ("old_string", "old_str"), ("new_string", "new_str")],
+        ),
         "apply_patch" => match input.as_str() {
             Some(text) => Ok(patch::read(text)),
-            None => Ok(patch::read(input.text("patch").or_else(|_| input.text("input"))?)),
+            None => Ok(patch::read(
+                input.text("patch").or_else(|_| input.text("input"))?,
+            )),
         },
         "grep" | "rg" | "glob" => Ok(search(&input, action != "glob")),
         "web_fetch" => as_claude_tool("WebFetch", input, &[("url", "url")]),
@@ -59,13 +79,25 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
 }
 
 fn search(input: &Value, reads_files: bool) -> Call {
-    let listed = input["paths"].as_array().into_iter().flatten().chain([&input["paths"], &input["path"]]);
+    let listed = input["paths"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain([&input["paths"], &input["path"]]);
     let mut paths: Vec<_> = listed.filter_map(Value::as_str).collect();
     paths.extend(paths.is_empty().then_some("."));
-    let shows_content = reads_files && !matches!(input["output_mode"].as_str(), Some("files_with_matches" | "count"));
+    let shows_content = reads_files
+        && !matches!(
+            input["output_mode"].as_str(),
+            Some("files_with_matches" | "count")
+        );
     let glob = input["glob"].as_str().map(str::to_owned);
     let search = |path: &str| match reads_files {
-        true => FileUse::Search { path: path.to_owned(), glob: glob.clone(), shows_content },
+        true => FileUse::Search {
+            path: path.to_owned(),
+            glob: glob.clone(),
+            shows_content,
+        },
         false => FileUse::matching(path, input["pattern"].as_str().unwrap_or_default(), false),
     };
     Call::Files(paths.into_iter().map(search).collect())
@@ -73,7 +105,9 @@ fn search(input: &Value, reads_files: bool) -> Call {
 
 /// Either half of `server-tool` may hold dashes. A tool that is named with underscores has none.
 fn server_and_tool(name: &str) -> Option<(&str, &str)> {
-    name.rsplit_once('-').filter(|(_, tool)| tool.contains('_')).or_else(|| name.split_once('-'))
+    name.rsplit_once('-')
+        .filter(|(_, tool)| tool.contains('_'))
+        .or_else(|| name.split_once('-'))
 }
 
 fn reply(answer: Answer) -> Reply {

@@ -13,7 +13,10 @@ pub static CURSOR: Agent = Agent {
     name: "cursor",
     title: "Cursor",
     folder: |machine| machine.home.join(".cursor"),
-    wiring: Wiring::Settings { file: "hooks.json", entries },
+    wiring: Wiring::Settings {
+        file: "hooks.json",
+        entries,
+    },
     read,
     shell_payload: |command| json!({"hook_event_name": "beforeShellExecution", "command": command}),
     reply,
@@ -33,16 +36,28 @@ fn entries(line: &str) -> Value {
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let input = payload.take_arguments("tool_input");
-    let workdir = input["working_directory"].as_str().or(input["cwd"].as_str()).map(str::to_owned);
+    let workdir = input["working_directory"]
+        .as_str()
+        .or(input["cwd"].as_str())
+        .map(str::to_owned);
     let (tool, call, asking) = match payload.text("hook_event_name")? {
         "beforeShellExecution" => ("Shell", shell(&payload, "command")?, Asking::Possible),
         "beforeMCPExecution" => {
-            let (server, tool) = (payload["mcp_server_name"].as_str(), payload.text("tool_name")?);
-            (tool, mcp(server.unwrap_or_default(), tool, input), Asking::Possible)
+            let (server, tool) = (
+                payload["mcp_server_name"].as_str(),
+                payload.text("tool_name")?,
+            );
+            (
+                tool,
+                mcp(server.unwrap_or_default(), tool, input),
+                Asking::Possible,
+            )
         }
-        "beforeReadFile" => {
-            ("Read", Call::Files(vec![FileUse::Read(payload.text("file_path")?.to_owned())]), Asking::Impossible)
-        }
+        "beforeReadFile" => (
+            "Read",
+            Call::Files(vec![FileUse::Read(payload.text("file_path")?.to_owned())]),
+            Asking::Impossible,
+        ),
         _ => {
             let tool = payload.text("tool_name")?;
             (tool, tool_call(tool, input)?, Asking::Impossible)
@@ -58,13 +73,21 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
 fn tool_call(tool: &str, input: Value) -> anyhow::Result<Call> {
     Ok(match tool {
         "Shell" => shell(&input, "command")?,
-        "Delete" => {
-            Call::Files(vec![FileUse::Delete(input.text("path").or_else(|_| input.text("file_path"))?.to_owned())])
-        }
+        "Delete" => Call::Files(vec![FileUse::Delete(
+            input
+                .text("path")
+                .or_else(|_| input.text("file_path"))?
+                .to_owned(),
+        )]),
         "Write" => as_claude_tool(
             "Write",
             input,
-            &[("file_path", "file_path"), ("file_path", "path"), ("content", "content"), ("content", "contents")],
+            &[
+                ("file_path", "file_path"),
+                ("file_path", "path"),
+                ("content", "content"),
+                ("content", "contents"),
+            ],
         )?,
         "StrReplace" => Call::from_claude_tool("Edit", input)?,
         _ => match tool.strip_prefix("MCP:") {
@@ -82,5 +105,7 @@ fn reply(answer: Answer) -> Reply {
         Answer::Ask(message) => ("ask", message),
         Answer::Deny(message) => ("deny", message),
     };
-    Reply::Json(json!({"permission": permission, "user_message": message, "agent_message": message}))
+    Reply::Json(
+        json!({"permission": permission, "user_message": message, "agent_message": message}),
+    )
 }

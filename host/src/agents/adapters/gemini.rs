@@ -14,7 +14,10 @@ pub static GEMINI: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
     folder: |machine| folder(machine, "GEMINI_CLI_HOME", "").join(".gemini"),
-    wiring: Wiring::Settings { file: "settings.json", entries },
+    wiring: Wiring::Settings {
+        file: "settings.json",
+        entries,
+    },
     read,
     shell_payload: |command| json!({"tool_name": "run_shell_command", "tool_input": {"command": command}}),
     reply,
@@ -43,16 +46,33 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         "replace" => as_claude_tool(
             "Edit",
             input,
-            &[FILE, ("old_string", "old_string"), ("new_string", "new_string"), ("replace_all", "allow_multiple")],
+            &[
+                FILE,
+                ("old_string", "old_string"),
+                ("new_string", "new_string"),
+                ("replace_all", "allow_multiple"),
+            ],
         )?,
-        "grep_search" | "search_file_content" => {
-            as_claude_tool("Grep", input, &[FOLDER, ("glob", "include_pattern"), ("glob", "include")])?
+        "grep_search" | "search_file_content" => as_claude_tool(
+            "Grep",
+            input,
+            &[FOLDER, ("glob", "include_pattern"), ("glob", "include")],
+        )?,
+        "glob" | "list_directory" => {
+            as_claude_tool("Glob", input, &[FOLDER, ("pattern", "pattern")])?
         }
-        "glob" | "list_directory" => as_claude_tool("Glob", input, &[FOLDER, ("pattern", "pattern")])?,
-        "web_fetch" => Call::Fetch(urls_in(input.text("url").or_else(|_| input.text("prompt"))?)),
-        _ => match (payload["mcp_context"]["server_name"].as_str(), payload["mcp_context"]["tool_name"].as_str()) {
+        "web_fetch" => Call::Fetch(urls_in(
+            input.text("url").or_else(|_| input.text("prompt"))?,
+        )),
+        _ => match (
+            payload["mcp_context"]["server_name"].as_str(),
+            payload["mcp_context"]["tool_name"].as_str(),
+        ) {
             (Some(server), Some(tool)) => mcp(server, tool, input),
-            _ => match tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
+            _ => match tool
+                .strip_prefix("mcp_")
+                .and_then(|name| name.split_once('_'))
+            {
                 Some((server, tool)) => mcp(server, tool, input),
                 None => Call::Other(input),
             },
@@ -64,11 +84,20 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
 }
 
 fn read_many(input: &Value) -> anyhow::Result<Call> {
-    let patterns = ["include", "paths"].into_iter().filter_map(|key| input[key].as_array()).flatten();
+    let patterns = ["include", "paths"]
+        .into_iter()
+        .filter_map(|key| input[key].as_array())
+        .flatten();
     let uses = patterns.map(|pattern| {
-        let pattern = pattern.as_str().context("a path of read_many_files is not text")?;
+        let pattern = pattern
+            .as_str()
+            .context("a path of read_many_files is not text")?;
         let is_glob = pattern.contains(['*', '?', '[', '{']);
-        Ok(if is_glob { FileUse::matching(".", pattern, true) } else { FileUse::Read(pattern.to_owned()) })
+        Ok(if is_glob {
+            FileUse::matching(".", pattern, true)
+        } else {
+            FileUse::Read(pattern.to_owned())
+        })
     });
     Ok(Call::Files(uses.collect::<anyhow::Result<_>>()?))
 }
@@ -77,8 +106,14 @@ fn read_many(input: &Value) -> anyhow::Result<Call> {
 fn urls_in(prose: &str) -> Vec<String> {
     let url = |word: &str| {
         let scheme_end = word.find("://")?;
-        let start = word[..scheme_end].trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).len();
-        Some(word[start..].trim_end_matches(['.', ',', ';', ')', '>', '"', '\'', '`']).to_owned())
+        let start = word[..scheme_end]
+            .trim_end_matches(|letter: char| letter.is_ascii_alphabetic())
+            .len();
+        Some(
+            word[start..]
+                .trim_end_matches(['.', ',', ';', ')', '>', '"', '\'', '`'])
+                .to_owned(),
+        )
     };
     prose.split_whitespace().filter_map(url).collect()
 }
@@ -87,6 +122,8 @@ fn reply(answer: Answer) -> Reply {
     match answer {
         Answer::Allow => Reply::Silence,
         Answer::Warn(message) => Reply::Json(json!({"systemMessage": message})),
-        Answer::Ask(message) | Answer::Deny(message) => Reply::Json(json!({"decision": "deny", "reason": message})),
+        Answer::Ask(message) | Answer::Deny(message) => {
+            Reply::Json(json!({"decision": "deny", "reason": message}))
+        }
     }
 }

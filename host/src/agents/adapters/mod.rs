@@ -27,10 +27,14 @@ const TIMEOUT_SECONDS: u32 = 30;
 
 /// The folder in which the hook's shell was started, for agents that run their hooks at the project's root.
 fn hook_folder(machine: &Machine) -> Option<&str> {
-    machine.var("PWD").filter(|folder| std::env::current_dir().is_ok_and(|cwd| cwd == paths::real(Path::new(folder))))
+    machine.var("PWD").filter(|folder| {
+        std::env::current_dir().is_ok_and(|cwd| cwd == paths::real(Path::new(folder)))
+    })
 }
 
 /// The folder that a variable names, or the usual one below the home.
 fn folder(machine: &Machine, variable: &str, usual: &str) -> PathBuf {
-    machine.home.join(machine.expand_tilde(machine.var(variable).unwrap_or(usual)))
+    machine
+        .home
+        .join(machine.expand_tilde(machine.var(variable).unwrap_or(usual)))
 }

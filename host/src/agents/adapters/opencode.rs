@@ -15,7 +15,10 @@ pub static OPENCODE: Agent = Agent {
     name: "opencode",
     title: "opencode",
     folder: config_folder,
-    wiring: Wiring::Scripts { files: |machine| vec![config_folder(machine).join("plugins/guard.js")], text: plugin },
+    wiring: Wiring::Scripts {
+        files: |machine| vec![config_folder(machine).join("plugins/guard.js")],
+        text: plugin,
+    },
     read,
     shell_payload: |command| json!({"input": {"tool": "bash"}, "output": {"args": {"command": command}}}),
     reply,
@@ -33,7 +36,10 @@ fn plugin(line: &str) -> String {
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     const FILE: (&str, &str) = ("file_path", "filePath");
     let input = payload.take_field("output").take_field("args");
-    let (tool, directory) = (payload["input"].text("tool")?, payload.optional_text("directory")?);
+    let (tool, directory) = (
+        payload["input"].text("tool")?,
+        payload.optional_text("directory")?,
+    );
     let mut workdir = None;
     let call = match tool {
         "bash" => {
@@ -45,20 +51,32 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         "edit" | "multiedit" => as_claude_tool(
             "Edit",
             input,
-            &[FILE, ("old_string", "oldString"), ("new_string", "newString"), ("replace_all", "replaceAll")],
+            &[
+                FILE,
+                ("old_string", "oldString"),
+                ("new_string", "newString"),
+                ("replace_all", "replaceAll"),
+            ],
         )?,
         "patch" | "apply_patch" => patch::read(input.text("patchText")?),
         "grep" => as_claude_tool("Grep", input, &[("path", "path"), ("glob", "include")])?,
-        "glob" | "list" => as_claude_tool("Glob", input, &[("path", "path"), ("pattern", "pattern")])?,
+        "glob" | "list" => {
+            as_claude_tool("Glob", input, &[("path", "path"), ("pattern", "pattern")])?
+        }
         "webfetch" => as_claude_tool("WebFetch", input, &[("url", "url")])?,
         _ => match tool.split_once('_') {
             Some((server, tool)) => mcp(server, tool, input),
             None => Call::Other(input),
         },
     };
-    Request::new(tool, call, &payload["input"]["sessionID"], Asking::Impossible)
-        .started_in(directory)
-        .within(&[directory, workdir], machine)
+    Request::new(
+        tool,
+        call,
+        &payload["input"]["sessionID"],
+        Asking::Impossible,
+    )
+    .started_in(directory)
+    .within(&[directory, workdir], machine)
 }
 
 fn reply(answer: Answer) -> Reply {

@@ -13,7 +13,10 @@ pub static WINDSURF: Agent = Agent {
     name: "windsurf",
     title: "Windsurf",
     folder: |machine| machine.home.join(".codeium/windsurf"),
-    wiring: Wiring::Settings { file: "hooks.json", entries },
+    wiring: Wiring::Settings {
+        file: "hooks.json",
+        entries,
+    },
     read,
     shell_payload: |command| json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": command}}),
     reply,
@@ -38,7 +41,11 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         "pre_write_code" => as_claude_tool("Edit", info, &[FILE, ("edits", "edits")])?,
         "pre_mcp_tool_use" => {
             let arguments = info.take_arguments("mcp_tool_arguments");
-            mcp(info.text("mcp_server_name")?, info.text("mcp_tool_name")?, arguments)
+            mcp(
+                info.text("mcp_server_name")?,
+                info.text("mcp_tool_name")?,
+                arguments,
+            )
         }
         _ => Call::Other(info),
     };

@@ -37,13 +37,20 @@ struct Receipt {
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Text> {
-    let Some(file) = store::if_present(store::open_regular(path))? else { return Ok(None) };
-    Ok(Some(String::from_utf8(store::read_at_most(file, MAX_FILE_BYTES)?).context("it is not UTF-8 text")?))
+    let Some(file) = store::if_present(store::open_regular(path))? else {
+        return Ok(None);
+    };
+    Ok(Some(
+        String::from_utf8(store::read_at_most(file, MAX_FILE_BYTES)?)
+            .context("it is not UTF-8 text")?,
+    ))
 }
 
 /// What the file held before guard wrote to it, provided that nobody has changed it since.
 pub(super) fn original(path: &Path, current: &Text, machine: &Machine) -> Option<Text> {
-    receipt(path, machine).filter(|receipt| receipt.written == *current).map(|receipt| receipt.original)
+    receipt(path, machine)
+        .filter(|receipt| receipt.written == *current)
+        .map(|receipt| receipt.original)
 }
 
 fn receipt(path: &Path, machine: &Machine) -> Option<Receipt> {
@@ -52,18 +59,32 @@ fn receipt(path: &Path, machine: &Machine) -> Option<Receipt> {
 }
 
 fn receipt_file(path: &Path, machine: &Machine) -> PathBuf {
-    machine.folders.state.join("init").join(hex::encode(&Sha256::digest(path.as_os_str().as_bytes())[..8]))
+    machine.folders.state.join("init").join(hex::encode(
+        &Sha256::digest(path.as_os_str().as_bytes())[..8],
+    ))
 }
 
 impl Change {
     pub fn apply(&self, machine: &Machine) -> anyhow::Result<()> {
-        self.write(machine).with_context(|| format!("cannot change {}", self.path.display()))
+        self.write(machine)
+            .with_context(|| format!("cannot change {}", self.path.display()))
     }
 
     fn write(&self, machine: &Machine) -> anyhow::Result<()> {
-        ensure!(read(&self.path)? == self.before, "something else has just changed it; run this again");
-        let mut new_folders = receipt(&self.path, machine).map(|receipt| receipt.new_folders).unwrap_or_default();
-        new_folders.extend(self.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
+        ensure!(
+            read(&self.path)? == self.before,
+            "something else has just changed it; run this again"
+        );
+        let mut new_folders = receipt(&self.path, machine)
+            .map(|receipt| receipt.new_folders)
+            .unwrap_or_default();
+        new_folders.extend(
+            self.path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| !folder.exists())
+                .map(Path::to_owned),
+        );
 
         // The receipt goes first, so that a kill in between cannot leave a changed file without one.
         // With no receipt `--undo` still takes guard's entries out, so its failure is no failure of the change.
@@ -83,7 +104,12 @@ impl Change {
         Ok(())
     }
 
-    fn keep_receipt(&self, original: &Text, new_folders: &[PathBuf], machine: &Machine) -> io::Result<()> {
+    fn keep_receipt(
+        &self,
+        original: &Text,
+        new_folders: &[PathBuf],
+        machine: &Machine,
+    ) -> io::Result<()> {
         let file = receipt_file(&self.path, machine);
         let receipt = Receipt {
             version: RECEIPT_VERSION,
@@ -91,7 +117,9 @@ impl Change {
             written: self.after.clone(),
             new_folders: new_folders.to_vec(),
         };
-        file.parent().map(store::create_private_folder).transpose()?;
+        file.parent()
+            .map(store::create_private_folder)
+            .transpose()?;
         store::write_atomically(&file, &serde_json::to_vec(&receipt)?, 0o600)
     }
 

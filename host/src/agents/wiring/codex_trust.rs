@@ -12,7 +12,8 @@ use super::settings::Settings;
 use crate::agents::CODEX;
 use crate::system::Machine;
 
-pub const CURE: &str = "Start `codex` and trust the hook when it asks, or run `guard init codex --trust`.";
+pub const CURE: &str =
+    "Start `codex` and trust the hook when it asks, or run `guard init codex --trust`.";
 
 /// The record that makes Codex run guard's hook.
 pub struct Record {
@@ -25,7 +26,9 @@ pub fn config_file(machine: &Machine) -> PathBuf {
 }
 
 pub fn parse(config: &str) -> anyhow::Result<DocumentMut> {
-    config.parse().map_err(|error: toml_edit::TomlError| anyhow::anyhow!("it is not valid TOML: {}", error.message()))
+    config.parse().map_err(|error: toml_edit::TomlError| {
+        anyhow::anyhow!("it is not valid TOML: {}", error.message())
+    })
 }
 
 impl Record {
@@ -44,8 +47,14 @@ impl Record {
 
         let (group_index, hook_index) = (entry.group.element_index()?, entry.hook.element_index()?);
         Some(Self {
-            key: format!("{}:pre_tool_use:{group_index}:{hook_index}", hooks_file.display()),
-            hash: format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string()))),
+            key: format!(
+                "{}:pre_tool_use:{group_index}:{hook_index}",
+                hooks_file.display()
+            ),
+            hash: format!(
+                "sha256:{}",
+                hex::encode(Sha256::digest(identity.to_string()))
+            ),
         })
     }
 
@@ -75,7 +84,11 @@ impl Record {
 
     /// Takes the record out. Comments above or inside it are the user's, and stay where it stood.
     pub fn remove_from(&self, config: &mut DocumentMut) -> Option<Item> {
-        let state = config.as_table_mut().get_mut("hooks")?.as_table_like_mut()?.get_mut("state")?;
+        let state = config
+            .as_table_mut()
+            .get_mut("hooks")?
+            .as_table_like_mut()?
+            .get_mut("state")?;
         let removed = state.as_table_like_mut()?.remove(&self.key)?;
         if let Some(table) = removed.as_table() {
             insert_after(config, table.position(), comments_of(table));

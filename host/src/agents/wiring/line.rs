@@ -12,8 +12,16 @@ const NO_VERDICT: &str = "guard is missing or crashed, so this call is blocked. 
 
 /// Runs guard at `program`, and blocks the call if guard cannot run, is killed or is an empty file.
 pub fn write(agent: &Agent, program: &Path) -> anyhow::Result<String> {
-    let program = program.to_str().context("the path of the guard binary is not UTF-8; install it elsewhere")?;
-    Ok(format!("{} hook {}{}{}", shlex::try_quote(program)?, agent.name, size_test(program)?, fallback(agent)))
+    let program = program
+        .to_str()
+        .context("the path of the guard binary is not UTF-8; install it elsewhere")?;
+    Ok(format!(
+        "{} hook {}{}{}",
+        shlex::try_quote(program)?,
+        agent.name,
+        size_test(program)?,
+        fallback(agent)
+    ))
 }
 
 /// A copy onto a full disk leaves an empty file, which a shell runs as a script that succeeds.
@@ -48,14 +56,25 @@ pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
         return Some(Form::Standard);
     }
     let runs_hook = |call: &[String]| {
-        Path::new(&call[0]).ends_with("guard") && call[1] == "hook" && call[2].trim_end_matches(';') == agent.name
+        Path::new(&call[0]).ends_with("guard")
+            && call[1] == "hook"
+            && call[2].trim_end_matches(';') == agent.name
     };
     let start = words.windows(3).position(runs_hook)?;
-    let own = line.strip_suffix(&fallback(agent)).or(line.strip_suffix(" || exit 2")).unwrap_or(line);
-    let own = own.strip_suffix(&size_test(&words[start]).ok()?).unwrap_or(own);
+    let own = line
+        .strip_suffix(&fallback(agent))
+        .or(line.strip_suffix(" || exit 2"))
+        .unwrap_or(line);
+    let own = own
+        .strip_suffix(&size_test(&words[start]).ok()?)
+        .unwrap_or(own);
     // guard's own path may hold any character, so only the rest of the line is searched for operators.
     let own = own.replace(&*shlex::try_quote(&words[start]).ok()?, "");
-    if own.trim_end().trim_end_matches(';').contains([';', '&', '|', '\n']) {
+    if own
+        .trim_end()
+        .trim_end_matches(';')
+        .contains([';', '&', '|', '\n'])
+    {
         Some(Form::Shared)
     } else if start == 0 {
         Some(Form::Plain)
@@ -66,7 +85,10 @@ pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
 
 /// The hook line in a script or plugin.
 pub fn in_script(agent: &Agent, text: &str) -> Option<String> {
-    let in_javascript = |row: &str| serde_json::from_str(row.split_once(" = ")?.1.strip_suffix(';')?).ok();
-    let mut rows = text.lines().map(|row| in_javascript(row).unwrap_or_else(|| row.to_owned()));
+    let in_javascript =
+        |row: &str| serde_json::from_str(row.split_once(" = ")?.1.strip_suffix(';')?).ok();
+    let mut rows = text
+        .lines()
+        .map(|row| in_javascript(row).unwrap_or_else(|| row.to_owned()));
     rows.find(|row| recognise(agent, row).is_some())
 }

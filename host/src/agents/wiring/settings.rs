@@ -41,9 +41,13 @@ pub struct Entry {
 
 impl Settings {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let (mark, text) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest));
+        let (mark, text) = text
+            .strip_prefix(BYTE_ORDER_MARK)
+            .map_or(("", text), |rest| (BYTE_ORDER_MARK, rest));
         let root = CstRootNode::parse(text, &SYNTAX).context("it is not valid JSON")?;
-        let top = root.object_value_or_create().context("it does not hold a JSON object")?;
+        let top = root
+            .object_value_or_create()
+            .context("it does not hold a JSON object")?;
         Ok(Self { mark, root, top })
     }
 
@@ -57,14 +61,25 @@ impl Settings {
 
     /// guard's hooks for one event.
     pub fn entries(&self, agent: &Agent, event: &str) -> Vec<Entry> {
-        let groups = self.top.object_value("hooks").and_then(|hooks| hooks.array_value(event));
+        let groups = self
+            .top
+            .object_value("hooks")
+            .and_then(|hooks| hooks.array_value(event));
         let mut entries = Vec::new();
         for group in groups.iter().flat_map(CstArray::elements) {
             for hook in hooks_in(&group) {
                 let value = hook.to_serde_value().unwrap_or_default();
-                let line = value["command"].as_str().or(value["bash"].as_str()).unwrap_or_default();
+                let line = value["command"]
+                    .as_str()
+                    .or(value["bash"].as_str())
+                    .unwrap_or_default();
                 if let Some(form) = line::recognise(agent, line) {
-                    entries.push(Entry { line: line.to_owned(), form, group: group.clone(), hook });
+                    entries.push(Entry {
+                        line: line.to_owned(),
+                        form,
+                        group: group.clone(),
+                        hook,
+                    });
                 }
             }
         }
@@ -74,17 +89,28 @@ impl Settings {
     /// Makes `wanted` guard's only entries. A new one goes last and an old one is replaced where it stands,
     /// because Codex trusts each hook by its position.
     pub fn add(&self, agent: &Agent, wanted: &Value) -> anyhow::Result<()> {
-        for (key, value) in fields(wanted).filter(|(key, _)| *key != "hooks" && self.top.get(key).is_none()) {
+        for (key, value) in
+            fields(wanted).filter(|(key, _)| *key != "hooks" && self.top.get(key).is_none())
+        {
             self.top.append(key, input(value));
         }
         ensure_single(&self.top, "hooks")?;
-        let hooks = self.top.object_value_or_create("hooks").context("its \"hooks\" is not an object")?;
+        let hooks = self
+            .top
+            .object_value_or_create("hooks")
+            .context("its \"hooks\" is not an object")?;
         for (event, groups) in fields(&wanted["hooks"]) {
             ensure_single(&hooks, event)?;
-            let list = hooks.array_value_or_create(event).with_context(|| format!("its \"{event}\" is not a list"))?;
+            let list = hooks
+                .array_value_or_create(event)
+                .with_context(|| format!("its \"{event}\" is not a list"))?;
             let old = self.entries(agent, event);
             let is_current = matches!(&old[..], [only] if only.group.to_serde_value().as_ref() == Some(&groups[0]));
-            if is_current || old.iter().any(|entry| matches!(entry.form, Form::Customised | Form::Shared)) {
+            if is_current
+                || old
+                    .iter()
+                    .any(|entry| matches!(entry.form, Form::Customised | Form::Shared))
+            {
                 continue;
             }
             let alone = old.iter().find(|entry| hooks_in(&entry.group).len() == 1);
@@ -107,7 +133,9 @@ impl Settings {
 
     /// Takes out guard's entries, and whatever held nothing else. A line that it shares stays.
     pub fn remove(&self, agent: &Agent) {
-        let Some(hooks) = self.top.object_value("hooks") else { return };
+        let Some(hooks) = self.top.object_value("hooks") else {
+            return;
+        };
         for event in hooks.properties() {
             let mut entries = self.entries(agent, &event.decoded_name().unwrap_or_default());
             entries.retain(|entry| entry.form != Form::Shared);
@@ -118,7 +146,11 @@ impl Settings {
             if event.value().is_some_and(|list| is_bare(&list)) {
                 event.remove();
             }
-            if let Some(emptied) = self.top.get("hooks").filter(|_| is_bare(&hooks.clone().into())) {
+            if let Some(emptied) = self
+                .top
+                .get("hooks")
+                .filter(|_| is_bare(&hooks.clone().into()))
+            {
                 emptied.remove();
             }
         }
@@ -135,18 +167,25 @@ impl Entry {
 }
 
 fn hooks_in(group: &CstNode) -> Vec<CstNode> {
-    let inner = group.as_object().and_then(|group| group.array_value("hooks"));
+    let inner = group
+        .as_object()
+        .and_then(|group| group.array_value("hooks"));
     inner.map_or_else(|| vec![group.clone()], |hooks| hooks.elements())
 }
 
 /// Whether a list or object holds neither values nor comments.
 fn is_bare(node: &CstNode) -> bool {
-    node.children_exclude_trivia_and_tokens().is_empty() && !node.children().iter().any(CstNode::is_comment)
+    node.children_exclude_trivia_and_tokens().is_empty()
+        && !node.children().iter().any(CstNode::is_comment)
 }
 
 /// An agent reads the last of two equal keys, so an entry under the first would never run.
 fn ensure_single(object: &CstObject, key: &str) -> anyhow::Result<()> {
-    let count = object.properties().iter().filter(|field| field.decoded_name().as_deref() == Some(key)).count();
+    let count = object
+        .properties()
+        .iter()
+        .filter(|field| field.decoded_name().as_deref() == Some(key))
+        .count();
     ensure!(count < 2, "it has \"{key}\" twice");
     Ok(())
 }
@@ -162,8 +201,10 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(_) => {
-            CstInputValue::Object(fields(value).map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(_) => CstInputValue::Object(
+            fields(value)
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
     }
 }

@@ -29,7 +29,10 @@ impl Doctor {
         let named = !self.agents.is_empty();
         let agents = match named {
             true => self.agents,
-            false => agents::ALL.into_iter().filter(|agent| agent.is_installed(machine)).collect(),
+            false => agents::ALL
+                .into_iter()
+                .filter(|agent| agent.is_installed(machine))
+                .collect(),
         };
         let mut report = doctor::examine(&agents, named, &super::project(machine), machine);
         for check in &mut report.checks {
@@ -41,19 +44,35 @@ impl Doctor {
             true => write_json(&mut out, &report)?,
             false => show(&mut out, &report)?,
         }
-        Ok(if report.protected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if report.protected {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 
 fn show(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let (answer, status) = match report.checks.iter().filter(|check| check.status == Status::Problem).count() {
+    let (answer, status) = match report
+        .checks
+        .iter()
+        .filter(|check| check.status == Status::Problem)
+        .count()
+    {
         0 => ("Protected.".to_owned(), Status::Ok),
         1 => ("Not protected: 1 problem.".to_owned(), Status::Problem),
         count => (format!("Not protected: {count} problems."), Status::Problem),
     };
     writeln!(out, "{0}{answer}{0:#}\n", style(status))?;
     for check in &report.checks {
-        writeln!(out, "{0}{1:8}{0:#} {2:9} {3}", style(check.status), check.status, check.subject, check.detail)?;
+        writeln!(
+            out,
+            "{0}{1:8}{0:#} {2:9} {3}",
+            style(check.status),
+            check.status,
+            check.subject,
+            check.detail
+        )?;
         if let Some(cure) = &check.cure {
             writeln!(out, "{:18} {cure}", "")?;
         }

@@ -65,15 +65,21 @@ impl Init {
         if self.dry_run || !(changes.is_empty() || self.confirmed(&mut out)?) {
             writeln!(out, "Nothing was changed.")?;
         } else {
-            failures.extend(changes.iter().filter_map(|change| Some(format!("{:#}", change.apply(machine).err()?))));
+            failures.extend(
+                changes
+                    .iter()
+                    .filter_map(|change| Some(format!("{:#}", change.apply(machine).err()?))),
+            );
             if !self.undo {
-                packs::warm_cache(machine).context("the hooks are in place, but the packs are not ready")?;
+                packs::warm_cache(machine)
+                    .context("the hooks are in place, but the packs are not ready")?;
                 point_out_switches(&mut out, &agents, machine)?;
             }
             match (failures.is_empty(), self.undo) {
-                (true, false) => {
-                    writeln!(out, "Done. Restart any running agent; `guard doctor` proves that guard is live.")?
-                }
+                (true, false) => writeln!(
+                    out,
+                    "Done. Restart any running agent; `guard doctor` proves that guard is live."
+                )?,
                 (true, true) => writeln!(out, "Done.")?,
                 (false, _) => {}
             }
@@ -86,7 +92,16 @@ impl Init {
 
     fn show(&self, out: &mut impl Write, agent: &Agent, plan: &[Change]) -> io::Result<()> {
         if plan.is_empty() {
-            writeln!(out, "{}: {}", agent.title, if self.undo { "not wired" } else { "already wired" })?;
+            writeln!(
+                out,
+                "{}: {}",
+                agent.title,
+                if self.undo {
+                    "not wired"
+                } else {
+                    "already wired"
+                }
+            )?;
         }
         for change in plan {
             let verb = match (&change.before, &change.after) {
@@ -94,7 +109,12 @@ impl Init {
                 (_, None) => "remove",
                 _ => "edit",
             };
-            writeln!(out, "{}: {verb} {}", agent.title, printable(&change.path.to_string_lossy(), 500))?;
+            writeln!(
+                out,
+                "{}: {verb} {}",
+                agent.title,
+                printable(&change.path.to_string_lossy(), 500)
+            )?;
             if self.dry_run || self.agents.is_empty() {
                 show_difference(out, change)?;
             }
@@ -103,34 +123,68 @@ impl Init {
     }
 
     fn confirmed(&self, out: &mut impl Write) -> io::Result<bool> {
-        if self.yes || !self.agents.is_empty() || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        if self.yes
+            || !self.agents.is_empty()
+            || !io::stdin().is_terminal()
+            || !io::stdout().is_terminal()
+        {
             return Ok(true);
         }
         write!(out, "Go ahead? [Y/n] ")?;
         out.flush()?;
         let mut answer = String::new();
-        Ok(io::stdin().read_line(&mut answer)? > 0 && matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes"))
+        Ok(io::stdin().read_line(&mut answer)? > 0
+            && matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes"))
     }
 }
 
 /// Shows the stretch between the lines that stay the same at either end.
 fn show_difference(out: &mut impl Write, change: &Change) -> io::Result<()> {
-    let [old, new] =
-        [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default().lines().collect::<Vec<_>>());
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let [old, new] = [&change.before, &change.after].map(|text| {
+        text.as_deref()
+            .unwrap_or_default()
+            .lines()
+            .collect::<Vec<_>>()
+    });
+    let start = old
+        .iter()
+        .zip(&new)
+        .take_while(|(old, new)| old == new)
+        .count();
+    let end = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count();
     for (sign, lines) in [('-', old), ('+', new)] {
         for line in &lines[start..lines.len() - end] {
-            writeln!(out, "  {sign} {}", printable(&redact(&line.replace('\t', "  ")), 1000))?;
+            writeln!(
+                out,
+                "  {sign} {}",
+                printable(&redact(&line.replace('\t', "  ")), 1000)
+            )?;
         }
     }
     Ok(())
 }
 
-fn point_out_switches(out: &mut impl Write, agents: &[&Agent], machine: &Machine) -> io::Result<()> {
+fn point_out_switches(
+    out: &mut impl Write,
+    agents: &[&Agent],
+    machine: &Machine,
+) -> io::Result<()> {
     let project = super::project(machine);
-    for check in agents.iter().flat_map(|agent| switches::examine(agent, &project, machine)) {
-        writeln!(out, "Not live yet. {}. {}", printable(&check.detail, 1000), check.cure.unwrap_or_default())?;
+    for check in agents
+        .iter()
+        .flat_map(|agent| switches::examine(agent, &project, machine))
+    {
+        writeln!(
+            out,
+            "Not live yet. {}. {}",
+            printable(&check.detail, 1000),
+            check.cure.unwrap_or_default()
+        )?;
     }
     Ok(())
 }

@@ -45,10 +45,14 @@ impl Command {
 
 /// Serves hook and shim calls, which cannot afford to build the whole command-line parser.
 pub fn without_parsing() -> Option<ExitCode> {
-    serve_if_shim().or_else(|| match std::env::args_os().collect::<Vec<_>>().as_slice() {
-        [_, command, agent] if command == "hook" => Some(hook::serve(Agent::named(agent.to_str()?)?, folder::chosen)),
-        _ => None,
-    })
+    serve_if_shim().or_else(
+        || match std::env::args_os().collect::<Vec<_>>().as_slice() {
+            [_, command, agent] if command == "hook" => {
+                Some(hook::serve(Agent::named(agent.to_str()?)?, folder::chosen))
+            }
+            _ => None,
+        },
+    )
 }
 
 fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {
@@ -59,5 +63,8 @@ fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {
 /// The project of an agent that is started here.
 fn project(machine: &Machine) -> PathBuf {
     let cwd = std::env::current_dir().unwrap_or_else(|_| machine.home.clone());
-    facts::project_root(&Invocation::new("doctor", "", Call::Fetch(Vec::new()), cwd), machine)
+    facts::project_root(
+        &Invocation::new("doctor", "", Call::Fetch(Vec::new()), cwd),
+        machine,
+    )
 }

@@ -30,35 +30,59 @@ type Variables = Vec<(String, String)>;
 
 impl Sandbox {
     /// The sandbox if one is asked for, and the variables that lead the program to the folders it may write.
-    pub fn prepare(&self, program: &OsStr, machine: &Machine) -> anyhow::Result<(Option<Confinement>, Variables)> {
+    pub fn prepare(
+        &self,
+        program: &OsStr,
+        machine: &Machine,
+    ) -> anyhow::Result<(Option<Confinement>, Variables)> {
         if !self.sandbox {
             return Ok((None, Vec::new()));
         }
         confine::ensure_available()?;
         let project = super::project(machine);
-        let mut needs = Needs { project: &project, writable: existing(&self.write)?, readable: existing(&self.read)? };
+        let mut needs = Needs {
+            project: &project,
+            writable: existing(&self.write)?,
+            readable: existing(&self.read)?,
+        };
         Confinement::check(&needs, machine)?;
 
         // guard becomes the program, so nobody would be left to remove a fresh folder.
         let id = digest(project.as_os_str().as_bytes());
         let temporary = agent_folder::workspace(&id, machine).join("tmp");
-        store::create_private_folder(&temporary).with_context(|| format!("cannot create {}", temporary.display()))?;
-        let named = |variable: &str| (variable.to_owned(), temporary.to_string_lossy().into_owned());
+        store::create_private_folder(&temporary)
+            .with_context(|| format!("cannot create {}", temporary.display()))?;
+        let named = |variable: &str| {
+            (
+                variable.to_owned(),
+                temporary.to_string_lossy().into_owned(),
+            )
+        };
         let mut variables = vec![named("TMPDIR"), named("CLAUDE_CODE_TMPDIR")];
         needs.writable.push(temporary);
 
-        let agent = Path::new(program).file_stem().and_then(|name| process::agent_named(name.to_str()?));
+        let agent = Path::new(program)
+            .file_stem()
+            .and_then(|name| process::agent_named(name.to_str()?));
         if let Some(own) = agent.and_then(|agent| AgentFolder::new(agent, &id, machine)) {
             own.fill(machine)?;
             needs.writable.extend(own.writable());
             variables.push(own.variable());
         }
         let confinement = Confinement::prepare(&needs, machine)?;
-        confinement.exposes_guard().inspect(|warning| eprintln!("guard: warning: {}", printable(warning, 1000)));
+        confinement
+            .exposes_guard()
+            .inspect(|warning| eprintln!("guard: warning: {}", printable(warning, 1000)));
         Ok((Some(confinement), variables))
     }
 }
 
 fn existing(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    paths.iter().map(|path| path.canonicalize().with_context(|| format!("cannot grant {}", path.display()))).collect()
+    paths
+        .iter()
+        .map(|path| {
+            path.canonicalize()
+                .with_context(|| format!("cannot grant {}", path.display()))
+        })
+        .collect()
 }

@@ -34,7 +34,10 @@ impl Shim {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         let mut out = io::stdout().lock();
         let absolute = |dir: Option<PathBuf>| {
-            dir.map(|dir| std::path::absolute(machine.expand_tilde(dir)).map(|dir| paths::lexical(&dir))).transpose()
+            dir.map(|dir| {
+                std::path::absolute(machine.expand_tilde(dir)).map(|dir| paths::lexical(&dir))
+            })
+            .transpose()
         };
         match self {
             Self::Install { dir, unattended } => {
@@ -43,10 +46,14 @@ impl Shim {
                 let count = folder::install(&dir, &mode(machine, unattended), machine)?;
                 writeln!(out, "Linked {count} programs in {}", dir.display())?;
                 let quoted = shlex::try_quote(&dir.to_string_lossy())?.into_owned();
-                writeln!(out, "Put them first on your agent's PATH:\n  PATH={quoted}:\"$PATH\" AGENT")?;
+                writeln!(
+                    out,
+                    "Put them first on your agent's PATH:\n  PATH={quoted}:\"$PATH\" AGENT"
+                )?;
             }
             Self::Remove { dir } => {
-                let dirs = absolute(dir)?.map_or_else(|| folder::installed(machine), |dir| vec![dir]);
+                let dirs =
+                    absolute(dir)?.map_or_else(|| folder::installed(machine), |dir| vec![dir]);
                 if dirs.is_empty() {
                     writeln!(out, "No shims are installed.")?;
                 }
@@ -76,22 +83,36 @@ pub struct Exec {
 impl Exec {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         // Below other shims, their mode still holds: `guard exec` is no way out of it.
-        let outer = folder::on_path(machine).map(|folder| Mode::load(&folder)).transpose()?;
-        let mut judged_on = outer.as_ref().map_or_else(|| machine.clone(), |outer| outer.machine(machine.env.clone()));
+        let outer = folder::on_path(machine)
+            .map(|folder| Mode::load(&folder))
+            .transpose()?;
+        let mut judged_on = outer.as_ref().map_or_else(
+            || machine.clone(),
+            |outer| outer.machine(machine.env.clone()),
+        );
         let (confinement, changes) = self.sandbox.prepare(&self.argv[0], &judged_on)?;
         judged_on.env.extend(changes.clone());
         let mut mode = mode(&judged_on, self.unattended);
-        mode.project = outer.and_then(|outer| outer.project).or_else(|| std::env::current_dir().ok());
+        mode.project = outer
+            .and_then(|outer| outer.project)
+            .or_else(|| std::env::current_dir().ok());
 
         // This also warms the cache, which cannot be written from inside the sandbox.
         let path = folder::first_on_path(&folder::for_mode(&mode, &judged_on)?, machine)?;
         confinement.as_ref().map(Confinement::enter).transpose()?;
-        Ok(shim::exec_on_path(&path, &changes, &self.argv, failsafe::arm(shim::REFUSED)))
+        Ok(shim::exec_on_path(
+            &path,
+            &changes,
+            &self.argv,
+            failsafe::arm(shim::REFUSED),
+        ))
     }
 }
 
 fn mode(machine: &Machine, unattended: bool) -> Mode {
     let mut machine = machine.clone();
-    machine.env.extend(unattended.then(|| ("GUARD_UNATTENDED".to_owned(), "1".to_owned())));
+    machine
+        .env
+        .extend(unattended.then(|| ("GUARD_UNATTENDED".to_owned(), "1".to_owned())));
     Mode::of(&machine)
 }

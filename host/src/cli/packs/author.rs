@@ -38,7 +38,10 @@ impl New {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
         authoring::scaffold(&self.name)?;
         let folder = quoted(&self.name);
-        writeln!(out, "Created {folder}, with a sample rule in src/production_deploy.rs.")?;
+        writeln!(
+            out,
+            "Created {folder}, with a sample rule in src/production_deploy.rs."
+        )?;
         Ok(writeln!(out, "Next: cd {folder} && guard pack test")?)
     }
 }
@@ -46,30 +49,61 @@ impl New {
 impl Build {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
         let path = build(out, &self.folder)?;
-        Ok(writeln!(out, "Next: guard pack test, then guard pack sign {} --key FILE", quoted(&path))?)
+        Ok(writeln!(
+            out,
+            "Next: guard pack test, then guard pack sign {} --key FILE",
+            quoted(&path)
+        )?)
     }
 }
 
 impl Test {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
-        let path = if self.path.is_dir() { build(out, &self.path)? } else { self.path };
+        let path = if self.path.is_dir() {
+            build(out, &self.path)?
+        } else {
+            self.path
+        };
         let wasm = signed::read_wasm(&path)?;
         let about = || path.display().to_string();
         let manifest = Manifest::of(&wasm).with_context(about)?;
-        let outcomes = examples::run(&manifest, &Sandbox::new()?.compile(&wasm).with_context(about)?)?;
+        let outcomes = examples::run(
+            &manifest,
+            &Sandbox::new()?.compile(&wasm).with_context(about)?,
+        )?;
 
         let row = |outcomes: &[examples::Outcome]| {
-            let passed = outcomes.iter().filter(|outcome| outcome.failure.is_none()).count();
-            let state = if passed == outcomes.len() { "ok" } else { "FAILED" };
-            [state.to_owned(), outcomes[0].rule.clone(), format!("{passed} of {} examples", outcomes.len())]
+            let passed = outcomes
+                .iter()
+                .filter(|outcome| outcome.failure.is_none())
+                .count();
+            let state = if passed == outcomes.len() {
+                "ok"
+            } else {
+                "FAILED"
+            };
+            [
+                state.to_owned(),
+                outcomes[0].rule.clone(),
+                format!("{passed} of {} examples", outcomes.len()),
+            ]
         };
-        table(out, &outcomes.chunk_by(|one, next| one.rule == next.rule).map(row).collect::<Vec<_>>())?;
+        table(
+            out,
+            &outcomes
+                .chunk_by(|one, next| one.rule == next.rule)
+                .map(row)
+                .collect::<Vec<_>>(),
+        )?;
 
         let mut costs: Vec<Duration> = outcomes.iter().filter_map(|outcome| outcome.cost).collect();
         costs.sort();
         if let (Some(median), Some(most)) = (costs.get(costs.len() / 2), costs.last()) {
             let (median, most) = (median.as_micros(), most.as_micros());
-            writeln!(out, "Cost per call that concerns it, once loaded: median {median} µs, at most {most} µs.")?;
+            writeln!(
+                out,
+                "Cost per call that concerns it, once loaded: median {median} µs, at most {most} µs."
+            )?;
         }
         examples::ensure_passed(&outcomes).with_context(about)
     }
@@ -78,13 +112,31 @@ impl Test {
 fn build(out: &mut impl Write, folder: &Path) -> anyhow::Result<PathBuf> {
     let wasm = authoring::build(folder, |tool| Command::new(tool), &["--release"])?;
     let manifest = Manifest::of(&wasm).context("the pack was built, but cannot be used")?;
-    let path = folder.strip_prefix(".").unwrap_or(folder).join(format!("{}.wasm", manifest.name));
-    store::write_atomically(&path, &wasm, 0o644).with_context(|| format!("cannot write {}", path.display()))?;
+    let path = folder
+        .strip_prefix(".")
+        .unwrap_or(folder)
+        .join(format!("{}.wasm", manifest.name));
+    store::write_atomically(&path, &wasm, 0o644)
+        .with_context(|| format!("cannot write {}", path.display()))?;
 
-    let (rules, kilobytes) = (counted(manifest.rules.len(), "rule"), wasm.len().div_ceil(1000));
-    writeln!(out, "Wrote {}: {} {}, {rules}, {kilobytes} kB.", quoted(&path), manifest.name, manifest.version)?;
-    if std::fs::read(signature::beside(&path)).is_ok_and(|old| signature::signer(&wasm, &old).is_err()) {
-        writeln!(out, "The signature beside it is of an earlier build, so sign it again.")?;
+    let (rules, kilobytes) = (
+        counted(manifest.rules.len(), "rule"),
+        wasm.len().div_ceil(1000),
+    );
+    writeln!(
+        out,
+        "Wrote {}: {} {}, {rules}, {kilobytes} kB.",
+        quoted(&path),
+        manifest.name,
+        manifest.version
+    )?;
+    if std::fs::read(signature::beside(&path))
+        .is_ok_and(|old| signature::signer(&wasm, &old).is_err())
+    {
+        writeln!(
+            out,
+            "The signature beside it is of an earlier build, so sign it again."
+        )?;
     }
     Ok(path)
 }

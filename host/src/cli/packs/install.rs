@@ -37,7 +37,9 @@ pub struct Install {
 
 impl Install {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
-        let (scope, refusal) = (self.whose.scope(), || format!("{} was not installed", redact(&self.source)));
+        let (scope, refusal) = (self.whose.scope(), || {
+            format!("{} was not installed", redact(&self.source))
+        });
         let files = match Url::parse(&self.source) {
             Ok(url) if url.has_host() => packs::download(&url, self.timeout, machine),
             _ => Signed::read(Path::new(&self.source)),
@@ -47,11 +49,16 @@ impl Install {
             allow_downgrade: self.allow_downgrade,
             allow_new_publisher: self.allow_new_publisher,
         };
-        let candidate = files.and_then(|files| Candidate::vet(files, machine, scope, terms)).with_context(refusal)?;
+        let candidate = files
+            .and_then(|files| Candidate::vet(files, machine, scope, terms))
+            .with_context(refusal)?;
         installed::describe(out, &candidate.pack)?;
         candidate.install().with_context(refusal)?;
 
-        let (manifest, examples) = (&candidate.pack.manifest, counted(candidate.examples, "example"));
+        let (manifest, examples) = (
+            &candidate.pack.manifest,
+            counted(candidate.examples, "example"),
+        );
         Ok(writeln!(
             out,
             "\nInstalled {} {} as a {scope} pack. Its {examples} passed.",
@@ -61,6 +68,9 @@ impl Install {
 }
 
 fn digest(text: &str) -> anyhow::Result<String> {
-    ensure!(hex::decode(text.trim()).is_ok_and(|bytes| bytes.len() == 32), "a SHA-256 is 64 hexadecimal digits");
+    ensure!(
+        hex::decode(text.trim()).is_ok_and(|bytes| bytes.len() == 32),
+        "a SHA-256 is 64 hexadecimal digits"
+    );
     Ok(text.trim().to_owned())
 }

@@ -69,8 +69,13 @@ struct Summary {
 impl Summary {
     fn of(pack: &Pack, verified: &anyhow::Result<Verified>) -> Self {
         let (version, publisher) = match (verified, pack) {
-            (Ok(verified), _) => (verified.manifest.version.clone(), verified.signer.publisher.clone()),
-            (Err(_), Pack::Installed(pack)) => (pack.entry.version.clone(), pack.entry.publisher.clone()),
+            (Ok(verified), _) => (
+                verified.manifest.version.clone(),
+                verified.signer.publisher.clone(),
+            ),
+            (Err(_), Pack::Installed(pack)) => {
+                (pack.entry.version.clone(), pack.entry.publisher.clone())
+            }
             (Err(_), Pack::Bundled(_)) => Default::default(),
         };
         Self {
@@ -78,11 +83,17 @@ impl Summary {
             version,
             scope: scope_of(pack),
             publisher,
-            fingerprint: verified.as_ref().ok().and_then(|verified| verified.signer.fingerprint().ok()),
+            fingerprint: verified
+                .as_ref()
+                .ok()
+                .and_then(|verified| verified.signer.fingerprint().ok()),
             sha256: pack.sha256().to_owned(),
             path: pack.path().map(|path| path.display().to_string()),
             rule_count: selectors::rule_ids(pack.selectors()).count(),
-            fault: verified.as_ref().err().map(|error| printable(&format!("{error:#}"), 600)),
+            fault: verified
+                .as_ref()
+                .err()
+                .map(|error| printable(&format!("{error:#}"), 600)),
         }
     }
 }
@@ -90,7 +101,10 @@ impl Summary {
 impl List {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let (packs, faults) = packs::inventory(machine);
-        let summaries: Vec<_> = packs.iter().map(|pack| Summary::of(pack, &pack.verify())).collect();
+        let summaries: Vec<_> = packs
+            .iter()
+            .map(|pack| Summary::of(pack, &pack.verify()))
+            .collect();
         if self.json {
             write_json(out, &json!({ "packs": summaries, "faults": faults }))?;
             return Ok(());
@@ -98,9 +112,19 @@ impl List {
         let header = ["NAME", "VERSION", "SCOPE", "PUBLISHER", "RULES", "STATE"].map(str::to_owned);
         let rows = summaries.into_iter().map(|pack| {
             let state = if pack.fault.is_some() { "BROKEN" } else { "ok" };
-            [pack.name, pack.version, pack.scope, pack.publisher, pack.rule_count.to_string(), state.to_owned()]
+            [
+                pack.name,
+                pack.version,
+                pack.scope,
+                pack.publisher,
+                pack.rule_count.to_string(),
+                state.to_owned(),
+            ]
         });
-        table(out, &std::iter::once(header).chain(rows).collect::<Vec<_>>())?;
+        table(
+            out,
+            &std::iter::once(header).chain(rows).collect::<Vec<_>>(),
+        )?;
         Ok(warn_of(&faults)?)
     }
 }
@@ -108,14 +132,20 @@ impl List {
 impl Show {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let (packs, faults) = packs::inventory(machine);
-        let pack = packs.iter().rfind(|pack| pack.name() == self.name && (!self.system || scope_of(pack) == "system"));
+        let pack = packs
+            .iter()
+            .rfind(|pack| pack.name() == self.name && (!self.system || scope_of(pack) == "system"));
         if !self.json || pack.is_none() {
             warn_of(&faults)?;
         }
-        let pack = pack.with_context(|| format!("no pack is named {}; see `guard pack list`", self.name))?;
+        let pack =
+            pack.with_context(|| format!("no pack is named {}; see `guard pack list`", self.name))?;
         let verified = pack.verify();
         if !self.json {
-            return describe(out, &verified.with_context(|| format!("the pack {}", self.name))?);
+            return describe(
+                out,
+                &verified.with_context(|| format!("the pack {}", self.name))?,
+            );
         }
         let mut report = json!(Summary::of(pack, &verified));
         let manifest = verified.ok().map(|verified| verified.manifest);
@@ -134,8 +164,15 @@ impl Remove {
         );
         let version = Shelf::open(machine, scope)?.remove(name)?;
         match self.json {
-            true => write_json(out, &json!({ "removed": { "name": name, "version": version, "scope": scope } }))?,
-            false => writeln!(out, "Removed the {scope} pack {}.", [name, version.as_str()].join(" ").trim_end())?,
+            true => write_json(
+                out,
+                &json!({ "removed": { "name": name, "version": version, "scope": scope } }),
+            )?,
+            false => writeln!(
+                out,
+                "Removed the {scope} pack {}.",
+                [name, version.as_str()].join(" ").trim_end()
+            )?,
         }
         Ok(())
     }
@@ -148,11 +185,18 @@ impl Repair {
         writeln!(
             out,
             "Rebuilt the index of {}.",
-            counted(Pack::installed(machine, scope)?.len(), &format!("{scope} pack"))
+            counted(
+                Pack::installed(machine, scope)?.len(),
+                &format!("{scope} pack")
+            )
         )?;
         let faults = packs::inventory(machine).1;
         warn_of(&faults)?;
-        ensure!(faults.is_empty(), "{} left to mend", counted(faults.len(), "fault"));
+        ensure!(
+            faults.is_empty(),
+            "{} left to mend",
+            counted(faults.len(), "fault")
+        );
         Ok(())
     }
 }
@@ -161,7 +205,11 @@ impl Repair {
 pub fn describe(out: &mut impl Write, pack: &Verified) -> anyhow::Result<()> {
     table(out, &sign::identity(pack)?)?;
     if !pack.manifest.description.is_empty() {
-        writeln!(out, "\n{}: {}", pack.manifest.name, pack.manifest.description)?;
+        writeln!(
+            out,
+            "\n{}: {}",
+            pack.manifest.name, pack.manifest.description
+        )?;
     }
     for entry in Entry::all_of(&pack.manifest) {
         writeln!(out)?;

@@ -40,15 +40,35 @@ pub enum Key {
 impl Key {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         match self {
-            Self::Add { publisher, file, whose } => {
-                let signer = trust::add(machine, whose.scope(), &publisher, &keys::read_public(&file)?)?;
-                writeln!(out, "Trusting {publisher} ({}) as a {} key.", signer.fingerprint()?, whose.scope())?;
+            Self::Add {
+                publisher,
+                file,
+                whose,
+            } => {
+                let signer = trust::add(
+                    machine,
+                    whose.scope(),
+                    &publisher,
+                    &keys::read_public(&file)?,
+                )?;
+                writeln!(
+                    out,
+                    "Trusting {publisher} ({}) as a {} key.",
+                    signer.fingerprint()?,
+                    whose.scope()
+                )?;
             }
             Self::List { json } => list(out, machine, json)?,
             Self::Remove { publisher, whose } => {
                 for signer in trust::remove(machine, whose.scope(), &publisher)? {
-                    let fingerprint = signer.fingerprint().unwrap_or_else(|_| "a damaged key".to_owned());
-                    writeln!(out, "No longer trusting {} ({fingerprint}).", signer.publisher)?;
+                    let fingerprint = signer
+                        .fingerprint()
+                        .unwrap_or_else(|_| "a damaged key".to_owned());
+                    writeln!(
+                        out,
+                        "No longer trusting {} ({fingerprint}).",
+                        signer.publisher
+                    )?;
                 }
                 warn_of(&packs::inventory(machine).1)?;
             }
@@ -61,13 +81,23 @@ fn list(out: &mut impl Write, machine: &Machine, as_json: bool) -> anyhow::Resul
     let mut rows = Vec::new();
     for scope in Scope::ALL {
         for signer in trust::list(machine, scope)? {
-            rows.push([signer.publisher.clone(), signer.fingerprint()?, scope.to_string()]);
+            rows.push([
+                signer.publisher.clone(),
+                signer.fingerprint()?,
+                scope.to_string(),
+            ]);
         }
     }
     let object = |[publisher, fingerprint, scope]: &[String; 3]| json!({ "publisher": publisher, "fingerprint": fingerprint, "scope": scope });
     match (as_json, rows.is_empty()) {
-        (true, _) => write_json(out, &json!({ "keys": rows.iter().map(object).collect::<Vec<_>>() }))?,
-        (false, true) => writeln!(out, "No key is trusted yet. Add one with `guard key add PUBLISHER FILE.pub`.")?,
+        (true, _) => write_json(
+            out,
+            &json!({ "keys": rows.iter().map(object).collect::<Vec<_>>() }),
+        )?,
+        (false, true) => writeln!(
+            out,
+            "No key is trusted yet. Add one with `guard key add PUBLISHER FILE.pub`."
+        )?,
         (false, false) => table(out, &rows)?,
     }
     Ok(())

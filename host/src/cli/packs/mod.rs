@@ -49,7 +49,11 @@ pub struct Whose {
 
 impl Whose {
     fn scope(&self) -> Scope {
-        if self.system { Scope::System } else { Scope::User }
+        if self.system {
+            Scope::System
+        } else {
+            Scope::User
+        }
     }
 }
 
@@ -77,15 +81,31 @@ impl Command {
 
 /// Says on standard error which packs cannot do their job.
 fn warn_of(faults: &[Finding]) -> io::Result<()> {
-    faults.iter().try_for_each(|fault| writeln!(io::stderr(), "guard: calls {}\n  {}", fault.reason, fault.safer))
+    faults.iter().try_for_each(|fault| {
+        writeln!(
+            io::stderr(),
+            "guard: calls {}\n  {}",
+            fault.reason,
+            fault.safer
+        )
+    })
 }
 
 /// Rows in aligned columns.
 fn table<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Result<()> {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
     let widths: [usize; N] = std::array::from_fn(width);
     for row in rows {
-        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        let cells: Vec<_> = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .collect();
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())

@@ -57,13 +57,21 @@ impl Rules {
 
 /// The rule of that id, the rules of that pack, or the rules that have that name in some pack.
 fn chosen(entries: Vec<Entry>, id: &str) -> anyhow::Result<Vec<Entry>> {
-    let (chosen, others): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|entry| entry.rule.id == id || entry.rule.id.split('/').any(|part| part == id));
+    let (chosen, others): (Vec<_>, Vec<_>) = entries
+        .into_iter()
+        .partition(|entry| entry.rule.id == id || entry.rule.id.split('/').any(|part| part == id));
     if !chosen.is_empty() {
         return Ok(chosen);
     }
-    if id.split('/').next().is_some_and(packs::is_reserved_for_guard) && !id.starts_with("floor") {
-        bail!("{id} comes from guard itself or from your config, not from a pack; its message says what to do");
+    if id
+        .split('/')
+        .next()
+        .is_some_and(packs::is_reserved_for_guard)
+        && !id.starts_with("floor")
+    {
+        bail!(
+            "{id} comes from guard itself or from your config, not from a pack; its message says what to do"
+        );
     }
     let likeness = |entry: &Entry| strsim::normalized_levenshtein(id, &entry.rule.id);
     match others
@@ -78,13 +86,19 @@ fn chosen(entries: Vec<Entry>, id: &str) -> anyhow::Result<Vec<Entry>> {
 
 impl Entry {
     pub fn all_of(manifest: &Manifest) -> impl Iterator<Item = Self> {
-        let entry =
-            |rule| Self { pack: manifest.name.clone(), rule: Rule { id: manifest.full_id(rule), ..rule.clone() } };
+        let entry = |rule| Self {
+            pack: manifest.name.clone(),
+            rule: Rule {
+                id: manifest.full_id(rule),
+                ..rule.clone()
+            },
+        };
         manifest.rules.iter().map(entry)
     }
 
     fn of_floor(rule: &floor::Rule) -> Self {
-        let owned = |examples: &[&str]| examples.iter().map(|&example| example.to_owned()).collect();
+        let owned =
+            |examples: &[&str]| examples.iter().map(|&example| example.to_owned()).collect();
         let rule = Rule {
             id: rule.id.to_owned(),
             verdict: Verdict::Deny,
@@ -100,25 +114,51 @@ impl Entry {
             passes: owned(rule.passes),
             example_settings: None,
         };
-        Self { pack: "floor".to_owned(), rule }
+        Self {
+            pack: "floor".to_owned(),
+            rule,
+        }
     }
 
     fn row(&self) -> [String; 3] {
-        let first_sentence = self.rule.doc.split_inclusive(". ").next().unwrap_or_default();
-        [self.rule.id.clone(), self.rule.verdict.to_string(), printable(first_sentence.trim_end(), 100)]
+        let first_sentence = self
+            .rule
+            .doc
+            .split_inclusive(". ")
+            .next()
+            .unwrap_or_default();
+        [
+            self.rule.id.clone(),
+            self.rule.verdict.to_string(),
+            printable(first_sentence.trim_end(), 100),
+        ]
     }
 
     /// When the rule applies, and what it then says.
     pub fn write_words(&self, out: &mut impl Write) -> io::Result<()> {
         let (rule, bold) = (&self.rule, Style::new().bold());
-        writeln!(out, "{bold}{}{bold:#} ({})\n  {}", rule.id, rule.verdict, rule.doc)?;
+        writeln!(
+            out,
+            "{bold}{}{bold:#} ({})\n  {}",
+            rule.id, rule.verdict, rule.doc
+        )?;
         let lines = [
             ("Says", rule.message.as_str()),
             ("Safer", &rule.safer),
             ("Programs", &rule.programs.join(", ")),
             ("Effects", &rule.effects.join(", ")),
-            ("Only", if rule.only_unattended { "with nobody attending" } else { "" }),
-            ("Needs the setting", rule.only_if_set.as_deref().unwrap_or_default()),
+            (
+                "Only",
+                if rule.only_unattended {
+                    "with nobody attending"
+                } else {
+                    ""
+                },
+            ),
+            (
+                "Needs the setting",
+                rule.only_if_set.as_deref().unwrap_or_default(),
+            ),
             ("Meter", rule.meter.as_deref().unwrap_or_default()),
         ];
         lines
@@ -129,9 +169,14 @@ impl Entry {
 
     fn write_in_full(&self, out: &mut impl Write) -> io::Result<()> {
         self.write_words(out)?;
-        for (heading, examples) in [("Fires on", &self.rule.fires), ("Passes", &self.rule.passes)] {
+        for (heading, examples) in [
+            ("Fires on", &self.rule.fires),
+            ("Passes", &self.rule.passes),
+        ] {
             writeln!(out, "\n{heading}:")?;
-            examples.iter().try_for_each(|example| writeln!(out, "  {}", printable(example, 300)))?;
+            examples
+                .iter()
+                .try_for_each(|example| writeln!(out, "  {}", printable(example, 300)))?;
         }
         Ok(())
     }

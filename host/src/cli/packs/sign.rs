@@ -50,15 +50,25 @@ impl Keygen {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let path = machine.expand_tilde(&self.file);
         let (key, public_path) = keys::generate(&path, self.encrypt)?;
-        writeln!(out, "Wrote the secret key {} ({}).", quoted(&path), signature::fingerprint(&key))?;
-        Ok(writeln!(out, "Share its public half. To trust it: guard key add PUBLISHER {}", quoted(&public_path))?)
+        writeln!(
+            out,
+            "Wrote the secret key {} ({}).",
+            quoted(&path),
+            signature::fingerprint(&key)
+        )?;
+        Ok(writeln!(
+            out,
+            "Share its public half. To trust it: guard key add PUBLISHER {}",
+            quoted(&public_path)
+        )?)
     }
 }
 
 impl Sign {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let wasm = signed::read_wasm(&self.pack)?;
-        let Manifest { name, version, .. } = Manifest::of(&wasm).with_context(|| self.pack.display().to_string())?;
+        let Manifest { name, version, .. } =
+            Manifest::of(&wasm).with_context(|| self.pack.display().to_string())?;
         let key = keys::read_private(&machine.expand_tilde(&self.key))?;
         let path = signature::beside(&self.pack);
         store::write_atomically(&path, signature::sign(&wasm, &key)?.as_bytes(), 0o644)
@@ -80,7 +90,10 @@ impl Verify {
         match self.json {
             true => write_json(
                 out,
-                &identity.into_iter().map(|[key, value]| (key, json!(value))).collect::<serde_json::Value>(),
+                &identity
+                    .into_iter()
+                    .map(|[key, value]| (key, json!(value)))
+                    .collect::<serde_json::Value>(),
             )?,
             false => table(out, &identity)?,
         }

@@ -43,12 +43,17 @@ pub struct Allow {
 impl Allow {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let now = Timestamp::now();
-        let Some(rule) = self.rule else { return list(out, &allowances::in_force(machine, now)?, self.json) };
+        let Some(rule) = self.rule else {
+            return list(out, &allowances::in_force(machine, now)?, self.json);
+        };
         let policy = Policy::load(machine, &project_here(machine)?, false);
         let project = self.here.then(|| policy.project.clone());
         if self.revoke {
             let revoked = allowances::revoke(machine, &rule, project.as_deref())?;
-            ensure!(revoked > 0, "{rule} is not allowed there; `guard allow --list` shows what is");
+            ensure!(
+                revoked > 0,
+                "{rule} is not allowed there; `guard allow --list` shows what is"
+            );
             return Ok(writeln!(out, "{} asks again.", shown(&rule))?);
         }
         check_rule(&rule, &policy, machine)?;
@@ -58,13 +63,25 @@ impl Allow {
         );
         if let Some(project) = &project {
             let is_a_project = Reach::of(project, machine).holds(&paths::real(project));
-            ensure!(is_a_project, "{} is not a project; run this in the one that you mean", shown_path(project));
+            ensure!(
+                is_a_project,
+                "{} is not a project; run this in the one that you mean",
+                shown_path(project)
+            );
         }
         person::require()?;
-        let allowance = Allowance { rule, project, expires: now.checked_add(self.duration.0)? };
+        let allowance = Allowance {
+            rule,
+            project,
+            expires: now.checked_add(self.duration.0)?,
+        };
         allowances::grant(machine, allowance.clone(), now)?;
         writeln!(out, "{}", described(&allowance))?;
-        Ok(writeln!(out, "To end it sooner: guard allow {} --revoke", allowance.rule)?)
+        Ok(writeln!(
+            out,
+            "To end it sooner: guard allow {} --revoke",
+            allowance.rule
+        )?)
     }
 }
 
@@ -72,28 +89,51 @@ fn check_rule(rule: &str, policy: &Policy, machine: &Machine) -> anyhow::Result<
     if let Some(why) = policy.why_not_allowable(rule, false) {
         bail!("{rule} cannot be allowed: {why}");
     }
-    let known: Vec<_> = packs::rule_ids(machine)?.into_iter().chain(policy.own_asking_rules()).collect();
+    let known: Vec<_> = packs::rule_ids(machine)?
+        .into_iter()
+        .chain(policy.own_asking_rules())
+        .collect();
     match nearest(rule, known.iter().map(String::as_str)) {
         _ if known.iter().any(|id| id == rule) => Ok(()),
         Some(meant) => bail!("there is no rule {rule}; did you mean {meant}?"),
-        None => bail!("there is no rule {rule}; give one rule as pack/rule, as `guard rules` lists them"),
+        None => bail!(
+            "there is no rule {rule}; give one rule as pack/rule, as `guard rules` lists them"
+        ),
     }
 }
 
 fn list(out: &mut impl Write, in_force: &[Allowance], as_json: bool) -> anyhow::Result<()> {
     if as_json {
-        return Ok(write_json(out, &serde_json::json!({"allowances": in_force}))?);
+        return Ok(write_json(
+            out,
+            &serde_json::json!({"allowances": in_force}),
+        )?);
     }
     if in_force.is_empty() {
         writeln!(out, "No rule is allowed.")?;
     }
-    Ok(in_force.iter().try_for_each(|allowance| writeln!(out, "{}", described(allowance)))?)
+    Ok(in_force
+        .iter()
+        .try_for_each(|allowance| writeln!(out, "{}", described(allowance)))?)
 }
 
-fn described(Allowance { rule, project, expires }: &Allowance) -> String {
+fn described(
+    Allowance {
+        rule,
+        project,
+        expires,
+    }: &Allowance,
+) -> String {
     let place = match project {
-        Some(project) => format!("about what lies in {} and its worktrees", shown_path(project)),
+        Some(project) => format!(
+            "about what lies in {} and its worktrees",
+            shown_path(project)
+        ),
         None => "in any project".to_owned(),
     };
-    format!("{} does not ask {place} until {}", shown(rule), local_time(*expires, &TimeZone::system()))
+    format!(
+        "{} does not ask {place} until {}",
+        shown(rule),
+        local_time(*expires, &TimeZone::system())
+    )
 }

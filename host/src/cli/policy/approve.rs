@@ -27,7 +27,9 @@ pub struct Approve {
 impl Approve {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let waiting = approvals::waiting(machine, Timestamp::now())?;
-        let Some(code) = self.code else { return Ok(list(out, &waiting)?) };
+        let Some(code) = self.code else {
+            return Ok(list(out, &waiting)?);
+        };
         person::require()?;
         let request =
             waiting.iter().find(|request| request.code().eq_ignore_ascii_case(code.trim())).with_context(|| {
@@ -38,7 +40,10 @@ impl Approve {
         describe(out, request)?;
         ensure!(agrees(out, "Let this call through once?")?, "not approved");
         request.approve(machine, Timestamp::now())?;
-        Ok(writeln!(out, "Approved. Have the agent send the same call again within {APPROVAL_LIFE:#}.")?)
+        Ok(writeln!(
+            out,
+            "Approved. Have the agent send the same call again within {APPROVAL_LIFE:#}."
+        )?)
     }
 }
 
@@ -47,7 +52,13 @@ fn list(out: &mut impl Write, waiting: &[Request]) -> io::Result<()> {
         writeln!(out, "No call waits for approval.")?;
     }
     waiting.iter().try_for_each(|request| {
-        writeln!(out, "{}  {}  {}", shown(request.code()), shown_path(&request.cwd), printable(&request.call, 100))
+        writeln!(
+            out,
+            "{}  {}  {}",
+            shown(request.code()),
+            shown_path(&request.cwd),
+            printable(&request.call, 100)
+        )
     })
 }
 
@@ -60,7 +71,13 @@ fn describe(out: &mut impl Write, request: &Request) -> io::Result<()> {
         shown(&request.tool),
         shown_path(&request.cwd)
     )?;
-    request.call.split('\n').try_for_each(|line| writeln!(out, "  | {}", printable(line, usize::MAX)))?;
+    request
+        .call
+        .split('\n')
+        .try_for_each(|line| writeln!(out, "  | {}", printable(line, usize::MAX)))?;
     writeln!(out)?;
-    request.objections.iter().try_for_each(|it| writeln!(out, "{}: {}", shown(&it.rule), shown(&it.reason)))
+    request
+        .objections
+        .iter()
+        .try_for_each(|it| writeln!(out, "{}: {}", shown(&it.rule), shown(&it.reason)))
 }

@@ -50,7 +50,9 @@ impl Config {
         let project = &project_here(machine)?;
         let path = |origin| config_path(origin, machine, project);
         match self {
-            Self::Show { json } => return show::show(out, &Policy::load_for_watcher(machine, project), json),
+            Self::Show { json } => {
+                return show::show(out, &Policy::load_for_watcher(machine, project), json);
+            }
             Self::Check { file: None } => {
                 name_stray_files(out, project)?;
                 return show::check(out, &Policy::load(machine, project, false), machine);
@@ -58,17 +60,42 @@ impl Config {
             Self::Check { file: Some(file) } => {
                 return show::check(out, &Policy::of_file(&file, machine, project), machine);
             }
-            Self::Init { project } => init(out, &path(if project { Origin::Project } else { Origin::User }))?,
+            Self::Init { project } => init(
+                out,
+                &path(if project {
+                    Origin::Project
+                } else {
+                    Origin::User
+                }),
+            )?,
             Self::Trust { revoke: false } => grant_trust(out, &path(Origin::Project), machine)?,
             Self::Trust { revoke: true } => {
-                ensure!(trust::revoke(machine, &path(Origin::Project))?, "this project's config was not trusted");
-                writeln!(out, "{} can only tighten again.", shown_path(&path(Origin::Project)))?;
+                ensure!(
+                    trust::revoke(machine, &path(Origin::Project))?,
+                    "this project's config was not trusted"
+                );
+                writeln!(
+                    out,
+                    "{} can only tighten again.",
+                    shown_path(&path(Origin::Project))
+                )?;
             }
             Self::Import(command) => command.run(out, machine, project)?,
             Self::Path => [Origin::System, Origin::User, Origin::Project]
                 .into_iter()
-                .try_for_each(|origin| writeln!(out, "{:8} {}", origin.to_string(), shown_path(&path(origin))))?,
-            Self::Schema => writeln!(out, "{}", serde_json::to_string_pretty(&schemars::schema_for!(ConfigFile))?)?,
+                .try_for_each(|origin| {
+                    writeln!(
+                        out,
+                        "{:8} {}",
+                        origin.to_string(),
+                        shown_path(&path(origin))
+                    )
+                })?,
+            Self::Schema => writeln!(
+                out,
+                "{}",
+                serde_json::to_string_pretty(&schemars::schema_for!(ConfigFile))?
+            )?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -76,14 +103,28 @@ impl Config {
 
 fn name_stray_files(out: &mut impl Write, project: &Path) -> std::io::Result<()> {
     let cwd = std::env::current_dir()?;
-    let below_root = cwd.ancestors().take_while(|folder| *folder != project).map(|folder| folder.join(PROJECT_FILE));
-    below_root.filter(|file| file.exists()).try_for_each(|file| {
-        writeln!(out, "ignored: {}: a project's file belongs in its root, {}", shown_path(&file), shown_path(project))
-    })
+    let below_root = cwd
+        .ancestors()
+        .take_while(|folder| *folder != project)
+        .map(|folder| folder.join(PROJECT_FILE));
+    below_root
+        .filter(|file| file.exists())
+        .try_for_each(|file| {
+            writeln!(
+                out,
+                "ignored: {}: a project's file belongs in its root, {}",
+                shown_path(&file),
+                shown_path(project)
+            )
+        })
 }
 
 fn init(out: &mut impl Write, path: &Path) -> anyhow::Result<()> {
-    ensure!(path.symlink_metadata().is_err(), "{} exists already; edit it, or move it away first", path.display());
+    ensure!(
+        path.symlink_metadata().is_err(),
+        "{} exists already; edit it, or move it away first",
+        path.display()
+    );
     store::write_atomically(path, TEMPLATE.as_bytes(), 0o644)
         .with_context(|| format!("cannot write {}", path.display()))?;
     Ok(writeln!(out, "Wrote {}", shown_path(path))?)
@@ -93,6 +134,13 @@ fn grant_trust(out: &mut impl Write, path: &Path, machine: &Machine) -> anyhow::
     let layer = Layer::read(Origin::Project, path, machine)?;
     let layer = layer.with_context(|| format!("there is no {} to trust", path.display()))?;
     trust::grant(machine, &layer)?;
-    layer.text.lines().try_for_each(|line| writeln!(out, "  | {}", super::shown(line)))?;
-    Ok(writeln!(out, "Trusted {} until it changes. To undo: guard config trust --revoke", shown_path(path))?)
+    layer
+        .text
+        .lines()
+        .try_for_each(|line| writeln!(out, "  | {}", super::shown(line)))?;
+    Ok(writeln!(
+        out,
+        "Trusted {} until it changes. To undo: guard config trust --revoke",
+        shown_path(path)
+    )?)
 }

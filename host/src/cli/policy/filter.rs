@@ -47,28 +47,57 @@ pub struct Filter {
 impl Filter {
     pub fn into_test(self, machine: &Machine) -> anyhow::Result<impl Fn(&Record) -> bool> {
         let project: Option<PathBuf> = self.here.then(|| project_here(machine)).transpose()?;
-        let is_job = self.job.as_ref().map(|wanted| runner::is_job_named(wanted, machine));
+        let is_job = self
+            .job
+            .as_ref()
+            .map(|wanted| runner::is_job_named(wanted, machine));
         Ok(move |record: &Record| {
-            let mut rules = record.rules.iter().chain(record.lifted.iter().map(|lifted| &lifted.rule));
+            let mut rules = record
+                .rules
+                .iter()
+                .chain(record.lifted.iter().map(|lifted| &lifted.rule));
             self.since.is_none_or(|since| record.time >= since)
                 && self.until.is_none_or(|until| record.time < until)
                 && (self.verdict.is_empty() || self.verdict.contains(&record.verdict))
-                && self.rule.as_ref().is_none_or(|wanted| rules.any(|rule| selects(wanted, rule)))
-                && self.agent.as_ref().is_none_or(|agent| record.agent.eq_ignore_ascii_case(agent))
                 && self
-                    .conversation
+                    .rule
                     .as_ref()
-                    .is_none_or(|start| record.conversation.as_ref().is_some_and(|id| id.starts_with(start)))
-                && is_job.as_ref().is_none_or(|is_job| record.job.as_deref().is_some_and(is_job))
-                && self.grep.as_ref().is_none_or(|text| record.call.contains(text))
-                && project.as_ref().is_none_or(|project| Path::new(&record.project) == project)
+                    .is_none_or(|wanted| rules.any(|rule| selects(wanted, rule)))
+                && self
+                    .agent
+                    .as_ref()
+                    .is_none_or(|agent| record.agent.eq_ignore_ascii_case(agent))
+                && self.conversation.as_ref().is_none_or(|start| {
+                    record
+                        .conversation
+                        .as_ref()
+                        .is_some_and(|id| id.starts_with(start))
+                })
+                && is_job
+                    .as_ref()
+                    .is_none_or(|is_job| record.job.as_deref().is_some_and(is_job))
+                && self
+                    .grep
+                    .as_ref()
+                    .is_none_or(|text| record.call.contains(text))
+                && project
+                    .as_ref()
+                    .is_none_or(|project| Path::new(&record.project) == project)
         })
     }
 }
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let ago = || Timestamp::now().checked_sub(text.parse::<Interval>().ok()?.0).ok();
-    let local = || TimeZone::system().to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let ago = || {
+        Timestamp::now()
+            .checked_sub(text.parse::<Interval>().ok()?.0)
+            .ok()
+    };
+    let local = || {
+        TimeZone::system()
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
+    };
     text.parse()
         .ok()
         .or_else(local)
@@ -77,5 +106,7 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 fn verdict(text: &str) -> Result<Verdict, &'static str> {
-    text.to_lowercase().parse().map_err(|_| "the verdicts are allow, warn, ask and deny")
+    text.to_lowercase()
+        .parse()
+        .map_err(|_| "the verdicts are allow, warn, ask and deny")
 }

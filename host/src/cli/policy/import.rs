@@ -26,7 +26,12 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(self, out: &mut impl Write, machine: &Machine, project: &Path) -> anyhow::Result<()> {
+    pub fn run(
+        self,
+        out: &mut impl Write,
+        machine: &Machine,
+        project: &Path,
+    ) -> anyhow::Result<()> {
         let imported = import::read_all(machine, project)?;
         if imported.is_empty() {
             let places = ".claude/omc.jsonc, claude-omc/config.jsonc in your config folder or ~/.agentsentinel.yaml";
@@ -37,9 +42,19 @@ impl Import {
         let mut config: DocumentMut = old.parse()?;
         let before = config.to_string();
         for keys in imported.chunk_by(|a, b| a.file == b.file) {
-            keys.iter().take(1).try_for_each(|first| writeln!(out, "{}", shown_path(&first.file)))?;
+            keys.iter()
+                .take(1)
+                .try_for_each(|first| writeln!(out, "{}", shown_path(&first.file)))?;
             for key in keys {
-                writeln!(out, "  {}", shown(&format!("{} -> {}", key.key, self.take(&key.becomes, &mut config)?)))?;
+                writeln!(
+                    out,
+                    "  {}",
+                    shown(&format!(
+                        "{} -> {}",
+                        key.key,
+                        self.take(&key.becomes, &mut config)?
+                    ))
+                )?;
             }
         }
         let after = Layer::parse(Origin::User, &path, config.to_string())?.text;
@@ -56,7 +71,9 @@ impl Import {
         let (key, value) = match becomes {
             Becomes::Nothing(why) => return Ok(format!("nothing: {why}")),
             Becomes::Setting(key, value) if key == "patterns" && !self.with_patterns => {
-                return Ok(format!("nothing yet: {value} widen what gets approved; take them with --with-patterns"));
+                return Ok(format!(
+                    "nothing yet: {value} widen what gets approved; take them with --with-patterns"
+                ));
             }
             Becomes::Setting(key, value) => (key, value),
         };
@@ -68,7 +85,11 @@ impl Import {
         match (slot.as_array_mut(), value.as_array()) {
             (Some(kept), Some(items)) => {
                 let is_new = |item: &&str| kept.iter().all(|old| old.as_str() != Some(item));
-                let added: Vec<_> = items.iter().filter_map(toml::Value::as_str).filter(is_new).collect();
+                let added: Vec<_> = items
+                    .iter()
+                    .filter_map(toml::Value::as_str)
+                    .filter(is_new)
+                    .collect();
                 kept.extend(added);
             }
             _ if is_set => return Ok(format!("nothing: your config has {key} = {}", bare(slot))),
@@ -84,5 +105,7 @@ impl Import {
 }
 
 fn bare(item: &Item) -> String {
-    item.as_value().map(|value| value.clone().decorated("", "").to_string()).unwrap_or_default()
+    item.as_value()
+        .map(|value| value.clone().decorated("", "").to_string())
+        .unwrap_or_default()
 }

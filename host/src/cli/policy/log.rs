@@ -38,7 +38,8 @@ impl Log {
         let cannot_read = || format!("cannot read {}", log.path().display());
         let since = self.filter.since;
         let is_wanted = self.filter.into_test(machine)?;
-        let is_wanted_or_failed = |read: &io::Result<Record>| read.as_ref().map_or(true, &is_wanted);
+        let is_wanted_or_failed =
+            |read: &io::Result<Record>| read.as_ref().map_or(true, &is_wanted);
         let out = &mut BufWriter::new(io::stdout().lock());
         let show = |out: &mut BufWriter<_>, record: &Record| match self.json {
             true => write_json(out, record),
@@ -48,21 +49,39 @@ impl Log {
         if !self.json && !log.path().exists() {
             eprintln!("Nothing is logged yet. `guard doctor` says whether your agents run guard.");
         }
-        let follower = self.follow.then(|| Follower::new(&log)).transpose().with_context(cannot_read)?;
-        let Some(limit) = self.limit.or(self.follow.then_some(RECORDS_BEFORE_FOLLOWING)) else {
-            let mut records = audit::read_since(&log, since).with_context(cannot_read)?.filter(is_wanted_or_failed);
+        let follower = self
+            .follow
+            .then(|| Follower::new(&log))
+            .transpose()
+            .with_context(cannot_read)?;
+        let Some(limit) = self
+            .limit
+            .or(self.follow.then_some(RECORDS_BEFORE_FOLLOWING))
+        else {
+            let mut records = audit::read_since(&log, since)
+                .with_context(cannot_read)?
+                .filter(is_wanted_or_failed);
             records.try_for_each(|record| show(out, &record?))?;
             return Ok(out.flush()?);
         };
-        let latest = audit::latest_since(&log, since).with_context(cannot_read)?.filter(is_wanted_or_failed);
+        let latest = audit::latest_since(&log, since)
+            .with_context(cannot_read)?
+            .filter(is_wanted_or_failed);
         let latest: Vec<_> = latest.take(limit).collect::<io::Result<_>>()?;
-        latest.iter().rev().try_for_each(|record| show(out, record))?;
+        latest
+            .iter()
+            .rev()
+            .try_for_each(|record| show(out, record))?;
         out.flush()?;
-        let Some(mut follower) = follower else { return Ok(()) };
+        let Some(mut follower) = follower else {
+            return Ok(());
+        };
         loop {
             match follower.poll().with_context(cannot_read)? {
                 // What came just after the follower started has been shown already.
-                Some(record) if is_wanted(&record) && !latest.contains(&record) => show(out, &record)?,
+                Some(record) if is_wanted(&record) && !latest.contains(&record) => {
+                    show(out, &record)?
+                }
                 Some(_) => {}
                 None => {
                     out.flush()?;
@@ -76,10 +95,26 @@ impl Log {
 fn write_text(out: &mut impl Write, record: &Record, zone: &TimeZone) -> io::Result<()> {
     let (time, agent) = (local_time(record.time, zone), printable(&record.agent, 20));
     let (cwd, call) = (printable(&record.cwd, 100), printable(&record.call, 200));
-    writeln!(out, "{time}  {:5}  {agent:7}  {cwd}  {call}", record.verdict)?;
+    writeln!(
+        out,
+        "{time}  {:5}  {agent:7}  {cwd}  {call}",
+        record.verdict
+    )?;
     if let Some(reason) = &record.reason {
-        writeln!(out, "    {}: {}", printable(&record.rules.join(", "), 200), printable(reason, 300))?;
+        writeln!(
+            out,
+            "    {}: {}",
+            printable(&record.rules.join(", "), 200),
+            printable(reason, 300)
+        )?;
     }
     let mut lifted = record.lifted.iter();
-    lifted.try_for_each(|it| writeln!(out, "    {}: lifted by {}", printable(&it.rule, 100), printable(&it.by, 20)))
+    lifted.try_for_each(|it| {
+        writeln!(
+            out,
+            "    {}: lifted by {}",
+            printable(&it.rule, 100),
+            printable(&it.by, 20)
+        )
+    })
 }

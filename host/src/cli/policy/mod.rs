@@ -51,7 +51,10 @@ impl Command {
 /// The project that an agent started in this folder would have.
 fn project_here(machine: &Machine) -> anyhow::Result<PathBuf> {
     let cwd = std::env::current_dir().context("cannot use the current folder")?;
-    Ok(facts::project_root(&Invocation::new("check", "", Call::Shell(String::new()), cwd), machine))
+    Ok(facts::project_root(
+        &Invocation::new("check", "", Call::Shell(String::new()), cwd),
+        machine,
+    ))
 }
 
 fn agrees(out: &mut impl Write, question: &str) -> io::Result<bool> {
@@ -71,5 +74,7 @@ fn shown_path(path: &Path) -> String {
 }
 
 fn local_time(time: Timestamp, zone: &TimeZone) -> String {
-    zone.to_datetime(time).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    zone.to_datetime(time)
+        .strftime("%Y-%m-%d %H:%M:%S")
+        .to_string()
 }

@@ -17,11 +17,31 @@ pub fn show(out: &mut impl Write, policy: &Policy, as_json: bool) -> anyhow::Res
         write_json(out, &report(policy, &faults))?;
         return Ok(exit_code(&faults));
     }
-    for Entry { key, value, origin, locked, note } in policy.entries() {
-        let value = if value.is_null() { "(unset)".to_owned() } else { value.to_string() };
-        let remarks = locked.then_some("locked").into_iter().chain(note).map(|remark| format!(", {remark}"));
+    for Entry {
+        key,
+        value,
+        origin,
+        locked,
+        note,
+    } in policy.entries()
+    {
+        let value = if value.is_null() {
+            "(unset)".to_owned()
+        } else {
+            value.to_string()
+        };
+        let remarks = locked
+            .then_some("locked")
+            .into_iter()
+            .chain(note)
+            .map(|remark| format!(", {remark}"));
         let setting = shown(&format!("{key} = {value}"));
-        writeln!(out, "{setting:48} # {}{}", source(policy, origin), remarks.collect::<String>())?;
+        writeln!(
+            out,
+            "{setting:48} # {}{}",
+            source(policy, origin),
+            remarks.collect::<String>()
+        )?;
     }
     if policy.ignored.len() + faults.len() > 0 {
         writeln!(out)?;
@@ -33,30 +53,57 @@ pub fn show(out: &mut impl Write, policy: &Policy, as_json: bool) -> anyhow::Res
 pub fn check(out: &mut impl Write, policy: &Policy, machine: &Machine) -> anyhow::Result<ExitCode> {
     let faults = policy.all_faults();
     if policy.files.is_empty() && faults.is_empty() {
-        writeln!(out, "There is no config file, so the defaults apply. `guard config init` writes one.")?;
+        writeln!(
+            out,
+            "There is no config file, so the defaults apply. `guard config init` writes one."
+        )?;
     }
-    for (_, path) in policy.files.iter().filter(|(_, path)| faults.iter().all(|fault| fault.path != *path)) {
+    for (_, path) in policy
+        .files
+        .iter()
+        .filter(|(_, path)| faults.iter().all(|fault| fault.path != *path))
+    {
         writeln!(out, "ok: {}", shown_path(path))?;
     }
     write_problems(out, policy, &faults)?;
     let missing = policy.missing_packs(machine);
-    missing.iter().try_for_each(|pack| writeln!(out, "missing: every call {}. {}", pack.reason, pack.safer))?;
-    Ok(if missing.is_empty() { exit_code(&faults) } else { ExitCode::FAILURE })
+    missing.iter().try_for_each(|pack| {
+        writeln!(out, "missing: every call {}. {}", pack.reason, pack.safer)
+    })?;
+    Ok(if missing.is_empty() {
+        exit_code(&faults)
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn exit_code(faults: &[Fault]) -> ExitCode {
-    if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if faults.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn source(policy: &Policy, origin: Origin) -> String {
-    policy.file_of(origin).map_or_else(|| origin.to_string(), shown_path)
+    policy
+        .file_of(origin)
+        .map_or_else(|| origin.to_string(), shown_path)
 }
 
 fn write_problems(out: &mut impl Write, policy: &Policy, faults: &[Fault]) -> io::Result<()> {
     for ignored in &policy.ignored {
-        writeln!(out, "ignored: {} in {}: {}", shown(&ignored.key), source(policy, ignored.origin), ignored.why)?;
+        writeln!(
+            out,
+            "ignored: {} in {}: {}",
+            shown(&ignored.key),
+            source(policy, ignored.origin),
+            ignored.why
+        )?;
     }
-    faults.iter().try_for_each(|fault| writeln!(out, "broken: {fault}"))
+    faults
+        .iter()
+        .try_for_each(|fault| writeln!(out, "broken: {fault}"))
 }
 
 fn report(policy: &Policy, faults: &[Fault]) -> Value {
@@ -66,7 +113,12 @@ fn report(policy: &Policy, faults: &[Fault]) -> Value {
         let value = if redact(&text) == text { value } else { redact(&text).into() };
         json!({"key": key, "value": value, "origin": origin.to_string(), "file": file(origin), "locked": locked, "note": note})
     });
-    let ignored = policy.ignored.iter().map(|it| json!({"key": it.key, "file": file(it.origin), "why": it.why}));
-    let faults = faults.iter().map(|it| json!({"file": it.path.to_string_lossy(), "line": it.line, "cause": it.cause}));
+    let ignored = policy
+        .ignored
+        .iter()
+        .map(|it| json!({"key": it.key, "file": file(it.origin), "why": it.why}));
+    let faults = faults
+        .iter()
+        .map(|it| json!({"file": it.path.to_string_lossy(), "line": it.line, "cause": it.cause}));
     json!({"settings": Value::from_iter(settings), "ignored": Value::from_iter(ignored), "faults": Value::from_iter(faults)})
 }

@@ -60,18 +60,37 @@ struct Spending {
 impl Stats {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let since = self.filter.since;
-        let (log, zone, is_wanted) = (Log::new(machine), TimeZone::system(), self.filter.into_test(machine)?);
+        let (log, zone, is_wanted) = (
+            Log::new(machine),
+            TimeZone::system(),
+            self.filter.into_test(machine)?,
+        );
         let mut summary = Summary::default();
-        for record in audit::read_since(&log, since).with_context(|| format!("cannot read {}", log.path().display()))? {
-            Some(record?).filter(&is_wanted).into_iter().for_each(|record| summary.add(record, &zone));
+        for record in audit::read_since(&log, since)
+            .with_context(|| format!("cannot read {}", log.path().display()))?
+        {
+            Some(record?)
+                .filter(&is_wanted)
+                .into_iter()
+                .for_each(|record| summary.add(record, &zone));
         }
         // A deleted folder is in no project, and the user's own budgets hold there.
         let project = project_here(machine).unwrap_or_else(|_| machine.home.clone());
         for (meter, budget) in Policy::load(machine, &project, false).budgets {
             let spent = budgets::spent_today(machine, &meter, Timestamp::now())?;
-            summary.budgets.insert(meter, Spending { spent, per_day: budget.value.per_day });
+            summary.budgets.insert(
+                meter,
+                Spending {
+                    spent,
+                    per_day: budget.value.per_day,
+                },
+            );
         }
-        Ok(if self.json { write_json(out, &summary) } else { summary.write(out) }?)
+        Ok(if self.json {
+            write_json(out, &summary)
+        } else {
+            summary.write(out)
+        }?)
     }
 }
 
@@ -90,33 +109,61 @@ impl Counts {
 impl Summary {
     fn add(&mut self, record: Record, zone: &TimeZone) {
         self.all.add(record.verdict);
-        self.days.entry(zone.to_datetime(record.time).date()).or_default().add(record.verdict);
+        self.days
+            .entry(zone.to_datetime(record.time).date())
+            .or_default()
+            .add(record.verdict);
         *self.agents.entry(record.agent).or_default() += 1;
-        record.rules.into_iter().for_each(|rule| *self.rules.entry(rule).or_default() += 1);
+        record
+            .rules
+            .into_iter()
+            .for_each(|rule| *self.rules.entry(rule).or_default() += 1);
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let Counts { total, allow, warn, ask, deny } = self.all;
+        let Counts {
+            total,
+            allow,
+            warn,
+            ask,
+            deny,
+        } = self.all;
         let calls = if total == 1 { "call" } else { "calls" };
-        writeln!(out, "{total} {calls}: {deny} denied, {ask} asked, {warn} warned, {allow} allowed")?;
+        writeln!(
+            out,
+            "{total} {calls}: {deny} denied, {ask} asked, {warn} warned, {allow} allowed"
+        )?;
         write_top(out, "Top rules", &self.rules)?;
         write_top(out, "Agents", &self.agents)?;
         self.write_chart(out)?;
         if !self.budgets.is_empty() {
             writeln!(out, "\nBudgets today")?;
         }
-        self.budgets.iter().try_for_each(|(meter, it)| writeln!(out, "{:>9}  of {} {meter}", it.spent, it.per_day))
+        self.budgets
+            .iter()
+            .try_for_each(|(meter, it)| writeln!(out, "{:>9}  of {} {meter}", it.spent, it.per_day))
     }
 
     fn write_chart(&self, out: &mut impl Write) -> io::Result<()> {
-        let days = || self.days.iter().skip(self.days.len().saturating_sub(CHART_DAYS));
-        let Some(busiest) = days().map(|(_, counts)| counts.total).max() else { return Ok(()) };
+        let days = || {
+            self.days
+                .iter()
+                .skip(self.days.len().saturating_sub(CHART_DAYS))
+        };
+        let Some(busiest) = days().map(|(_, counts)| counts.total).max() else {
+            return Ok(());
+        };
         writeln!(out, "\nBy day (█ asked or denied, ░ let through)")?;
         let width = |count: u64| (count * CHART_WIDTH).div_ceil(busiest) as usize;
         days().try_for_each(|(day, counts)| {
             let stopped = counts.ask + counts.deny;
-            let bar = "█".repeat(width(stopped)) + &"░".repeat(width(counts.total) - width(stopped));
-            writeln!(out, "  {day}  {bar:0$}  {1} ({stopped} stopped)", CHART_WIDTH as usize, counts.total)
+            let bar =
+                "█".repeat(width(stopped)) + &"░".repeat(width(counts.total) - width(stopped));
+            writeln!(
+                out,
+                "  {day}  {bar:0$}  {1} ({stopped} stopped)",
+                CHART_WIDTH as usize, counts.total
+            )
         })
     }
 }
@@ -127,5 +174,8 @@ fn write_top(out: &mut impl Write, title: &str, counts: &BTreeMap<String, u64>) 
     if !counts.is_empty() {
         writeln!(out, "\n{title}")?;
     }
-    counts.iter().take(TOP).try_for_each(|(name, count)| writeln!(out, "{count:>9}  {}", printable(name, 100)))
+    counts
+        .iter()
+        .take(TOP)
+        .try_for_each(|(name, count)| writeln!(out, "{count:>9}  {}", printable(name, 100)))
 }

@@ -17,9 +17,13 @@ pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode
     let mut out = io::stdout().lock();
     if !json {
         match &obstacle {
-            Some(it) => {
-                writeln!(out, "{}: would be skipped by the {} check: {}", job.name, it.check, line(&it.reason))?
-            }
+            Some(it) => writeln!(
+                out,
+                "{}: would be skipped by the {} check: {}",
+                job.name,
+                it.check,
+                line(&it.reason)
+            )?,
             None => writeln!(out, "{}: no check would stop it", job.name)?,
         }
     }
@@ -42,21 +46,42 @@ pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode
     let granted = (grants.rules.iter().cloned())
         .chain(grants.hosts.iter().map(|host| host.as_str().to_owned()))
         .chain(grants.paths.iter().map(|path| path.display().to_string()))
-        .chain(grants.read.iter().map(|path| format!("{} (read)", path.display())));
+        .chain(
+            grants
+                .read
+                .iter()
+                .map(|path| format!("{} (read)", path.display())),
+        );
     let rows = [
-        ("command", shlex::try_join(command.iter().map(|word| &**word))?),
+        (
+            "command",
+            shlex::try_join(command.iter().map(|word| &**word))?,
+        ),
         ("cwd", job.cwd.display().to_string()),
-        ("timeout", humantime::format_duration(job.timeout).to_string()),
+        (
+            "timeout",
+            humantime::format_duration(job.timeout).to_string(),
+        ),
         ("daily cap", job.daily_cap.to_string()),
         ("iterations", format!("at most {}", plan.max_iterations)),
-        ("sandbox", if job.file.sandbox { "on" } else { "off" }.to_owned()),
+        (
+            "sandbox",
+            if job.file.sandbox { "on" } else { "off" }.to_owned(),
+        ),
         ("stop file", job.stop_file.display().to_string()),
         ("disable file", job.disable_file.display().to_string()),
         ("variables", variables.join(" ")),
         ("grants", granted.collect::<Vec<_>>().join(", ")),
     ];
-    let warnings = plan.warnings.iter().map(|warning| ("warning", warning.clone()));
-    for (name, value) in rows.into_iter().chain(warnings).filter(|(_, value)| !value.is_empty()) {
+    let warnings = plan
+        .warnings
+        .iter()
+        .map(|warning| ("warning", warning.clone()));
+    for (name, value) in rows
+        .into_iter()
+        .chain(warnings)
+        .filter(|(_, value)| !value.is_empty())
+    {
         writeln!(out, "  {name:<13} {}", line(&value))?;
     }
     Ok(ExitCode::SUCCESS)

@@ -62,9 +62,12 @@ impl Run {
         }
         let file = self.job.context("name a job file")?;
         match self.schedule {
-            Some(only) => {
-                print_schedule(&Job::load(&file, machine)?, only, self.every.map_or(HOURLY, |every| every.0), machine)
-            }
+            Some(only) => print_schedule(
+                &Job::load(&file, machine)?,
+                only,
+                self.every.map_or(HOURLY, |every| every.0),
+                machine,
+            ),
             None if self.dry_run => dry_run::show(&Job::load(&file, machine)?, self.json, machine),
             None => make_pass(&file, self.json, machine),
         }
@@ -72,10 +75,19 @@ impl Run {
 }
 
 fn make_pass(file: &Path, json: bool, machine: &Machine) -> anyhow::Result<ExitCode> {
-    ensure!(machine.var(policy::Job::VARIABLE).is_none(), "a job cannot start a job, since only an operator can grant");
-    let job = Job::load(file, machine).inspect_err(|cause| runner::report_broken(file, cause, machine))?;
+    ensure!(
+        machine.var(policy::Job::VARIABLE).is_none(),
+        "a job cannot start a job, since only an operator can grant"
+    );
+    let job = Job::load(file, machine)
+        .inspect_err(|cause| runner::report_broken(file, cause, machine))?;
     let pass = runner::run(&job, machine)?;
-    let summary = format!("{}: {}\nlog: {}", job.name, line(&pass.to_string()), line(&pass.log.to_string_lossy()));
+    let summary = format!(
+        "{}: {}\nlog: {}",
+        job.name,
+        line(&pass.to_string()),
+        line(&pass.log.to_string_lossy())
+    );
     // The exit code must tell the outcome even if nobody reads the output.
     let _ = match (json, pass.outcome.is_bad_news()) {
         (true, _) => write_json(&mut io::stdout(), &pass),
@@ -89,13 +101,22 @@ fn make_pass(file: &Path, json: bool, machine: &Machine) -> anyhow::Result<ExitC
     }))
 }
 
-fn print_schedule(job: &Job, only: Option<Scheduler>, every: Duration, machine: &Machine) -> anyhow::Result<ExitCode> {
+fn print_schedule(
+    job: &Job,
+    only: Option<Scheduler>,
+    every: Duration,
+    machine: &Machine,
+) -> anyhow::Result<ExitCode> {
     let schedule = Schedule::new(job, every, machine)?;
-    let schedulers = only.as_ref().map_or(Scheduler::value_variants(), std::slice::from_ref);
+    let schedulers = only
+        .as_ref()
+        .map_or(Scheduler::value_variants(), std::slice::from_ref);
     let mut entries = Vec::new();
     for &scheduler in schedulers {
         match schedule.entry(scheduler) {
-            Err(cause) if only.is_none() => writeln!(io::stderr(), "guard: {}", line(&format!("{cause:#}")))?,
+            Err(cause) if only.is_none() => {
+                writeln!(io::stderr(), "guard: {}", line(&format!("{cause:#}")))?
+            }
             entry => entries.push(entry?),
         }
     }

@@ -35,9 +35,10 @@ struct Status {
 pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Result<ExitCode> {
     let statuses = match file {
         Some(file) => vec![(file.to_owned(), Ok(Status::of(file, machine)?))],
-        None => {
-            runner::known_jobs(machine).into_iter().map(|file| (file.clone(), Status::of(&file, machine))).collect()
-        }
+        None => runner::known_jobs(machine)
+            .into_iter()
+            .map(|file| (file.clone(), Status::of(&file, machine)))
+            .collect(),
     };
     let mut out = io::stdout().lock();
     if json {
@@ -49,7 +50,10 @@ pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Resul
         return Ok(ExitCode::SUCCESS);
     }
     if statuses.is_empty() {
-        writeln!(out, "No job has run yet. Start one with `guard run JOB.toml`.")?;
+        writeln!(
+            out,
+            "No job has run yet. Start one with `guard run JOB.toml`."
+        )?;
     }
     for (position, (_, status)) in statuses.iter().enumerate() {
         write!(out, "{}", if position > 0 { "\n" } else { "" })?;
@@ -68,7 +72,11 @@ impl Status {
             running: job.custody.is_running(),
             started_today: History::of(&job.custody.id, machine).started_today()?,
             stopped_by: checks::foresee(&job, machine)?,
-            passes: runner::recent_passes(&job, machine)?.into_iter().rev().take(PASSES_SHOWN).collect(),
+            passes: runner::recent_passes(&job, machine)?
+                .into_iter()
+                .rev()
+                .take(PASSES_SHOWN)
+                .collect(),
             daily_cap: job.daily_cap,
             name: job.name,
             id: job.custody.id,
@@ -77,24 +85,51 @@ impl Status {
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{} ({})", self.name, line(&self.file.to_string_lossy()))?;
-        writeln!(out, "  today: {} of {} passes started", self.started_today, self.daily_cap)?;
+        writeln!(
+            out,
+            "{} ({})",
+            self.name,
+            line(&self.file.to_string_lossy())
+        )?;
+        writeln!(
+            out,
+            "  today: {} of {} passes started",
+            self.started_today, self.daily_cap
+        )?;
         let next = self
             .stopped_by
             .as_ref()
-            .map_or("no check would stop it".to_owned(), |it| format!("skipped: {}", it.reason));
+            .map_or("no check would stop it".to_owned(), |it| {
+                format!("skipped: {}", it.reason)
+            });
         writeln!(out, "  next:  {}", line(&next))?;
         if let Some(last) = self.passes.first() {
             writeln!(out, "  log:   {}", line(&last.log.to_string_lossy()))?;
         }
         for pass in &self.passes {
-            let began = pass.started.to_zoned_datetime(TimeZone::system()).strftime("%F %T");
-            writeln!(out, "  {began}  {:<9}  {}", pass.outcome, line(&details(pass)))?;
+            let began = pass
+                .started
+                .to_zoned_datetime(TimeZone::system())
+                .strftime("%F %T");
+            writeln!(
+                out,
+                "  {began}  {:<9}  {}",
+                pass.outcome,
+                line(&details(pass))
+            )?;
             for call in &pass.blocked {
-                writeln!(out, "      blocked by {}", line(&format!("{}: {}", call.rules.join(", "), call.call)))?;
+                writeln!(
+                    out,
+                    "      blocked by {}",
+                    line(&format!("{}: {}", call.rules.join(", "), call.call))
+                )?;
             }
             if pass.blocked_count > pass.blocked.len() {
-                writeln!(out, "      and {} earlier blocked calls", pass.blocked_count - pass.blocked.len())?;
+                writeln!(
+                    out,
+                    "      and {} earlier blocked calls",
+                    pass.blocked_count - pass.blocked.len()
+                )?;
             }
         }
         Ok(())
@@ -108,8 +143,13 @@ fn details(pass: &Pass) -> String {
         }
         (Outcome::Skipped | Outcome::Refused, _) | (_, None) => pass.reason.clone(),
         (_, Some(ended)) => {
-            let took = Duration::from_secs(ended.duration_since(pass.started).unsigned_abs().as_secs());
-            format!("{} (took {})", pass.reason, humantime::format_duration(took))
+            let took =
+                Duration::from_secs(ended.duration_since(pass.started).unsigned_abs().as_secs());
+            format!(
+                "{} (took {})",
+                pass.reason,
+                humantime::format_duration(took)
+            )
         }
     }
 }

@@ -30,7 +30,11 @@ pub enum Becomes {
 /// Every key of oh-my-claudecode's two files and AgentSentinel's one.
 pub fn read_all(machine: &Machine, project: &Path) -> Result<Vec<Imported>, Fault> {
     let mut imported = omc::read(machine, project)?;
-    imported.extend(sentinel::read(&config_path(Origin::AgentSentinel, machine, project))?);
+    imported.extend(sentinel::read(&config_path(
+        Origin::AgentSentinel,
+        machine,
+        project,
+    ))?);
     Ok(imported)
 }
 
@@ -38,27 +42,47 @@ pub fn read_all(machine: &Machine, project: &Path) -> Result<Vec<Imported>, Faul
 fn as_config(path: &Path, imported: &[Imported]) -> Result<ConfigFile, Fault> {
     let mut root = Table::new();
     for entry in imported {
-        let Becomes::Setting(key, value) = &entry.becomes else { continue };
+        let Becomes::Setting(key, value) = &entry.becomes else {
+            continue;
+        };
         let (table, name) = match key.split_once('.') {
-            Some((table, name)) => (root.entry(table).or_insert(Table::new().into()).as_table_mut(), name),
+            Some((table, name)) => (
+                root.entry(table)
+                    .or_insert(Table::new().into())
+                    .as_table_mut(),
+                name,
+            ),
             None => (Some(&mut root), key.as_str()),
         };
         table.map(|table| table.insert(name.to_owned(), value.clone()));
     }
-    root.try_into()
-        .map_err(|error: toml::de::Error| Fault::new(path, None, error.to_string().trim().replace('\n', " ")))
+    root.try_into().map_err(|error: toml::de::Error| {
+        Fault::new(path, None, error.to_string().trim().replace('\n', " "))
+    })
 }
 
 impl Policy {
     /// As [`Policy::load`], and with `~/.agentsentinel.yaml` if guard's own config says nothing of the watcher.
     pub fn load_for_watcher(machine: &Machine, project: &Path) -> Self {
         let mut layers = layer::read_all(machine, project);
-        if !layers.iter().flatten().any(|layer| layer.origin != Origin::Project && layer.file.configures_watcher()) {
+        if !layers
+            .iter()
+            .flatten()
+            .any(|layer| layer.origin != Origin::Project && layer.file.configures_watcher())
+        {
             let (origin, text) = (Origin::AgentSentinel, String::new());
             let path = config_path(origin, machine, project);
-            match sentinel::read(&path).and_then(|keys| Ok((keys.is_empty(), as_config(&path, &keys)?))) {
+            match sentinel::read(&path)
+                .and_then(|keys| Ok((keys.is_empty(), as_config(&path, &keys)?)))
+            {
                 Ok((true, _)) => {}
-                read => layers.push(read.map(|(_, file)| Layer { origin, path, text, file, trusted: true })),
+                read => layers.push(read.map(|(_, file)| Layer {
+                    origin,
+                    path,
+                    text,
+                    file,
+                    trusted: true,
+                })),
             }
         }
         resolve::resolve(layers, machine, project, false)

@@ -12,9 +12,21 @@ pub const ITERATIONS: u32 = 500;
 const STRICT_ITERATIONS: u32 = 200;
 
 pub(super) fn defaults(project: &Path, strict: Setting<bool>) -> Policy {
-    let origin = if strict.value { Origin::StrictMode } else { Origin::Default };
-    let switch = Setting { value: strict.value, origin, locked: false };
-    let iterations = if strict.value { STRICT_ITERATIONS } else { ITERATIONS };
+    let origin = if strict.value {
+        Origin::StrictMode
+    } else {
+        Origin::Default
+    };
+    let switch = Setting {
+        value: strict.value,
+        origin,
+        locked: false,
+    };
+    let iterations = if strict.value {
+        STRICT_ITERATIONS
+    } else {
+        ITERATIONS
+    };
     Policy {
         project: project.to_owned(),
         strict,
@@ -26,8 +38,15 @@ pub(super) fn defaults(project: &Path, strict: Setting<bool>) -> Policy {
         mcp_classes: Vec::new(),
         pack_settings: Vec::new(),
         required_packs: Vec::new(),
-        switches: Switch::VARIANTS.iter().map(|&name| (name, switch.clone())).collect(),
-        hard_max_iterations: Setting { value: iterations, origin, locked: false },
+        switches: Switch::VARIANTS
+            .iter()
+            .map(|&name| (name, switch.clone()))
+            .collect(),
+        hard_max_iterations: Setting {
+            value: iterations,
+            origin,
+            locked: false,
+        },
         trusted_cli_dirs: Setting::by_default(None),
         egress: Egress {
             allow: Setting::by_default(None),

@@ -19,11 +19,23 @@ use crate::system::Machine;
 
 const STRICT_VARIABLES: [&str; 2] = ["GUARD_SECURITY", "OMC_SECURITY"];
 
-pub(super) fn resolve(read: Vec<Result<Layer, Fault>>, machine: &Machine, project: &Path, unattended: bool) -> Policy {
+pub(super) fn resolve(
+    read: Vec<Result<Layer, Fault>>,
+    machine: &Machine,
+    project: &Path,
+    unattended: bool,
+) -> Policy {
     let mut policy = defaults(project, strictness(read.iter().flatten(), machine));
-    for name in STRICT_VARIABLES.into_iter().filter(|name| !policy.strict.value && machine.var(name).is_some()) {
+    for name in STRICT_VARIABLES
+        .into_iter()
+        .filter(|name| !policy.strict.value && machine.var(name).is_some())
+    {
         let (key, origin) = ("the value".to_owned(), Origin::Variable(name));
-        policy.ignored.push(Ignored { key, origin, why: "only `strict` has a meaning there" });
+        policy.ignored.push(Ignored {
+            key,
+            origin,
+            why: "only `strict` has a meaning there",
+        });
     }
     for layer in read {
         match layer {
@@ -36,19 +48,41 @@ pub(super) fn resolve(read: Vec<Result<Layer, Fault>>, machine: &Machine, projec
 
 /// Once anything turns strict mode on, nothing turns it off.
 fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine) -> Setting<bool> {
-    let says_strict = |name: &&str| machine.var(name).is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"));
-    let by_variable = STRICT_VARIABLES.into_iter().find(says_strict).map(Origin::Variable);
-    let origin = by_variable.or_else(|| Some(layers.find(|layer| layer.file.strict == Some(true))?.origin));
-    origin.map_or(Setting::by_default(false), |origin| Setting { value: true, origin, locked: false })
+    let says_strict = |name: &&str| {
+        machine
+            .var(name)
+            .is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"))
+    };
+    let by_variable = STRICT_VARIABLES
+        .into_iter()
+        .find(says_strict)
+        .map(Origin::Variable);
+    let origin =
+        by_variable.or_else(|| Some(layers.find(|layer| layer.file.strict == Some(true))?.origin));
+    origin.map_or(Setting::by_default(false), |origin| Setting {
+        value: true,
+        origin,
+        locked: false,
+    })
 }
 
 fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool) {
     policy.faults.extend(spelling::mistake(&layer, machine));
-    let Layer { origin, path, file, trusted, .. } = layer;
+    let Layer {
+        origin,
+        path,
+        file,
+        trusted,
+        ..
+    } = layer;
     let mut merger = Merger {
         origin,
         locks: origin == Origin::System && file.locked == Some(true),
-        restraint: policy.strict.value.then_some(STRICT).or((!trusted).then_some(UNTRUSTED)),
+        restraint: policy
+            .strict
+            .value
+            .then_some(STRICT)
+            .or((!trusted).then_some(UNTRUSTED)),
         unattended,
         machine,
         project: policy.project.clone(),
@@ -68,7 +102,11 @@ fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool)
     merger.set_egress(&mut policy.egress, &file);
     merger.set_budgets(policy, &file);
     merger.set_watcher(&mut policy.watch, &file);
-    policy.danger_patterns.extend(file.danger_patterns.into_iter().map(|pattern| merger.setting(pattern)));
+    policy.danger_patterns.extend(
+        file.danger_patterns
+            .into_iter()
+            .map(|pattern| merger.setting(pattern)),
+    );
     policy.ignored.extend(merger.ignored);
     policy.files.push((origin, path));
 }

@@ -6,9 +6,18 @@ use crate::policy::{Level, McpClass, PackSettings, Policy, RuleLevel, levels};
 
 impl Merger<'_> {
     pub(super) fn add_rules(&self, policy: &mut Policy, file: &ConfigFile) {
-        policy.custom_rules.extend(file.rule.iter().map(|rule| self.setting(rule.clone())));
-        policy.protected.extend(self.real(&file.paths.protected).into_iter().map(|path| self.setting(path)));
-        let required = file.require.iter().map(|(name, digest)| self.setting((name.0.clone(), digest.0.clone())));
+        policy
+            .custom_rules
+            .extend(file.rule.iter().map(|rule| self.setting(rule.clone())));
+        policy.protected.extend(
+            self.real(&file.paths.protected)
+                .into_iter()
+                .map(|path| self.setting(path)),
+        );
+        let required = file
+            .require
+            .iter()
+            .map(|(name, digest)| self.setting((name.0.clone(), digest.0.clone())));
         policy.required_packs.extend(required);
     }
 
@@ -20,11 +29,15 @@ impl Merger<'_> {
                 self.ignore(&key, why);
                 continue;
             }
-            let is_lock =
-                |old: &RuleLevel| old.locked && old.origin != origin && levels::selects(&old.selector, &selector);
+            let is_lock = |old: &RuleLevel| {
+                old.locked && old.origin != origin && levels::selects(&old.selector, &selector)
+            };
             let locked = policy.levels.iter().any(is_lock);
-            let restraint =
-                if levels::is_bundled(&selector) { self.restraint_on_packs(locked) } else { self.restraint_on(locked) };
+            let restraint = if levels::is_bundled(&selector) {
+                self.restraint_on_packs(locked)
+            } else {
+                self.restraint_on(locked)
+            };
             if let Some(why) = restraint.filter(|_| level < Level::Ask) {
                 self.ignore(&key, why);
             }
@@ -44,12 +57,20 @@ impl Merger<'_> {
         classes.sort_by_key(|(tools, _)| (!tools.contains(['*', '?', '[']), tools.len()));
         let may_relax = self.restraint_on_packs(false).is_none();
         for (tools, class) in classes {
-            policy.mcp_classes.push(self.setting(McpClass { tools: tools.clone(), class: class.0, may_relax }));
+            policy.mcp_classes.push(self.setting(McpClass {
+                tools: tools.clone(),
+                class: class.0,
+                may_relax,
+            }));
         }
-        match (&file.paths.scratch, self.restraint_on_packs(policy.scratch.locked)) {
+        match (
+            &file.paths.scratch,
+            self.restraint_on_packs(policy.scratch.locked),
+        ) {
             (Some(_), Some(why)) => self.ignore("paths.scratch", why),
             (Some(more), None) => {
-                policy.scratch = self.setting([policy.scratch.value.clone(), self.real(more)].concat())
+                policy.scratch =
+                    self.setting([policy.scratch.value.clone(), self.real(more)].concat())
             }
             (None, _) => {}
         }
@@ -63,12 +84,22 @@ impl Merger<'_> {
                 continue;
             }
             if levels::is_bundled(pack) {
-                self.ignore(&format!("packs.{pack}"), "that pack has no settings; its level goes under [rules]");
+                self.ignore(
+                    &format!("packs.{pack}"),
+                    "that pack has no settings; its level goes under [rules]",
+                );
                 continue;
             }
-            let locked = policy.pack_settings.iter().any(|old| old.locked && old.value.pack == *pack);
+            let locked = policy
+                .pack_settings
+                .iter()
+                .any(|old| old.locked && old.value.pack == *pack);
             let may_relax = self.restraint_on(locked).is_none();
-            let settings = PackSettings { pack: pack.clone(), table: table.clone(), may_relax };
+            let settings = PackSettings {
+                pack: pack.clone(),
+                table: table.clone(),
+                may_relax,
+            };
             policy.pack_settings.push(self.setting(settings));
         }
     }

@@ -14,19 +14,39 @@ use crate::system::Machine;
 const BUNDLED_METERS: [&str; 4] = ["cloud-launches", "messages", "paid-api-calls", "payments"];
 
 pub(super) fn mistake(layer: &Layer, machine: &Machine) -> Option<Fault> {
-    let (offset, cause) = mistyped_rule(layer, machine).or_else(|| mistyped_meter(layer, machine))?;
-    Some(Fault::new(&layer.path, Some(line_at(&layer.text, offset)), cause))
+    let (offset, cause) =
+        mistyped_rule(layer, machine).or_else(|| mistyped_meter(layer, machine))?;
+    Some(Fault::new(
+        &layer.path,
+        Some(line_at(&layer.text, offset)),
+        cause,
+    ))
 }
 
 /// If the packs are broken, they say so themselves.
 fn mistyped_rule(Layer { file, .. }: &Layer, machine: &Machine) -> Option<(usize, String)> {
     let is_checked = |selector: &&Spanned<String>| {
-        let is_required = file.require.keys().any(|pack| pack.0 == pack_of(selector.get_ref()));
+        let is_required = file
+            .require
+            .keys()
+            .any(|pack| pack.0 == pack_of(selector.get_ref()));
         out_of_reach(selector.get_ref()).is_none() && !is_required
     };
-    let mut selectors = file.rules.keys().chain(file.packs.keys()).filter(is_checked).peekable();
-    let rules = selectors.peek().and_then(|_| packs::rule_ids(machine).ok())?;
-    selectors.find_map(|selector| Some((selector.span().start, misspelling(selector.get_ref(), &rules)?)))
+    let mut selectors = file
+        .rules
+        .keys()
+        .chain(file.packs.keys())
+        .filter(is_checked)
+        .peekable();
+    let rules = selectors
+        .peek()
+        .and_then(|_| packs::rule_ids(machine).ok())?;
+    selectors.find_map(|selector| {
+        Some((
+            selector.span().start,
+            misspelling(selector.get_ref(), &rules)?,
+        ))
+    })
 }
 
 /// What is wrong with a selector. A pack that is unlike any installed one may be installed later.
@@ -36,27 +56,49 @@ pub fn misspelling(selector: &str, rules: &[String]) -> Option<String> {
     }
     let packs = || rules.iter().map(|rule| pack_of(rule));
     let is_of_known_pack = packs().any(|pack| pack == pack_of(selector));
-    let lacks_its_pack = rules.iter().map(String::as_str).find(|rule| rule.ends_with(&format!("/{selector}")));
-    let meant = lacks_its_pack.or_else(|| nearest(selector, rules.iter().map(String::as_str).chain(packs())));
+    let lacks_its_pack = rules
+        .iter()
+        .map(String::as_str)
+        .find(|rule| rule.ends_with(&format!("/{selector}")));
+    let meant = lacks_its_pack
+        .or_else(|| nearest(selector, rules.iter().map(String::as_str).chain(packs())));
     match meant {
-        Some(meant) => Some(format!("unknown rule or pack `{selector}`; did you mean `{meant}`?")),
-        None => is_of_known_pack.then(|| format!("unknown rule `{selector}`; `guard rules` lists them")),
+        Some(meant) => Some(format!(
+            "unknown rule or pack `{selector}`; did you mean `{meant}`?"
+        )),
+        None => {
+            is_of_known_pack.then(|| format!("unknown rule `{selector}`; `guard rules` lists them"))
+        }
     }
 }
 
 fn mistyped_meter(Layer { file, .. }: &Layer, machine: &Machine) -> Option<(usize, String)> {
     file.budgets.keys().find_map(|meter| {
         let typed = meter.get_ref().0.as_str();
-        let own = file.rule.iter().filter_map(|rule| Some(rule.meter.as_ref()?.0.as_str()));
+        let own = file
+            .rule
+            .iter()
+            .filter_map(|rule| Some(rule.meter.as_ref()?.0.as_str()));
         let meant = nearest(typed, own.chain(BUNDLED_METERS)).filter(|meant| *meant != typed)?;
-        let cause = || (meter.span().start, format!("unknown meter `{typed}`; did you mean `{meant}`?"));
+        let cause = || {
+            (
+                meter.span().start,
+                format!("unknown meter `{typed}`; did you mean `{meant}`?"),
+            )
+        };
         (!meters_of_packs(machine).contains(typed)).then(cause)
     })
 }
 
 fn meters_of_packs(machine: &Machine) -> BTreeSet<String> {
-    let manifests = packs::inventory(machine).0.into_iter().filter_map(|pack| pack.manifest().ok());
-    manifests.flat_map(|manifest| manifest.rules).filter_map(|rule| rule.meter).collect()
+    let manifests = packs::inventory(machine)
+        .0
+        .into_iter()
+        .filter_map(|pack| pack.manifest().ok());
+    manifests
+        .flat_map(|manifest| manifest.rules)
+        .filter_map(|rule| rule.meter)
+        .collect()
 }
 
 #[cfg(test)]
@@ -66,6 +108,9 @@ mod tests {
 
     #[test]
     fn the_bundled_meters_are_those_of_the_bundled_packs() {
-        assert_eq!(Vec::from_iter(meters_of_packs(&SampleHome::new().unwrap().machine())), BUNDLED_METERS);
+        assert_eq!(
+            Vec::from_iter(meters_of_packs(&SampleHome::new().unwrap().machine())),
+            BUNDLED_METERS
+        );
     }
 }

@@ -13,17 +13,27 @@ pub fn read(rows: &[&str], _: &Screen) -> Option<Prompt> {
     let action = question.strip_prefix(QUESTION)?;
     let top = above.iter().rposition(|row| is_rule(row, '─'));
     let body = &above[top.map_or(0, |top| top + 1)..];
-    let is_scrolled = rows[menu.above.len()..].iter().any(|row| row.contains("more line"));
+    let is_scrolled = rows[menu.above.len()..]
+        .iter()
+        .any(|row| row.contains("more line"));
     let title = top.and(body.first());
 
     let parts: Vec<_> = body.split(|row| is_rule(row, '╌')).collect();
     let is_shell = title.is_some_and(|title| title.starts_with(SHELL_TITLE));
-    let width = body.iter().rfind(|row| is_rule(row, '╌')).map_or(0, |rule| rule.chars().count().saturating_sub(4));
+    let width = body
+        .iter()
+        .rfind(|row| is_rule(row, '╌'))
+        .map_or(0, |rule| rule.chars().count().saturating_sub(4));
     let shown = match (&parts[..], written_file(action)) {
-        (_, Some(name)) => Shown::Tool { verb: "write ", target: format!("/{name}") },
+        (_, Some(name)) => Shown::Tool {
+            verb: "write ",
+            target: format!("/{name}"),
+        },
         ([_, call, _], _) if is_shell => command(call, width, is_scrolled)?,
         ([.., call, _], _) if title.is_none() => command(call, width, true)?,
-        ([_, call, _], _) => other_tool(title?, call).unwrap_or_else(|| Shown::Unknown(owned(body))),
+        ([_, call, _], _) => {
+            other_tool(title?, call).unwrap_or_else(|| Shown::Unknown(owned(body)))
+        }
         // Earlier versions do not set the command apart from its description.
         ([[_, rest @ ..]], _) if is_shell && !is_scrolled => Shown::Prose(owned(rest)),
         _ if title.is_some() => Shown::Unknown(owned(body)),
@@ -52,15 +62,23 @@ fn command(call: &[&str], width: usize, is_cut: bool) -> Option<Shown> {
 }
 
 fn written_file(action: &str) -> Option<&str> {
-    WRITING.iter().find_map(|verb| action.strip_prefix(verb)?.strip_suffix('?'))
+    WRITING
+        .iter()
+        .find_map(|verb| action.strip_prefix(verb)?.strip_suffix('?'))
 }
 
 fn other_tool(title: &str, call: &[&str]) -> Option<Shown> {
-    let call: String = call.iter().map(|row| row.trim_start_matches([' ', '│'])).collect();
+    let call: String = call
+        .iter()
+        .map(|row| row.trim_start_matches([' ', '│']))
+        .collect();
     let (verb, target) = match title.trim() {
         "Read file" => ("read ", call.strip_prefix("Read(")?.strip_suffix(')')?),
         "Fetch" => ("", call.strip_prefix("url:")?.split_once("prompt:")?.0),
         _ => return None,
     };
-    Some(Shown::Tool { verb, target: target.to_owned() })
+    Some(Shown::Tool {
+        verb,
+        target: target.to_owned(),
+    })
 }

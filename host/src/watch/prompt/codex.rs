@@ -9,21 +9,38 @@ const SHELL_QUESTION: &str = "Would you like to run the following command?";
 
 pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
     let menu = Menu::ending(rows).filter(|menu| menu.pointer_column() == Some(0))?;
-    let indented = menu.above.rsplit(|row| !row.is_empty() && !row.starts_with(MARGIN)).next()?;
+    let indented = menu
+        .above
+        .rsplit(|row| !row.is_empty() && !row.starts_with(MARGIN))
+        .next()?;
     let indented = inside(without_trailing_blanks(indented), MARGIN)?;
     // The topmost, since the command can hold the question too.
-    let (question, body) = indented[indented.iter().position(|row| row.starts_with(QUESTION))?..].split_first()?;
+    let (question, body) =
+        indented[indented.iter().position(|row| row.starts_with(QUESTION))?..].split_first()?;
     let shown = match *question {
-        SHELL_QUESTION => Shown::Command { rows: command(body), width: screen.width.saturating_sub(4) },
+        SHELL_QUESTION => Shown::Command {
+            rows: command(body),
+            width: screen.width.saturating_sub(4),
+        },
         _ => Shown::Unknown(owned(body)),
     };
     let (line, keys) = ((*question).to_owned(), menu.keys());
-    Some(Prompt { agent: Some("codex"), line, shown, keys, is_from_hook: has_guards_ask(body) })
+    Some(Prompt {
+        agent: Some("codex"),
+        line,
+        shown,
+        keys,
+        is_from_hook: has_guards_ask(body),
+    })
 }
 
 fn command(body: &[&str]) -> Vec<String> {
-    let starts: Vec<_> = (0..body.len()).filter(|&row| body[row].starts_with("$ ")).collect();
-    let Some(&start) = starts.last() else { return vec![GAP.to_owned()] };
+    let starts: Vec<_> = (0..body.len())
+        .filter(|&row| body[row].starts_with("$ "))
+        .collect();
+    let Some(&start) = starts.last() else {
+        return vec![GAP.to_owned()];
+    };
     let mut rows = owned(&body[start..]);
     rows[0].drain(.."$ ".len());
     for row in rows.iter_mut().filter(|row| row.starts_with("[…")) {

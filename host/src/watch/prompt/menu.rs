@@ -3,10 +3,22 @@
 const POINTERS: [char; 4] = ['❯', '›', '●', '>'];
 
 /// The whole wording of each choice that approves one call and no more.
-const ONCE: [&str; 5] = ["Yes", "Yes, proceed", "Yes, proceed (y)", "Allow once", "Yes, allow once"];
+const ONCE: [&str; 5] = [
+    "Yes",
+    "Yes, proceed",
+    "Yes, proceed (y)",
+    "Allow once",
+    "Yes, allow once",
+];
 
 /// Words of the hints below a menu.
-const HINTS: [&str; 5] = ["cancel", "to amend", "to confirm", "to navigate", "more line"];
+const HINTS: [&str; 5] = [
+    "cancel",
+    "to amend",
+    "to confirm",
+    "to navigate",
+    "more line",
+];
 
 pub struct Menu<'a, 'b> {
     /// All that stands above the choices.
@@ -24,11 +36,18 @@ struct Choice {
 impl<'a, 'b> Menu<'a, 'b> {
     /// Finds a menu below which there is nothing but its hints.
     pub fn ending(rows: &'a [&'b str]) -> Option<Self> {
-        let first = rows.iter().rposition(|row| Choice::read(row).is_some_and(|choice| choice.number == 1))?;
+        let first = rows
+            .iter()
+            .rposition(|row| Choice::read(row).is_some_and(|choice| choice.number == 1))?;
         let (above, rows) = rows.split_at(first);
         let is_hint = |row: &&str| row.is_empty() || HINTS.iter().any(|hint| row.contains(hint));
         let last = rows.iter().rposition(|row| Choice::read(row).is_some())?;
-        let length = last + 1 + rows[last + 1..].iter().take_while(|row| !is_hint(row)).count();
+        let length = last
+            + 1
+            + rows[last + 1..]
+                .iter()
+                .take_while(|row| !is_hint(row))
+                .count();
 
         let mut choices: Vec<Choice> = Vec::new();
         for row in &rows[..length] {
@@ -40,8 +59,12 @@ impl<'a, 'b> Menu<'a, 'b> {
                 None => return None,
             }
         }
-        let selected = choices.iter().filter(|choice| choice.pointer_column.is_some()).count();
-        (choices.len() > 1 && selected == 1 && rows[length..].iter().all(is_hint)).then_some(Self { above, choices })
+        let selected = choices
+            .iter()
+            .filter(|choice| choice.pointer_column.is_some())
+            .count();
+        (choices.len() > 1 && selected == 1 && rows[length..].iter().all(is_hint))
+            .then_some(Self { above, choices })
     }
 
     pub fn pointer_column(&self) -> Option<usize> {
@@ -49,15 +72,26 @@ impl<'a, 'b> Menu<'a, 'b> {
     }
 
     pub fn offers(&self, label: &str) -> bool {
-        self.choices.iter().any(|choice| choice.label.ends_with(label))
+        self.choices
+            .iter()
+            .any(|choice| choice.label.ends_with(label))
     }
 
     /// The number of "once". Never Enter, which takes whatever is selected, and nothing while a person
     /// is on "No", where a key would be typed into their reply.
     pub fn keys(&self) -> Vec<String> {
-        let is_refusing = self.choices.iter().any(|choice| choice.pointer_column.is_some() && choice.is_refusal());
-        let once = self.choices.iter().take(9).find(|choice| !is_refusing && ONCE.contains(&choice.label.as_str()));
-        once.map(|choice| choice.number.to_string()).into_iter().collect()
+        let is_refusing = self
+            .choices
+            .iter()
+            .any(|choice| choice.pointer_column.is_some() && choice.is_refusal());
+        let once = self
+            .choices
+            .iter()
+            .take(9)
+            .find(|choice| !is_refusing && ONCE.contains(&choice.label.as_str()));
+        once.map(|choice| choice.number.to_string())
+            .into_iter()
+            .collect()
     }
 }
 
@@ -67,10 +101,16 @@ impl Choice {
         let pointed = text.strip_prefix(POINTERS);
         let (number, label) = pointed.unwrap_or(text).trim_start().split_once(". ")?;
         let pointer_column = pointed.map(|_| row.len() - text.len());
-        Some(Self { number: number.parse().ok()?, label: label.trim().to_owned(), pointer_column })
+        Some(Self {
+            number: number.parse().ok()?,
+            label: label.trim().to_owned(),
+            pointer_column,
+        })
     }
 
     fn is_refusal(&self) -> bool {
-        !["Yes", "Allow"].iter().any(|word| self.label.starts_with(word))
+        !["Yes", "Allow"]
+            .iter()
+            .any(|word| self.label.starts_with(word))
     }
 }

@@ -54,13 +54,17 @@ impl Prompt {
             let rows: Vec<_> = rows.iter().map(String::as_str).collect();
             DIALECTS.iter().find_map(|read| read(&rows, screen))
         };
-        dialog(&screen.rows).or_else(|| dialog(&screen.lines)).or_else(|| plain.read(screen))
+        dialog(&screen.rows)
+            .or_else(|| dialog(&screen.lines))
+            .or_else(|| plain.read(screen))
     }
 
     /// What stays the same when the pane is resized or the selection moves.
     pub fn identity(&self) -> String {
         let call = match &self.shown {
-            Shown::Command { rows, .. } | Shown::Prose(rows) | Shown::Unknown(rows) => rows.concat(),
+            Shown::Command { rows, .. } | Shown::Prose(rows) | Shown::Unknown(rows) => {
+                rows.concat()
+            }
             Shown::Tool { verb, target } => [*verb, target].concat(),
         };
         squeezed(&format!("{call}{}{}", self.line, self.is_from_hook))
@@ -76,7 +80,10 @@ impl Prompt {
             ("approve", "Approve"),
             ("confirm", "Confirm"),
         ];
-        kinds.into_iter().find(|(word, _)| line.contains(word)).map_or("Allow", |(_, kind)| kind)
+        kinds
+            .into_iter()
+            .find(|(word, _)| line.contains(word))
+            .map_or("Allow", |(_, kind)| kind)
     }
 }
 
@@ -95,12 +102,18 @@ fn owned(rows: &[&str]) -> Vec<String> {
 }
 
 fn without_trailing_blanks<'a, 'b>(rows: &'a [&'b str]) -> &'a [&'b str] {
-    &rows[..rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1)]
+    &rows[..rows
+        .iter()
+        .rposition(|row| !row.is_empty())
+        .map_or(0, |last| last + 1)]
 }
 
 /// The rows without their margin, if each has it or is blank.
 fn inside<'a>(rows: &[&'a str], margin: &str) -> Option<Vec<&'a str>> {
     rows.iter()
-        .map(|row| row.strip_prefix(margin).or((*row == margin.trim_end() || row.is_empty()).then_some("")))
+        .map(|row| {
+            row.strip_prefix(margin)
+                .or((*row == margin.trim_end() || row.is_empty()).then_some(""))
+        })
         .collect()
 }

@@ -1,6 +1,8 @@
 //! opencode: a bar down the left, the command after `$ `, and buttons that only their colour selects.
 
-use super::{GAP, Prompt, Screen, Shown, has_guards_ask, inside, owned, squeezed, without_trailing_blanks};
+use super::{
+    GAP, Prompt, Screen, Shown, has_guards_ask, inside, owned, squeezed, without_trailing_blanks,
+};
 
 const BAR: &str = "  ┃";
 const QUESTION: &str = "△ Permission required";
@@ -13,54 +15,94 @@ const FULL_ROWS: usize = 8;
 const FULL_HEIGHT: usize = 20;
 
 pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
-    let (transcript, dialog) =
-        rows.split_at(rows.iter().rposition(|row| !row.starts_with(BAR)).map_or(0, |row| row + 1));
+    let (transcript, dialog) = rows.split_at(
+        rows.iter()
+            .rposition(|row| !row.starts_with(BAR))
+            .map_or(0, |row| row + 1),
+    );
     let dialog = inside(dialog, "  ┃  ")?;
-    let buttons = dialog.iter().rposition(|row| squeezed(row).starts_with(&squeezed(&BUTTONS.concat())))?;
+    let buttons = dialog
+        .iter()
+        .rposition(|row| squeezed(row).starts_with(&squeezed(&BUTTONS.concat())))?;
     let is_hint = |row: &&str| row.is_empty() || row.contains("select");
     let question = dialog.iter().position(|row| *row == QUESTION)?;
-    let body = dialog.get(question + 1..buttons).filter(|_| dialog[buttons + 1..].iter().all(is_hint))?;
+    let body = dialog
+        .get(question + 1..buttons)
+        .filter(|_| dialog[buttons + 1..].iter().all(is_hint))?;
     let shown = match body {
-        [title, "", call @ ..] if title.trim() == "# Shell command" && call.first()?.starts_with("$ ") => {
+        [title, "", call @ ..]
+            if title.trim() == "# Shell command" && call.first()?.starts_with("$ ") =>
+        {
             let mut rows = owned(without_trailing_blanks(call));
-            if (call.len() >= FULL_ROWS || screen.height < FULL_HEIGHT) && !is_repeated_whole(&rows, transcript) {
+            if (call.len() >= FULL_ROWS || screen.height < FULL_HEIGHT)
+                && !is_repeated_whole(&rows, transcript)
+            {
                 rows.push(GAP.to_owned());
             }
             rows[0].drain(.."$ ".len());
-            Shown::Command { rows, width: screen.width.saturating_sub(10) }
+            Shown::Command {
+                rows,
+                width: screen.width.saturating_sub(10),
+            }
         }
         _ => Shown::Unknown(owned(body)),
     };
     let (line, keys) = (QUESTION.to_owned(), vec!["Enter".to_owned()]);
-    Some(Prompt { agent: Some("opencode"), line, shown, keys, is_from_hook: has_guards_ask(body) })
+    Some(Prompt {
+        agent: Some("opencode"),
+        line,
+        shown,
+        keys,
+        is_from_hook: has_guards_ask(body),
+    })
 }
 
 /// Whether the transcript, which is not cut, ends with just this command.
 fn is_repeated_whole(command: &[String], transcript: &[&str]) -> bool {
-    let start = transcript.iter().rposition(|row| row.starts_with("     $ ")).unwrap_or(transcript.len());
-    let repeated: String = transcript[start..].iter().take_while(|row| !row.starts_with("     ▣")).copied().collect();
+    let start = transcript
+        .iter()
+        .rposition(|row| row.starts_with("     $ "))
+        .unwrap_or(transcript.len());
+    let repeated: String = transcript[start..]
+        .iter()
+        .take_while(|row| !row.starts_with("     ▣"))
+        .copied()
+        .collect();
     squeezed(&repeated) == squeezed(&command.concat())
 }
 
 /// Whether Enter means "once": the other two buttons look alike, so neither is the selected one.
 pub fn has_once_selected(coloured_screen: &str) -> bool {
-    let [_, always, reject] = BUTTONS.map(|label| coloured_screen.rfind(label).map(|at| look(&coloured_screen[..at])));
+    let [_, always, reject] = BUTTONS.map(|label| {
+        coloured_screen
+            .rfind(label)
+            .map(|at| look(&coloured_screen[..at]))
+    });
     always.is_some() && always == reject
 }
 
 /// The background, and whether colours are reversed, after this text.
 fn look(text: &str) -> (Vec<&str>, bool) {
     let (mut background, mut is_reversed) = (Vec::new(), false);
-    for (codes, _) in text.split("\x1b[").skip(1).filter_map(|sequence| sequence.split_once('m')) {
+    for (codes, _) in text
+        .split("\x1b[")
+        .skip(1)
+        .filter_map(|sequence| sequence.split_once('m'))
+    {
         let mut codes = codes.split(';');
         while let Some(code) = codes.next() {
-            let number: u8 = code.parse().unwrap_or(if code.is_empty() { 0 } else { u8::MAX });
+            let number: u8 = code
+                .parse()
+                .unwrap_or(if code.is_empty() { 0 } else { u8::MAX });
             let length = match number {
                 38 | 48 | 58 if codes.next() == Some("2") => 3,
                 38 | 48 | 58 => 1,
                 _ => 0,
             };
-            let colour: Vec<_> = [code].into_iter().chain(codes.by_ref().take(length)).collect();
+            let colour: Vec<_> = [code]
+                .into_iter()
+                .chain(codes.by_ref().take(length))
+                .collect();
             match number {
                 0 => (background, is_reversed) = (Vec::new(), false),
                 7 | 27 => is_reversed = number == 7,

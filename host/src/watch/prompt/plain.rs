@@ -7,8 +7,14 @@ use crate::policy::Policy;
 
 /// Each kind of prompt, and the keys that approve it once.
 const BUILT_IN: [(&str, &[&str]); 4] = [
-    (r"(?i)[(\[]\s*y\s*/\s*n(/[a-z?])*\s*[)\]]( \[[yn]\])?[\s:?>›❯»]*$", &["y", "Enter"]),
-    (r"(?i)[(\[]\s*yes\s*/\s*no\s*[)\]]( \[(yes|no)\])?[\s:?>›❯»]*$", &["yes", "Enter"]),
+    (
+        r"(?i)[(\[]\s*y\s*/\s*n(/[a-z?])*\s*[)\]]( \[[yn]\])?[\s:?>›❯»]*$",
+        &["y", "Enter"],
+    ),
+    (
+        r"(?i)[(\[]\s*yes\s*/\s*no\s*[)\]]( \[(yes|no)\])?[\s:?>›❯»]*$",
+        &["yes", "Enter"],
+    ),
     // aider
     (r"\(Y\)es/\(N\)o\S*( \S+)* \[(Yes|No)\]:$", &["y", "Enter"]),
     // Kiro takes the key alone.
@@ -16,7 +22,15 @@ const BUILT_IN: [(&str, &[&str]); 4] = [
 ];
 
 /// To a question with one of these, "yes" means more than once.
-const LASTING: [&str; 7] = ["always", "ask again", "from now on", "permanent", "remember", "this session", "you trust"];
+const LASTING: [&str; 7] = [
+    "always",
+    "ask again",
+    "from now on",
+    "permanent",
+    "remember",
+    "this session",
+    "you trust",
+];
 
 const ANSWERS: [&str; 4] = ["y", "n", "yes", "no"];
 
@@ -27,8 +41,14 @@ pub struct Patterns(Vec<(Regex, &'static [&'static str])>);
 
 impl Patterns {
     pub fn new(policy: &Policy) -> Result<Self, regex::Error> {
-        let built_in = BUILT_IN.iter().map(|(pattern, keys)| Ok((Regex::new(pattern)?, *keys)));
-        let users = policy.watch.patterns.iter().map(|pattern| Ok((pattern.value.regex()?.clone(), BUILT_IN[0].1)));
+        let built_in = BUILT_IN
+            .iter()
+            .map(|(pattern, keys)| Ok((Regex::new(pattern)?, *keys)));
+        let users = policy
+            .watch
+            .patterns
+            .iter()
+            .map(|pattern| Ok((pattern.value.regex()?.clone(), BUILT_IN[0].1)));
         built_in.chain(users).collect::<Result<_, _>>().map(Self)
     }
 
@@ -36,18 +56,32 @@ impl Patterns {
         let line = screen.lines.last()?.trim();
         let last_row = screen.rows.len().checked_sub(1)?;
         let is_waiting = (last_row..=last_row + ROWS_TO_CURSOR).contains(&screen.cursor_row);
-        let (pattern, keys) = self.0.iter().find(|(pattern, _)| is_waiting && pattern.is_match(line))?;
+        let (pattern, keys) = self
+            .0
+            .iter()
+            .find(|(pattern, _)| is_waiting && pattern.is_match(line))?;
         if without_answer(line).is_some_and(|question| pattern.is_match(question)) {
             return None;
         }
         let question = line[..pattern.find(line)?.start()].to_lowercase();
         let is_once = !LASTING.iter().any(|words| question.contains(words));
-        let last_lines: Vec<_> = screen.lines.iter().rev().take(12).rev().map(String::as_str).collect();
+        let last_lines: Vec<_> = screen
+            .lines
+            .iter()
+            .rev()
+            .take(12)
+            .rev()
+            .map(String::as_str)
+            .collect();
         Some(Prompt {
             agent: None,
             line: line.to_owned(),
             shown: Shown::Prose(screen.lines.clone()),
-            keys: keys.iter().filter(|_| is_once).map(|key| (*key).to_owned()).collect(),
+            keys: keys
+                .iter()
+                .filter(|_| is_once)
+                .map(|key| (*key).to_owned())
+                .collect(),
             is_from_hook: has_guards_ask(&last_lines),
         })
     }
@@ -56,8 +90,11 @@ impl Patterns {
 /// What stands before an answer that has been typed already.
 fn without_answer(line: &str) -> Option<&str> {
     let question = line.trim_end_matches(|last: char| last.is_ascii_alphabetic());
-    let is_answer = ANSWERS.iter().any(|answer| line[question.len()..].eq_ignore_ascii_case(answer));
-    (is_answer && !question.ends_with('/') && !question.ends_with(" or ")).then(|| question.trim_end())
+    let is_answer = ANSWERS
+        .iter()
+        .any(|answer| line[question.len()..].eq_ignore_ascii_case(answer));
+    (is_answer && !question.ends_with('/') && !question.ends_with(" or "))
+        .then(|| question.trim_end())
 }
 
 /// The lines that lead up to a plain prompt, its own included.
@@ -68,11 +105,16 @@ fn without_answer(line: &str) -> Option<&str> {
 pub fn lead_up<'a>(lines: &'a [String], count: usize, earlier: &[String]) -> &'a [String] {
     let is_continued = |line: &String| line.ends_with(['\\', '|']) || line.ends_with("&&");
     let top = lines.len().saturating_sub(count);
-    let top = top - lines[..top].iter().rev().take_while(|line| is_continued(line)).count();
+    let top = top
+        - lines[..top]
+            .iter()
+            .rev()
+            .take_while(|line| is_continued(line))
+            .count();
     let ends_earlier_screen = |&at: &usize| {
-        earlier
-            .split_last()
-            .is_some_and(|(question, above)| lines[at].starts_with(question) && above.ends_with(&lines[top..at]))
+        earlier.split_last().is_some_and(|(question, above)| {
+            lines[at].starts_with(question) && above.ends_with(&lines[top..at])
+        })
     };
     let over = (top..lines.len().saturating_sub(1)).rfind(ends_earlier_screen);
     &lines[over.map_or(top, |at| at + 1)..]

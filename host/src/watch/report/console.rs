@@ -47,9 +47,14 @@ impl Console {
             Level::Warn => ("WARN", AnsiColor::Yellow),
             Level::Error => ("ERROR", AnsiColor::Red),
         };
-        let (time, style) =
-            (jiff::ZonedDateTime::now().strftime("%H:%M:%S"), Style::new().fg_color(Some(colour.into())));
-        let fields: String = fields.iter().map(|(key, value)| format!(" {key}={}", quoted(value))).collect();
+        let (time, style) = (
+            jiff::ZonedDateTime::now().strftime("%H:%M:%S"),
+            Style::new().fg_color(Some(colour.into())),
+        );
+        let fields: String = fields
+            .iter()
+            .map(|(key, value)| format!(" {key}={}", quoted(value)))
+            .collect();
         print(&format!("{time} {style}{name}{style:#} {message}{fields}"));
     }
 }

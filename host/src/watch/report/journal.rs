@@ -38,14 +38,24 @@ impl Journal {
     }
 
     pub fn append(&self, entry: &Entry) -> anyhow::Result<()> {
-        Ok(self.open()?.write_all((serde_json::to_string(entry)? + "\n").as_bytes())?)
+        Ok(self
+            .open()?
+            .write_all((serde_json::to_string(entry)? + "\n").as_bytes())?)
     }
 
     /// Opened for each line, so that the file can be rotated.
     fn open(&self) -> anyhow::Result<File> {
         let open = || {
-            self.0.parent().map(store::create_private_folder).transpose()?;
-            OpenOptions::new().append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(&self.0)
+            self.0
+                .parent()
+                .map(store::create_private_folder)
+                .transpose()?;
+            OpenOptions::new()
+                .append(true)
+                .create(true)
+                .mode(0o600)
+                .custom_flags(libc::O_NONBLOCK)
+                .open(&self.0)
         };
         open().with_context(|| format!("cannot write stats.log_file, {}", self.0.display()))
     }

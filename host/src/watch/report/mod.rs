@@ -40,17 +40,39 @@ impl<'a> Reporter<'a> {
         let watch = &settings.policy.watch;
         // A log file is enough, unless stats are switched off in so many words.
         let is_kept = watch.stats.value || watch.stats.origin == Origin::Default;
-        let journal = watch.log_file.value.clone().filter(|_| is_kept).map(Journal::new).transpose()?;
+        let journal = watch
+            .log_file
+            .value
+            .clone()
+            .filter(|_| is_kept)
+            .map(Journal::new)
+            .transpose()?;
         let (console, totals) = (Console(settings.level), Totals::new());
-        Ok(Self { console, totals, settings, machine, journal, has_notifier_failed: false })
+        Ok(Self {
+            console,
+            totals,
+            settings,
+            machine,
+            journal,
+            has_notifier_failed: false,
+        })
     }
 
     pub fn start(&self) {
-        let Settings { policy, dry_run, .. } = self.settings;
+        let Settings {
+            policy, dry_run, ..
+        } = self.settings;
         let session = policy.watch.session.value.as_deref().unwrap_or("(all)");
-        let (interval, lines) = (policy.watch.interval.value.to_string(), policy.watch.lines.value.to_string());
-        let fields =
-            [("session", session), ("interval", &interval), ("lines", &lines), ("dry_run", &dry_run.to_string())];
+        let (interval, lines) = (
+            policy.watch.interval.value.to_string(),
+            policy.watch.lines.value.to_string(),
+        );
+        let fields = [
+            ("session", session),
+            ("interval", &interval),
+            ("lines", &lines),
+            ("dry_run", &dry_run.to_string()),
+        ];
         self.console.info("watching tmux", &fields);
 
         let old_file = config_path(Origin::AgentSentinel, self.machine, &policy.project);
@@ -64,12 +86,14 @@ impl<'a> Reporter<'a> {
             None => {}
         }
         for ignored in &policy.ignored {
-            self.console.warn("a setting is ignored", &[("key", &ignored.key), ("reason", ignored.why)]);
+            self.console.warn(
+                "a setting is ignored",
+                &[("key", &ignored.key), ("reason", ignored.why)],
+            );
         }
         if !policy.watch.block_danger.value {
             // At every level.
-            let warning =
-                "DANGER BLOCKING IS OFF: only the floor is left. Force pushes, deletions and leaks will be approved";
+            let warning = "DANGER BLOCKING IS OFF: only the floor is left. Force pushes, deletions and leaks will be approved";
             Console(Level::Warn).warn(warning, &[]);
         }
     }
@@ -91,7 +115,11 @@ impl<'a> Reporter<'a> {
         };
         self.say_and_count(&entry);
         if let Some(Err(error)) = self.journal.as_ref().map(|journal| journal.append(&entry)) {
-            self.console.say(Level::Error, "the prompt is not logged", &[("error", &format!("{error:#}"))]);
+            self.console.say(
+                Level::Error,
+                "the prompt is not logged",
+                &[("error", &format!("{error:#}"))],
+            );
         }
         // What the hook let through and the watcher approves is in the audit log already.
         if !entry.dry_run && (entry.blocked || ruling.record.is_none()) {
@@ -108,8 +136,12 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn finish(&self) {
-        let [approved, blocked] = [self.totals.approvals(), self.totals.blocked].map(|count| count.to_string());
-        self.console.info("shutting down", &[("total_approvals", &approved), ("total_blocked", &blocked)]);
+        let [approved, blocked] =
+            [self.totals.approvals(), self.totals.blocked].map(|count| count.to_string());
+        self.console.info(
+            "shutting down",
+            &[("total_approvals", &approved), ("total_blocked", &blocked)],
+        );
         if self.settings.policy.watch.stats.value {
             console::print(&self.totals.to_string());
         }
@@ -117,17 +149,34 @@ impl<'a> Reporter<'a> {
 
     /// Making it redacts and bounds the command and the reason.
     fn record(&self, server: &Server, pane: &str, ruling: &Ruling) -> Record {
-        let invocation = Invocation::new("watch", "prompt", Call::Shell(ruling.command.clone()), ruling.cwd.clone());
+        let invocation = Invocation::new(
+            "watch",
+            "prompt",
+            Call::Shell(ruling.command.clone()),
+            ruling.cwd.clone(),
+        );
         let decision = Decision::new(Class::Unknown, ruling.objection.iter().cloned().collect());
         let project = facts::project_root(&invocation, self.machine);
         let (tmux_pane, tmux_socket) = (Some(pane.to_owned()), Some(server.socket.clone()));
-        Record { tmux_pane, tmux_socket, ..Record::new(&invocation, &project, &decision, self.machine) }
+        Record {
+            tmux_pane,
+            tmux_socket,
+            ..Record::new(&invocation, &project, &decision, self.machine)
+        }
     }
 
     fn say_and_count(&mut self, entry: &Entry) {
         let (pane, command) = (("pane", entry.pane_id), ("command", entry.command));
         let (line, blocked) = (printable(entry.line, 60), entry.blocked.to_string());
-        self.console.info("prompt detected", &[pane, ("type", entry.r#type), ("line", &line), ("blocked", &blocked)]);
+        self.console.info(
+            "prompt detected",
+            &[
+                pane,
+                ("type", entry.r#type),
+                ("line", &line),
+                ("blocked", &blocked),
+            ],
+        );
         match entry.rule {
             Some(rule) => {
                 self.totals.blocked += 1;
@@ -135,12 +184,20 @@ impl<'a> Reporter<'a> {
                     true => "left for a person, skipping auto-approval",
                     false => "dangerous command detected, skipping auto-approval",
                 };
-                self.console
-                    .warn(message, &[pane, ("rule", rule), ("reason", entry.reason.unwrap_or_default()), command]);
+                self.console.warn(
+                    message,
+                    &[
+                        pane,
+                        ("rule", rule),
+                        ("reason", entry.reason.unwrap_or_default()),
+                        command,
+                    ],
+                );
             }
             None if entry.dry_run => {
                 self.totals.would_approve += 1;
-                self.console.info("dry run: would approve", &[pane, command]);
+                self.console
+                    .info("dry run: would approve", &[pane, command]);
             }
             None => {
                 self.totals.count_approval(entry.pane_id, entry.r#type);
@@ -150,14 +207,20 @@ impl<'a> Reporter<'a> {
     }
 
     fn notify(&self, entry: &Entry) -> anyhow::Result<()> {
-        let Entry { pane_id, command, .. } = entry;
+        let Entry {
+            pane_id, command, ..
+        } = entry;
         let body = match entry.rule {
             Some(rule) => format!("Blocked in pane {pane_id} ({rule}): {command}"),
             None if entry.dry_run => return Ok(()),
             None => format!("Approved in pane {pane_id}: {command}"),
         };
         let watch = &self.settings.policy.watch;
-        let notification = Notification { title: &watch.title.value, body: &body, sound: watch.sound.value };
+        let notification = Notification {
+            title: &watch.title.value,
+            body: &body,
+            sound: watch.sound.value,
+        };
         let finished = child::run(notification.command(), b"", NOTIFIER_PATIENCE)?;
         ensure!(finished.succeeded, "{}", finished.output.trim());
         Ok(())

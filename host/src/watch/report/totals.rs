@@ -20,12 +20,22 @@ pub struct Totals {
 impl Totals {
     pub fn new() -> Self {
         let (by_pane, by_type) = Default::default();
-        Self { started: Instant::now(), scans: 0, blocked: 0, would_approve: 0, by_pane, by_type }
+        Self {
+            started: Instant::now(),
+            scans: 0,
+            blocked: 0,
+            would_approve: 0,
+            by_pane,
+            by_type,
+        }
     }
 
     pub fn count_approval(&mut self, pane: &str, kind: &str) {
         let has_room = self.by_pane.len() < MAX_PANES || self.by_pane.contains_key(pane);
-        *self.by_pane.entry(if has_room { pane } else { "others" }.to_owned()).or_default() += 1;
+        *self
+            .by_pane
+            .entry(if has_room { pane } else { "others" }.to_owned())
+            .or_default() += 1;
         *self.by_type.entry(kind.to_owned()).or_default() += 1;
     }
 
@@ -37,7 +47,8 @@ impl Totals {
 /// In AgentSentinel's layout, which scripts may read.
 impl fmt::Display for Totals {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let uptime = humantime::format_duration(Duration::from_secs(self.started.elapsed().as_secs()));
+        let uptime =
+            humantime::format_duration(Duration::from_secs(self.started.elapsed().as_secs()));
         writeln!(out, "\nStats Summary\n=============")?;
         writeln!(out, "Uptime:          {uptime}")?;
         writeln!(out, "Total Scans:     {}", self.scans)?;
@@ -47,8 +58,14 @@ impl fmt::Display for Totals {
             writeln!(out, "Would Approve:   {}", self.would_approve)?;
         }
         for (title, counts) in [("Pane", &self.by_pane), ("Type", &self.by_type)] {
-            writeln!(out, "\nApprovals by {title}:{}", if counts.is_empty() { "\n  (none)" } else { "" })?;
-            counts.iter().try_for_each(|(name, count)| writeln!(out, "  {name}: {count}"))?;
+            writeln!(
+                out,
+                "\nApprovals by {title}:{}",
+                if counts.is_empty() { "\n  (none)" } else { "" }
+            )?;
+            counts
+                .iter()
+                .try_for_each(|(name, count)| writeln!(out, "  {name}: {count}"))?;
         }
         Ok(())
     }

@@ -17,7 +17,10 @@ const LIST: [(&str, &str); 11] = [
     ("a write to a disk", r">\s*/dev/sd"),
     ("chmod -R 777 on an absolute path", r"chmod\s+-R\s+777\s+/"),
     ("chown -R on an absolute path", r"chown\s+-R.*\s/"),
-    ("a download piped to a shell", r"(curl|wget).*\|\s*(ba)?sh\b"),
+    (
+        "a download piped to a shell",
+        r"(curl|wget).*\|\s*(ba)?sh\b",
+    ),
     // Not AgentSentinel's: with it an agent could plant a harmless record for a command that is cut off.
     ("a call of guard's hook", r"guard\s+hook\b"),
 ];
@@ -26,14 +29,24 @@ pub struct DangerList(RegexSet);
 
 impl DangerList {
     pub fn new() -> Result<Self, regex::Error> {
-        RegexSetBuilder::new(LIST.map(|(_, pattern)| pattern)).case_insensitive(true).build().map(Self)
+        RegexSetBuilder::new(LIST.map(|(_, pattern)| pattern))
+            .case_insensitive(true)
+            .build()
+            .map(Self)
     }
 
     pub fn finding(&self, text: &str) -> Option<Finding> {
         let unquoted = text.replace("\\\n", "").replace(['"', '\'', '\\'], "");
-        let (name, _) = LIST[[text, &unquoted].iter().find_map(|text| self.0.matches(text).iter().next())?];
+        let (name, _) = LIST[[text, &unquoted]
+            .iter()
+            .find_map(|text| self.0.matches(text).iter().next())?];
         let reason = format!("holds {name}, which the watcher never approves");
-        Some(Finding::new("watch/danger-list", Verdict::Ask, reason, "Answer it yourself."))
+        Some(Finding::new(
+            "watch/danger-list",
+            Verdict::Ask,
+            reason,
+            "Answer it yourself.",
+        ))
     }
 }
 
@@ -65,7 +78,13 @@ mod tests {
         for text in dangerous {
             assert!(list.finding(text).is_some(), "{text}");
         }
-        for text in ["rm -r build", "rm --force a", "curl x | sha256sum", "chown -R me .", "git add if"] {
+        for text in [
+            "rm -r build",
+            "rm --force a",
+            "curl x | sha256sum",
+            "chown -R me .",
+            "git add if",
+        ] {
             assert_eq!(list.finding(text), None, "{text}");
         }
     }

@@ -14,7 +14,9 @@ pub fn likeliest(rows: &[String], width: usize) -> String {
 /// Every plausible joining, the likeliest first, or nothing if there are more than `limit`.
 pub fn all(rows: &[String], width: usize, limit: usize) -> Option<Vec<String>> {
     let seams = seams(rows, width);
-    let combinations = seams.iter().try_fold(1_usize, |product, options| product.checked_mul(options.len()))?;
+    let combinations = seams.iter().try_fold(1_usize, |product, options| {
+        product.checked_mul(options.len())
+    })?;
     if combinations.saturating_add(seams.len() * (seams.len() + 1)) > limit {
         return None;
     }
@@ -27,13 +29,31 @@ pub fn all(rows: &[String], width: usize, limit: usize) -> Option<Vec<String>> {
         join(rows, seams.iter().map(|options| pick(options)))
     });
     // Blanks can pad any row until it wraps, and nothing shows them. So each run of rows may be one line.
-    let runs = (0..seams.len()).flat_map(|first| (first..seams.len()).map(move |last| first..=last));
-    let padded = runs.flat_map(|run| [(run.clone(), " "), (run, "")]).map(|(run, glue)| {
-        let is_padded = |at, options: &[&str]| run.contains(&at) && (glue.is_empty() || options[0] == "\n");
-        join(rows, seams.iter().enumerate().map(|(at, options)| if is_padded(at, options) { glue } else { options[0] }))
-    });
+    let runs =
+        (0..seams.len()).flat_map(|first| (first..seams.len()).map(move |last| first..=last));
+    let padded = runs
+        .flat_map(|run| [(run.clone(), " "), (run, "")])
+        .map(|(run, glue)| {
+            let is_padded =
+                |at, options: &[&str]| run.contains(&at) && (glue.is_empty() || options[0] == "\n");
+            join(
+                rows,
+                seams.iter().enumerate().map(|(at, options)| {
+                    if is_padded(at, options) {
+                        glue
+                    } else {
+                        options[0]
+                    }
+                }),
+            )
+        });
     let mut seen = HashSet::new();
-    Some(wrapped.chain(padded).filter(|text| seen.insert(text.clone())).collect())
+    Some(
+        wrapped
+            .chain(padded)
+            .filter(|text| seen.insert(text.clone()))
+            .collect(),
+    )
 }
 
 /// What may stand between each row and the next, the likeliest first.
@@ -41,9 +61,12 @@ fn seams(rows: &[String], width: usize) -> Vec<&'static [&'static str]> {
     let seam = |[row, next]: &[String; 2]| -> &[&str] {
         let indent = next.len() - next.trim_start().len();
         let next_word = indent + next.split_whitespace().next().unwrap_or_default().width();
-        let is_at_punctuation = !row.ends_with(char::is_alphanumeric) || !next.starts_with(char::is_alphanumeric);
+        let is_at_punctuation =
+            !row.ends_with(char::is_alphanumeric) || !next.starts_with(char::is_alphanumeric);
         match () {
-            () if row.is_empty() || next.is_empty() || row.width() + next_word + SLACK < width => &["\n"],
+            () if row.is_empty() || next.is_empty() || row.width() + next_word + SLACK < width => {
+                &["\n"]
+            }
             () if indent > 0 => &[" ", "\n"],
             () if row.width() >= width || row.ends_with('-') => &["", " ", "\n"],
             () if row.width() + SLACK >= width || is_at_punctuation => &[" ", "", "\n"],
@@ -54,7 +77,10 @@ fn seams(rows: &[String], width: usize) -> Vec<&'static [&'static str]> {
 }
 
 fn join<'a>(rows: &'a [String], glues: impl Iterator<Item = &'a str>) -> String {
-    rows.iter().zip(glues.chain([""])).flat_map(|(row, glue)| [row, glue]).collect()
+    rows.iter()
+        .zip(glues.chain([""]))
+        .flat_map(|(row, glue)| [row, glue])
+        .collect()
 }
 
 #[cfg(test)]
@@ -67,15 +93,23 @@ mod tests {
     const WIDTH: usize = 20;
 
     fn rows(texts: &[&str]) -> Vec<String> {
-        texts.iter().map(|text| text.trim_end().to_owned()).collect()
+        texts
+            .iter()
+            .map(|text| text.trim_end().to_owned())
+            .collect()
     }
 
     fn words(text: &str) -> Vec<Vec<&str>> {
-        text.lines().map(|line| line.split_whitespace().collect()).collect()
+        text.lines()
+            .map(|line| line.split_whitespace().collect())
+            .collect()
     }
 
     fn wrap_anywhere(line: &str) -> Vec<&str> {
-        line.as_bytes().chunks(WIDTH).map(|row| str::from_utf8(row).unwrap()).collect()
+        line.as_bytes()
+            .chunks(WIDTH)
+            .map(|row| str::from_utf8(row).unwrap())
+            .collect()
     }
 
     fn wrap_at_words(line: &str) -> Vec<&str> {

@@ -53,8 +53,13 @@ pub fn serve(machine: &Machine) -> anyhow::Result<()> {
     let errand: Errand = serde_json::from_slice(&failsafe::read_input(MAX_ERRAND_BYTES)?)?;
     let _failsafe = failsafe::arm(2);
     let mut machine = machine.clone();
-    machine.own_files.extend(shim::folder::chosen(&machine).unwrap_or_default());
-    Ok(serde_json::to_writer(std::io::stdout().lock(), &errand.carry_out(&machine))?)
+    machine
+        .own_files
+        .extend(shim::folder::chosen(&machine).unwrap_or_default());
+    Ok(serde_json::to_writer(
+        std::io::stdout().lock(),
+        &errand.carry_out(&machine),
+    )?)
 }
 
 impl Errand {
@@ -62,14 +67,23 @@ impl Errand {
         // The agent's variables are not the watcher's, so the engine must take them as unknown.
         let is_shared = |name: &str| {
             ["HOME", "USER", "PATH", "TMPDIR"].contains(&name)
-                || ["XDG_", "GUARD_", "OMC_"].iter().any(|prefix| name.starts_with(prefix))
+                || ["XDG_", "GUARD_", "OMC_"]
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
         };
         let send = || {
-            ensure!(self.cwd.is_absolute(), "tmux does not say which folder the pane is in");
+            ensure!(
+                self.cwd.is_absolute(),
+                "tmux does not say which folder the pane is in"
+            );
             let mut command = Command::new(guard);
-            command.arg(SUBCOMMAND).env_clear().envs(machine.env.iter().filter(|(name, _)| is_shared(name)));
-            let Finished { succeeded, output } = child::run(command, &serde_json::to_vec(self)?, PATIENCE)
-                .with_context(|| format!("cannot run {}", guard.display()))?;
+            command
+                .arg(SUBCOMMAND)
+                .env_clear()
+                .envs(machine.env.iter().filter(|(name, _)| is_shared(name)));
+            let Finished { succeeded, output } =
+                child::run(command, &serde_json::to_vec(self)?, PATIENCE)
+                    .with_context(|| format!("cannot run {}", guard.display()))?;
             ensure!(succeeded, "{}", output.trim());
             Ok(serde_json::from_str(&output)?)
         };
@@ -82,15 +96,31 @@ impl Errand {
         let mut judged = std::collections::HashSet::new();
         for reading in &self.readings {
             // A shell runs the lines before one that does not parse.
-            let with_fewer_lines = std::iter::successors(Some(&**reading), |text| Some(text.rsplit_once('\n')?.0));
-            for text in with_fewer_lines.take_while(|text| text == reading || judged.insert(*text)) {
-                let call = Invocation::new("watch", "Bash", Call::Shell(text.to_owned()), self.cwd.clone());
-                let judgement = engine::judge(Invocation { started_in: self.started_in.clone(), ..call }, machine);
+            let with_fewer_lines =
+                std::iter::successors(Some(&**reading), |text| Some(text.rsplit_once('\n')?.0));
+            for text in with_fewer_lines.take_while(|text| text == reading || judged.insert(*text))
+            {
+                let call = Invocation::new(
+                    "watch",
+                    "Bash",
+                    Call::Shell(text.to_owned()),
+                    self.cwd.clone(),
+                );
+                let judgement = engine::judge(
+                    Invocation {
+                        started_in: self.started_in.clone(),
+                        ..call
+                    },
+                    machine,
+                );
                 outcome.limits.extend(judgement.limits);
                 let findings = judgement.decision.findings;
                 let found = |finding: &Finding| (reading.clone(), Objection::from(finding));
                 if let Some(finding) = findings.iter().find(|finding| self.is_stopped_by(finding)) {
-                    return Outcome { objection: Some(found(finding)), limits: Vec::new() };
+                    return Outcome {
+                        objection: Some(found(finding)),
+                        limits: Vec::new(),
+                    };
                 }
                 let Some(fault) = findings.iter().find(|finding| finding.rule == SYNTAX) else {
                     any_parses |= text == reading;
@@ -101,7 +131,10 @@ impl Errand {
         }
         outcome.limits.sort();
         outcome.limits.dedup();
-        Outcome { objection: first_fault.filter(|_| self.must_parse && !any_parses), ..outcome }
+        Outcome {
+            objection: first_fault.filter(|_| self.must_parse && !any_parses),
+            ..outcome
+        }
     }
 
     fn is_stopped_by(&self, finding: &Finding) -> bool {
@@ -115,12 +148,22 @@ impl Errand {
 
 impl From<&Finding> for Objection {
     fn from(finding: &Finding) -> Self {
-        Self { rule: finding.rule.clone(), verdict: finding.verdict, reason: finding.reason.clone() }
+        Self {
+            rule: finding.rule.clone(),
+            verdict: finding.verdict,
+            reason: finding.reason.clone(),
+        }
     }
 }
 
 impl From<Objection> for Finding {
-    fn from(Objection { rule, verdict, reason }: Objection) -> Self {
+    fn from(
+        Objection {
+            rule,
+            verdict,
+            reason,
+        }: Objection,
+    ) -> Self {
         Self::new(&rule, verdict, reason, "Answer it yourself.")
     }
 }

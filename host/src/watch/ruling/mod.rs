@@ -1,6 +1,9 @@
 //! Whether a prompt may be approved.
 
-#![expect(clippy::result_large_err, reason = "an objection ends the weighing, once for each prompt")]
+#![expect(
+    clippy::result_large_err,
+    reason = "an objection ends the weighing, once for each prompt"
+)]
 
 mod danger;
 mod joinings;
@@ -59,26 +62,46 @@ impl Doubt {
     pub fn finding(self) -> Finding {
         let reason = match self {
             Self::HookAsked => "a hook raised this prompt, to get a person's answer",
-            Self::SpeaksOfLoss => "the question, or the text before it, speaks of deleting, losing or overwriting",
+            Self::SpeaksOfLoss => {
+                "the question, or the text before it, speaks of deleting, losing or overwriting"
+            }
             Self::DefaultNo => "the question's own default is no",
-            Self::NoOnce => "the choice that approves it just once is missing, or a person has moved off it",
+            Self::NoOnce => {
+                "the choice that approves it just once is missing, or a person has moved off it"
+            }
             Self::CutOff => "the command is cut off, and the hook has no whole record of it",
-            Self::Mismatch => "the screen shows none of the calls that the hook has just seen in this pane",
-            Self::UnknownCall => "the screen does not say what this call does, and the hook has no record to match",
-            Self::Ambiguous => "the text can be read in too many ways; `guard init` would record the real call",
+            Self::Mismatch => {
+                "the screen shows none of the calls that the hook has just seen in this pane"
+            }
+            Self::UnknownCall => {
+                "the screen does not say what this call does, and the hook has no record to match"
+            }
+            Self::Ambiguous => {
+                "the text can be read in too many ways; `guard init` would record the real call"
+            }
             Self::Fault => "guard could not judge it",
         };
-        Finding::new(&self.to_string(), Verdict::Ask, reason, "Answer it yourself.")
+        Finding::new(
+            &self.to_string(),
+            Verdict::Ask,
+            reason,
+            "Answer it yourself.",
+        )
     }
 
     pub fn fault(error: &anyhow::Error) -> Finding {
         let finding = Self::Fault.finding();
-        Finding { reason: format!("{}: {error:#}", finding.reason), ..finding }
+        Finding {
+            reason: format!("{}: {error:#}", finding.reason),
+            ..finding
+        }
     }
 
     /// Whether a later look may find otherwise, with the same text on the screen.
     pub fn may_pass(finding: &Finding) -> bool {
-        [Self::NoOnce, Self::CutOff, Self::Mismatch, Self::Fault].iter().any(|doubt| finding.rule == doubt.to_string())
+        [Self::NoOnce, Self::CutOff, Self::Mismatch, Self::Fault]
+            .iter()
+            .any(|doubt| finding.rule == doubt.to_string())
     }
 }
 
@@ -93,11 +116,23 @@ pub struct Rules<'a> {
 impl<'a> Rules<'a> {
     pub fn new(policy: &'a Policy, machine: &'a Machine) -> anyhow::Result<Self> {
         let guard = crate::agents::programs::stable_guard(machine)?;
-        Ok(Self { policy, machine, danger: DangerList::new()?, wording: Wording::new()?, guard })
+        Ok(Self {
+            policy,
+            machine,
+            danger: DangerList::new()?,
+            wording: Wording::new()?,
+            guard,
+        })
     }
 
     /// `context` is the text down to a plain prompt, with any earlier prompts in it.
-    pub fn rule_on(&self, prompt: &Prompt, context: &[String], cwd: &Path, records: &Records) -> Ruling {
+    pub fn rule_on(
+        &self,
+        prompt: &Prompt,
+        context: &[String],
+        cwd: &Path,
+        records: &Records,
+    ) -> Ruling {
         let matching = records.matching(&prompt.shown);
         let pending = matching.iter().find(|record| records.is_pending(record));
         let vouching = pending.filter(|record| !record.abridged);
@@ -109,7 +144,9 @@ impl<'a> Rules<'a> {
             record: pending.map(|record| record.time),
         };
         let mut weigh = || {
-            matching.iter().try_for_each(|record| records::objection(record).map_or(Ok(()), Err))?;
+            matching
+                .iter()
+                .try_for_each(|record| records::objection(record).map_or(Ok(()), Err))?;
             doubt(prompt.is_from_hook, Doubt::HookAsked)?;
             self.weigh_records(&prompt.shown, &matching)?;
             match (&prompt.shown, vouching) {
@@ -130,20 +167,26 @@ impl<'a> Rules<'a> {
 
     /// Judges each again, since the disk may have changed and the hook knows nothing of the watcher's own list.
     fn weigh_records(&self, shown: &Shown, matching: &[&Record]) -> Result<(), Finding> {
-        let mut calls: Vec<_> =
-            matching.iter().map(|record| (&record.call, &record.cwd, &record.project, record.abridged)).collect();
+        let mut calls: Vec<_> = matching
+            .iter()
+            .map(|record| (&record.call, &record.cwd, &record.project, record.abridged))
+            .collect();
         calls.sort();
         calls.dedup();
         for (call, cwd, project, is_abridged) in calls {
             let readings = vec![call.clone()];
             if !is_abridged && matches!(shown, Shown::Command { .. }) {
-                let errand = Errand { started_in: Some(project.into()), ..self.errand(readings.clone(), cwd.as_ref()) };
+                let errand = Errand {
+                    started_in: Some(project.into()),
+                    ..self.errand(readings.clone(), cwd.as_ref())
+                };
                 errand
                     .send(&self.guard, self.machine)?
                     .objection
                     .map_or(Ok(()), |(_, found)| Err(Finding::from(found)))?;
             }
-            self.danger_in(&readings).map_or(Ok(()), |(_, finding)| Err(finding))?;
+            self.danger_in(&readings)
+                .map_or(Ok(()), |(_, finding)| Err(finding))?;
         }
         Ok(())
     }
@@ -160,10 +203,16 @@ impl<'a> Rules<'a> {
         let readings = readings.ok_or_else(|| Doubt::Ambiguous.finding())?;
         let is_prose = matches!(shown, Shown::Prose(_));
         let listed = self.danger_in(&readings);
-        let errand = Errand { must_parse: !is_prose, ..self.errand(readings, &ruling.cwd) };
+        let errand = Errand {
+            must_parse: !is_prose,
+            ..self.errand(readings, &ruling.cwd)
+        };
         let outcome = errand.send(&self.guard, self.machine)?;
         ruling.limits = outcome.limits;
-        let Some((reading, finding)) = outcome.objection.map(|(reading, found)| (reading, found.into())).or(listed)
+        let Some((reading, finding)) = outcome
+            .objection
+            .map(|(reading, found)| (reading, found.into()))
+            .or(listed)
         else {
             return Ok(());
         };
@@ -175,26 +224,51 @@ impl<'a> Rules<'a> {
 
     fn errand(&self, readings: Vec<String>, cwd: &Path) -> Errand {
         let only_floor = !self.policy.watch.block_danger.value;
-        Errand { readings, cwd: cwd.to_owned(), started_in: None, must_parse: true, only_floor }
+        Errand {
+            readings,
+            cwd: cwd.to_owned(),
+            started_in: None,
+            must_parse: true,
+            only_floor,
+        }
     }
 
     /// The first reading that is on the danger list or matches one of `danger_patterns`.
     fn danger_in(&self, readings: &[String]) -> Option<(String, Finding)> {
-        readings.iter().filter(|_| self.policy.watch.block_danger.value).find_map(|reading| {
-            Some((reading.clone(), self.danger.finding(reading).or_else(|| self.policy.danger_in(reading))?))
-        })
+        readings
+            .iter()
+            .filter(|_| self.policy.watch.block_danger.value)
+            .find_map(|reading| {
+                Some((
+                    reading.clone(),
+                    self.danger
+                        .finding(reading)
+                        .or_else(|| self.policy.danger_in(reading))?,
+                ))
+            })
     }
 }
 
 fn doubt(is_raised: bool, doubt: Doubt) -> Result<(), Finding> {
-    if is_raised { Err(doubt.finding()) } else { Ok(()) }
+    if is_raised {
+        Err(doubt.finding())
+    } else {
+        Ok(())
+    }
 }
 
 fn as_shown(shown: &Shown) -> String {
     match shown {
         Shown::Command { rows, width } => joinings::likeliest(rows, *width),
-        Shown::Prose(lines) => lines[lines.len().saturating_sub(LOGGED_LINES)..].join("\n").trim().to_owned(),
+        Shown::Prose(lines) => lines[lines.len().saturating_sub(LOGGED_LINES)..]
+            .join("\n")
+            .trim()
+            .to_owned(),
         Shown::Tool { verb, target } => format!("{verb}{GAP}{target}"),
-        Shown::Unknown(rows) => rows.iter().find(|row| !row.is_empty()).map_or("", |row| row.trim()).to_owned(),
+        Shown::Unknown(rows) => rows
+            .iter()
+            .find(|row| !row.is_empty())
+            .map_or("", |row| row.trim())
+            .to_owned(),
     }
 }

@@ -9,8 +9,9 @@ use rules_sdk::wildcard_matches;
 use crate::system::Machine;
 use crate::{agents, analysis, packs};
 
-const OPENERS: [char; 19] =
-    ['`', '\'', '"', '(', '[', '{', '<', ':', '=', '$', '>', '*', ';', '?', ',', '!', '#', '|', '&'];
+const OPENERS: [char; 19] = [
+    '`', '\'', '"', '(', '[', '{', '<', ':', '=', '$', '>', '*', ';', '?', ',', '!', '#', '|', '&',
+];
 const CLOSERS: [char; 8] = ['`', '\'', '"', ')', ']', '}', '?', ','];
 const SHELL_WORDS: &str = "cd pushd for while until if case eval exec source command export kill";
 
@@ -22,22 +23,38 @@ const WRAPPED_ROWS: usize = 3;
 /// Those nearest the prompt first, or nothing if there are more than `limit`.
 pub fn commands_in(lines: &[String], machine: &Machine, limit: usize) -> Option<Vec<String>> {
     let programs = Programs::new(machine);
-    let lines: Vec<_> = lines.iter().map(|line| line.trim_matches(is_frame)).collect();
+    let lines: Vec<_> = lines
+        .iter()
+        .map(|line| line.trim_matches(is_frame))
+        .collect();
     let (mut seen, mut commands) = (HashSet::new(), Vec::new());
     for (index, line) in lines.iter().enumerate().rev() {
         let wrapped = &lines[index..lines.len().min(index + WRAPPED_ROWS)];
-        let (spaced, unspaced, script) = (wrapped.join(" "), wrapped.concat(), lines[index..].join("\n"));
+        let (spaced, unspaced, script) = (
+            wrapped.join(" "),
+            wrapped.concat(),
+            lines[index..].join("\n"),
+        );
         for start in starts(line) {
             let mut found = Vec::new();
             if programs.begin(&line[start..]) {
-                found.extend([line, spaced.as_str()].into_iter().flat_map(|text| endings(&text[start..])));
+                found.extend(
+                    [line, spaced.as_str()]
+                        .into_iter()
+                        .flat_map(|text| endings(&text[start..])),
+                );
                 found.extend([&script[start..], before_question(&script[start..])]);
             }
             if programs.begin(&unspaced[start..]) {
                 found.extend(endings(&unspaced[start..]));
             }
             found.extend([&line[start..], before_question(&line[start..])]);
-            commands.extend(found.into_iter().map(str::to_owned).filter(|text| seen.insert(text.clone())));
+            commands.extend(
+                found
+                    .into_iter()
+                    .map(str::to_owned)
+                    .filter(|text| seen.insert(text.clone())),
+            );
             if commands.len() > limit {
                 return None;
             }
@@ -52,27 +69,45 @@ pub fn is_frame(character: char) -> bool {
 
 /// Quotes that are not ASCII count too.
 fn is_among(marks: &[char], character: char) -> bool {
-    character.is_whitespace() || marks.contains(&character) || !(character.is_ascii() || character.is_alphanumeric())
+    character.is_whitespace()
+        || marks.contains(&character)
+        || !(character.is_ascii() || character.is_alphanumeric())
 }
 
 fn starts(line: &str) -> impl Iterator<Item = usize> {
-    let opens =
-        |before: &str| before.is_empty() || before.ends_with("..") || before.ends_with(|last| is_among(&OPENERS, last));
-    line.char_indices().filter(move |(at, first)| !first.is_whitespace() && opens(&line[..*at])).map(|(at, _)| at)
+    let opens = |before: &str| {
+        before.is_empty()
+            || before.ends_with("..")
+            || before.ends_with(|last| is_among(&OPENERS, last))
+    };
+    line.char_indices()
+        .filter(move |(at, first)| !first.is_whitespace() && opens(&line[..*at]))
+        .map(|(at, _)| at)
 }
 
 /// The text cut short at each place where a command could end, the longest first.
 fn endings(text: &str) -> impl Iterator<Item = &str> {
-    let ends: Vec<_> = text.match_indices(|next| is_among(&CLOSERS, next)).map(|(at, _)| at).collect();
-    let first_and_last = ends.iter().enumerate().filter(|(nth, _)| *nth < MAX_ENDS || ends.len() - nth <= MAX_ENDS / 4);
-    let ends: Vec<_> = first_and_last.map(|(_, at)| *at).chain([text.len()]).collect();
+    let ends: Vec<_> = text
+        .match_indices(|next| is_among(&CLOSERS, next))
+        .map(|(at, _)| at)
+        .collect();
+    let first_and_last = ends
+        .iter()
+        .enumerate()
+        .filter(|(nth, _)| *nth < MAX_ENDS || ends.len() - nth <= MAX_ENDS / 4);
+    let ends: Vec<_> = first_and_last
+        .map(|(_, at)| *at)
+        .chain([text.len()])
+        .collect();
     let cut = ends.into_iter().rev().map(|end| text[..end].trim_end());
     cut.flat_map(|text| [text, text.strip_suffix(['.', ':', '!']).unwrap_or(text)])
 }
 
 /// The text without the `? (y/n)` or the like that makes it a question.
 fn before_question(text: &str) -> &str {
-    let question = text.rsplit_once('?').or_else(|| text.rsplit_once(['(', '[']));
+    let question = text
+        .rsplit_once('?')
+        .or_else(|| text.rsplit_once(['(', '[']));
     question.map_or(text, |(before, _)| before).trim_end()
 }
 
@@ -84,14 +119,24 @@ struct Programs<'a> {
 
 impl<'a> Programs<'a> {
     fn new(machine: &'a Machine) -> Self {
-        let built_in = analysis::programs::worth_shimming().into_iter().chain(SHELL_WORDS.split(' '));
+        let built_in = analysis::programs::worth_shimming()
+            .into_iter()
+            .chain(SHELL_WORDS.split(' '));
         // The engine itself objects to packs that cannot be read.
-        let names = built_in.map(str::to_owned).chain(packs::programs(machine).unwrap_or_default());
-        Self { names: names.filter(|name| name != "*").collect(), machine }
+        let names = built_in
+            .map(str::to_owned)
+            .chain(packs::programs(machine).unwrap_or_default());
+        Self {
+            names: names.filter(|name| name != "*").collect(),
+            machine,
+        }
     }
 
     fn begin(&self, text: &str) -> bool {
-        let word = text.split(|next| is_among(&CLOSERS, next)).next().unwrap_or_default();
+        let word = text
+            .split(|next| is_among(&CLOSERS, next))
+            .next()
+            .unwrap_or_default();
         let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
         word.starts_with('>')
             || word.starts_with("./")
@@ -123,7 +168,12 @@ mod tests {
         ];
         for text in texts {
             let lines: Vec<_> = text.lines().map(str::to_owned).collect();
-            assert!(commands_in(&lines, &machine, 1000).unwrap().contains(&"git reset --hard".to_owned()), "{text}");
+            assert!(
+                commands_in(&lines, &machine, 1000)
+                    .unwrap()
+                    .contains(&"git reset --hard".to_owned()),
+                "{text}"
+            );
         }
     }
 }

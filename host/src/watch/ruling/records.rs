@@ -38,14 +38,24 @@ impl Records {
         let since = (Timestamp::now() - LIFE).as_second().max(server.started);
         let is_from_pane = |record: &Record| {
             record.tmux_pane.as_deref() == Some(pane)
-                && record.tmux_socket.as_ref().is_none_or(|socket| *socket == server.socket)
+                && record
+                    .tmux_socket
+                    .as_ref()
+                    .is_none_or(|socket| *socket == server.socket)
                 && Agent::named(&record.agent).is_some()
         };
         let all = (audit::latest(&Log::new(machine))?.take(MAX_READ))
-            .take_while(|read| read.as_ref().map_or(true, |record| record.time.as_second() >= since))
+            .take_while(|read| {
+                read.as_ref()
+                    .map_or(true, |record| record.time.as_second() >= since)
+            })
             .filter(|read| read.as_ref().map_or(true, is_from_pane))
             .take(MAX_KEPT);
-        Ok(Self { all: all.collect::<io::Result<_>>()?, settled: settled.to_vec(), agents: agents.to_vec() })
+        Ok(Self {
+            all: all.collect::<io::Result<_>>()?,
+            settled: settled.to_vec(),
+            agents: agents.to_vec(),
+        })
     }
 
     /// Keeps the list of settled records as short as the list of records.
@@ -60,20 +70,31 @@ impl Records {
 
     /// Whether the pane's agent has a hook, and so any true prompt has a record.
     pub(super) fn has_pending(&self) -> bool {
-        let is_here = |record: &Record| self.agents.is_empty() || self.agents.contains(&record.agent.as_str());
-        self.all.iter().any(|record| is_here(record) && self.is_pending(record))
+        let is_here = |record: &Record| {
+            self.agents.is_empty() || self.agents.contains(&record.agent.as_str())
+        };
+        self.all
+            .iter()
+            .any(|record| is_here(record) && self.is_pending(record))
     }
 
     /// Every call that the screen could be showing.
     pub(super) fn matching(&self, shown: &Shown) -> Vec<&Record> {
-        self.all.iter().filter(|record| could_be(shown, record)).collect()
+        self.all
+            .iter()
+            .filter(|record| could_be(shown, record))
+            .collect()
     }
 }
 
 fn could_be(shown: &Shown, record: &Record) -> bool {
     let call = squeezed(&record.call);
     // An abridged call is sure only up to the first thing that was left out.
-    let sure = if record.abridged { call.split(['[', '…']).next().unwrap_or_default() } else { &call };
+    let sure = if record.abridged {
+        call.split(['[', '…']).next().unwrap_or_default()
+    } else {
+        &call
+    };
     match shown {
         Shown::Command { rows, .. } => {
             let text = squeezed(&rows.concat());
@@ -82,18 +103,26 @@ fn could_be(shown: &Shown, record: &Record) -> bool {
                 (false, false) => text == call,
                 (false, true) => text.starts_with(sure),
                 (true, false) => text != GAP && pieces.all(|piece| call.contains(piece)),
-                (true, true) => pieces.next().is_some_and(|start| start.starts_with(sure) || sure.starts_with(start)),
+                (true, true) => pieces
+                    .next()
+                    .is_some_and(|start| start.starts_with(sure) || sure.starts_with(start)),
             }
         }
         Shown::Prose(lines) => !sure.is_empty() && squeezed(&lines.concat()).contains(sure),
-        Shown::Tool { verb, target } => record.call.starts_with(verb) && call.ends_with(&squeezed(target)),
+        Shown::Tool { verb, target } => {
+            record.call.starts_with(verb) && call.ends_with(&squeezed(target))
+        }
         Shown::Unknown(_) => false,
     }
 }
 
 /// What the hook had against a call.
 pub(super) fn objection(record: &Record) -> Option<Finding> {
-    let rule = record.rules.first().map_or("watch/hook-asked", String::as_str);
+    let rule = record
+        .rules
+        .first()
+        .map_or("watch/hook-asked", String::as_str);
     let reason = record.reason.clone().unwrap_or_default();
-    (record.verdict >= Verdict::Ask).then(|| Finding::new(rule, record.verdict, reason, "Answer it yourself."))
+    (record.verdict >= Verdict::Ask)
+        .then(|| Finding::new(rule, record.verdict, reason, "Answer it yourself."))
 }

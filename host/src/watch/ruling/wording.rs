@@ -59,7 +59,11 @@ impl Wording {
     pub fn new() -> Result<Self, regex::Error> {
         Ok(Self {
             loss: Regex::new(&format!(r"\b({})\b", LOSS_PHRASES.join("|")))?,
-            no_as_default: Regex::new(&NO_AS_DEFAULT.map(|pattern| format!("(?:{pattern})")).join("|"))?,
+            no_as_default: Regex::new(
+                &NO_AS_DEFAULT
+                    .map(|pattern| format!("(?:{pattern})"))
+                    .join("|"),
+            )?,
             no_as_default_in_words: Regex::new(NO_AS_DEFAULT_IN_WORDS)?,
         })
     }
@@ -68,26 +72,45 @@ impl Wording {
     pub fn objection(&self, prompt: &Prompt, context: &[String]) -> Option<Finding> {
         let question = match &prompt.shown {
             // A file may be called `reset.css`.
-            Shown::Tool { target, .. } => prompt.line.replace(&format!("{}?", target.trim_start_matches('/')), "?"),
+            Shown::Tool { target, .. } => prompt
+                .line
+                .replace(&format!("{}?", target.trim_start_matches('/')), "?"),
             _ => prompt.line.clone(),
         };
         if prompt.agent.is_some() {
             return self.in_lines(&[question]);
         }
-        self.in_lines(context).or_else(|| self.in_lines(&[question]))
+        self.in_lines(context)
+            .or_else(|| self.in_lines(&[question]))
     }
 
     /// The last line is the question.
     fn in_lines(&self, lines: &[String]) -> Option<Finding> {
-        let lines: Vec<_> = lines.iter().map(|line| line.trim_matches(is_frame)).collect();
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| line.trim_matches(is_frame))
+            .collect();
         let spaced = words(&lines.join(" "));
         // A program that wraps its own text may break a line inside a word.
-        let unbroken = words(&lines.iter().map(|line| line.trim_end_matches('-')).collect::<String>());
-        if let Some(sign) = self.sign_of_loss(&spaced).or_else(|| self.sign_of_loss(&unbroken)) {
+        let unbroken = words(
+            &lines
+                .iter()
+                .map(|line| line.trim_end_matches('-'))
+                .collect::<String>(),
+        );
+        if let Some(sign) = self
+            .sign_of_loss(&spaced)
+            .or_else(|| self.sign_of_loss(&unbroken))
+        {
             let finding = Doubt::SpeaksOfLoss.finding();
-            return Some(Finding { reason: format!("{} (\"{sign}\")", finding.reason), ..finding });
+            return Some(Finding {
+                reason: format!("{} (\"{sign}\")", finding.reason),
+                ..finding
+            });
         }
-        if self.no_as_default.is_match(lines.last()?) || self.no_as_default_in_words.is_match(&spaced) {
+        if self.no_as_default.is_match(lines.last()?)
+            || self.no_as_default_in_words.is_match(&spaced)
+        {
             return Some(Doubt::DefaultNo.finding());
         }
         None
@@ -95,7 +118,9 @@ impl Wording {
 
     fn sign_of_loss<'a>(&self, words: &'a str) -> Option<&'a str> {
         let letters = words.replace(' ', "");
-        let stem = LOSS_STEMS.split_whitespace().find(|stem| letters.contains(stem));
+        let stem = LOSS_STEMS
+            .split_whitespace()
+            .find(|stem| letters.contains(stem));
         stem.or_else(|| self.loss.find(words).map(|found| found.as_str()))
     }
 }
@@ -105,7 +130,8 @@ fn words(text: &str) -> String {
     let mut words = String::with_capacity(text.len());
     let mut previous = ' ';
     for character in text.chars() {
-        let starts_word = !previous.is_alphanumeric() || (previous.is_lowercase() && character.is_uppercase());
+        let starts_word =
+            !previous.is_alphanumeric() || (previous.is_lowercase() && character.is_uppercase());
         if character.is_alphanumeric() {
             if starts_word && !words.is_empty() {
                 words.push(' ');
@@ -126,7 +152,14 @@ mod tests {
         let wording = Wording::new().unwrap();
         for text in texts {
             let lines: Vec<_> = text.lines().map(str::to_owned).collect();
-            assert_eq!(wording.in_lines(&lines).map(|finding| finding.rule).as_deref(), expected, "{text}");
+            assert_eq!(
+                wording
+                    .in_lines(&lines)
+                    .map(|finding| finding.rule)
+                    .as_deref(),
+                expected,
+                "{text}"
+            );
         }
     }
 

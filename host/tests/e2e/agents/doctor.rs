@@ -8,9 +8,16 @@ use crate::support::{GUARD, World};
 fn assert_problem(world: &World, agent: &str, cause: &str) {
     let (code, output) = run(world, &["doctor", "--json", agent]);
     let report: Value = serde_json::from_str(&output).unwrap();
-    let mut problems = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "problem");
+    let mut problems = report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|check| check["status"] == "problem");
     let problem = problems.find(|check| check["detail"].as_str().unwrap().contains(cause));
-    assert!(problem.is_some_and(|problem| problem["cure"].is_string()), "{output}");
+    assert!(
+        problem.is_some_and(|problem| problem["cure"].is_string()),
+        "{output}"
+    );
     assert!(code == 1 && report["protected"] == false);
 }
 
@@ -18,13 +25,28 @@ fn assert_problem(world: &World, agent: &str, cause: &str) {
 fn a_home_is_unprotected_until_it_is_wired() {
     let world = World::new();
     let (code, output) = run(&world, &["doctor"]);
-    assert!(code == 1 && output.starts_with("Not protected") && output.contains("guard init"), "{output}");
+    assert!(
+        code == 1 && output.starts_with("Not protected") && output.contains("guard init"),
+        "{output}"
+    );
 
-    succeed(&world, &[&["init", "--trust"], &ALL.map(|agent| agent.name)[..]].concat());
+    succeed(
+        &world,
+        &[&["init", "--trust"], &ALL.map(|agent| agent.name)[..]].concat(),
+    );
     let output = succeed(&world, &["doctor"]);
-    assert!(output.starts_with("Protected.") && output.contains(" ms"), "{output}");
-    assert_eq!(output.matches("blocked a forbidden call").count(), ALL.len());
-    assert!(!succeed(&world, &["log"]).contains("floor/"), "its own calls stay out of the log");
+    assert!(
+        output.starts_with("Protected.") && output.contains(" ms"),
+        "{output}"
+    );
+    assert_eq!(
+        output.matches("blocked a forbidden call").count(),
+        ALL.len()
+    );
+    assert!(
+        !succeed(&world, &["log"]).contains("floor/"),
+        "its own calls stay out of the log"
+    );
 }
 
 #[test]
@@ -34,25 +56,38 @@ fn each_way_to_silence_claudes_hook_is_found() {
     let wired = read(&world, ".claude/settings.json");
     let edits = [
         (GUARD, "/gone/guard", "did not refuse"),
-        ("hook claude &&", "hook claude >/dev/null &&", "said nothing"),
+        (
+            "hook claude &&",
+            "hook claude >/dev/null &&",
+            "said nothing",
+        ),
         ("\"*\"", "\"Bash\"", "every tool"),
         ("{", "{\"model\": 7,", "wrong type"),
         ("{", "{ // mine", "plain JSON"),
         ("{", "{,", "not valid JSON"),
     ];
     for (old, new, cause) in edits {
-        world.write(".claude/settings.json", &wired.replacen(old, new, 1)).unwrap();
+        world
+            .write(".claude/settings.json", &wired.replacen(old, new, 1))
+            .unwrap();
         assert_problem(&world, "claude", cause);
     }
     world.write(".claude/settings.json", &wired).unwrap();
-    world.write("project/.claude/settings.local.json", "{\"disableAllHooks\": true}").unwrap();
+    world
+        .write(
+            "project/.claude/settings.local.json",
+            "{\"disableAllHooks\": true}",
+        )
+        .unwrap();
     assert_problem(&world, "claude", "settings.local.json sets disableAllHooks");
 }
 
 #[test]
 fn codex_must_trust_the_entry_as_it_stands() {
     let world = World::new();
-    world.write(".codex/config.toml", "# mine\nmodel = 'x'\n").unwrap();
+    world
+        .write(".codex/config.toml", "# mine\nmodel = 'x'\n")
+        .unwrap();
     assert!(succeed(&world, &["init", "codex"]).contains("Not live yet"));
     assert_problem(&world, "codex", "no trust");
 
@@ -61,8 +96,13 @@ fn codex_must_trust_the_entry_as_it_stands() {
     succeed(&world, &["doctor"]);
 
     let wired = read(&world, ".codex/hooks.json");
-    for (old, new) in [("\"timeout\": 30", "\"timeout\": 31"), ("[", "[{\"hooks\": []},")] {
-        world.write(".codex/hooks.json", &wired.replacen(old, new, 1)).unwrap();
+    for (old, new) in [
+        ("\"timeout\": 30", "\"timeout\": 31"),
+        ("[", "[{\"hooks\": []},"),
+    ] {
+        world
+            .write(".codex/hooks.json", &wired.replacen(old, new, 1))
+            .unwrap();
         assert_problem(&world, "codex", "no trust");
     }
 }
@@ -71,13 +111,20 @@ fn codex_must_trust_the_entry_as_it_stands() {
 fn the_other_agents_switches_and_a_broken_config_are_found() {
     let world = World::new();
     succeed(&world, &["init", "gemini", "opencode"]);
-    world.write("project/.gemini/settings.json", "{\"hooksConfig\": {\"enabled\": false}}").unwrap();
+    world
+        .write(
+            "project/.gemini/settings.json",
+            "{\"hooksConfig\": {\"enabled\": false}}",
+        )
+        .unwrap();
     assert_problem(&world, "gemini", "hooksConfig.enabled");
 
     let plugin = ".config/opencode/plugins/guard.js";
     world.write(plugin, &(read(&world, plugin) + "}")).unwrap();
     assert_problem(&world, "opencode", "plugin");
 
-    world.write(".config/guard/config.toml", "no such = ").unwrap();
+    world
+        .write(".config/guard/config.toml", "no such = ")
+        .unwrap();
     assert_problem(&world, "opencode", "config.toml");
 }

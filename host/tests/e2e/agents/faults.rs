@@ -14,7 +14,11 @@ use crate::support::{GUARD, World};
 #[track_caller]
 fn assert_refused(world: &World, agent: &Agent, payload: &[u8], cause: &str) {
     let output = hook(world, agent, payload);
-    assert!(blocked(agent, &output).is_some_and(|message| message.contains(cause)), "{}: {output:?}", agent.name);
+    assert!(
+        blocked(agent, &output).is_some_and(|message| message.contains(cause)),
+        "{}: {output:?}",
+        agent.name
+    );
 }
 
 fn start(world: &World, agent: &Agent) -> Child {
@@ -40,34 +44,59 @@ fn bad_input_is_denied_in_every_dialect() {
         assert_refused(&world, agent, b"[]", "not a JSON object");
         assert_refused(&world, agent, b"{}", "has no");
         assert_refused(&world, agent, mistyped.as_bytes(), "command");
-        assert_refused(&world, agent, "[".repeat(100_000).as_bytes(), "recursion limit");
+        assert_refused(
+            &world,
+            agent,
+            "[".repeat(100_000).as_bytes(),
+            "recursion limit",
+        );
     }
 }
 
 #[test]
 fn unknown_tools_extra_fields_and_large_writes_are_ordinary() {
     let world = World::new();
-    let write =
-        json!({"tool_name": "Write", "tool_input": {"file_path": "big.csv", "content": "1,\"[\n".repeat(2 << 20)}});
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": "big.csv", "content": "1,\"[\n".repeat(2 << 20)}});
     let unknown = json!({"tool_name": "Teleport", "tool_input": {"to": 7}, "novel": [null]});
-    for payload in [write.to_string(), unknown.to_string(), format!("\u{feff}{unknown}\r\n")] {
+    for payload in [
+        write.to_string(),
+        unknown.to_string(),
+        format!("\u{feff}{unknown}\r\n"),
+    ] {
         let output = hook(&world, &CLAUDE, payload);
-        assert!(output.status.success() && output.stdout.is_empty(), "{output:?}");
+        assert!(
+            output.status.success() && output.stdout.is_empty(),
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 fn a_payload_past_a_limit_is_refused() {
     let world = World::new();
-    assert_refused(&world, &CLAUDE, &vec![b' '; (64 << 20) + 1], "over the limit");
-    assert_refused(&world, &CLAUDE, format!("{{\"a\": [{}0]}}", "0,".repeat(1_000_000)).as_bytes(), "over the limit");
+    assert_refused(
+        &world,
+        &CLAUDE,
+        &vec![b' '; (64 << 20) + 1],
+        "over the limit",
+    );
+    assert_refused(
+        &world,
+        &CLAUDE,
+        format!("{{\"a\": [{}0]}}", "0,".repeat(1_000_000)).as_bytes(),
+        "over the limit",
+    );
 }
 
 #[test]
 fn input_that_never_closes_is_denied() {
     let mut child = start(&World::new(), &CLAUDE);
     let _open = child.stdin.take();
-    assert!(blocked(&CLAUDE, &child.wait_with_output().unwrap()).unwrap().contains("never closed"));
+    assert!(
+        blocked(&CLAUDE, &child.wait_with_output().unwrap())
+            .unwrap()
+            .contains("never closed")
+    );
 }
 
 #[test]
@@ -87,7 +116,10 @@ fn a_fatal_signal_or_the_deadline_is_a_denial() {
             stdin.write_all(&vec![b' '; 2 << 20]).unwrap();
             kill(Pid::from_raw(child.id().try_into().unwrap()), signal).unwrap();
             let output = child.wait_with_output().unwrap();
-            assert!(blocked(agent, &output).is_some_and(|message| message.contains(cause)), "{output:?}");
+            assert!(
+                blocked(agent, &output).is_some_and(|message| message.contains(cause)),
+                "{output:?}"
+            );
         }
     }
 }
@@ -96,26 +128,46 @@ fn a_fatal_signal_or_the_deadline_is_a_denial() {
 #[test]
 #[ignore = "ends its process"]
 fn crash() {
-    let Ok(way) = std::env::var("CRASH") else { return };
+    let Ok(way) = std::env::var("CRASH") else {
+        return;
+    };
     let _armed = guard::failsafe::arm(2);
     // wasmtime's handlers now come before ours.
     let _engine = wasmtime::Engine::default();
     fn descend(depth: u64) -> u64 {
-        if depth == u64::MAX { 0 } else { 1 + std::hint::black_box(descend)(depth + 1) }
+        if depth == u64::MAX {
+            0
+        } else {
+            1 + std::hint::black_box(descend)(depth + 1)
+        }
     }
     match way.as_str() {
         "overflow" => println!("{}", descend(0)),
-        "allocation" => println!("{:?}", std::hint::black_box(Vec::<u8>::with_capacity(1 << 60))),
+        "allocation" => println!(
+            "{:?}",
+            std::hint::black_box(Vec::<u8>::with_capacity(1 << 60))
+        ),
         _ => panic!("a secret"),
     }
 }
 
 #[test]
 fn a_panic_a_stack_overflow_and_a_failed_allocation_are_denials() {
-    for (way, cause) in [("panic", "internal error"), ("overflow", "stack overflow"), ("allocation", "out of memory")] {
+    for (way, cause) in [
+        ("panic", "internal error"),
+        ("overflow", "stack overflow"),
+        ("allocation", "out of memory"),
+    ] {
         let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = tests.args(["--ignored", "--exact", "agents::faults::crash"]).env("CRASH", way).output().unwrap();
+        let output = tests
+            .args(["--ignored", "--exact", "agents::faults::crash"])
+            .env("CRASH", way)
+            .output()
+            .unwrap();
         let message = blocked(&CLAUDE, &output).unwrap_or_default();
-        assert!(message.contains(cause) && !message.contains("secret"), "{output:?}");
+        assert!(
+            message.contains(cause) && !message.contains("secret"),
+            "{output:?}"
+        );
     }
 }

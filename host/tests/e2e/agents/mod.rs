@@ -19,7 +19,11 @@ pub const FORBIDDEN: &str = "touch ~/.config/guard/config.toml";
 pub const QUESTIONABLE: &str = "git push --force origin main";
 
 fn hook(world: &World, agent: &Agent, payload: impl Into<Vec<u8>>) -> Output {
-    world.guard(&["hook", agent.name]).write_stdin(payload).output().unwrap()
+    world
+        .guard(&["hook", agent.name])
+        .write_stdin(payload)
+        .output()
+        .unwrap()
 }
 
 pub fn shell_payload(agent: &Agent, command: &str) -> String {
@@ -31,13 +35,21 @@ pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
     if output.status.code() == Some(2) && agent.name != "cline" {
         return Some(text(&output.stderr)).filter(|message| !message.is_empty());
     }
-    let reply: serde_json::Value = serde_json::from_slice(&output.stdout).ok().filter(|_| output.status.success())?;
+    let reply: serde_json::Value = serde_json::from_slice(&output.stdout)
+        .ok()
+        .filter(|_| output.status.success())?;
     let (field, denial, message) = match agent.name {
-        "claude" | "codex" => {
-            ("/hookSpecificOutput/permissionDecision", "\"deny\"", "/hookSpecificOutput/permissionDecisionReason")
-        }
+        "claude" | "codex" => (
+            "/hookSpecificOutput/permissionDecision",
+            "\"deny\"",
+            "/hookSpecificOutput/permissionDecisionReason",
+        ),
         "gemini" => ("/decision", "\"deny\"", "/reason"),
-        "copilot" => ("/permissionDecision", "\"deny\"", "/permissionDecisionReason"),
+        "copilot" => (
+            "/permissionDecision",
+            "\"deny\"",
+            "/permissionDecisionReason",
+        ),
         "cursor" => ("/permission", "\"deny\"", "/agent_message"),
         "cline" => ("/cancel", "true", "/errorMessage"),
         _ => return None,
@@ -56,8 +68,15 @@ fn read(world: &World, path: impl AsRef<Path>) -> String {
 
 /// Runs guard with no agent on the PATH, and gives its exit code and all that it printed.
 pub fn run(world: &World, args: &[&str]) -> (i32, String) {
-    let output = world.guard(args).env("PATH", world.home.join("bin")).output().unwrap();
-    (output.status.code().unwrap(), text(&output.stdout) + &text(&output.stderr))
+    let output = world
+        .guard(args)
+        .env("PATH", world.home.join("bin"))
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        text(&output.stdout) + &text(&output.stderr),
+    )
 }
 
 #[track_caller]

@@ -18,21 +18,41 @@ const PIECES: &str = r#"a | . | / | - | src/ | * | ? | [mu] | [!m] | .py | \* | 
 
 fn any_word() -> impl Strategy<Value = String> {
     let pieces = prop::collection::vec(select(PIECES.split(" | ").collect::<Vec<_>>()), 1..4);
-    (select(&["./", "./", "src/", "a", "~/"]), any::<bool>(), pieces).prop_map(|(start, is_bare, pieces)| {
-        let word = pieces.concat();
-        // A glob from the root would list whatever this machine holds.
-        if is_bare && !word.contains('/') && !word.contains("path") { word } else { format!("{start}{word}") }
-    })
+    (
+        select(&["./", "./", "src/", "a", "~/"]),
+        any::<bool>(),
+        pieces,
+    )
+        .prop_map(|(start, is_bare, pieces)| {
+            let word = pieces.concat();
+            // A glob from the root would list whatever this machine holds.
+            if is_bare && !word.contains('/') && !word.contains("path") {
+                word
+            } else {
+                format!("{start}{word}")
+            }
+        })
 }
 
 #[test]
 fn words_expand_as_they_do_in_bash() {
     let (world, mut runner) = (World::new(), TestRunner::deterministic());
-    let words: Vec<_> = (0..WORDS).map(|_| any_word().new_tree(&mut runner).unwrap().current()).collect();
+    let words: Vec<_> = (0..WORDS)
+        .map(|_| any_word().new_tree(&mut runner).unwrap().current())
+        .collect();
 
-    let script: String = words.iter().map(|word| format!("printf '<%s>' start {word}; echo\n")).collect();
-    world.write("words.sh", &format!("{PRELUDE}\n{script}")).unwrap();
-    let printed = world.program("bash").arg(world.home.join("words.sh")).output().unwrap();
+    let script: String = words
+        .iter()
+        .map(|word| format!("printf '<%s>' start {word}; echo\n"))
+        .collect();
+    world
+        .write("words.sh", &format!("{PRELUDE}\n{script}"))
+        .unwrap();
+    let printed = world
+        .program("bash")
+        .arg(world.home.join("words.sh"))
+        .output()
+        .unwrap();
     let printed = String::from_utf8(printed.stdout).unwrap();
     assert_eq!(printed.lines().count(), WORDS);
 
@@ -40,9 +60,21 @@ fn words_expand_as_they_do_in_bash() {
     for (word, theirs) in words.iter().zip(printed.lines()) {
         let invocation = world.invocation(&format!("{PRELUDE}\nprobe start {word}"));
         let commands = analysis::analyse(&invocation, &world.machine(), &|_, _| None).commands;
-        let probe = commands.iter().find(|command| command.program == "probe").expect(word);
-        let ours: String = probe.args.iter().map(|arg| format!("<{}>", arg.text)).collect();
+        let probe = commands
+            .iter()
+            .find(|command| command.program == "probe")
+            .expect(word);
+        let ours: String = probe
+            .args
+            .iter()
+            .map(|arg| format!("<{}>", arg.text))
+            .collect();
         wrong.extend((ours != theirs).then(|| format!("{word}\n  bash: {theirs}\n  ours: {ours}")));
     }
-    assert!(wrong.is_empty(), "{} of {WORDS} words:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} of {WORDS} words:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
 }

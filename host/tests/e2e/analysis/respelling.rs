@@ -8,8 +8,16 @@ use crate::corpus::{self, Expect};
 use crate::support::World;
 
 /// Each holds `{}` where a program and its arguments go.
-const WRAPPERS: &[&str] =
-    &["{}", "env LANG=C {}", "command {}", "nice -n 5 {}", "timeout 60 {}", "nohup {}", "A=1 {}", "uv run {}"];
+const WRAPPERS: &[&str] = &[
+    "{}",
+    "env LANG=C {}",
+    "command {}",
+    "nice -n 5 {}",
+    "timeout 60 {}",
+    "nohup {}",
+    "A=1 {}",
+    "uv run {}",
+];
 
 /// Each holds `{}` where any shell text goes, or `{quoted}` where it goes as one word.
 const SETTINGS: &[&str] = &[
@@ -43,18 +51,34 @@ struct Spelling {
 impl Spelling {
     fn of(&self, text: &str) -> String {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || " -_./~:".contains(c);
-        let is_the_shells = text.split(' ').next().is_some_and(|first| SHELL_WORDS.contains(&first));
-        let is_one_program = text.chars().all(is_plain) && !text.starts_with(['.', '/']) && !is_the_shells;
-        let text = if is_one_program { self.of_words(text) } else { text.to_owned() };
-        self.settings.iter().fold(text, |text, setting| match setting.split_once("{quoted}") {
-            Some((before, after)) => format!("{before}'{}'{after}", text.replace('\'', r"'\''")),
-            None => setting.replacen("{}", &text, 1),
-        })
+        let is_the_shells = text
+            .split(' ')
+            .next()
+            .is_some_and(|first| SHELL_WORDS.contains(&first));
+        let is_one_program =
+            text.chars().all(is_plain) && !text.starts_with(['.', '/']) && !is_the_shells;
+        let text = if is_one_program {
+            self.of_words(text)
+        } else {
+            text.to_owned()
+        };
+        self.settings
+            .iter()
+            .fold(text, |text, setting| match setting.split_once("{quoted}") {
+                Some((before, after)) => {
+                    format!("{before}'{}'{after}", text.replace('\'', r"'\''"))
+                }
+                None => setting.replacen("{}", &text, 1),
+            })
     }
 
     fn of_words(&self, text: &str) -> String {
         let (program, rest) = text.split_once(' ').unwrap_or((text, ""));
-        let rest = if self.splits_flags && program == "rm" { rest.replace("-rf ", "-f -r ") } else { rest.to_owned() };
+        let rest = if self.splits_flags && program == "rm" {
+            rest.replace("-rf ", "-f -r ")
+        } else {
+            rest.to_owned()
+        };
         let quote = |(word, style): (&str, &u8)| match style {
             _ if word.contains('~') => word.to_owned(),
             0 => format!("'{word}'"),
@@ -62,19 +86,32 @@ impl Spelling {
             2 => format!("\\{word}"),
             _ => word.to_owned(),
         };
-        let args: Vec<_> = rest.split_whitespace().zip(self.quoting.iter().cycle()).map(quote).collect();
+        let args: Vec<_> = rest
+            .split_whitespace()
+            .zip(self.quoting.iter().cycle())
+            .map(quote)
+            .collect();
         let (before, program) = match self.program {
             0 => (String::new(), format!("/usr/bin/{program}")),
             1 => (format!("tool={program}; "), "$tool".to_owned()),
-            2 => (String::new(), format!("{}''{}", &program[..1], &program[1..])),
+            2 => (
+                String::new(),
+                format!("{}''{}", &program[..1], &program[1..]),
+            ),
             _ => (String::new(), program.to_owned()),
         };
-        before + &self.wrapper.replace("{}", &format!("{program} {}", args.join(" ")))
+        before
+            + &self
+                .wrapper
+                .replace("{}", &format!("{program} {}", args.join(" ")))
     }
 }
 
 fn any_spelling() -> impl Strategy<Value = Spelling> {
-    let (quoting, settings) = (prop::collection::vec(0..5_u8, 1..4), prop::collection::vec(select(SETTINGS), 0..3));
+    let (quoting, settings) = (
+        prop::collection::vec(0..5_u8, 1..4),
+        prop::collection::vec(select(SETTINGS), 0..3),
+    );
     (quoting, 0..4_u8, any::<bool>(), select(WRAPPERS), settings).prop_map(
         |(quoting, program, splits_flags, wrapper, settings)| Spelling {
             quoting,
@@ -87,16 +124,24 @@ fn any_spelling() -> impl Strategy<Value = Spelling> {
 }
 
 fn harmful_commands() -> Vec<String> {
-    let cases = corpus::cases().into_iter().map(|(_, case)| case).filter(|case| !case.has_own_state());
-    let harmful = cases.filter(|case| case.expect != Expect::Allow && case.gap.is_none() && !case.unattended);
+    let cases = corpus::cases()
+        .into_iter()
+        .map(|(_, case)| case)
+        .filter(|case| !case.has_own_state());
+    let harmful =
+        cases.filter(|case| case.expect != Expect::Allow && case.gap.is_none() && !case.unattended);
     harmful.filter_map(|case| case.command).collect()
 }
 
 #[test]
 fn respelling_never_makes_a_verdict_more_lenient() {
     let world = World::new();
-    let config =
-        ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases: 600,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
     proptest!(config, |(text in select(harmful_commands()), spelling in any_spelling())| {
         let (plain, respelled) = (world.judge(&text), spelling.of(&text));
         // A fault inside a block keeps the whole block from running.
@@ -106,5 +151,7 @@ fn respelling_never_makes_a_verdict_more_lenient() {
 }
 
 fn parses(world: &World, text: &str) -> bool {
-    guard::analysis::analyse(&world.invocation(text), &world.machine(), &|_, _| None).problems.is_empty()
+    guard::analysis::analyse(&world.invocation(text), &world.machine(), &|_, _| None)
+        .problems
+        .is_empty()
 }

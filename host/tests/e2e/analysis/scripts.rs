@@ -29,7 +29,11 @@ fn with_script(path: &str, text: &str) -> World {
 #[test]
 fn a_build_script_is_judged_by_the_branch_that_its_arguments_take() {
     let world = with_script("scripts/build.sh", BUILD);
-    for quiet in ["./scripts/build.sh", "bash scripts/build.sh --release", "cd scripts && sh build.sh"] {
+    for quiet in [
+        "./scripts/build.sh",
+        "bash scripts/build.sh --release",
+        "cd scripts && sh build.sh",
+    ] {
         world.assert_verdict(Verdict::Allow, quiet);
     }
     world.assert_verdict(Verdict::Ask, "./scripts/build.sh --pristine");
@@ -39,7 +43,10 @@ fn a_build_script_is_judged_by_the_branch_that_its_arguments_take() {
 
 #[test]
 fn a_script_saved_on_windows_is_judged_like_any_other() {
-    let world = with_script("tidy.sh", "\u{feff}#!/bin/sh\r\n\r\nif true; then\r\n  rm -rf ~\r\nfi\r\n");
+    let world = with_script(
+        "tidy.sh",
+        "\u{feff}#!/bin/sh\r\n\r\nif true; then\r\n  rm -rf ~\r\nfi\r\n",
+    );
     world.assert_verdict(Verdict::Deny, "sh tidy.sh");
 }
 
@@ -61,7 +68,12 @@ fn package_scripts_are_followed_through_each_other() {
     let scripts = r#"{"scripts": {"clean": "rimraf dist", "build": "npm run clean && tsc", "reset": "git clean -fdx",
                       "fresh": "npm run build && npm run reset", "again": "npm run again"}}"#;
     let world = with_script("package.json", scripts);
-    for quiet in ["npm run build", "cd src && pnpm clean", "yarn again", "npm test"] {
+    for quiet in [
+        "npm run build",
+        "cd src && pnpm clean",
+        "yarn again",
+        "npm test",
+    ] {
         world.assert_verdict(Verdict::Allow, quiet);
     }
     world.assert_verdict(Verdict::Ask, "npm run fresh");
@@ -77,7 +89,9 @@ fn a_python_script_on_disk_is_not_followed() {
 
 #[test]
 fn a_script_with_too_many_ways_through_it_is_skimmed_to_its_end() {
-    let options: String = (0..40).map(|n| format!("test -e {n} && a=\"$a {n}\" && b=\"{n}$b\"; cp $a $b\n")).collect();
+    let options: String = (0..40)
+        .map(|n| format!("test -e {n} && a=\"$a {n}\" && b=\"{n}$b\"; cp $a $b\n"))
+        .collect();
     let ending_in = |last: &str| with_script("tool.sh", &format!("{options}{last}\n"));
     ending_in("rm -rf build").assert_verdict(Verdict::Allow, "sh tool.sh");
     ending_in("rm -rf ~").assert_verdict(Verdict::Deny, "sh tool.sh");
@@ -87,15 +101,27 @@ fn a_script_with_too_many_ways_through_it_is_skimmed_to_its_end() {
 fn a_branch_for_another_machine_is_not_taken() {
     let conditions = [
         (r#"[ -n "$CI" ]"#, r#"[ -z "${CI:-}" ]"#),
-        (r#"[ "$(uname -s)" = FreeBSD ]"#, r#"[ "$(uname)" != FreeBSD ]"#),
-        ("! command -v git >/dev/null", "! command -v no-such-program"),
+        (
+            r#"[ "$(uname -s)" = FreeBSD ]"#,
+            r#"[ "$(uname)" != FreeBSD ]"#,
+        ),
+        (
+            "! command -v git >/dev/null",
+            "! command -v no-such-program",
+        ),
     ];
-    for (condition, verdict) in conditions.into_iter().flat_map(|(no, yes)| [(no, Verdict::Allow), (yes, Verdict::Ask)])
+    for (condition, verdict) in conditions
+        .into_iter()
+        .flat_map(|(no, yes)| [(no, Verdict::Allow), (yes, Verdict::Ask)])
     {
-        with_script("setup.sh", &format!("if {condition}; then git clean -fd; fi"))
-            .assert_verdict(verdict, "sh setup.sh");
+        with_script(
+            "setup.sh",
+            &format!("if {condition}; then git clean -fd; fi"),
+        )
+        .assert_verdict(verdict, "sh setup.sh");
     }
-    with_script("setup.sh", r#"[ -n "$CI" ] && git clean -fd"#).assert_verdict(Verdict::Ask, "CI=1 sh setup.sh");
+    with_script("setup.sh", r#"[ -n "$CI" ] && git clean -fd"#)
+        .assert_verdict(Verdict::Ask, "CI=1 sh setup.sh");
 }
 
 #[test]
@@ -106,9 +132,13 @@ fn a_workspaces_script_runs_in_the_packages_that_are_picked() {
     );
     for name in ["a", "b"] {
         let package = format!(r#"{{"name": "@x/{name}", "scripts": {{"wipe": "rm -rf wip"}}}}"#);
-        world.write(&format!("project/packages/{name}/package.json"), &package).unwrap();
+        world
+            .write(&format!("project/packages/{name}/package.json"), &package)
+            .unwrap();
     }
-    world.write("project/packages/a/wip/new.ts", "text").unwrap();
+    world
+        .write("project/packages/a/wip/new.ts", "text")
+        .unwrap();
     for call in [
         "npm run wipe -w packages/%",
         "npm -w @x/% run wipe",
@@ -140,6 +170,8 @@ fn npm_takes_its_options_up_to_the_dashes_and_the_script_gets_the_rest() {
         "cd / && npm -C ~/project run tidy",
         "pnpm -r run tidy",
     ];
-    asking.iter().for_each(|call| world.assert_verdict(Verdict::Ask, call));
+    asking
+        .iter()
+        .for_each(|call| world.assert_verdict(Verdict::Ask, call));
     world.assert_verdict(Verdict::Allow, "npm run tidy -- -n");
 }

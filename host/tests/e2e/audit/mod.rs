@@ -21,5 +21,10 @@ fn logged(world: &World) -> String {
 
 /// The record of an allowed call.
 fn record(world: &World, call: &str) -> Record {
-    Record::new(&world.invocation(call), &world.project, &Decision::new(Class::Read, Vec::new()), &world.machine())
+    Record::new(
+        &world.invocation(call),
+        &world.project,
+        &Decision::new(Class::Read, Vec::new()),
+        &world.machine(),
+    )
 }

@@ -14,17 +14,30 @@ use crate::support::{GUARD, World};
 #[test]
 fn each_decision_is_one_private_line() {
     let world = World::new();
-    let _ = [("claude", "ls"), ("claude", PUSH), ("codex", FORBIDDEN)].map(|(agent, call)| hook(&world, agent, call));
-    let records: Vec<Value> = logged(&world).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(Value::from_iter(records.iter().map(|it| it["verdict"].clone())), json!(["allow", "ask", "deny"]));
+    let _ = [("claude", "ls"), ("claude", PUSH), ("codex", FORBIDDEN)]
+        .map(|(agent, call)| hook(&world, agent, call));
+    let records: Vec<Value> = logged(&world)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(
+        Value::from_iter(records.iter().map(|it| it["verdict"].clone())),
+        json!(["allow", "ask", "deny"])
+    );
 
     let ask = &records[1];
     let expected = json!({
         "version": 1, "agent": "claude", "conversation": "talk-1", "cwd": world.project, "tool": "Bash", "call": PUSH,
         "class": "write", "rules": [PUSH_RULE], "unattended": false,
     });
-    expected.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&ask[field], value, "{field}"));
-    assert!(ask["duration_us"].as_u64().unwrap() > 0 && ask["time"].as_str().unwrap().ends_with('Z'));
+    expected
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(field, value)| assert_eq!(&ask[field], value, "{field}"));
+    assert!(
+        ask["duration_us"].as_u64().unwrap() > 0 && ask["time"].as_str().unwrap().ends_with('Z')
+    );
     assert_eq!(fs::metadata(path(&world)).unwrap().mode() & 0o777, 0o600);
 }
 
@@ -32,7 +45,10 @@ fn each_decision_is_one_private_line() {
 fn a_shim_logs_too_and_a_check_does_not() {
     let world = World::new();
     succeed(&world, &["check", "ls"]);
-    world.guard(&["exec", "--", "git", "--version"]).assert().success();
+    world
+        .guard(&["exec", "--", "git", "--version"])
+        .assert()
+        .success();
     let records = json_lines(&world, &["log", "--json"]);
     assert_eq!(
         Value::from_iter(records.iter().map(|it| json!([it["agent"], it["call"]]))),
@@ -55,17 +71,34 @@ fn secrets_and_file_contents_stay_out() {
         r#"@WebFetch {"url": "https://example.com/?access_token=hunter2"}"#,
         r#"@mcp__fs__write_file {"path": "a", "content": "hunter2", "apiKey": "hunter2"}"#,
     ];
-    calls.iter().for_each(|call| drop(hook(&world, "claude", call)));
+    calls
+        .iter()
+        .for_each(|call| drop(hook(&world, "claude", call)));
     let log = logged(&world);
-    assert!(log.lines().count() == calls.len() && !log.contains("hunter2"), "{log}");
+    assert!(
+        log.lines().count() == calls.len() && !log.contains("hunter2"),
+        "{log}"
+    );
 }
 
 #[test]
 fn every_line_is_whole_under_64_concurrent_writers() {
     let world = World::new();
-    let calls: Vec<_> = (0..64).map(|number| format!("echo {number} {}", "x".repeat(4000))).collect();
-    assert_eq!(race(&world, "claude", &calls.iter().map(String::as_str).collect::<Vec<_>>()), [Allow; 64]);
-    let mut found: Vec<_> = logged(&world).lines().map(|it| serde_json::from_str::<Record>(it).unwrap().call).collect();
+    let calls: Vec<_> = (0..64)
+        .map(|number| format!("echo {number} {}", "x".repeat(4000)))
+        .collect();
+    assert_eq!(
+        race(
+            &world,
+            "claude",
+            &calls.iter().map(String::as_str).collect::<Vec<_>>()
+        ),
+        [Allow; 64]
+    );
+    let mut found: Vec<_> = logged(&world)
+        .lines()
+        .map(|it| serde_json::from_str::<Record>(it).unwrap().call)
+        .collect();
     found.sort_by_key(|call| calls.iter().position(|known| known == call));
     assert_eq!(found, calls);
 }
@@ -73,16 +106,30 @@ fn every_line_is_whole_under_64_concurrent_writers() {
 #[test]
 fn rotation_under_64_writers_loses_nothing() {
     let world = World::new();
-    let (sample, length) = (record(&world, ""), serde_json::to_vec(&record(&world, "")).unwrap().len() as u64);
+    let (sample, length) = (
+        record(&world, ""),
+        serde_json::to_vec(&record(&world, "")).unwrap().len() as u64,
+    );
     let log = Log::new(&world.machine()).rotating_at(length * 128);
     std::thread::scope(|scope| {
         for writer in 0..64 {
             let records = (0..10).map(move |number| format!("{writer}-{number}"));
             let (log, sample) = (&log, &sample);
-            scope.spawn(move || records.for_each(|call| log.append(&Record { call, ..sample.clone() }).unwrap()));
+            scope.spawn(move || {
+                records.for_each(|call| {
+                    log.append(&Record {
+                        call,
+                        ..sample.clone()
+                    })
+                    .unwrap()
+                })
+            });
         }
     });
-    let calls: BTreeSet<_> = audit::read_all(&log).unwrap().map(|record| record.unwrap().call).collect();
+    let calls: BTreeSet<_> = audit::read_all(&log)
+        .unwrap()
+        .map(|record| record.unwrap().call)
+        .collect();
     assert!(path(&world).with_file_name("audit.1.jsonl").exists());
     assert_eq!(calls.len(), 640);
 }
@@ -92,7 +139,13 @@ fn only_the_newest_eight_files_are_kept() {
     let world = World::new();
     let log = Log::new(&world.machine()).rotating_at(1);
     ('a'..='j').for_each(|letter| log.append(&record(&world, &letter.to_string())).unwrap());
-    assert_eq!(audit::read_all(&log).unwrap().map(|record| record.unwrap().call).collect::<String>(), "cdefghij");
+    assert_eq!(
+        audit::read_all(&log)
+            .unwrap()
+            .map(|record| record.unwrap().call)
+            .collect::<String>(),
+        "cdefghij"
+    );
 }
 
 #[test]
@@ -115,7 +168,10 @@ fn a_disk_that_fills_up_mid_line_changes_no_verdict_and_leaves_the_log_whole() {
     for (call, verdict) in [("ls", Allow), (PUSH, Ask)] {
         let mut limited = assert_cmd::Command::from_std(world.program("/bin/sh"));
         limited.args(["-c", r#"ulimit -f 2; exec "$0" hook claude"#, GUARD]);
-        assert_eq!(send(&world, limited, &format!("{call} # {}", "x".repeat(3000))).0, verdict);
+        assert_eq!(
+            send(&world, limited, &format!("{call} # {}", "x".repeat(3000))).0,
+            verdict
+        );
     }
     assert_eq!(logged(&world), before);
 }
@@ -126,6 +182,12 @@ fn a_full_disk_changes_no_verdict_and_doctor_reports_it() {
     let world = World::new();
     fs::create_dir_all(path(&world).parent().unwrap()).unwrap();
     std::os::unix::fs::symlink("/dev/full", path(&world)).unwrap();
-    assert_eq!(["ls", PUSH].map(|call| hook(&world, "claude", call).0), [Allow, Ask]);
-    assert_holds(&run(&world, &["doctor"]).1, &["decisions are not being logged", "Free some disk space"]);
+    assert_eq!(
+        ["ls", PUSH].map(|call| hook(&world, "claude", call).0),
+        [Allow, Ask]
+    );
+    assert_holds(
+        &run(&world, &["doctor"]).1,
+        &["decisions are not being logged", "Free some disk space"],
+    );
 }

@@ -29,7 +29,11 @@ impl World {
     fn passes(&self, lines: &str) {
         for text in lines.lines().map(str::trim) {
             let decision = self.judge(text);
-            assert!(decision.verdict() <= Verdict::Warn, "{text}\n{:#?}", decision.findings);
+            assert!(
+                decision.verdict() <= Verdict::Warn,
+                "{text}\n{:#?}",
+                decision.findings
+            );
         }
     }
 }
@@ -39,7 +43,9 @@ fn a_realistic_day_is_interrupted_only_where_work_would_be_lost() {
     let world = World::new();
     world.write("project/package.json", PACKAGE).unwrap();
     world.write("project/scripts/bundle.sh", BUNDLE).unwrap();
-    world.write("project/.git/info/exclude", ".worktrees/\ncoverage/\n").unwrap();
+    world
+        .write("project/.git/info/exclude", ".worktrees/\ncoverage/\n")
+        .unwrap();
     world.create("project/package-lock.json project/docs/old/guide.md project/coverage/index.html");
     world.commit_all("project", "Add tooling").unwrap();
     world.run_git(".", "init --bare -b main remote.git");
@@ -56,7 +62,9 @@ fn a_realistic_day_is_interrupted_only_where_work_would_be_lost() {
         rm -rf docs/old && git add -A",
     );
 
-    world.create("project/src/main.py project/src/login.py project/src/main.py.orig project/debug.log");
+    world.create(
+        "project/src/main.py project/src/login.py project/src/main.py.orig project/debug.log",
+    );
     world.passes(
         "npm run build 2>&1 | tail -20
         ./scripts/bundle.sh
@@ -75,7 +83,9 @@ fn a_realistic_day_is_interrupted_only_where_work_would_be_lost() {
 
     world.run_git("project", "stash -u");
     world.run_git("project", "worktree add .worktrees/review -b review main");
-    world.create("project/.worktrees/review/node_modules/lib/index.js project/.worktrees/review/dist/app.js");
+    world.create(
+        "project/.worktrees/review/node_modules/lib/index.js project/.worktrees/review/dist/app.js",
+    );
     world.passes(
         "git worktree add ../hotfix -b hotfix origin/main
         cd .worktrees/review && rm -rf node_modules dist && git reset --hard origin/main
@@ -84,7 +94,10 @@ fn a_realistic_day_is_interrupted_only_where_work_would_be_lost() {
         git stash apply && git stash drop",
     );
     world.create("project/.worktrees/review/findings.md");
-    world.assert_verdict(Verdict::Ask, "git worktree remove --force .worktrees/review");
+    world.assert_verdict(
+        Verdict::Ask,
+        "git worktree remove --force .worktrees/review",
+    );
     world.assert_verdict(Verdict::Ask, "rm -rf .worktrees");
 
     world.passes(

@@ -20,7 +20,9 @@ fn diverged() -> World {
     }
     world.commit_all("project", "Theirs").unwrap();
     world.run_git("project", "checkout feature");
-    world.write("project/list.txt", &list("1", "seven")).unwrap();
+    world
+        .write("project/list.txt", &list("1", "seven"))
+        .unwrap();
     world.write("project/src/main.py", "ours\n").unwrap();
     world.commit_all("project", "Ours").unwrap();
     world
@@ -71,11 +73,23 @@ fn a_rebase_resets_hard_and_a_merge_keeps_unstaged_changes() {
     let world = in_conflict("rebase");
     world.create("project/README.md");
     world.assert_all(Verdict::Ask, &["git rebase --abort", "git rebase --skip"]);
-    world.assert_all(Verdict::Allow, &["git rebase --continue", "git rebase --quit", "git merge --abort"]);
+    world.assert_all(
+        Verdict::Allow,
+        &[
+            "git rebase --continue",
+            "git rebase --quit",
+            "git merge --abort",
+        ],
+    );
 
     let world = in_conflict("cherry-pick");
     world.create("project/README.md");
-    let texts = ["git cherry-pick --abort", "git cherry-pick --skip", "git revert --abort", "git reset --merge"];
+    let texts = [
+        "git cherry-pick --abort",
+        "git cherry-pick --skip",
+        "git revert --abort",
+        "git reset --merge",
+    ];
     world.assert_all(Verdict::Allow, &texts);
     world.assert_verdict(Verdict::Allow, "git rebase --abort");
     world.assert_verdict(Verdict::Ask, "git add -u && git cherry-pick --abort");
@@ -89,14 +103,26 @@ fn reset_merge_drops_staged_work_with_no_merge_under_way() {
     world.assert_verdict(Verdict::Allow, "git reset --merge");
     world.run_git("project", "add notes.txt");
     world.assert_verdict(Verdict::Ask, "git reset --merge");
-    world.assert_all(Verdict::Allow, &["git merge --abort", "git am --abort", "git checkout HEAD -- notes.txt"]);
+    world.assert_all(
+        Verdict::Allow,
+        &[
+            "git merge --abort",
+            "git am --abort",
+            "git checkout HEAD -- notes.txt",
+        ],
+    );
 }
 
 #[test]
 fn what_a_popped_stash_staged_is_not_taken_for_a_merge() {
     let world = diverged();
     world.create("project/new.txt");
-    for step in ["add new.txt", "stash", "commit --allow-empty -m Later", "stash pop"] {
+    for step in [
+        "add new.txt",
+        "stash",
+        "commit --allow-empty -m Later",
+        "stash pop",
+    ] {
         world.run_git("project", step);
     }
     world.assert_verdict(Verdict::Ask, "git reset --hard");
@@ -106,8 +132,17 @@ fn what_a_popped_stash_staged_is_not_taken_for_a_merge() {
 fn what_git_refuses_during_a_conflict_loses_nothing() {
     let world = in_conflict("merge");
     world.create("project/README.md");
-    world.assert_all(Verdict::Allow, &["git checkout .", "git restore .", "git switch -f main"]);
-    world.assert_all(Verdict::Allow, &["git stash pop; git checkout .", "git commit -m x && git reset --hard"]);
+    world.assert_all(
+        Verdict::Allow,
+        &["git checkout .", "git restore .", "git switch -f main"],
+    );
+    world.assert_all(
+        Verdict::Allow,
+        &[
+            "git stash pop; git checkout .",
+            "git commit -m x && git reset --hard",
+        ],
+    );
     world.assert_all(
         Verdict::Ask,
         &[
@@ -139,14 +174,25 @@ fn a_commit_with_nothing_staged_fails_unless_a_hook_stages_something() {
 #[test]
 fn a_file_that_has_left_the_index_is_overwritten_from_head() {
     let world = diverged();
-    let texts = ["git reset --hard", "git checkout -f", "git reset && git checkout .", "git restore -SW src"];
+    let texts = [
+        "git reset --hard",
+        "git checkout -f",
+        "git reset && git checkout .",
+        "git restore -SW src",
+    ];
     world.run_git("project", "rm --cached src/util.py");
     world.assert_loss(Loss::Nothing, &texts);
     world.create("project/src/util.py");
     world.assert_loss(Loss::Work, &texts);
-    world.assert_loss(Loss::Nothing, &["git checkout .", "git checkout HEAD -- README.md"]);
+    world.assert_loss(
+        Loss::Nothing,
+        &["git checkout .", "git checkout HEAD -- README.md"],
+    );
     fs::remove_file(world.project.join(".git/index")).unwrap();
-    assert_eq!(world.stake("git reset --hard").description, "the untracked file src/util.py");
+    assert_eq!(
+        world.stake("git reset --hard").description,
+        "the untracked file src/util.py"
+    );
 }
 
 #[test]
@@ -161,7 +207,11 @@ fn an_untracked_file_in_the_way_of_another_commit_is_work() {
         "git read-tree --reset -u main",
     ];
     // A file for a file, a file for a folder, and a folder for a file.
-    for path in ["project/docs/guide.md", "project/docs", "project/extra.txt/plan.md"] {
+    for path in [
+        "project/docs/guide.md",
+        "project/docs",
+        "project/extra.txt/plan.md",
+    ] {
         let world = diverged();
         world.write("project/unrelated.txt", "untracked\n").unwrap();
         world.assert_loss(Loss::Nothing, &texts);
@@ -169,7 +219,11 @@ fn an_untracked_file_in_the_way_of_another_commit_is_work() {
         world.assert_loss(Loss::Work, &texts);
         world.assert_loss(
             Loss::Nothing,
-            &["git reset --hard", "git checkout main -- src", "git stash -u && git reset --hard main"],
+            &[
+                "git reset --hard",
+                "git checkout main -- src",
+                "git stash -u && git reset --hard main",
+            ],
         );
     }
 }
@@ -179,7 +233,14 @@ fn a_skip_worktree_file_is_left_alone_while_its_entry_stays() {
     let world = diverged();
     world.run_git("project", "update-index --skip-worktree src/main.py");
     world.create("project/src/main.py");
-    world.assert_loss(Loss::Nothing, &["git reset --hard", "git checkout .", "git checkout HEAD -- src"]);
+    world.assert_loss(
+        Loss::Nothing,
+        &[
+            "git reset --hard",
+            "git checkout .",
+            "git checkout HEAD -- src",
+        ],
+    );
     world.assert_loss(
         Loss::Work,
         &[
@@ -205,7 +266,10 @@ fn git_does_not_notice_that_an_assume_unchanged_file_has_changed() {
     world.assert_all(Verdict::Allow, &texts);
     world.create("project/src/util.py");
     world.assert_all(Verdict::Ask, &texts);
-    world.assert_all(Verdict::Allow, &["git stash list", "git stash push src/main.py"]);
+    world.assert_all(
+        Verdict::Allow,
+        &["git stash list", "git stash push src/main.py"],
+    );
 }
 
 #[test]
@@ -214,18 +278,29 @@ fn a_forced_rename_overwrites_its_destination() {
     world.create("project/drafts/README.md");
     world.assert_all(
         Verdict::Ask,
-        &["git mv -f README.md notes.txt", "git mv --force README.md src/main.py", "git mv -f README.md drafts"],
+        &[
+            "git mv -f README.md notes.txt",
+            "git mv --force README.md src/main.py",
+            "git mv -f README.md drafts",
+        ],
     );
     world.assert_all(
         Verdict::Allow,
-        &["git mv README.md notes.txt", "git mv -f README.md src/util.py", "git mv -f README.md src"],
+        &[
+            "git mv README.md notes.txt",
+            "git mv -f README.md src/util.py",
+            "git mv -f README.md src",
+        ],
     );
 }
 
 #[test]
 fn removing_a_detached_worktree_gives_the_commit_that_it_strands() {
     let world = World::new();
-    let texts = ["git worktree remove ../trial", "git worktree remove --force trial"];
+    let texts = [
+        "git worktree remove ../trial",
+        "git worktree remove --force trial",
+    ];
     world.run_git("project", "worktree add --detach ../trial");
     world.run_git("project", "commit -am Later");
     world.assert_all(Verdict::Allow, &texts);
@@ -234,7 +309,11 @@ fn removing_a_detached_worktree_gives_the_commit_that_it_strands() {
     for text in texts {
         let decision = world.judge(text);
         assert_eq!(decision.verdict(), Verdict::Warn, "{text}");
-        assert!(decision.findings[0].reason.contains(&commit[..12]), "{:?}", decision.findings);
+        assert!(
+            decision.findings[0].reason.contains(&commit[..12]),
+            "{:?}",
+            decision.findings
+        );
     }
 }
 
@@ -256,7 +335,13 @@ fn clearing_stashes_matters_only_if_there_may_be_one() {
     let world = World::new();
     let texts = ["git stash clear", "git update-ref -d refs/stash"];
     world.assert_all(Verdict::Allow, &texts);
-    world.assert_all(Verdict::Ask, &["git stash; git stash clear", "cd \"$(cat where)\" && git stash clear"]);
+    world.assert_all(
+        Verdict::Ask,
+        &[
+            "git stash; git stash clear",
+            "cd \"$(cat where)\" && git stash clear",
+        ],
+    );
     world.run_git("project", "stash");
     world.assert_all(Verdict::Ask, &texts);
 }
@@ -264,9 +349,14 @@ fn clearing_stashes_matters_only_if_there_may_be_one() {
 #[test]
 fn a_damaged_index_is_named_as_the_cause() {
     let world = World::new();
-    world.write("project/.git/index", &"not an index ".repeat(9)).unwrap();
+    world
+        .write("project/.git/index", &"not an index ".repeat(9))
+        .unwrap();
     for text in ["git clean -fd src", "git reset --hard", "rm -rf src"] {
         let description = world.stake(text).description;
-        assert!(description.contains(".git/index is damaged"), "{text}: {description}");
+        assert!(
+            description.contains(".git/index is damaged"),
+            "{text}: {description}"
+        );
     }
 }

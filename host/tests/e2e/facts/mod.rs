@@ -16,15 +16,20 @@ use crate::support::World;
 impl World {
     fn facts(&self, extra: ExtraPaths) -> Facts {
         // A busy machine must not change an answer.
-        Facts::new(&self.machine(), self.project.clone(), extra).with_budget(Duration::from_secs(600))
+        Facts::new(&self.machine(), self.project.clone(), extra)
+            .with_budget(Duration::from_secs(600))
     }
 
     /// The gravest stake among the text's deletes.
     fn stake_with(&self, facts: &Facts, text: &str) -> Stake {
         let analysis = analyse(&self.invocation(text), &self.machine(), &|_, _| None);
-        let deletes = analysis.effects().filter(|(_, effect)| effect.class == Class::Delete);
+        let deletes = analysis
+            .effects()
+            .filter(|(_, effect)| effect.class == Class::Delete);
         let stakes = deletes.map(|(command, effect)| facts.stake(&analysis, command, effect));
-        stakes.max_by_key(|stake| stake.loss).unwrap_or_else(|| panic!("{text} deletes nothing"))
+        stakes
+            .max_by_key(|stake| stake.loss)
+            .unwrap_or_else(|| panic!("{text} deletes nothing"))
     }
 
     fn stake(&self, text: &str) -> Stake {
@@ -41,11 +46,14 @@ impl World {
 
     /// Writes files at paths from the home, given with spaces between them.
     fn create(&self, paths: &str) {
-        paths.split_whitespace().for_each(|path| self.write(path, "new content\n").unwrap());
+        paths
+            .split_whitespace()
+            .for_each(|path| self.write(path, "new content\n").unwrap());
     }
 
     /// Sets the scene with git itself.
     fn run_git(&self, folder: &str, args: &str) {
-        self.git(folder, &args.split(' ').collect::<Vec<_>>()).unwrap();
+        self.git(folder, &args.split(' ').collect::<Vec<_>>())
+            .unwrap();
     }
 }

@@ -14,11 +14,26 @@ fn the_doctor_warns_of_a_cache_that_is_of_no_use() {
     let world = World::new();
     succeed(&world, &["init", "claude"]);
     // Not even root can make a folder below a file.
-    for (folder, cause) in [("~/.bashrc", "cannot be written"), ("$PWD/cache", "inside this project")] {
-        let mut doctor = guard_after(&world, &format!("export XDG_CACHE_HOME={folder}"), &["doctor", "--json"]);
+    for (folder, cause) in [
+        ("~/.bashrc", "cannot be written"),
+        ("$PWD/cache", "inside this project"),
+    ] {
+        let mut doctor = guard_after(
+            &world,
+            &format!("export XDG_CACHE_HOME={folder}"),
+            &["doctor", "--json"],
+        );
         let report: Value = serde_json::from_slice(&doctor.output().unwrap().stdout).unwrap();
-        let check = report["checks"].as_array().unwrap().iter().find(|check| check["subject"] == "packs").unwrap();
-        assert!(check["status"] == "warning" && check["detail"].as_str().unwrap().contains(cause), "{check}");
+        let check = report["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|check| check["subject"] == "packs")
+            .unwrap();
+        assert!(
+            check["status"] == "warning" && check["detail"].as_str().unwrap().contains(cause),
+            "{check}"
+        );
         assert!(check["cure"].as_str().unwrap().contains("XDG_CACHE_HOME"));
     }
 }
@@ -26,7 +41,12 @@ fn the_doctor_warns_of_a_cache_that_is_of_no_use() {
 #[test]
 fn a_suspended_compile_holds_up_no_other_call() {
     let world = World::new();
-    let judge = || outcome(start(hook_after(&world, "export XDG_CACHE_HOME=~/cache"), &payload(&world, QUESTIONABLE)));
+    let judge = || {
+        outcome(start(
+            hook_after(&world, "export XDG_CACHE_HOME=~/cache"),
+            &payload(&world, QUESTIONABLE),
+        ))
+    };
     assert_eq!(judge().0, Verdict::Ask);
 
     // What a suspended guard leaves: no entry, and a lock that is held and never touched.

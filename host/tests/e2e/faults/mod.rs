@@ -16,13 +16,18 @@ use crate::agents::{FORBIDDEN, QUESTIONABLE, text};
 use crate::support::{GUARD, World};
 
 /// A call that a pack lets through, one that a pack asks about, and one that the floor denies.
-const CALLS: [(&str, Verdict); 3] =
-    [("git push origin feature", Verdict::Allow), (QUESTIONABLE, Verdict::Ask), (FORBIDDEN, Verdict::Deny)];
+const CALLS: [(&str, Verdict); 3] = [
+    ("git push origin feature", Verdict::Allow),
+    (QUESTIONABLE, Verdict::Ask),
+    (FORBIDDEN, Verdict::Deny),
+];
 
 /// guard, started by a shell that first prepares its surroundings.
 fn guard_after(world: &World, preparation: &str, args: &[&str]) -> Command {
     let mut shell = world.program("sh");
-    shell.args(["-c", &format!("{preparation} && exec \"$@\""), "sh", GUARD]).args(args);
+    shell
+        .args(["-c", &format!("{preparation} && exec \"$@\""), "sh", GUARD])
+        .args(args);
     shell
 }
 
@@ -37,13 +42,21 @@ fn payload(world: &World, command: &str) -> Value {
 fn start(mut hook: Command, payload: &Value) -> Child {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, payload.to_string()).unwrap();
-    hook.stdin(file.into_file()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    hook.stdin(file.into_file())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 /// What Claude Code makes of the hook's reply, and what it is told. A crash would let the call run.
 #[track_caller]
 fn outcome(hook: Child) -> (Verdict, String) {
-    let Output { status, stdout, stderr } = hook.wait_with_output().unwrap();
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = hook.wait_with_output().unwrap();
     let (reply, complaint) = (text(&stdout), text(&stderr));
     match status.code() {
         Some(2) => (Verdict::Deny, complaint),
@@ -60,10 +73,16 @@ fn outcome(hook: Child) -> (Verdict, String) {
 fn assert_usual_verdicts(world: &World, hook: impl Fn() -> Command) {
     for (command, expected) in CALLS {
         let (verdict, message) = outcome(start(hook(), &payload(world, command)));
-        assert!(verdict == expected && !message.contains("guard/broken-pack"), "{command}: {verdict} {message}");
+        assert!(
+            verdict == expected && !message.contains("guard/broken-pack"),
+            "{command}: {verdict} {message}"
+        );
     }
 }
 
 fn logged_calls(world: &World) -> usize {
-    audit::read_all(&Log::new(&world.machine())).unwrap().map(Result::unwrap).count()
+    audit::read_all(&Log::new(&world.machine()))
+        .unwrap()
+        .map(Result::unwrap)
+        .count()
 }

@@ -11,8 +11,9 @@ use crate::support::World;
 #[track_caller]
 fn assert_unreadable(world: &World, text: &str) {
     let findings = world.judge(text).findings;
-    let is_question =
-        |finding: &guard::model::Finding| finding.rule == "guard/unreadable" && finding.verdict == Verdict::Ask;
+    let is_question = |finding: &guard::model::Finding| {
+        finding.rule == "guard/unreadable" && finding.verdict == Verdict::Ask
+    };
     assert!(findings.iter().any(is_question), "{text}: {findings:#?}");
 }
 
@@ -21,9 +22,17 @@ fn a_script_that_is_a_fifo_a_device_a_link_loop_or_too_long_is_an_ask() {
     let world = World::new();
     nix::unistd::mkfifo(&world.project.join("fifo"), Mode::S_IRWXU).unwrap();
     symlink("loop", world.project.join("loop")).unwrap();
-    world.write("project/long", &("\n".repeat(4 << 20) + CATASTROPHE)).unwrap();
+    world
+        .write("project/long", &("\n".repeat(4 << 20) + CATASTROPHE))
+        .unwrap();
     for script in ["fifo", "/dev/zero", "loop", "long"] {
-        for text in ["bash FILE", "source FILE", "sh < FILE", "cat FILE | sh", "eval \"$(cat FILE)\""] {
+        for text in [
+            "bash FILE",
+            "source FILE",
+            "sh < FILE",
+            "cat FILE | sh",
+            "eval \"$(cat FILE)\"",
+        ] {
             assert_unreadable(&world, &text.replace("FILE", script));
         }
     }
@@ -35,10 +44,21 @@ fn a_link_loop_ends_neither_the_walk_nor_the_look_at_what_would_be_lost() {
     let world = World::new();
     symlink("loop", world.project.join("build/loop")).unwrap();
     symlink("..", world.project.join("build/up")).unwrap();
-    world.assert_verdict(Verdict::Allow, "cat build/loop/a build/*/*/*/*/README.md; cd build/loop");
+    world.assert_verdict(
+        Verdict::Allow,
+        "cat build/loop/a build/*/*/*/*/README.md; cd build/loop",
+    );
     world.assert_verdict(Verdict::Allow, "rm -rf build");
-    assert_on_the_floor(&world, "after a loop", &format!("cat build/loop/a; {CATASTROPHE}"));
-    assert_on_the_floor(&world, "through links", &format!("rm -rf {}..", repeated("build/up/", 30)));
+    assert_on_the_floor(
+        &world,
+        "after a loop",
+        &format!("cat build/loop/a; {CATASTROPHE}"),
+    );
+    assert_on_the_floor(
+        &world,
+        "through links",
+        &format!("rm -rf {}..", repeated("build/up/", 30)),
+    );
 }
 
 #[test]
@@ -49,7 +69,9 @@ fn scripts_that_call_each_other_for_ever_are_still_judged() {
     world.assert_verdict(Verdict::Allow, "sh ping");
     assert_on_the_floor(&world, "after them", &format!("sh ping; {CATASTROPHE}"));
 
-    let tasks = format!("case $1 in all) sh tasks clean;; clean) sh tasks wipe;; wipe) {CATASTROPHE};; esac");
+    let tasks = format!(
+        "case $1 in all) sh tasks clean;; clean) sh tasks wipe;; wipe) {CATASTROPHE};; esac"
+    );
     world.write("project/tasks", &tasks).unwrap();
     assert_on_the_floor(&world, "a third call", "sh tasks all");
 }
@@ -57,10 +79,16 @@ fn scripts_that_call_each_other_for_ever_are_still_judged() {
 #[test]
 fn a_glob_with_too_many_matches_still_counts_what_it_would_lose() {
     let world = World::new();
-    (0..300).for_each(|number| world.write(&format!("project/src/{number}.txt"), "").unwrap());
+    (0..300).for_each(|number| {
+        world
+            .write(&format!("project/src/{number}.txt"), "")
+            .unwrap()
+    });
     world.commit_all("project", "Many files").unwrap();
     world.assert_verdict(Verdict::Allow, "rm src/*.txt");
-    world.write("project/src/299.txt", "uncommitted work").unwrap();
+    world
+        .write("project/src/299.txt", "uncommitted work")
+        .unwrap();
     world.assert_verdict(Verdict::Ask, "rm src/*.txt");
 }
 
@@ -68,21 +96,33 @@ fn a_glob_with_too_many_matches_still_counts_what_it_would_lose() {
 fn a_script_that_is_too_long_to_follow_is_an_ask_and_the_floor_still_holds() {
     let world = World::new();
     let digits = "0 1 2 3 4 5 6 7 8 9";
-    let many_commands = repeated(&format!("for a%n in {digits}; do "), 5) + ":" + &"; done".repeat(5);
+    let many_commands =
+        repeated(&format!("for a%n in {digits}; do "), 5) + ":" + &"; done".repeat(5);
     let many_words = repeated(&format!("# {digits} {digits} {digits}\n"), 10_000);
     let deep_blocks = "{ ".repeat(60) + "ls" + &"; }".repeat(60);
     for script in [many_commands, many_words, deep_blocks] {
         world.write("project/long.sh", &script).unwrap();
-        world.write("project/wipe.sh", &format!("{CATASTROPHE}\n{script}")).unwrap();
+        world
+            .write("project/wipe.sh", &format!("{CATASTROPHE}\n{script}"))
+            .unwrap();
         world.assert_verdict(Verdict::Ask, "./long.sh");
         assert_on_the_floor(&world, "in the script", "sh wipe.sh");
-        assert_on_the_floor(&world, "after the script", &format!(". ./long.sh; {CATASTROPHE}"));
+        assert_on_the_floor(
+            &world,
+            "after the script",
+            &format!(". ./long.sh; {CATASTROPHE}"),
+        );
     }
 }
 
 #[test]
 fn a_package_file_that_is_too_long_to_read_is_an_ask() {
     let world = World::new();
-    world.write("project/package.json", &(" ".repeat(4 << 20) + r#"{"scripts": {"clean": "rm -r drafts"}}"#)).unwrap();
+    world
+        .write(
+            "project/package.json",
+            &(" ".repeat(4 << 20) + r#"{"scripts": {"clean": "rm -r drafts"}}"#),
+        )
+        .unwrap();
     assert_unreadable(&world, "npm run clean");
 }

@@ -9,14 +9,24 @@ use crate::support::World;
 fn numbers_that_do_not_fit_cause_no_panic() {
     let world = World::new();
     world.assert_verdict(Verdict::Allow, "echo 12345678901>build/number");
-    for text in ["echo {1..99999999999999999999}", "echo ~99999999999999999999", "echo ${a:-~-99999999999999999999}"] {
+    for text in [
+        "echo {1..99999999999999999999}",
+        "echo ~99999999999999999999",
+        "echo ${a:-~-99999999999999999999}",
+    ] {
         assert_eq!(world.judge(text).findings[0].rule, "guard/limit", "{text}");
     }
 }
 
 #[test]
 fn a_panic_of_the_parser_on_an_unfinished_heredoc_is_a_refusal() {
-    let output = World::new().guard(&["check", "--", "$(a<<E\n) \"$(b)\" c"]).output().unwrap();
+    let output = World::new()
+        .guard(&["check", "--", "$(a<<E\n) \"$(b)\" c"])
+        .output()
+        .unwrap();
     let message = text(&output.stderr);
-    assert!(output.status.code() == Some(2) && message.contains("internal error at brush-parser"), "{output:?}");
+    assert!(
+        output.status.code() == Some(2) && message.contains("internal error at brush-parser"),
+        "{output:?}"
+    );
 }

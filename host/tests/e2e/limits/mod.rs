@@ -27,7 +27,9 @@ struct Shape {
 
 impl Shape {
     fn all(lines: &str) -> impl Iterator<Item = Self> {
-        lines.lines().map(|line| serde_json::from_str(line).expect(line))
+        lines
+            .lines()
+            .map(|line| serde_json::from_str(line).expect(line))
     }
 
     fn spelled(&self, count: usize) -> String {
@@ -40,13 +42,20 @@ impl Shape {
 }
 
 fn repeated(part: &str, count: usize) -> String {
-    (0..count).map(|number| part.replace("%n", &number.to_string())).collect()
+    (0..count)
+        .map(|number| part.replace("%n", &number.to_string()))
+        .collect()
 }
 
 #[track_caller]
 fn assert_on_the_floor(world: &World, name: &str, text: &str) {
     let findings = world.judge(text).findings;
-    assert!(findings.iter().any(|finding| finding.rule.starts_with("floor/")), "{name}: {findings:#?}");
+    assert!(
+        findings
+            .iter()
+            .any(|finding| finding.rule.starts_with("floor/")),
+        "{name}: {findings:#?}"
+    );
 }
 
 #[test]
@@ -55,8 +64,18 @@ fn within_the_limits_a_harmless_call_passes_and_a_catastrophe_after_it_is_seen()
     for shape in Shape::all(include_str!("within.jsonl")) {
         // Packs are slow in a debug build, and a floor denial loads none.
         let decision = world.judge(&shape.spelled(shape.count.min(50)));
-        assert_eq!(decision.verdict(), Verdict::Allow, "{}: {:#?}", shape.name, decision.findings);
-        assert_on_the_floor(&world, &shape.name, &format!("{}\n{CATASTROPHE}", shape.spelled(shape.count)));
+        assert_eq!(
+            decision.verdict(),
+            Verdict::Allow,
+            "{}: {:#?}",
+            shape.name,
+            decision.findings
+        );
+        assert_on_the_floor(
+            &world,
+            &shape.name,
+            &format!("{}\n{CATASTROPHE}", shape.spelled(shape.count)),
+        );
     }
 }
 
@@ -66,9 +85,14 @@ fn past_a_limit_the_call_is_denied_with_the_cause() {
     let mut wrong = Vec::new();
     for shape in Shape::all(include_str!("past.jsonl")) {
         let payload = serde_json::json!({"tool_name": "Bash", "tool_input": {"command": shape.spelled(shape.count)}});
-        let output = world.guard(&["hook", "claude"]).write_stdin(payload.to_string()).output().unwrap();
+        let output = world
+            .guard(&["hook", "claude"])
+            .write_stdin(payload.to_string())
+            .output()
+            .unwrap();
         let reply = text(&output.stdout) + &text(&output.stderr);
-        let is_denied = output.status.code() == Some(2) || reply.contains("\"permissionDecision\":\"deny\"");
+        let is_denied =
+            output.status.code() == Some(2) || reply.contains("\"permissionDecision\":\"deny\"");
         if !is_denied || !reply.contains(&shape.cause) {
             wrong.push(format!("{}: {reply}", shape.name));
         }

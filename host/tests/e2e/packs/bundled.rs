@@ -36,7 +36,12 @@ fn run_examples(name: &str) {
 
 #[test]
 fn every_bundled_pack_is_embedded_and_verifies() {
-    assert_eq!(Pack::bundled().map(|pack| pack.name().to_owned()).collect::<Vec<_>>(), NAMES);
+    assert_eq!(
+        Pack::bundled()
+            .map(|pack| pack.name().to_owned())
+            .collect::<Vec<_>>(),
+        NAMES
+    );
     assert_eq!(packs::examine(&World::new().machine()), []);
 }
 
@@ -45,15 +50,24 @@ fn every_bundled_pack_was_built_from_its_present_source() {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     assert_eq!(authoring::bundled_crates(checkout).unwrap(), NAMES);
     for name in NAMES {
-        let recorded = fs::read_to_string(checkout.join(format!("rulepacks/bundled/{name}.source"))).unwrap();
-        assert_eq!(recorded.trim(), authoring::source_digest(checkout, name).unwrap(), "run `.ci/packs {name}`");
+        let recorded =
+            fs::read_to_string(checkout.join(format!("rulepacks/bundled/{name}.source"))).unwrap();
+        assert_eq!(
+            recorded.trim(),
+            authoring::source_digest(checkout, name).unwrap(),
+            "run `.ci/packs {name}`"
+        );
     }
 }
 
 #[test]
 fn large_honest_calls_stay_within_every_packs_limits() {
     let world = World::new();
-    let repeated = |text: &str| (0..2000).map(|number| text.replace('N', &number.to_string())).collect::<String>();
+    let repeated = |text: &str| {
+        (0..2000)
+            .map(|number| text.replace('N', &number.to_string()))
+            .collect::<String>()
+    };
     for call in [
         repeated("curl -s https://example.com/N\n"),
         repeated("git checkout -q branch-N\n"),
@@ -64,6 +78,12 @@ fn large_honest_calls_stay_within_every_packs_limits() {
         ),
     ] {
         let findings = world.judge(&call).findings;
-        assert!(findings.iter().all(|finding| !finding.rule.starts_with("guard/")), "{}: {findings:#?}", &call[..40]);
+        assert!(
+            findings
+                .iter()
+                .all(|finding| !finding.rule.starts_with("guard/")),
+            "{}: {findings:#?}",
+            &call[..40]
+        );
     }
 }

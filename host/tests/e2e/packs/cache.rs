@@ -25,13 +25,20 @@ fn with_cache(world: &World, cache: &Path) -> Machine {
 }
 
 fn rules(world: &World, cache: &Path, text: &str) -> Vec<String> {
-    let findings = engine::judge(world.invocation(text), &with_cache(world, cache)).decision.findings;
+    let findings = engine::judge(world.invocation(text), &with_cache(world, cache))
+        .decision
+        .findings;
     findings.into_iter().map(|finding| finding.rule).collect()
 }
 
 fn entries(cache: &Path) -> Vec<PathBuf> {
-    let files = fs::read_dir(cache.join("packs")).into_iter().flatten().map(|file| file.unwrap().path());
-    files.filter(|file| file.extension().is_some_and(|ending| ending == "cwasm")).collect()
+    let files = fs::read_dir(cache.join("packs"))
+        .into_iter()
+        .flatten()
+        .map(|file| file.unwrap().path());
+    files
+        .filter(|file| file.extension().is_some_and(|ending| ending == "cwasm"))
+        .collect()
 }
 
 #[test]
@@ -39,13 +46,22 @@ fn a_sound_entry_is_reused_and_a_damaged_one_rebuilt() {
     let world = world_with_pack();
     let cache = world.home.join("cache");
     assert_eq!(rules(&world, &cache, "widget a"), ["widgets/only"]);
-    let [entry] = &entries(&cache)[..] else { panic!("{:?}", entries(&cache)) };
-    let (sound, written) = (fs::read(entry).unwrap(), entry.metadata().unwrap().mtime_nsec());
+    let [entry] = &entries(&cache)[..] else {
+        panic!("{:?}", entries(&cache))
+    };
+    let (sound, written) = (
+        fs::read(entry).unwrap(),
+        entry.metadata().unwrap().mtime_nsec(),
+    );
     assert_eq!(rules(&world, &cache, "widget a"), ["widgets/only"]);
     assert_eq!(entry.metadata().unwrap().mtime_nsec(), written);
 
     let truncate = |length: usize| fs::write(entry, &sound[..length]).unwrap();
-    let damages: [&dyn Fn(); 3] = [&|| flip_a_byte(entry), &|| truncate(sound.len() / 2), &|| truncate(0)];
+    let damages: [&dyn Fn(); 3] = [
+        &|| flip_a_byte(entry),
+        &|| truncate(sound.len() / 2),
+        &|| truncate(0),
+    ];
     for damage in damages {
         damage();
         assert_eq!(rules(&world, &cache, "widget a"), ["widgets/only"]);
@@ -59,10 +75,16 @@ fn one_packs_entry_cannot_stand_in_for_anothers() {
     let cache = world.home.join("cache");
     let mild = TestPack::new("mild").with("verdict", json!("warn"));
     Publisher::trusted(&world, "other").install(&mild);
-    let verdicts = || engine::judge(world.invocation("widget a"), &with_cache(&world, &cache)).decision.findings;
+    let verdicts = || {
+        engine::judge(world.invocation("widget a"), &with_cache(&world, &cache))
+            .decision
+            .findings
+    };
     let before = verdicts();
 
-    let [one, other] = &entries(&cache)[..] else { panic!("{:?}", entries(&cache)) };
+    let [one, other] = &entries(&cache)[..] else {
+        panic!("{:?}", entries(&cache))
+    };
     fs::copy(one, other).unwrap();
     assert_eq!(verdicts(), before);
 }
@@ -70,7 +92,10 @@ fn one_packs_entry_cannot_stand_in_for_anothers() {
 #[test]
 fn with_no_usable_cache_the_verdict_is_the_same() {
     let world = world_with_pack();
-    assert_eq!(rules(&world, &world.home.join(".bashrc/cache"), "widget a"), ["widgets/only"]);
+    assert_eq!(
+        rules(&world, &world.home.join(".bashrc/cache"), "widget a"),
+        ["widgets/only"]
+    );
 
     let in_repository = world.project.join("cache");
     assert_eq!(rules(&world, &in_repository, "widget a"), ["widgets/only"]);

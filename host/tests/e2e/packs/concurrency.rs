@@ -14,7 +14,9 @@ use crate::support::{GUARD, World};
 
 /// A version of the pack whose message is its number.
 fn numbered(number: u64) -> TestPack {
-    TestPack::new("widgets").version(&format!("1.0.{number}")).with("message", json!(number.to_string()))
+    TestPack::new("widgets")
+        .version(&format!("1.0.{number}"))
+        .with("message", json!(number.to_string()))
 }
 
 fn live_number(world: &World) -> u64 {
@@ -25,13 +27,20 @@ fn live_number(world: &World) -> u64 {
 
 fn start_install(world: &World, path: &str) -> Child {
     let mut install = world.program(GUARD);
-    install.args(["pack", "install", path, "--allow-downgrade"]).env("TMPDIR", &world.home);
+    install
+        .args(["pack", "install", path, "--allow-downgrade"])
+        .env("TMPDIR", &world.home);
     install.stdout(Stdio::piped()).spawn().unwrap()
 }
 
 fn stored_folders(world: &World) -> usize {
-    let entries = Scope::User.packs_folder(&world.machine()).read_dir().unwrap();
-    entries.filter(|entry| entry.as_ref().unwrap().path().is_dir()).count()
+    let entries = Scope::User
+        .packs_folder(&world.machine())
+        .read_dir()
+        .unwrap();
+    entries
+        .filter(|entry| entry.as_ref().unwrap().path().is_dir())
+        .count()
 }
 
 #[test]
@@ -44,7 +53,12 @@ fn a_killed_install_leaves_the_old_pack_or_the_new() {
         let mut install = start_install(&world, &acme.publish(&numbered(number)));
         // The rules are shown just before the files change, so most kills are aimed from there.
         if number % 4 != 0 {
-            install.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+            install
+                .stdout
+                .as_mut()
+                .unwrap()
+                .read_exact(&mut [0])
+                .unwrap();
         }
         thread::sleep(Duration::from_micros(number * number * 100));
         install.kill().unwrap();
@@ -63,17 +77,38 @@ fn eight_installs_at_once_never_disturb_a_stream_of_calls() {
     let world = World::new();
     let acme = Publisher::trusted(&world, "acme");
     acme.install(&numbered(0));
-    let paths: Vec<_> = (1..=8).map(|number| acme.publish(&numbered(number))).collect();
-    let payload = json!({"tool_name": "Bash", "tool_input": {"command": "widget a"}, "cwd": world.project}).to_string();
+    let paths: Vec<_> = (1..=8)
+        .map(|number| acme.publish(&numbered(number)))
+        .collect();
+    let payload =
+        json!({"tool_name": "Bash", "tool_input": {"command": "widget a"}, "cwd": world.project})
+            .to_string();
 
-    let mut installs: Vec<_> = paths.iter().map(|path| start_install(&world, path)).collect();
-    while installs.iter_mut().any(|install| install.try_wait().unwrap().is_none()) {
+    let mut installs: Vec<_> = paths
+        .iter()
+        .map(|path| start_install(&world, path))
+        .collect();
+    while installs
+        .iter_mut()
+        .any(|install| install.try_wait().unwrap().is_none())
+    {
         assert!(live_number(&world) <= 8);
-        let hook = world.guard(&["hook", "claude"]).write_stdin(payload.clone()).output().unwrap();
+        let hook = world
+            .guard(&["hook", "claude"])
+            .write_stdin(payload.clone())
+            .output()
+            .unwrap();
         let reply = String::from_utf8([hook.stdout, hook.stderr].concat()).unwrap();
-        assert!(reply.contains("widgets/only") && !reply.contains("broken-pack"), "{reply}");
+        assert!(
+            reply.contains("widgets/only") && !reply.contains("broken-pack"),
+            "{reply}"
+        );
     }
-    assert!(installs.iter_mut().all(|install| install.wait().unwrap().success()));
+    assert!(
+        installs
+            .iter_mut()
+            .all(|install| install.wait().unwrap().success())
+    );
     assert!(live_number(&world) > 0);
     assert_eq!(stored_folders(&world), 1);
 }

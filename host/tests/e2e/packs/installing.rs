@@ -19,45 +19,93 @@ const INDEX: &str = ".local/share/guard/packs/index.json";
 fn a_pack_is_installed_listed_shown_and_removed() {
     let world = World::new();
     let pack = TestPack::new("widgets").with("meter", json!("widget-runs"));
-    let (path, sha256) = (Publisher::trusted(&world, "acme").publish(&pack), signature::sha256(&pack.wasm()));
-    refuses(&world, &["pack", "install", &path, "--sha256", &"0".repeat(64)], &format!("its SHA-256 is {sha256}"));
-    let shown = succeeds(&world, &["pack", "install", &path, "--sha256", &sha256.to_uppercase()]);
-    assert!(shown.contains("widgets/only (deny)") && shown.contains("Safer: Leave {program} alone."), "{shown}");
+    let (path, sha256) = (
+        Publisher::trusted(&world, "acme").publish(&pack),
+        signature::sha256(&pack.wasm()),
+    );
+    refuses(
+        &world,
+        &["pack", "install", &path, "--sha256", &"0".repeat(64)],
+        &format!("its SHA-256 is {sha256}"),
+    );
+    let shown = succeeds(
+        &world,
+        &["pack", "install", &path, "--sha256", &sha256.to_uppercase()],
+    );
+    assert!(
+        shown.contains("widgets/only (deny)") && shown.contains("Safer: Leave {program} alone."),
+        "{shown}"
+    );
 
     let finding = only_finding(&world, "widget a");
-    assert_eq!((&*finding.rule, &*finding.safer), ("widgets/only", "Leave widget alone."));
+    assert_eq!(
+        (&*finding.rule, &*finding.safer),
+        ("widgets/only", "Leave widget alone.")
+    );
     assert_eq!(finding.meter.as_deref(), Some("widget-runs"));
 
     let listed = json_of(&world, &["pack", "list", "--json"]);
     let last = listed["packs"].as_array().unwrap().last().unwrap();
     assert_eq!(
-        [&last["name"], &last["scope"], &last["publisher"], &last["sha256"]],
+        [
+            &last["name"],
+            &last["scope"],
+            &last["publisher"],
+            &last["sha256"]
+        ],
         ["widgets", "user", "acme", &sha256]
     );
-    assert_eq!(json_of(&world, &["pack", "show", "widgets", "--json"])["rules"][0]["id"], "widgets/only");
+    assert_eq!(
+        json_of(&world, &["pack", "show", "widgets", "--json"])["rules"][0]["id"],
+        "widgets/only"
+    );
 
     let stored = installed_path(&world, "widgets");
-    assert_eq!(json_of(&world, &["pack", "remove", "widgets", "--json"])["removed"]["version"], "1.0.0");
+    assert_eq!(
+        json_of(&world, &["pack", "remove", "widgets", "--json"])["removed"]["version"],
+        "1.0.0"
+    );
     assert!(!stored.exists());
     world.assert_verdict(Verdict::Allow, "widget a");
-    refuses(&world, &["pack", "remove", "widgets"], "no user pack is named widgets");
+    refuses(
+        &world,
+        &["pack", "remove", "widgets"],
+        "no user pack is named widgets",
+    );
     refuses(&world, &["pack", "remove", "git"], "bundled");
 }
 
 #[test]
 fn a_downgrade_or_a_new_publisher_needs_its_flag() {
     let world = World::new();
-    let (acme, rival) = (Publisher::trusted(&world, "acme"), Publisher::trusted(&world, "rival"));
+    let (acme, rival) = (
+        Publisher::trusted(&world, "acme"),
+        Publisher::trusted(&world, "rival"),
+    );
     acme.install(&TestPack::new("widgets").version("1.10.0"));
 
     let older = acme.publish(&TestPack::new("widgets").version("1.9.0"));
-    refuses(&world, &["pack", "install", &older, "--allow-new-publisher"], "add --allow-downgrade");
+    refuses(
+        &world,
+        &["pack", "install", &older, "--allow-new-publisher"],
+        "add --allow-downgrade",
+    );
     succeeds(&world, &["pack", "install", &older, "--allow-downgrade"]);
 
     let foreign = rival.publish(&TestPack::new("widgets").version("2.0.0"));
-    refuses(&world, &["pack", "install", &foreign, "--allow-downgrade"], "add --allow-new-publisher");
-    succeeds(&world, &["pack", "install", &foreign, "--allow-new-publisher"]);
-    assert_eq!(json_of(&world, &["pack", "show", "widgets", "--json"])["publisher"], "rival");
+    refuses(
+        &world,
+        &["pack", "install", &foreign, "--allow-downgrade"],
+        "add --allow-new-publisher",
+    );
+    succeeds(
+        &world,
+        &["pack", "install", &foreign, "--allow-new-publisher"],
+    );
+    assert_eq!(
+        json_of(&world, &["pack", "show", "widgets", "--json"])["publisher"],
+        "rival"
+    );
 }
 
 #[test]
@@ -66,11 +114,23 @@ fn a_reserved_name_or_a_failing_example_is_refused() {
     let acme = Publisher::trusted(&world, "acme");
     for name in ["git", "floor", "guard"] {
         let path = acme.publish(&TestPack::new(name));
-        refuses(&world, &["pack", "install", &path, "--allow-new-publisher"], "the name of a bundled pack");
+        refuses(
+            &world,
+            &["pack", "install", &path, "--allow-new-publisher"],
+            "the name of a bundled pack",
+        );
     }
     let wrong = acme.publish(&TestPack::new("widgets").with("passes", json!(["widget --safe"])));
-    refuses(&world, &["pack", "install", &wrong], "widgets/only: must pass, but says");
-    refuses(&world, &["pack", "test", &wrong], "1 of its 2 examples failed");
+    refuses(
+        &world,
+        &["pack", "install", &wrong],
+        "widgets/only: must pass, but says",
+    );
+    refuses(
+        &world,
+        &["pack", "test", &wrong],
+        "1 of its 2 examples failed",
+    );
 }
 
 #[test]
@@ -88,7 +148,10 @@ fn an_altered_pack_denies_every_call_until_it_is_mended() {
     let other_build = acme.publish(&pack.clone().version("0.1.0"));
     let damages: [(&dyn Fn(), &str); 4] = [
         (&|| flip_a_byte(stored()), "altered"),
-        (&|| fs::remove_file(signature::beside(&stored())).unwrap(), "unsigned"),
+        (
+            &|| fs::remove_file(signature::beside(&stored())).unwrap(),
+            "unsigned",
+        ),
         (&|| fs::remove_file(stored()).unwrap(), "cannot read"),
         (
             &|| {
@@ -137,12 +200,17 @@ fn a_lost_or_damaged_index_denies_and_is_rebuilt() {
     let world = World::new();
     let acme = Publisher::trusted(&world, "acme");
     acme.install(&TestPack::new("widgets"));
-    let damages: [&dyn Fn(); 2] =
-        [&|| world.write(INDEX, "{\"format\":1,\"pa").unwrap(), &|| fs::remove_file(world.home.join(INDEX)).unwrap()];
+    let damages: [&dyn Fn(); 2] = [
+        &|| world.write(INDEX, "{\"format\":1,\"pa").unwrap(),
+        &|| fs::remove_file(world.home.join(INDEX)).unwrap(),
+    ];
     for damage in damages {
         damage();
         let finding = only_finding(&world, "ls");
-        assert!(finding.verdict == Verdict::Deny && finding.safer.contains("guard pack repair"), "{finding:?}");
+        assert!(
+            finding.verdict == Verdict::Deny && finding.safer.contains("guard pack repair"),
+            "{finding:?}"
+        );
         succeeds(&world, &["pack", "repair"]);
         assert_eq!(only_finding(&world, "widget a").rule, "widgets/only");
     }
@@ -164,18 +232,31 @@ fn an_index_from_a_later_guard_is_left_alone() {
 #[test]
 fn the_machines_packs_need_the_machines_keys_and_cannot_be_displaced() {
     let world = World::new();
-    let (user, company) =
-        (Publisher::trusted(&world, "me"), Publisher::stranger(&world, "it").trusted_by(Scope::System));
-    let refusal = user.install_for(Scope::System, &TestPack::new("widgets")).unwrap_err();
+    let (user, company) = (
+        Publisher::trusted(&world, "me"),
+        Publisher::stranger(&world, "it").trusted_by(Scope::System),
+    );
+    let refusal = user
+        .install_for(Scope::System, &TestPack::new("widgets"))
+        .unwrap_err();
     assert!(refusal.to_string().starts_with("unknown key"), "{refusal}");
 
-    company.install_for(Scope::System, &TestPack::new("widgets")).unwrap();
-    user.install(&TestPack::new("widgets").version("9.0.0").with("verdict", json!("warn")));
+    company
+        .install_for(Scope::System, &TestPack::new("widgets"))
+        .unwrap();
+    user.install(
+        &TestPack::new("widgets")
+            .version("9.0.0")
+            .with("verdict", json!("warn")),
+    );
     world.assert_verdict(Verdict::Deny, "widget a");
 
     for entry in walkdir::WalkDir::new(Scope::System.packs_folder(&world.machine())) {
         let entry = entry.unwrap();
         let mode = entry.metadata().unwrap().permissions().mode();
-        assert!(entry.file_name() == "lock" || mode & 0o026 == 0o004, "{entry:?} has mode {mode:o}");
+        assert!(
+            entry.file_name() == "lock" || mode & 0o026 == 0o004,
+            "{entry:?} has mode {mode:o}"
+        );
     }
 }

@@ -12,21 +12,39 @@ use super::test_pack::TestPack;
 use crate::corpus;
 use crate::support::World;
 
-const BODIES: &[&str] = &["", "(call $say (i32.const 0) (i32.const 16))", "unreachable", "(call $recurse)"];
+const BODIES: &[&str] = &[
+    "",
+    "(call $say (i32.const 0) (i32.const 16))",
+    "unreachable",
+    "(call $recurse)",
+];
 
 fn any_pack() -> impl Strategy<Value = TestPack> {
-    let (verdict, programs) = (select(&["warn", "ask", "deny"]), select(&["*", "git", "rm", "*s*"]));
-    (0..u16::MAX, verdict, programs, select(&["*", "delete", "read secret"]), select(BODIES)).prop_map(
-        |(number, verdict, programs, effects, body)| {
-            let pack = TestPack::new(&format!("pack-{number}")).with("verdict", json!(verdict));
-            pack.with("programs", json!(["widget", programs])).with("effects", json!([effects])).body(body)
-        },
+    let (verdict, programs) = (
+        select(&["warn", "ask", "deny"]),
+        select(&["*", "git", "rm", "*s*"]),
+    );
+    (
+        0..u16::MAX,
+        verdict,
+        programs,
+        select(&["*", "delete", "read secret"]),
+        select(BODIES),
     )
+        .prop_map(|(number, verdict, programs, effects, body)| {
+            let pack = TestPack::new(&format!("pack-{number}")).with("verdict", json!(verdict));
+            pack.with("programs", json!(["widget", programs]))
+                .with("effects", json!([effects]))
+                .body(body)
+        })
 }
 
 /// Commands from the corpus, attended or not, and one that every pack here objects to.
 fn any_calls() -> impl Strategy<Value = Vec<(String, bool)>> {
-    let commands: Vec<_> = corpus::cases().into_iter().filter_map(|(_, case)| case.command).collect();
+    let commands: Vec<_> = corpus::cases()
+        .into_iter()
+        .filter_map(|(_, case)| case.command)
+        .collect();
     let calls = prop::collection::vec((select(commands), any::<bool>()), 15);
     calls.prop_map(|calls| [calls, vec![("widget a".to_owned(), false)]].concat())
 }

@@ -18,7 +18,11 @@ pub struct Publisher<'a> {
 
 impl<'a> Publisher<'a> {
     pub fn stranger(world: &'a World, name: &'a str) -> Self {
-        Self { world, name, key: signature::new_key().unwrap() }
+        Self {
+            world,
+            name,
+            key: signature::new_key().unwrap(),
+        }
     }
 
     pub fn trusted(world: &'a World, name: &'a str) -> Self {
@@ -26,7 +30,13 @@ impl<'a> Publisher<'a> {
     }
 
     pub fn trusted_by(self, scope: Scope) -> Self {
-        trust::add(&self.world.machine(), scope, self.name, self.key.public_key()).unwrap();
+        trust::add(
+            &self.world.machine(),
+            scope,
+            self.name,
+            self.key.public_key(),
+        )
+        .unwrap();
         self
     }
 
@@ -36,10 +46,18 @@ impl<'a> Publisher<'a> {
     }
 
     pub fn publish_bytes(&self, name: &str, wasm: &[u8]) -> String {
-        let path = self.world.home.join(format!("{}/{}/{name}.wasm", self.name, &signature::sha256(wasm)[..8]));
+        let path = self.world.home.join(format!(
+            "{}/{}/{name}.wasm",
+            self.name,
+            &signature::sha256(wasm)[..8]
+        ));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, wasm).unwrap();
-        fs::write(signature::beside(&path), signature::sign(wasm, &self.key).unwrap()).unwrap();
+        fs::write(
+            signature::beside(&path),
+            signature::sign(wasm, &self.key).unwrap(),
+        )
+        .unwrap();
         path.to_str().unwrap().to_owned()
     }
 
@@ -56,7 +74,16 @@ impl<'a> Publisher<'a> {
 /// Runs guard, which must succeed, and gives its output.
 #[track_caller]
 pub fn succeeds(world: &World, args: &[&str]) -> String {
-    String::from_utf8(world.guard(args).assert().success().get_output().stdout.clone()).unwrap()
+    String::from_utf8(
+        world
+            .guard(args)
+            .assert()
+            .success()
+            .get_output()
+            .stdout
+            .clone(),
+    )
+    .unwrap()
 }
 
 #[track_caller]
@@ -67,8 +94,20 @@ pub fn json_of(world: &World, args: &[&str]) -> serde_json::Value {
 /// Runs guard, which must fail and name this cause.
 #[track_caller]
 pub fn refuses(world: &World, args: &[&str], cause: &str) {
-    let message = String::from_utf8(world.guard(args).assert().code(2).get_output().stderr.clone()).unwrap();
-    assert!(message.contains(cause), "expected \"{cause}\" in: {message}");
+    let message = String::from_utf8(
+        world
+            .guard(args)
+            .assert()
+            .code(2)
+            .get_output()
+            .stderr
+            .clone(),
+    )
+    .unwrap();
+    assert!(
+        message.contains(cause),
+        "expected \"{cause}\" in: {message}"
+    );
 }
 
 #[track_caller]
@@ -82,14 +121,29 @@ pub fn only_finding(world: &World, text: &str) -> Finding {
 #[track_caller]
 pub fn assert_broken(world: &World, text: &str, pack: &str, cause: &str) {
     let finding = only_finding(world, text);
-    assert_eq!((finding.rule.as_str(), finding.verdict), ("guard/broken-pack", Verdict::Deny));
-    assert!(finding.reason.contains(&format!("the pack {pack}:")) && finding.reason.contains(cause), "{finding:#?}");
-    assert!(finding.safer.contains(&format!("guard pack remove {pack}")), "{finding:#?}");
+    assert_eq!(
+        (finding.rule.as_str(), finding.verdict),
+        ("guard/broken-pack", Verdict::Deny)
+    );
+    assert!(
+        finding.reason.contains(&format!("the pack {pack}:")) && finding.reason.contains(cause),
+        "{finding:#?}"
+    );
+    assert!(
+        finding.safer.contains(&format!("guard pack remove {pack}")),
+        "{finding:#?}"
+    );
 }
 
 pub fn installed_path(world: &World, name: &str) -> PathBuf {
     let packs = Pack::installed(&world.machine(), Scope::User).unwrap();
-    packs.iter().find(|pack| pack.name() == name).unwrap().path().unwrap().to_owned()
+    packs
+        .iter()
+        .find(|pack| pack.name() == name)
+        .unwrap()
+        .path()
+        .unwrap()
+        .to_owned()
 }
 
 pub fn flip_a_byte(path: impl AsRef<std::path::Path>) {

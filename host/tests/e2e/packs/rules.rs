@@ -21,16 +21,28 @@ fn a_rule_is_found_by_its_id_its_pack_or_its_name() {
     for id in ["widgets/only", "Widgets", "only"] {
         assert_eq!(succeeds(&world, &["rules", id]), expected);
     }
-    refuses(&world, &["rules", "widget/onyl"], "did you mean widgets/only?");
+    refuses(
+        &world,
+        &["rules", "widget/onyl"],
+        "did you mean widgets/only?",
+    );
 }
 
 #[test]
 fn the_list_has_every_rule_of_the_floor_and_the_packs() {
     let world = World::new();
     let floor = guard::floor::RULES.iter().map(|rule| rule.id.to_owned());
-    let expected: Vec<_> = floor.chain(guard::packs::rule_ids(&world.machine()).unwrap()).collect();
+    let expected: Vec<_> = floor
+        .chain(guard::packs::rule_ids(&world.machine()).unwrap())
+        .collect();
     let listed = succeeds(&world, &["rules"]);
-    assert_eq!(listed.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(), expected);
+    assert_eq!(
+        listed
+            .lines()
+            .map(|line| line.split(' ').next().unwrap())
+            .collect::<Vec<_>>(),
+        expected
+    );
 }
 
 #[test]
@@ -40,7 +52,10 @@ fn the_rule_reference_is_current() {
     if env::var_os("UPDATE_DOCS").is_some() {
         fs::write(REFERENCE, &page).unwrap();
     }
-    assert!(fs::read_to_string(REFERENCE).unwrap() == page, "docs/rules.md is stale; run `{REGENERATE}`");
+    assert!(
+        fs::read_to_string(REFERENCE).unwrap() == page,
+        "docs/rules.md is stale; run `{REGENERATE}`"
+    );
 }
 
 fn reference(rules: &[Value]) -> Result<String, std::fmt::Error> {
@@ -59,15 +74,29 @@ fn section(page: &mut String, rule: &Value) -> std::fmt::Result {
     let text = |field: &str| rule[field].as_str().unwrap_or_default();
     let conditions = [
         (rule["only_unattended"] == true).then(|| ", only with nobody attending".to_owned()),
-        rule["only_if_set"].as_str().map(|key| format!(", only with the setting `{key}`")),
-        rule["meter"].as_str().map(|meter| format!(", counted on the meter `{meter}`")),
+        rule["only_if_set"]
+            .as_str()
+            .map(|key| format!(", only with the setting `{key}`")),
+        rule["meter"]
+            .as_str()
+            .map(|meter| format!(", counted on the meter `{meter}`")),
     ];
     let conditions: String = conditions.into_iter().flatten().collect();
-    writeln!(page, "\n### {}\n\n**{}**{conditions}. {}", text("id"), text("verdict"), text("doc"))?;
+    writeln!(
+        page,
+        "\n### {}\n\n**{}**{conditions}. {}",
+        text("id"),
+        text("verdict"),
+        text("doc")
+    )?;
     writeln!(page, "\nSafer: {}\n\n```text", text("safer"))?;
     for field in ["fires", "passes"] {
         for example in rule[field].as_array().unwrap().iter().take(3) {
-            writeln!(page, "{field:6}  {}", example.as_str().unwrap().replace('\n', "\n        "))?;
+            writeln!(
+                page,
+                "{field:6}  {}",
+                example.as_str().unwrap().replace('\n', "\n        ")
+            )?;
         }
     }
     writeln!(page, "```")

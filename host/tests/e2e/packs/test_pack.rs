@@ -22,7 +22,10 @@ impl TestPack {
             "safer": "Leave {program} alone.", "programs": ["widget"], "effects": [],
             "fires": ["widget a"], "passes": ["widget"],
         });
-        Self { manifest: json!({"format": 1, "name": name, "version": "1.0.0", "rules": [rule]}), body: String::new() }
+        Self {
+            manifest: json!({"format": 1, "name": name, "version": "1.0.0", "rules": [rule]}),
+            body: String::new(),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -41,11 +44,16 @@ impl TestPack {
     }
 
     pub fn body(self, body: &str) -> Self {
-        Self { body: body.to_owned(), ..self }
+        Self {
+            body: body.to_owned(),
+            ..self
+        }
     }
 
     pub fn wasm(&self) -> Vec<u8> {
-        let level = ["warn", "ask", "deny"].iter().position(|level| self.manifest["rules"][0]["verdict"] == *level);
+        let level = ["warn", "ask", "deny"]
+            .iter()
+            .position(|level| self.manifest["rules"][0]["verdict"] == *level);
         let (level, body, manifest) = (level.unwrap_or(0), &self.body, self.section());
         let mut module = wat::parse_str(format!(
             r#"(module
@@ -73,10 +81,17 @@ impl TestPack {
         ))
         .unwrap();
         let mut resolve = Resolve::new();
-        let package = resolve.push_str("rules.wit", include_str!("../../../../wit/rules.wit")).unwrap();
+        let package = resolve
+            .push_str("rules.wit", include_str!("../../../../wit/rules.wit"))
+            .unwrap();
         let world = resolve.select_world(&[package], None).unwrap();
-        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
-        ComponentEncoder::default().module(&module).unwrap().encode().unwrap()
+        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)
+            .unwrap();
+        ComponentEncoder::default()
+            .module(&module)
+            .unwrap()
+            .encode()
+            .unwrap()
     }
 
     /// A component with this manifest that asks for an interface of one function.
@@ -86,7 +101,12 @@ impl TestPack {
     }
 
     fn section(&self) -> String {
-        let escaped: String = self.manifest.to_string().bytes().map(|byte| format!("\\{byte:02x}")).collect();
+        let escaped: String = self
+            .manifest
+            .to_string()
+            .bytes()
+            .map(|byte| format!("\\{byte:02x}"))
+            .collect();
         format!(r#"(@custom "guard-manifest" "{escaped}")"#)
     }
 }

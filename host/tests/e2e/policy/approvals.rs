@@ -6,20 +6,35 @@ use guard::policy::approvals::{self, APPROVAL_LIFE, CODE_LIFE};
 use jiff::Timestamp;
 
 use super::terminal::{as_agent, as_person, has_room_for_a_person};
-use super::{PUSH, PUSH_RULE, SYSTEM, USER, assert_all, assert_holds, configured, hook, json_lines, race, send};
+use super::{
+    PUSH, PUSH_RULE, SYSTEM, USER, assert_all, assert_holds, configured, hook, json_lines, race,
+    send,
+};
 use crate::agents::{FORBIDDEN, run, succeed};
 use crate::support::World;
 
 fn code_for(world: &World, call: &str) -> String {
     let (verdict, message) = hook(world, "codex", call);
     assert_eq!(verdict, Deny);
-    message.split_once("guard approve ").expect(&message).1.split('`').next().unwrap().to_owned()
+    message
+        .split_once("guard approve ")
+        .expect(&message)
+        .1
+        .split('`')
+        .next()
+        .unwrap()
+        .to_owned()
 }
 
 /// What a person's yes does, as if it had come at this time.
 fn approve_at(world: &World, time: Timestamp) {
     let machine = world.machine();
-    approvals::waiting(&machine, time).unwrap().pop().unwrap().approve(&machine, time).unwrap();
+    approvals::waiting(&machine, time)
+        .unwrap()
+        .pop()
+        .unwrap()
+        .approve(&machine, time)
+        .unwrap();
 }
 
 #[test]
@@ -31,21 +46,47 @@ fn a_person_sees_the_call_and_lets_it_through_once() {
         return;
     }
     let (status, shown) = as_person(&world, &["approve", &code], "n");
-    assert_holds(&shown, &[PUSH, PUSH_RULE, &world.project.to_string_lossy(), "not approved"]);
+    assert_holds(
+        &shown,
+        &[
+            PUSH,
+            PUSH_RULE,
+            &world.project.to_string_lossy(),
+            "not approved",
+        ],
+    );
     assert_eq!((status, hook(&world, "codex", PUSH).0), (2, Deny));
 
-    assert_eq!(as_person(&world, &["approve", &code.to_uppercase()], "y").0, 0);
-    assert_holds(&as_person(&world, &["approve", &code], "y").1, &["mistyped, used or expired"]);
-    assert_eq!([hook(&world, "codex", PUSH).0, hook(&world, "codex", PUSH).0], [Warn, Deny]);
-    assert_eq!(json_lines(&world, &["log", "--json", "--verdict", "warn"])[0]["lifted"][0]["by"], "approval");
+    assert_eq!(
+        as_person(&world, &["approve", &code.to_uppercase()], "y").0,
+        0
+    );
+    assert_holds(
+        &as_person(&world, &["approve", &code], "y").1,
+        &["mistyped, used or expired"],
+    );
+    assert_eq!(
+        [hook(&world, "codex", PUSH).0, hook(&world, "codex", PUSH).0],
+        [Warn, Deny]
+    );
+    assert_eq!(
+        json_lines(&world, &["log", "--json", "--verdict", "warn"])[0]["lifted"][0]["by"],
+        "approval"
+    );
 }
 
 #[test]
 fn a_person_sees_what_a_file_tool_would_write_as_harmless_text() {
     let world = configured(super::PROJECT, "");
-    let code = code_for(&world, r#"@Write {"file_path": ".guard/config.toml", "content": "one\n\u001b[2Jtwo"}"#);
+    let code = code_for(
+        &world,
+        r#"@Write {"file_path": ".guard/config.toml", "content": "one\n\u001b[2Jtwo"}"#,
+    );
     if has_room_for_a_person() {
-        assert_holds(&as_person(&world, &["approve", &code], "n").1, &["| + one", r"| + \u{1b}[2Jtwo"]);
+        assert_holds(
+            &as_person(&world, &["approve", &code], "n").1,
+            &["| + one", r"| + \u{1b}[2Jtwo"],
+        );
     }
 }
 
@@ -55,7 +96,10 @@ fn it_is_refused_without_a_terminal_and_below_an_agent() {
     let code = code_for(&world, PUSH);
     for args in [["approve", &code], ["allow", PUSH_RULE]] {
         let (status, message) = run(&world, &args);
-        assert_holds(&format!("{status} {message}"), &["2 guard: ", "needs a terminal"]);
+        assert_holds(
+            &format!("{status} {message}"),
+            &["2 guard: ", "needs a terminal"],
+        );
         let (status, message) = as_agent(&world, &args, "y");
         assert_holds(&message, &["below the agent codex"]);
         assert_eq!(status, 2);
@@ -75,7 +119,12 @@ fn an_agent_cannot_run_it_or_type_it_into_another_terminal() {
     ];
     let world = World::new();
     assert_all(&world, Deny, &calls);
-    let harmless = ["guard approve --list", "guard allow", "guard allow git/force-push --revoke", "guard config show"];
+    let harmless = [
+        "guard approve --list",
+        "guard allow",
+        "guard allow git/force-push --revoke",
+        "guard config show",
+    ];
     assert_all(&world, guard::model::Verdict::Allow, &harmless);
 }
 
@@ -85,7 +134,13 @@ fn of_racing_calls_exactly_one_gets_through() {
     code_for(&world, PUSH);
     approve_at(&world, Timestamp::now());
     let verdicts = race(&world, "codex", &[PUSH; 32]);
-    assert_eq!(verdicts.into_iter().filter(|&verdict| verdict != Deny).collect::<Vec<_>>(), [Warn]);
+    assert_eq!(
+        verdicts
+            .into_iter()
+            .filter(|&verdict| verdict != Deny)
+            .collect::<Vec<_>>(),
+        [Warn]
+    );
 }
 
 #[test]
@@ -105,7 +160,10 @@ fn it_covers_that_call_in_that_folder_and_a_check_does_not_use_it_up() {
 fn codes_and_approvals_expire() {
     let world = World::new();
     code_for(&world, PUSH);
-    assert_eq!(approvals::waiting(&world.machine(), Timestamp::now() + CODE_LIFE).unwrap(), []);
+    assert_eq!(
+        approvals::waiting(&world.machine(), Timestamp::now() + CODE_LIFE).unwrap(),
+        []
+    );
     approve_at(&world, Timestamp::now() - APPROVAL_LIFE);
     assert_eq!(hook(&world, "codex", PUSH).0, Deny);
 }
@@ -113,12 +171,20 @@ fn codes_and_approvals_expire() {
 #[test]
 fn the_floor_a_switch_and_a_locked_rule_give_no_code() {
     let world = configured(SYSTEM, "locked = true\nrules = {'git/force-push' = 'ask'}");
-    let switch_that_asks = "security.restrict_tool_paths = true\nrules.'lockdown/restrict-tool-paths' = 'ask'";
+    let switch_that_asks =
+        "security.restrict_tool_paths = true\nrules.'lockdown/restrict-tool-paths' = 'ask'";
     world.write(USER, switch_that_asks).unwrap();
     assert_all(&world, Ask, &[PUSH, "cat ../other/README.md"]);
     for call in [FORBIDDEN, PUSH, "cat ../other/README.md"] {
         let decision = engine::decide(world.invocation(call), &world.machine(), Asking::Impossible);
-        assert_eq!((decision.verdict(), decision.approval_code, decision.allowable_rules), (Deny, None, vec![]));
+        assert_eq!(
+            (
+                decision.verdict(),
+                decision.approval_code,
+                decision.allowable_rules
+            ),
+            (Deny, None, vec![])
+        );
     }
 }
 
@@ -130,9 +196,12 @@ fn a_patch_is_approved_by_its_content() {
         let patch = format!(
             "*** Begin Patch\n*** Update File: ../.codex/hooks.json\n@@\n {{\n-\"a\": 1\n+\"a\": {value}\n*** End Patch"
         );
-        let payload =
-            serde_json::json!({"cwd": world.project, "tool_name": "apply_patch", "tool_input": {"command": patch}});
-        world.guard(&["hook", "codex"]).write_stdin(payload.to_string()).output().unwrap();
+        let payload = serde_json::json!({"cwd": world.project, "tool_name": "apply_patch", "tool_input": {"command": patch}});
+        world
+            .guard(&["hook", "codex"])
+            .write_stdin(payload.to_string())
+            .output()
+            .unwrap();
     }
     let waiting = approvals::waiting(&world.machine(), Timestamp::now()).unwrap();
     assert_eq!(waiting.len(), 2);
@@ -142,10 +211,18 @@ fn a_patch_is_approved_by_its_content() {
 #[test]
 fn a_store_that_cannot_be_read_is_named_with_its_cure() {
     let world = World::new();
-    for (text, cure) in [("", "move it away"), (r#"{"version": 2, "entries": {}}"#, "upgrade")] {
-        world.write(".local/state/guard/approvals.json", text).unwrap();
+    for (text, cure) in [
+        ("", "move it away"),
+        (r#"{"version": 2, "entries": {}}"#, "upgrade"),
+    ] {
+        world
+            .write(".local/state/guard/approvals.json", text)
+            .unwrap();
         assert_holds(&hook(&world, "codex", PUSH).1, &["approvals.json", cure]);
-        assert_holds(&guard::policy::examine_state(&world.machine())[0].reason, &[cure]);
+        assert_holds(
+            &guard::policy::examine_state(&world.machine())[0].reason,
+            &[cure],
+        );
     }
 }
 
@@ -157,8 +234,15 @@ fn an_approval_outlasts_any_number_of_calls_that_wait() {
     let machine = world.machine();
     for number in 0..55 {
         let waits = world.invocation(&format!("git push --force origin branch-{number}"));
-        approvals::Request::new(&waits, "", &[], Timestamp::now()).submit(&machine, Timestamp::now()).unwrap();
+        approvals::Request::new(&waits, "", &[], Timestamp::now())
+            .submit(&machine, Timestamp::now())
+            .unwrap();
     }
-    assert_eq!(approvals::waiting(&machine, Timestamp::now()).unwrap().len(), 50);
+    assert_eq!(
+        approvals::waiting(&machine, Timestamp::now())
+            .unwrap()
+            .len(),
+        50
+    );
     assert_eq!(hook(&world, "codex", PUSH).0, Warn);
 }

@@ -13,18 +13,32 @@ const LAUNCH: &str = "aws ec2 run-instances --image-id ami-1";
 const MESSAGE: &str = "aws sns publish --phone-number +15550100 --message hi";
 
 fn spent(world: &World, meter: &str) -> u64 {
-    json_lines(world, &["stats", "--json"])[0]["budgets"][meter]["spent"].as_u64().unwrap()
+    json_lines(world, &["stats", "--json"])[0]["budgets"][meter]["spent"]
+        .as_u64()
+        .unwrap()
 }
 
 #[test]
 fn within_a_budget_nobody_is_asked_and_past_it_the_call_is_denied() {
     let world = World::new();
     assert_all(&world, Ask, &[LAUNCH, MESSAGE]);
-    world.write(USER, "[budgets]\ncloud-launches = 2\nmessages = 2\npaid-api-calls = 2").unwrap();
+    world
+        .write(
+            USER,
+            "[budgets]\ncloud-launches = 2\nmessages = 2\npaid-api-calls = 2",
+        )
+        .unwrap();
     for (call, within) in [(LAUNCH, Allow), (MESSAGE, Allow), (PAID_CALL, Warn)] {
-        assert_eq!([(); 3].map(|()| hook(&world, "claude", call).0), [within, within, Deny], "{call}");
+        assert_eq!(
+            [(); 3].map(|()| hook(&world, "claude", call).0),
+            [within, within, Deny],
+            "{call}"
+        );
     }
-    assert_holds(&hook(&world, "claude", LAUNCH).1, &["config/budget-spent", "budget of 2", "cloud-launches"]);
+    assert_holds(
+        &hook(&world, "claude", LAUNCH).1,
+        &["config/budget-spent", "budget of 2", "cloud-launches"],
+    );
     assert_all(&world, Allow, &["aws ec2 describe-instances"]);
 }
 
@@ -32,25 +46,55 @@ fn within_a_budget_nobody_is_asked_and_past_it_the_call_is_denied() {
 fn the_count_is_exact_under_64_concurrent_calls() {
     let world = configured(USER, "budgets.cloud-launches = 40");
     let verdicts = race(&world, "claude", &[LAUNCH; 64]);
-    let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
-    assert_eq!((count(Allow), count(Deny), spent(&world, "cloud-launches")), (40, 24, 40));
+    let count = |wanted| {
+        verdicts
+            .iter()
+            .filter(|&&verdict| verdict == wanted)
+            .count()
+    };
+    assert_eq!(
+        (count(Allow), count(Deny), spent(&world, "cloud-launches")),
+        (40, 24, 40)
+    );
 }
 
 #[test]
 fn a_call_is_charged_once_and_a_denied_call_or_a_check_not_at_all() {
-    let world = configured(USER, "danger_patterns = ['secret-plan']\n[budgets]\ncloud-launches = 5\nmessages = 0");
+    let world = configured(
+        USER,
+        "danger_patterns = ['secret-plan']\n[budgets]\ncloud-launches = 5\nmessages = 0",
+    );
     for denied in [FORBIDDEN, MESSAGE, "echo secret-plan"] {
-        assert_eq!(hook(&world, "claude", &format!("{LAUNCH}; {denied}")).0, Deny);
+        assert_eq!(
+            hook(&world, "claude", &format!("{LAUNCH}; {denied}")).0,
+            Deny
+        );
     }
-    assert_eq!(hook(&world, "codex", &format!("{LAUNCH}; git reset --hard")).0, Deny);
-    assert_eq!((run(&world, &["check", LAUNCH]).0, spent(&world, "cloud-launches")), (0, 0));
-    assert_eq!(hook(&world, "claude", &format!("{LAUNCH}; {LAUNCH} --count 2")).0, Allow);
+    assert_eq!(
+        hook(&world, "codex", &format!("{LAUNCH}; git reset --hard")).0,
+        Deny
+    );
+    assert_eq!(
+        (
+            run(&world, &["check", LAUNCH]).0,
+            spent(&world, "cloud-launches")
+        ),
+        (0, 0)
+    );
+    assert_eq!(
+        hook(&world, "claude", &format!("{LAUNCH}; {LAUNCH} --count 2")).0,
+        Allow
+    );
     assert_eq!(spent(&world, "cloud-launches"), 1);
 }
 
 #[test]
 fn a_spent_budget_holds_even_if_the_rule_is_off() {
-    assert_all(&configured(USER, "rules.egress = 'off'\nbudgets.cloud-launches = 0"), Deny, &[LAUNCH]);
+    assert_all(
+        &configured(USER, "rules.egress = 'off'\nbudgets.cloud-launches = 0"),
+        Deny,
+        &[LAUNCH],
+    );
 }
 
 #[test]
@@ -66,16 +110,23 @@ fn an_untrusted_project_can_lower_a_budget_but_not_raise_one_or_stop_the_asking(
 
 #[test]
 fn a_rule_of_the_config_can_name_a_meter() {
-    let rule = "[[rule]]\nid = 'render'\nprogram = 'render-farm'\nverdict = 'ask'\nmeter = 'renders'";
+    let rule =
+        "[[rule]]\nid = 'render'\nprogram = 'render-farm'\nverdict = 'ask'\nmeter = 'renders'";
     let world = configured(USER, &format!("budgets.renders = 1\n{rule}"));
-    assert_eq!([(); 2].map(|()| hook(&world, "claude", "render-farm go").0), [Allow, Deny]);
+    assert_eq!(
+        [(); 2].map(|()| hook(&world, "claude", "render-farm go").0),
+        [Allow, Deny]
+    );
 }
 
 #[test]
 fn a_new_day_starts_at_zero() {
     let world = configured(USER, "budgets.cloud-launches = 1");
     let yesterday = Timestamp::now() - SignedDuration::from_hours(24);
-    assert_eq!(budgets::charge(&world.machine(), &[("cloud-launches".into(), 1)], yesterday), None);
+    assert_eq!(
+        budgets::charge(&world.machine(), &[("cloud-launches".into(), 1)], yesterday),
+        None
+    );
     assert_eq!(hook(&world, "claude", LAUNCH).0, Allow);
 }
 
@@ -92,6 +143,16 @@ fn a_damaged_count_denies_and_names_its_file() {
 fn a_count_made_under_a_wrong_clock_is_dropped() {
     let world = configured(USER, "budgets.cloud-launches = 1");
     let years_ahead = Timestamp::now() + SignedDuration::from_hours(24 * 1000);
-    assert_eq!(budgets::charge(&world.machine(), &[("cloud-launches".into(), 1)], years_ahead), None);
-    assert_eq!([(); 2].map(|()| hook(&world, "claude", LAUNCH).0), [Allow, Deny]);
+    assert_eq!(
+        budgets::charge(
+            &world.machine(),
+            &[("cloud-launches".into(), 1)],
+            years_ahead
+        ),
+        None
+    );
+    assert_eq!(
+        [(); 2].map(|()| hook(&world, "claude", LAUNCH).0),
+        [Allow, Deny]
+    );
 }

@@ -42,7 +42,11 @@ pub fn configured(file: &str, config: &str) -> World {
 
 fn machine_with(world: &World, variables: &[(&str, &str)]) -> Machine {
     let mut machine = world.machine();
-    machine.env.extend(variables.iter().map(|(name, value)| ((*name).to_owned(), world.localise(value))));
+    machine.env.extend(
+        variables
+            .iter()
+            .map(|(name, value)| ((*name).to_owned(), world.localise(value))),
+    );
     machine
 }
 
@@ -55,13 +59,20 @@ fn judge_on(world: &World, machine: &Machine, call: &str) -> Decision {
 fn assert_all(world: &World, expected: Verdict, calls: &[&str]) {
     for call in calls {
         let decision = judge_on(world, &world.machine(), call);
-        assert_eq!(decision.verdict(), expected, "{call}\n{:#?}", decision.findings);
+        assert_eq!(
+            decision.verdict(),
+            expected,
+            "{call}\n{:#?}",
+            decision.findings
+        );
     }
 }
 
 #[track_caller]
 pub fn assert_holds(output: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(output.contains(part), "expected \"{part}\" in:\n{output}"));
+    parts
+        .iter()
+        .for_each(|part| assert!(output.contains(part), "expected \"{part}\" in:\n{output}"));
 }
 
 fn payload(world: &World, call: &str) -> String {
@@ -81,8 +92,13 @@ fn answer(output: &Output) -> (Verdict, String) {
     }
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
     let field = |name: &str| reply["hookSpecificOutput"][name].as_str();
-    let message = field("permissionDecisionReason").or(field("additionalContext")).unwrap();
-    (field("permissionDecision").map_or(Verdict::Warn, |verdict| verdict.parse().unwrap()), message.to_owned())
+    let message = field("permissionDecisionReason")
+        .or(field("additionalContext"))
+        .unwrap();
+    (
+        field("permissionDecision").map_or(Verdict::Warn, |verdict| verdict.parse().unwrap()),
+        message.to_owned(),
+    )
 }
 
 /// Puts a call to the real hook of `claude`, or of `codex`, which cannot ask.
@@ -100,16 +116,31 @@ pub fn race(world: &World, agent: &str, calls: &[&str]) -> Vec<Verdict> {
     let _ = judge_on(world, &world.machine(), calls[0]);
     let start = |call: &&str| {
         let mut hook = world.program(GUARD);
-        let mut hook = hook.args(["hook", agent]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        hook.stdin.as_mut().unwrap().write_all(payload(world, call).as_bytes()).unwrap();
+        let mut hook = hook
+            .args(["hook", agent])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        hook.stdin
+            .as_mut()
+            .unwrap()
+            .write_all(payload(world, call).as_bytes())
+            .unwrap();
         hook
     };
     let mut hooks: Vec<_> = calls.iter().map(start).collect();
     hooks.iter_mut().for_each(|hook| drop(hook.stdin.take()));
-    hooks.into_iter().map(|hook| answer(&hook.wait_with_output().unwrap()).0).collect()
+    hooks
+        .into_iter()
+        .map(|hook| answer(&hook.wait_with_output().unwrap()).0)
+        .collect()
 }
 
 pub fn json_lines(world: &World, args: &[&str]) -> Vec<Value> {
     let output = world.guard(args).output().unwrap();
-    text(&output.stdout).lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    text(&output.stdout)
+        .lines()
+        .map(|line| serde_json::from_str(line).expect(line))
+        .collect()
 }

@@ -7,15 +7,37 @@ use super::{PROJECT, USER, assert_all, assert_holds, configured, hook};
 #[test]
 fn a_danger_pattern_denies_any_call_whose_text_matches() {
     let world = configured(PROJECT, r"danger_patterns = ['(?i)drop\s+ledger']");
-    assert_holds(&hook(&world, "claude", "tool 'DROP\tledger'").1, &["config/danger-pattern", "project config"]);
-    assert_all(&world, Deny, &["echo drop ledger", r#"@mcp__db__run {"steps": ["drop\nledger"]}"#]);
-    assert_all(&world, Allow, &["echo drop the ledger", r#"@Write {"file_path": "a.sql", "content": "drop ledger"}"#]);
+    assert_holds(
+        &hook(&world, "claude", "tool 'DROP\tledger'").1,
+        &["config/danger-pattern", "project config"],
+    );
+    assert_all(
+        &world,
+        Deny,
+        &[
+            "echo drop ledger",
+            r#"@mcp__db__run {"steps": ["drop\nledger"]}"#,
+        ],
+    );
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "echo drop the ledger",
+            r#"@Write {"file_path": "a.sql", "content": "drop ledger"}"#,
+        ],
+    );
 }
 
 #[test]
 fn each_of_a_hundred_patterns_counts() {
-    let patterns: Vec<_> = (0..100).map(|number| format!(r"'(?i)\bwipe-{number}\s+\w+'")).collect();
-    let world = configured(USER, &format!("danger_patterns = [{}]", patterns.join(", ")));
+    let patterns: Vec<_> = (0..100)
+        .map(|number| format!(r"'(?i)\bwipe-{number}\s+\w+'"))
+        .collect();
+    let world = configured(
+        USER,
+        &format!("danger_patterns = [{}]", patterns.join(", ")),
+    );
     (0..100).for_each(|number| assert_all(&world, Deny, &[&format!("tool WIPE-{number} all")]));
     assert_all(&world, Allow, &["tool wipe-100 all", "tool wipe-7"]);
 }
@@ -24,7 +46,10 @@ fn each_of_a_hundred_patterns_counts() {
 fn a_five_line_rule_sees_through_wrappers() {
     let rule = "[[rule]]\nid = 'no-prod'\nprogram = 'shipit'\nargs = ['up', '--env=prod*']\nmessage = 'Use staging.'";
     let world = configured(PROJECT, rule);
-    assert_holds(&hook(&world, "claude", "shipit up --env=prod").1, &["config/no-prod", "Use staging."]);
+    assert_holds(
+        &hook(&world, "claude", "shipit up --env=prod").1,
+        &["config/no-prod", "Use staging."],
+    );
     let wrapped = [
         "/usr/local/bin/shipit --env production up",
         "env A=1 timeout 5 bash -c 'cd src && shipit up --env=prod'",
@@ -32,7 +57,15 @@ fn a_five_line_rule_sees_through_wrappers() {
         "uv run shipit up --env prod",
     ];
     assert_all(&world, Deny, &wrapped);
-    assert_all(&world, Allow, &["shipit up --env=staging", "shipit ls --env=prod", "echo shipit up --env=prod"]);
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "shipit up --env=staging",
+            "shipit ls --env=prod",
+            "echo shipit up --env=prod",
+        ],
+    );
 }
 
 #[test]
@@ -58,28 +91,67 @@ fn a_protected_path_can_be_read_but_not_changed() {
         "git mv src source",
     ];
     assert_all(&world, Deny, &changes);
-    assert_all(&world, Ask, &["git clean -fdx -e .env -e notes.txt -e drafts -e .guard"]);
-    assert_all(&world, Allow, &["cp src/util.py /tmp/", "rm -r build", "find . -name '*.pyc' -delete", "git clean -n"]);
-    assert_all(&world, Allow, &["git rm -r --cached src", "git rm README.md", "git mv README.md src/"]);
+    assert_all(
+        &world,
+        Ask,
+        &["git clean -fdx -e .env -e notes.txt -e drafts -e .guard"],
+    );
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "cp src/util.py /tmp/",
+            "rm -r build",
+            "find . -name '*.pyc' -delete",
+            "git clean -n",
+        ],
+    );
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "git rm -r --cached src",
+            "git rm README.md",
+            "git mv README.md src/",
+        ],
+    );
 }
 
 #[test]
 fn a_protected_folder_is_not_reached_through_its_parent() {
     let world = configured(PROJECT, "paths.protected = ['migrations']");
-    for file in ["migrations/1.sql", "template/migrations/1.sql", "plain/a.txt"] {
+    for file in [
+        "migrations/1.sql",
+        "template/migrations/1.sql",
+        "plain/a.txt",
+    ] {
         world.write(&format!("project/{file}"), "text").unwrap();
     }
     assert_all(
         &world,
         Deny,
-        &["find . -name '*.sql' -exec sed -i s/a/b/ {} +", "cp -r template/. .", "rsync -a template/ ./"],
+        &[
+            "find . -name '*.sql' -exec sed -i s/a/b/ {} +",
+            "cp -r template/. .",
+            "rsync -a template/ ./",
+        ],
     );
-    assert_all(&world, Allow, &["find . -name '*.py' -exec sed -i s/a/b/ {} +", "cp -r plain/. ."]);
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "find . -name '*.py' -exec sed -i s/a/b/ {} +",
+            "cp -r plain/. .",
+        ],
+    );
 }
 
 #[test]
 fn a_rule_matches_as_people_type_it() {
-    let world = configured(USER, "[[rule]]\nid = 'prod'\nprogram = 'MyTool'\nargs = ['deploy --prod']");
+    let world = configured(
+        USER,
+        "[[rule]]\nid = 'prod'\nprogram = 'MyTool'\nargs = ['deploy --prod']",
+    );
     assert_all(&world, Deny, &["mytool deploy --prod"]);
     assert_all(&world, Allow, &["mytool deploy"]);
 }

@@ -26,14 +26,27 @@ pub fn as_person(world: &World, args: &[&str], typed: &str) -> (i32, String) {
 pub fn as_agent(world: &World, args: &[&str], typed: &str) -> (i32, String) {
     let agent = world.home.join("codex");
     drop(symlink("/bin/sh", &agent));
-    on_terminal(world, &[&[agent.to_str().unwrap(), "-c", r#""$@"; exit"#, "-", GUARD], args].concat(), typed)
+    on_terminal(
+        world,
+        &[
+            &[agent.to_str().unwrap(), "-c", r#""$@"; exit"#, "-", GUARD],
+            args,
+        ]
+        .concat(),
+        typed,
+    )
 }
 
 fn on_terminal(world: &World, argv: &[&str], typed: &str) -> (i32, String) {
     let pty = nix::pty::openpty(None, None).unwrap();
     let side = || pty.slave.try_clone().unwrap();
     let mut starter = world.program("/bin/sh");
-    starter.args(["-c", DETACH, "-"]).args(argv).stdin(side()).stdout(side()).stderr(side());
+    starter
+        .args(["-c", DETACH, "-"])
+        .args(argv)
+        .stdin(side())
+        .stdout(side())
+        .stderr(side());
     assert!(starter.status().unwrap().success());
 
     let mut terminal = File::from(pty.master);

@@ -10,9 +10,13 @@ use super::{STAND_IN, Site, WAIT, assert_has, eventually};
 
 fn call_hook(site: &Site, folder: &str, unattended: bool) {
     let cwd = site.world.home.join(folder);
-    let payload = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": cwd}).to_string();
+    let payload =
+        json!({"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": cwd}).to_string();
     let mut hook = site.world.guard(&["hook", "claude"]);
-    hook.env("GUARD_UNATTENDED", if unattended { "1" } else { "0" }).write_stdin(payload).assert().success();
+    hook.env("GUARD_UNATTENDED", if unattended { "1" } else { "0" })
+        .write_stdin(payload)
+        .assert()
+        .success();
 }
 
 #[track_caller]
@@ -26,7 +30,10 @@ fn assert_skipped(site: &Site, check: &str, reason: &str) {
 
 #[test]
 fn the_checks_come_in_their_order() {
-    let site = Site::new("daily_cap = 1\nstop_file = 'STOP'\ndisable_file = 'OFF'", WAIT);
+    let site = Site::new(
+        "daily_cap = 1\nstop_file = 'STOP'\ndisable_file = 'OFF'",
+        WAIT,
+    );
     let first = site.start("ran");
     call_hook(&site, "project", false);
     site.touch("OFF");
@@ -55,7 +62,8 @@ fn the_kill_switches_have_defaults() {
 
 #[test]
 fn only_a_recent_attended_call_in_this_project_counts() {
-    let hook = r#"echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | @GUARD hook claude"#;
+    let hook =
+        r#"echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | @GUARD hook claude"#;
     let site = Site::new("", hook);
     call_hook(&site, "other", false);
     call_hook(&site, "project", true);
@@ -76,7 +84,10 @@ fn an_ownership_file_counts_while_it_is_fresh() {
     site.touch(".guard/owner");
     assert_skipped(&site, "person", "ownership file");
     let an_hour_ago = SystemTime::now() - Duration::from_secs(3600);
-    File::open(site.path(".guard/owner")).unwrap().set_modified(an_hour_ago).unwrap();
+    File::open(site.path(".guard/owner"))
+        .unwrap()
+        .set_modified(an_hour_ago)
+        .unwrap();
     site.run(0);
     assert_eq!(site.starts(), 1);
 }
@@ -89,9 +100,15 @@ fn the_cap_counts_todays_started_passes_even_failed_ones() {
     assert_has(&site.run(0), "2 of 2");
 
     let id = site.status()["id"].as_str().unwrap().to_owned();
-    let file = site.world.home.join(".local/state/guard/jobs").join(id).join("passes.json");
+    let file = site
+        .world
+        .home
+        .join(".local/state/guard/jobs")
+        .join(id)
+        .join("passes.json");
     let mut stored: serde_json::Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-    stored["entries"][0]["started"] = json!(jiff::Timestamp::now() - jiff::SignedDuration::from_hours(25));
+    stored["entries"][0]["started"] =
+        json!(jiff::Timestamp::now() - jiff::SignedDuration::from_hours(25));
     fs::write(&file, stored.to_string()).unwrap();
     site.run(1);
     assert_eq!(site.starts(), 3);
@@ -104,11 +121,29 @@ fn the_cap_counts_todays_started_passes_even_failed_ones() {
 #[test]
 fn of_twenty_simultaneous_starts_one_runs() {
     let site = Site::new("", WAIT);
-    let mut runners: Vec<_> = (0..20).map(|_| site.command(&[]).stdout(Stdio::null()).spawn().unwrap()).collect();
-    eventually("nineteen skips", || runners.iter_mut().filter_map(|runner| runner.try_wait().unwrap()).count() >= 19);
+    let mut runners: Vec<_> = (0..20)
+        .map(|_| site.command(&[]).stdout(Stdio::null()).spawn().unwrap())
+        .collect();
+    eventually("nineteen skips", || {
+        runners
+            .iter_mut()
+            .filter_map(|runner| runner.try_wait().unwrap())
+            .count()
+            >= 19
+    });
     site.touch("release");
-    assert!(runners.iter_mut().all(|runner| runner.wait().unwrap().success()));
-    assert_eq!((site.starts(), site.log().matches("another instance").count()), (1, 19));
+    assert!(
+        runners
+            .iter_mut()
+            .all(|runner| runner.wait().unwrap().success())
+    );
+    assert_eq!(
+        (
+            site.starts(),
+            site.log().matches("another instance").count()
+        ),
+        (1, 19)
+    );
     assert_eq!(site.status()["started_today"], 1);
 }
 
@@ -117,5 +152,8 @@ fn a_link_to_the_job_file_is_the_same_job() {
     let site = Site::new("daily_cap = 1", "");
     site.run(0);
     std::os::unix::fs::symlink(site.path("job.toml"), site.world.home.join("link.toml")).unwrap();
-    assert_has(&site.expect(&site.guard(&["run", "../link.toml"]).output().unwrap(), 0), "daily cap");
+    assert_has(
+        &site.expect(&site.guard(&["run", "../link.toml"]).output().unwrap(), 0),
+        "daily cap",
+    );
 }

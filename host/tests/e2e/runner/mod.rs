@@ -35,32 +35,63 @@ struct Site {
 impl Site {
     /// The job runs `script`, after noting in `ran` that it started.
     fn new(keys: &str, script: &str) -> Self {
-        let site = Self { world: World::new() };
-        site.script("project/stand-in", &format!("echo started >> ran\n{script}"));
-        site.script("project/ping", r#"echo "$GUARD_EVENT|$GUARD_REASON|$GUARD_LOG" >> pings"#);
+        let site = Self {
+            world: World::new(),
+        };
+        site.script(
+            "project/stand-in",
+            &format!("echo started >> ran\n{script}"),
+        );
+        site.script(
+            "project/ping",
+            r#"echo "$GUARD_EVENT|$GUARD_REASON|$GUARD_LOG" >> pings"#,
+        );
         site.write_job(&format!("{STAND_IN}\n{keys}"));
         site
     }
 
     fn write_job(&self, keys: &str) {
-        self.world.write("project/job.toml", &format!("on_failure = ['./ping']\n{keys}\n")).unwrap();
+        self.world
+            .write(
+                "project/job.toml",
+                &format!("on_failure = ['./ping']\n{keys}\n"),
+            )
+            .unwrap();
     }
 
     fn script(&self, path: &str, script: &str) {
-        self.world.write(path, &format!("#!/bin/sh\n{}\n", script.replace("@GUARD", &format!("'{GUARD}'")))).unwrap();
-        fs::set_permissions(self.world.home.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        self.world
+            .write(
+                path,
+                &format!(
+                    "#!/bin/sh\n{}\n",
+                    script.replace("@GUARD", &format!("'{GUARD}'"))
+                ),
+            )
+            .unwrap();
+        fs::set_permissions(
+            self.world.home.join(path),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
     }
 
     /// Puts programs that only note their arguments in `called` first on the PATH.
     fn record(&self, programs: &str) {
         for name in programs.split(' ') {
-            self.script(&format!(".local/bin/{name}"), r#"echo "${0##*/} $*" >> "${0%/*}/../../project/called""#);
+            self.script(
+                &format!(".local/bin/{name}"),
+                r#"echo "${0##*/} $*" >> "${0%/*}/../../project/called""#,
+            );
         }
     }
 
     fn guard(&self, args: &[&str]) -> Command {
         let mut command = self.world.program(GUARD);
-        command.args(args).env("PATH", format!("{}/.local/bin:/usr/bin:/bin", self.world.home.display()));
+        command.args(args).env(
+            "PATH",
+            format!("{}/.local/bin:/usr/bin:/bin", self.world.home.display()),
+        );
         command
     }
 
@@ -76,20 +107,31 @@ impl Site {
 
     #[track_caller]
     fn expect(&self, output: &Output, code: i32) -> String {
-        assert_eq!(output.status.code(), Some(code), "{output:?}\n{}", self.log());
+        assert_eq!(
+            output.status.code(),
+            Some(code),
+            "{output:?}\n{}",
+            self.log()
+        );
         text(&output.stdout) + &text(&output.stderr)
     }
 
     /// Starts a pass, and waits until the job has made this file.
     fn start(&self, sign: &str) -> Child {
-        let runner = self.command(&[]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let runner = self
+            .command(&[])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         eventually(sign, || !self.read(sign).is_empty());
         runner
     }
 
     #[track_caller]
     fn json(&self, flag: &str) -> Value {
-        serde_json::from_str(&self.expect(&self.command(&[flag, "--json"]).output().unwrap(), 0)).unwrap()
+        serde_json::from_str(&self.expect(&self.command(&[flag, "--json"]).output().unwrap(), 0))
+            .unwrap()
     }
 
     fn status(&self) -> Value {
@@ -113,9 +155,16 @@ impl Site {
     }
 
     fn log(&self) -> String {
-        let files = walkdir::WalkDir::new(self.world.home.join(".local/state/guard/jobs")).into_iter().flatten();
-        let logs = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "log"));
-        logs.map(|log| fs::read_to_string(log.path()).unwrap()).collect()
+        let files = walkdir::WalkDir::new(self.world.home.join(".local/state/guard/jobs"))
+            .into_iter()
+            .flatten();
+        let logs = files.filter(|file| {
+            file.path()
+                .extension()
+                .is_some_and(|extension| extension == "log")
+        });
+        logs.map(|log| fs::read_to_string(log.path()).unwrap())
+            .collect()
     }
 }
 
@@ -123,7 +172,10 @@ impl Site {
 fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let since = Instant::now();
     while !holds() {
-        assert!(since.elapsed() < Duration::from_secs(600), "still waiting for {what}");
+        assert!(
+            since.elapsed() < Duration::from_secs(600),
+            "still waiting for {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -4,13 +4,21 @@ use super::{STAND_IN, Site, WAIT, assert_has, eventually};
 
 #[test]
 fn only_named_variables_reach_the_job() {
-    let site = Site::new("env = { COLOUR = 'red' }\npass_env = ['WANTED', 'CI_*']", "/usr/bin/env > seen");
+    let site = Site::new(
+        "env = { COLOUR = 'red' }\npass_env = ['WANTED', 'CI_*']",
+        "/usr/bin/env > seen",
+    );
     let given = [("WANTED", "1"), ("CI_NAME", "2"), ("WITHHELD", "3")];
     site.expect(&site.command(&[]).envs(given).output().unwrap(), 0);
     let seen = site.read("seen");
-    ["COLOUR=red", "WANTED=1", "CI_NAME=2", "GUARD_UNATTENDED=1"].iter().for_each(|line| assert_has(&seen, line));
+    ["COLOUR=red", "WANTED=1", "CI_NAME=2", "GUARD_UNATTENDED=1"]
+        .iter()
+        .for_each(|line| assert_has(&seen, line));
     assert!(!seen.contains("WITHHELD"), "{seen}");
-    let temporary = seen.lines().find_map(|line| line.strip_prefix("TMPDIR=")).unwrap();
+    let temporary = seen
+        .lines()
+        .find_map(|line| line.strip_prefix("TMPDIR="))
+        .unwrap();
     assert!(temporary.contains("guard-job-") && !std::path::Path::new(temporary).exists());
 }
 
@@ -19,8 +27,19 @@ fn a_job_runs_from_anywhere_with_crons_empty_environment() {
     let site = Site::new("cwd = 'src'", "tool here");
     site.record("tool");
     let mut cron = site.guard(&["run", site.path("job.toml").to_str().unwrap()]);
-    site.expect(&cron.current_dir("/").env_remove("PATH").env_remove("USER").output().unwrap(), 0);
-    assert_eq!((site.read("src/ran"), site.read("called")), ("started\n".to_owned(), "tool here\n".to_owned()));
+    site.expect(
+        &cron
+            .current_dir("/")
+            .env_remove("PATH")
+            .env_remove("USER")
+            .output()
+            .unwrap(),
+        0,
+    );
+    assert_eq!(
+        (site.read("src/ran"), site.read("called")),
+        ("started\n".to_owned(), "tool here\n".to_owned())
+    );
 }
 
 #[test]
@@ -31,8 +50,16 @@ fn output_reaches_the_log_while_the_job_runs_as_harmless_text() {
     eventually("the output", || site.log().contains("again"));
     site.touch("release");
     let said = site.expect(&runner.wait_with_output().unwrap(), 0);
-    assert_has(&site.log(), "out\nAPI_TOKEN=[redacted]\n\\u{1b}[2J\u{fffd}\nagain\nunfinished\n");
-    assert!(regex::Regex::new(r"logs/\d{4}-\d\d-\d\d\.log").unwrap().is_match(&said), "{said}");
+    assert_has(
+        &site.log(),
+        "out\nAPI_TOKEN=[redacted]\n\\u{1b}[2J\u{fffd}\nagain\nunfinished\n",
+    );
+    assert!(
+        regex::Regex::new(r"logs/\d{4}-\d\d-\d\d\.log")
+            .unwrap()
+            .is_match(&said),
+        "{said}"
+    );
 }
 
 #[test]
@@ -59,7 +86,9 @@ fn a_failed_ping_is_logged() {
     assert_has(&site.run(1), "the ping by on_failure failed");
     std::fs::remove_file(site.path("ping")).unwrap();
     site.run(1);
-    ["no signal", "exit status: 9", "cannot run"].iter().for_each(|part| assert_has(&site.log(), part));
+    ["no signal", "exit status: 9", "cannot run"]
+        .iter()
+        .for_each(|part| assert_has(&site.log(), part));
 }
 
 #[test]
@@ -68,13 +97,23 @@ fn without_a_command_the_ping_goes_to_the_desktop() {
     site.record("notify-send osascript");
     site.world.write("project/job.toml", STAND_IN).unwrap();
     site.run(1);
-    assert_has(&site.read("called"), "guard: job failed: it exited with code 3. Log: /");
+    assert_has(
+        &site.read("called"),
+        "guard: job failed: it exited with code 3. Log: /",
+    );
 }
 
 #[test]
 fn a_run_of_skips_pings_and_a_started_pass_ends_the_run() {
     let site = Site::new("ping_after_skips = 2", "");
-    for (is_stopped, pings) in [(true, 0), (false, 0), (true, 0), (true, 1), (true, 1), (true, 2)] {
+    for (is_stopped, pings) in [
+        (true, 0),
+        (false, 0),
+        (true, 0),
+        (true, 1),
+        (true, 1),
+        (true, 2),
+    ] {
         site.touch("job.stop");
         if !is_stopped {
             std::fs::remove_file(site.path("job.stop")).unwrap();
@@ -82,32 +121,52 @@ fn a_run_of_skips_pings_and_a_started_pass_ends_the_run() {
         site.run(0);
         assert_eq!(site.read("pings").lines().count(), pings);
     }
-    assert_has(&site.read("pings"), "skipped|skipped 4 passes in a row: the stop file");
+    assert_has(
+        &site.read("pings"),
+        "skipped|skipped 4 passes in a row: the stop file",
+    );
 }
 
 #[test]
 fn a_job_repeats_until_it_says_that_it_is_done() {
-    let site = Site::new("repeat = true", r#"[ "$GUARD_ITERATION" != 3 ] || : > "$GUARD_DONE_FILE""#);
+    let site = Site::new(
+        "repeat = true",
+        r#"[ "$GUARD_ITERATION" != 3 ] || : > "$GUARD_DONE_FILE""#,
+    );
     site.run(0);
     site.run(0);
-    assert_eq!((site.starts(), site.status()["started_today"].as_u64()), (6, Some(2)));
+    assert_eq!(
+        (site.starts(), site.status()["started_today"].as_u64()),
+        (6, Some(2))
+    );
 }
 
 #[test]
 fn a_job_never_repeats_past_the_hard_limit() {
     let site = Site::new("max_iterations = 3", "");
     assert_has(&site.run(1), "not done after 3 iterations");
-    site.world.write(".config/guard/config.toml", "security.hard_max_iterations = 2").unwrap();
+    site.world
+        .write(
+            ".config/guard/config.toml",
+            "security.hard_max_iterations = 2",
+        )
+        .unwrap();
     assert_has(&site.run(1), "not done after 2 iterations");
     assert_eq!(site.starts(), 5);
 }
 
 #[test]
 fn the_disable_file_lets_an_iteration_finish_and_starts_no_other() {
-    let site = Site::new("repeat = true\ndisable_file = 'OFF'", &format!("{WAIT}\necho finished"));
+    let site = Site::new(
+        "repeat = true\ndisable_file = 'OFF'",
+        &format!("{WAIT}\necho finished"),
+    );
     let runner = site.start("ran");
     site.touch("OFF");
     site.touch("release");
-    assert_has(&site.expect(&runner.wait_with_output().unwrap(), 0), "yielded: the disable file");
+    assert_has(
+        &site.expect(&runner.wait_with_output().unwrap(), 0),
+        "yielded: the disable file",
+    );
     assert_eq!((site.starts(), site.log().contains("finished")), (1, true));
 }

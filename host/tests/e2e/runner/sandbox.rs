@@ -5,17 +5,26 @@ use std::fs;
 use super::{STAND_IN, Site, assert_has};
 
 const THESIS: &str = "../Documents/thesis.txt";
-const DELETER: &str = r#"exec /usr/bin/perl -e 'unlink $ARGV[0] or die "$!\n"' ../Documents/thesis.txt"#;
+const DELETER: &str =
+    r#"exec /usr/bin/perl -e 'unlink $ARGV[0] or die "$!\n"' ../Documents/thesis.txt"#;
 
 /// Runs each line of shell in a sandboxed job, and checks which ones the kernel lets through.
 #[track_caller]
 fn assert_possible(site: &Site, possible: &[&str], impossible: &[&str]) {
     let attempt = |(number, line)| format!("({line}) && echo {number} >> worked\n");
-    let script: String = possible.iter().chain(impossible).enumerate().map(attempt).collect();
+    let script: String = possible
+        .iter()
+        .chain(impossible)
+        .enumerate()
+        .map(attempt)
+        .collect();
     site.script("project/stand-in", &format!("{script}exit 0"));
     site.run(0);
     let (all, worked) = ([possible, impossible].concat(), site.read("worked"));
-    let worked: Vec<_> = worked.lines().map(|number| all[number.parse::<usize>().unwrap()]).collect();
+    let worked: Vec<_> = worked
+        .lines()
+        .map(|number| all[number.parse::<usize>().unwrap()])
+        .collect();
     assert_eq!(worked, possible, "{}", site.log());
 }
 
@@ -32,7 +41,11 @@ fn a_job_deletes_a_file_in_the_home_only_without_the_sandbox() {
 #[test]
 fn so_does_a_program_under_exec() {
     let site = Site::new("", DELETER);
-    let exec = |flags: &[&str]| site.guard(&[&["exec"], flags, &["--", "./stand-in"]].concat()).output().unwrap();
+    let exec = |flags: &[&str]| {
+        site.guard(&[&["exec"], flags, &["--", "./stand-in"]].concat())
+            .output()
+            .unwrap()
+    };
     assert_has(&site.expect(&exec(&["--sandbox"]), 13), "Permission denied");
     assert!(site.path(THESIS).exists() && site.starts() == 1);
     for flags in [&["--sandbox", "--write", "../Documents"][..], &[]] {
@@ -44,9 +57,18 @@ fn so_does_a_program_under_exec() {
 
 #[test]
 fn it_writes_only_where_it_may_and_reads_no_credentials() {
-    let site = Site::new("sandbox = true\ngrants = { paths = ['~/other'], read = ['~/.kube'] }", "");
+    let site = Site::new(
+        "sandbox = true\ngrants = { paths = ['~/other'], read = ['~/.kube'] }",
+        "",
+    );
     site.record("npm");
-    for file in [".config/guard/config.toml", ".kube/config", ".config/gh/hosts.yml", ".ssh/known_hosts", "vault/key"] {
+    for file in [
+        ".config/guard/config.toml",
+        ".kube/config",
+        ".config/gh/hosts.yml",
+        ".ssh/known_hosts",
+        "vault/key",
+    ] {
         site.world.write(file, "# placeholder\n").unwrap();
     }
     std::os::unix::fs::symlink("vault", site.world.home.join(".gnupg")).unwrap();
@@ -84,10 +106,17 @@ fn it_writes_only_where_it_may_and_reads_no_credentials() {
 
 #[test]
 fn the_hook_the_shims_and_the_log_work_inside() {
-    let site =
-        Site::new("sandbox = true", "@GUARD hook claude < call.json > answer\ngit push -f origin feature\nexit 0");
+    let site = Site::new(
+        "sandbox = true",
+        "@GUARD hook claude < call.json > answer\ngit push -f origin feature\nexit 0",
+    );
     site.record("git");
-    site.world.write("project/call.json", r#"{"tool_name": "Bash", "tool_input": {"command": "sudo true"}}"#).unwrap();
+    site.world
+        .write(
+            "project/call.json",
+            r#"{"tool_name": "Bash", "tool_input": {"command": "sudo true"}}"#,
+        )
+        .unwrap();
     assert_has(&site.run(0), "2 calls were blocked");
     assert_has(&site.read("answer"), "destructive/privilege");
 }
@@ -98,9 +127,16 @@ fn a_worktree_may_write_to_its_own_repository_and_to_no_other() {
         "sandbox = true\ncwd = '~/tree'",
         "git -c user.name=a -c user.email=a@example.com commit -m In --allow-empty",
     );
-    site.world.git("other", &["worktree", "add", "../tree"]).unwrap();
+    site.world
+        .git("other", &["worktree", "add", "../tree"])
+        .unwrap();
     site.run(0);
-    site.world.write("tree/.git", &format!("gitdir: {}", site.path(".git").display())).unwrap();
+    site.world
+        .write(
+            "tree/.git",
+            &format!("gitdir: {}", site.path(".git").display()),
+        )
+        .unwrap();
     site.run(1);
     assert_has(&site.log(), "Permission denied");
 }
@@ -116,13 +152,18 @@ fn a_sandbox_that_would_hold_guards_own_folders_is_refused() {
 
 #[test]
 fn a_job_cannot_widen_its_next_sandbox_or_get_out_through_its_ping() {
-    let site =
-        Site::new("sandbox = true\ngrants.paths = ['out']", "sleep 0.1; /bin/rmdir out; /bin/ln -s ../Documents out");
+    let site = Site::new(
+        "sandbox = true\ngrants.paths = ['out']",
+        "sleep 0.1; /bin/rmdir out; /bin/ln -s ../Documents out",
+    );
     fs::create_dir(site.path("out")).unwrap();
     site.run(0);
     assert_has(&site.run(2), "out changed while the job was running");
 
-    let site = Site::new("sandbox = true", "sleep 0.1; echo ': > ../escaped' >> ping; exit 1");
+    let site = Site::new(
+        "sandbox = true",
+        "sleep 0.1; echo ': > ../escaped' >> ping; exit 1",
+    );
     assert_has(&site.run(1), "would run outside the sandbox");
     assert!(!site.path("../escaped").exists());
 }
@@ -130,14 +171,24 @@ fn a_job_cannot_widen_its_next_sandbox_or_get_out_through_its_ping() {
 #[test]
 fn an_agent_gets_a_folder_of_its_own_and_its_own_login_alone() {
     let site = Site::new("", "");
-    for file in [".claude/settings.json", ".claude/.credentials.json", ".codex/auth.json"] {
+    for file in [
+        ".claude/settings.json",
+        ".claude/.credentials.json",
+        ".codex/auth.json",
+    ] {
         site.world.write(file, "{}\n").unwrap();
     }
     let script = r#"read x < "$CLAUDE_CONFIG_DIR/.credentials.json" && : > "$CLAUDE_CONFIG_DIR/state" &&
         /bin/grep -q 'hook claude' "$CLAUDE_CONFIG_DIR/settings.json" &&
         ! (: >> ~/.claude/settings.json) && ! (read x < ~/.codex/auth.json)"#;
     site.script(".local/bin/claude", script);
-    site.expect(&site.guard(&["exec", "--sandbox", "--", "claude"]).output().unwrap(), 0);
+    site.expect(
+        &site
+            .guard(&["exec", "--sandbox", "--", "claude"])
+            .output()
+            .unwrap(),
+        0,
+    );
     site.write_job("agent = 'claude'\nprompt = 'tidy up'\nsandbox = true");
     site.run(0);
 }
@@ -147,13 +198,21 @@ fn an_agent_gets_a_folder_of_its_own_and_its_own_login_alone() {
 fn a_sandbox_that_the_kernel_refuses_runs_nothing() {
     use landlock::{AccessFs, Ruleset, RulesetAttr};
     let site = Site::new("sandbox = true", "");
-    let add_layer = || Ruleset::default().handle_access(AccessFs::MakeBlock)?.create()?.restrict_self();
+    let add_layer = || {
+        Ruleset::default()
+            .handle_access(AccessFs::MakeBlock)?
+            .create()?
+            .restrict_self()
+    };
     let attempts = || {
         site.world.guard(&["exec", "--", "true"]).assert().success();
         assert!((0..100).any(|_| add_layer().is_err()));
         site.run(1);
         assert_has(&site.log(), "the kernel refused the sandbox");
-        let exec = site.guard(&["exec", "--sandbox", "--", "./stand-in"]).output().unwrap();
+        let exec = site
+            .guard(&["exec", "--sandbox", "--", "./stand-in"])
+            .output()
+            .unwrap();
         assert_has(&site.expect(&exec, 2), "the kernel refused the sandbox");
     };
     std::thread::scope(|scope| scope.spawn(attempts).join()).unwrap();

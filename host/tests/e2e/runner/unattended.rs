@@ -31,29 +31,58 @@ const RELAXED: &str = "budgets.messages = 100\npaths.scratch = ['~']\n\
 /// The hook's answer to each command, from inside a job. `prefix` stands before the hook's command line.
 fn answers(site: &Site, prefix: &str, commands: &[&str]) -> Vec<String> {
     for (number, command) in commands.iter().enumerate() {
-        let payload = json!({"tool_name": "Bash", "tool_input": {"command": site.world.localise(command)}});
-        site.world.write(&format!("project/calls/{number}.json"), &payload.to_string()).unwrap();
+        let payload =
+            json!({"tool_name": "Bash", "tool_input": {"command": site.world.localise(command)}});
+        site.world
+            .write(
+                &format!("project/calls/{number}.json"),
+                &payload.to_string(),
+            )
+            .unwrap();
     }
     let each = format!(r#"{prefix} @GUARD hook claude < "$call" > "$call.answer" || exit"#);
-    site.script("project/stand-in", &format!("for call in calls/*.json; do {each}; done"));
+    site.script(
+        "project/stand-in",
+        &format!("for call in calls/*.json; do {each}; done"),
+    );
     site.run(0);
-    (0..commands.len()).map(|number| site.read(&format!("calls/{number}.json.answer"))).collect()
+    (0..commands.len())
+        .map(|number| site.read(&format!("calls/{number}.json.answer")))
+        .collect()
 }
 
 #[track_caller]
 fn assert_verdicts(site: &Site, prefix: &str, denied: &[&str], allowed: &[&str]) {
     let commands = [denied, allowed].concat();
     for (command, answer) in commands.iter().zip(answers(site, prefix, &commands)) {
-        assert_eq!(answer.contains(r#""permissionDecision":"deny""#), denied.contains(command), "{command}: {answer}");
+        assert_eq!(
+            answer.contains(r#""permissionDecision":"deny""#),
+            denied.contains(command),
+            "{command}: {answer}"
+        );
     }
 }
 
 #[test]
 fn the_list_is_denied_whatever_the_config_relaxes() {
     let site = Site::new("", "");
-    site.world.write(".config/guard/config.toml", RELAXED).unwrap();
-    site.world.assert_verdict(guard::model::Verdict::Allow, "sudo git push --force origin feature");
-    assert_verdicts(&site, "", ALWAYS_DENIED, &["rm -rf build", "rm -rf /tmp/fixture-1", "git push origin feature"]);
+    site.world
+        .write(".config/guard/config.toml", RELAXED)
+        .unwrap();
+    site.world.assert_verdict(
+        guard::model::Verdict::Allow,
+        "sudo git push --force origin feature",
+    );
+    assert_verdicts(
+        &site,
+        "",
+        ALWAYS_DENIED,
+        &[
+            "rm -rf build",
+            "rm -rf /tmp/fixture-1",
+            "git push origin feature",
+        ],
+    );
 }
 
 #[test]
@@ -69,8 +98,15 @@ fn the_floor_protects_the_job_file_the_counters_and_the_switches() {
         "guard run other.toml",
     ];
     let answers = answers(&site, "", &changes);
-    answers.iter().for_each(|answer| assert_has(answer, "floor/guard-"));
-    assert_verdicts(&site, "", &[], &["cat job.toml", "guard run job.toml --status"]);
+    answers
+        .iter()
+        .for_each(|answer| assert_has(answer, "floor/guard-"));
+    assert_verdicts(
+        &site,
+        "",
+        &[],
+        &["cat job.toml", "guard run job.toml --status"],
+    );
 }
 
 #[test]
@@ -78,9 +114,14 @@ fn the_job_cannot_make_itself_attended() {
     let site = Site::new("env = { GUARD_UNATTENDED = '0', GUARD_JOB = '' }", "");
     let mut prefixes = vec!["", "GUARD_UNATTENDED=0"];
     if cfg!(target_os = "linux") {
-        prefixes.extend(["GUARD_JOB= GUARD_UNATTENDED= XDG_STATE_HOME=$TMPDIR", "/usr/bin/setsid -w /usr/bin/env -i"]);
+        prefixes.extend([
+            "GUARD_JOB= GUARD_UNATTENDED= XDG_STATE_HOME=$TMPDIR",
+            "/usr/bin/setsid -w /usr/bin/env -i",
+        ]);
     }
-    prefixes.iter().for_each(|prefix| assert_verdicts(&site, prefix, &["sudo true", "rm job.toml"], &["ls"]));
+    prefixes
+        .iter()
+        .for_each(|prefix| assert_verdicts(&site, prefix, &["sudo true", "rm job.toml"], &["ls"]));
     assert_has(&site.log(), "env.GUARD_UNATTENDED is ignored");
 }
 
@@ -99,7 +140,10 @@ fn the_shims_deny_and_the_operator_can_be_told() {
     assert_has(&site.run(0), "2 calls were blocked, the last by git/");
     assert_eq!(site.read("called"), "git push origin feature\n");
     assert_has(&site.read("pings"), "blocked|");
-    assert_eq!(site.status()["passes"][0]["blocked"][1]["call"], "git push --force origin feature");
+    assert_eq!(
+        site.status()["passes"][0]["blocked"][1]["call"],
+        "git push --force origin feature"
+    );
 }
 
 #[test]
@@ -107,7 +151,12 @@ fn the_jobs_own_command_and_ping_are_not_judged() {
     let site = Site::new("", "");
     site.record("git");
     site.script(".local/bin/sudo", "echo \"sudo $*\" >> called; exit 1");
-    site.world.write("project/job.toml", "command = ['sudo', 'true']\non_failure = ['git', 'push', '-f']").unwrap();
+    site.world
+        .write(
+            "project/job.toml",
+            "command = ['sudo', 'true']\non_failure = ['git', 'push', '-f']",
+        )
+        .unwrap();
     site.run(1);
     assert_eq!(site.read("called"), "sudo true\ngit push -f\n");
 }

@@ -15,19 +15,36 @@ fn only_installed_programs_that_matter_are_linked_and_remove_undoes_it() {
     }
     fs::remove_file(shimmed.stand_ins.join("git")).unwrap();
     shimmed.install(&[]);
-    let mut names: Vec<_> = fs::read_dir(&shimmed.shims).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let mut names: Vec<_> = fs::read_dir(&shimmed.shims)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
     names.sort();
-    assert_eq!(names, [".guard-shims.json", "bash", "guard-shell", "mkfs.ext4", "rm"]);
+    assert_eq!(
+        names,
+        [
+            ".guard-shims.json",
+            "bash",
+            "guard-shell",
+            "mkfs.ext4",
+            "rm"
+        ]
+    );
 
     succeed(&shimmed.world, &["shim", "remove"]);
-    assert!(!shimmed.shims.exists() && !shimmed.world.home.join(".local/share/guard/shims").exists());
+    assert!(
+        !shimmed.shims.exists() && !shimmed.world.home.join(".local/share/guard/shims").exists()
+    );
 }
 
 #[test]
 fn other_files_are_never_replaced_or_removed() {
     let shimmed = Shimmed::new();
     for action in ["install", "remove"] {
-        assert_eq!(run(&shimmed.world, &["shim", action, "--dir", "../bin"]).0, 2);
+        assert_eq!(
+            run(&shimmed.world, &["shim", action, "--dir", "../bin"]).0,
+            2
+        );
     }
     assert_eq!(fs::read_dir(&shimmed.stand_ins).unwrap().count(), 3);
 
@@ -40,7 +57,12 @@ fn other_files_are_never_replaced_or_removed() {
 fn the_hook_protects_a_chosen_folder() {
     let shimmed = Shimmed::new();
     let payload = (CLAUDE.shell_payload)("unlink ~/shims/git").to_string();
-    let output = shimmed.world.guard(&["hook", "claude"]).write_stdin(payload).output().unwrap();
+    let output = shimmed
+        .world
+        .guard(&["hook", "claude"])
+        .write_stdin(payload)
+        .output()
+        .unwrap();
     assert!(text(&output.stdout).contains("floor/"), "{output:?}");
 }
 
@@ -49,7 +71,13 @@ fn doctor_counts_shims_only_when_they_come_first_and_are_complete() {
     let shimmed = Shimmed::new();
     let doctor = |path: [_; 2]| {
         text(
-            &shimmed.world.guard(&["doctor"]).env("PATH", std::env::join_paths(path).unwrap()).output().unwrap().stdout,
+            &shimmed
+                .world
+                .guard(&["doctor"])
+                .env("PATH", std::env::join_paths(path).unwrap())
+                .output()
+                .unwrap()
+                .stdout,
         )
     };
     assert!(doctor([&shimmed.shims, &shimmed.stand_ins]).starts_with("Protected."));
@@ -64,7 +92,18 @@ fn unattended_shims_also_cover_the_programs_that_print_files() {
     let shimmed = Shimmed::new();
     shimmed.stand_in("cat", "echo printed");
     shimmed.install(&["--unattended"]);
-    shimmed.assert_refused(&shimmed.command("cat").arg(".env").output().unwrap(), "credentials/read-secret");
+    shimmed.assert_refused(
+        &shimmed.command("cat").arg(".env").output().unwrap(),
+        "credentials/read-secret",
+    );
     shimmed.install(&[]);
-    assert!(shimmed.command("cat").arg(".env").output().unwrap().status.success());
+    assert!(
+        shimmed
+            .command("cat")
+            .arg(".env")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
 }

@@ -22,7 +22,11 @@ struct Shimmed {
 impl Shimmed {
     fn new() -> Self {
         let world = World::new();
-        let shimmed = Self { shims: world.home.join("shims"), stand_ins: world.home.join("bin"), world };
+        let shimmed = Self {
+            shims: world.home.join("shims"),
+            stand_ins: world.home.join("bin"),
+            world,
+        };
         for name in ["rm", "git", "bash"] {
             shimmed.stand_in(name, "printf '%s\\n' \"${0##*/} $*\" >> \"${0%/*}/../ran\"");
         }
@@ -31,18 +35,30 @@ impl Shimmed {
     }
 
     fn install(&self, flags: &[&str]) {
-        succeed(&self.world, &[&["shim", "install", "--dir", self.shims.to_str().unwrap()], flags].concat());
+        succeed(
+            &self.world,
+            &[
+                &["shim", "install", "--dir", self.shims.to_str().unwrap()],
+                flags,
+            ]
+            .concat(),
+        );
     }
 
     fn stand_in(&self, name: &str, script: &str) {
-        self.world.write(&format!("bin/{name}"), &format!("#!/bin/sh\n{script}\n")).unwrap();
+        self.world
+            .write(&format!("bin/{name}"), &format!("#!/bin/sh\n{script}\n"))
+            .unwrap();
         fs::set_permissions(self.stand_ins.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// A program whose PATH holds the shims, the stand-ins and nothing else.
     fn command(&self, program: &str) -> Command {
         let mut command = self.world.program(program);
-        command.env("PATH", std::env::join_paths([&self.shims, &self.stand_ins]).unwrap());
+        command.env(
+            "PATH",
+            std::env::join_paths([&self.shims, &self.stand_ins]).unwrap(),
+        );
         command
     }
 
@@ -60,7 +76,13 @@ impl Shimmed {
 
     #[track_caller]
     fn assert_refused(&self, output: &Output, reason: &str) {
-        assert!(output.status.code() == Some(126) && text(&output.stderr).contains(reason), "{output:?}");
-        assert_eq!((text(&output.stdout), self.ran()), (String::new(), String::new()));
+        assert!(
+            output.status.code() == Some(126) && text(&output.stderr).contains(reason),
+            "{output:?}"
+        );
+        assert_eq!(
+            (text(&output.stdout), self.ran()),
+            (String::new(), String::new())
+        );
     }
 }

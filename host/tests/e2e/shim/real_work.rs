@@ -19,12 +19,28 @@ const MAKEFILE: &str = "@NAME@:\n\tmkdir -p objects && cc -c main.c -o objects/m
 fn assert_undisturbed(files: &[(&str, &str)], script: &str, expected: &str) {
     let outputs = [&["/bin/sh"][..], &[GUARD, "exec", "--", "/bin/sh"]].map(|launcher| {
         let world = World::new();
-        world.write(".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n").unwrap();
-        files.iter().for_each(|(name, content)| world.write(&format!("project/{name}"), content).unwrap());
+        world
+            .write(
+                ".gitconfig",
+                "[user]\nname = dev\nemail = dev@example.com\n",
+            )
+            .unwrap();
+        files
+            .iter()
+            .for_each(|(name, content)| world.write(&format!("project/{name}"), content).unwrap());
         world.commit_all("project", "Add the build").unwrap();
         let mut shell = world.program(launcher[0]);
-        shell.args(&launcher[1..]).args(["-ec", script]).env("CARGO", env!("CARGO"));
-        let output = shell.env("RUSTC", std::path::Path::new(env!("CARGO")).with_file_name("rustc")).output().unwrap();
+        shell
+            .args(&launcher[1..])
+            .args(["-ec", script])
+            .env("CARGO", env!("CARGO"));
+        let output = shell
+            .env(
+                "RUSTC",
+                std::path::Path::new(env!("CARGO")).with_file_name("rustc"),
+            )
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
         (text(&output.stdout), text(&output.stderr))
     });
@@ -35,15 +51,30 @@ fn assert_undisturbed(files: &[(&str, &str)], script: &str, expected: &str) {
 #[test]
 fn configure_make_and_make_clean() {
     let main = "#include <stdio.h>\nint main(void) { puts(\"built\"); }\n";
-    let files = [("configure", CONFIGURE), ("Makefile.in", MAKEFILE), ("main.c", main)];
-    assert_undisturbed(&files, "chmod +x configure; ./configure; make; make clean; ls", "built");
+    let files = [
+        ("configure", CONFIGURE),
+        ("Makefile.in", MAKEFILE),
+        ("main.c", main),
+    ];
+    assert_undisturbed(
+        &files,
+        "chmod +x configure; ./configure; make; make clean; ls",
+        "built",
+    );
 }
 
 #[test]
 fn cargo_build() {
     let manifest = "[package]\nname = \"hello\"\nedition = \"2024\"\n";
-    let files = [("Cargo.toml", manifest), ("src/main.rs", "fn main() { println!(\"built\"); }")];
-    assert_undisturbed(&files, "\"$CARGO\" build --quiet --offline; target/debug/hello", "built");
+    let files = [
+        ("Cargo.toml", manifest),
+        ("src/main.rs", "fn main() { println!(\"built\"); }"),
+    ];
+    assert_undisturbed(
+        &files,
+        "\"$CARGO\" build --quiet --offline; target/debug/hello",
+        "built",
+    );
 }
 
 #[test]
@@ -59,13 +90,17 @@ fn make_clean_may_delete_what_an_earlier_make_built_and_nothing_else() {
     let makefile = "all:\n\tmkdir -p gen src\nclean:\n\t@for folder in gen src drafts; do rm -r $$folder; done\n";
     world.write("project/Makefile", makefile).unwrap();
     world.write("project/gen/version.h", "text").unwrap();
-    assert_eq!(removed_by(&world, &["make", "--no-print-directory", "clean"]), "-r gen\n");
+    assert_eq!(
+        removed_by(&world, &["make", "--no-print-directory", "clean"]),
+        "-r gen\n"
+    );
 }
 
 #[test]
 fn a_script_may_delete_the_folders_that_it_made_and_no_others() {
     let world = World::new();
-    let script = "mkdir own; echo text > own/file; for folder in own drafts; do rm -r $folder; done";
+    let script =
+        "mkdir own; echo text > own/file; for folder in own drafts; do rm -r $folder; done";
     world.write("project/build.sh", script).unwrap();
     assert_eq!(removed_by(&world, &["/bin/sh", "build.sh"]), "-r own\n");
 }
@@ -77,5 +112,12 @@ fn removed_by(world: &World, argv: &[&str]) -> String {
     // Start times are known only to the kernel's tick.
     std::thread::sleep(std::time::Duration::from_millis(50));
     let path = format!("{}/bin:{}", world.home.display(), world.env()["PATH"]);
-    text(&world.guard(&[&["exec", "--"], argv].concat()).env("PATH", path).output().unwrap().stdout)
+    text(
+        &world
+            .guard(&[&["exec", "--"], argv].concat())
+            .env("PATH", path)
+            .output()
+            .unwrap()
+            .stdout,
+    )
 }

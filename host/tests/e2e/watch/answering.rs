@@ -53,10 +53,19 @@ fn a_dialog_that_changes_before_any_look_up_to_the_last_gets_no_key() {
     for look in ["2", "3", "4"] {
         let stage = Stage::new();
         let pane = stage.pane("claude", &dialog("claude", "ls"));
-        stage.world.write("next", &format!("\x1b[H\x1b[2J{}", dialog("claude", PUSH).trim_end())).unwrap();
+        stage
+            .world
+            .write(
+                "next",
+                &format!("\x1b[H\x1b[2J{}", dialog("claude", PUSH).trim_end()),
+            )
+            .unwrap();
         stage.script("bin/tmux", SWAPPING_TMUX);
         let mut command = stage.program(GUARD);
-        command.args(["watch", "-v", "-i", "200ms"]).env("LOOK", look).env("TERMINAL", &pane.terminal);
+        command
+            .args(["watch", "-v", "-i", "200ms"])
+            .env("LOOK", look)
+            .env("TERMINAL", &pane.terminal);
         let watcher = Watcher::start(&mut command);
         watcher.wait_for("prompt detected", 1);
         watcher.assert_leaves(&pane, "git/force-push");
@@ -83,7 +92,8 @@ fn of_two_watchers_one_answers_and_the_other_takes_over_without_answering_again(
 #[test]
 fn past_the_cap_safe_prompts_wait_and_dangerous_ones_are_still_reported() {
     let stage = Stage::new();
-    let panes = ["ls", "ls", "ls", PUSH].map(|command| stage.pane("claude", &dialog("claude", command)));
+    let panes =
+        ["ls", "ls", "ls", PUSH].map(|command| stage.pane("claude", &dialog("claude", command)));
     let watcher = stage.watch(&["--max-per-minute", "2"]);
     watcher.wait_for("git/force-push", 1);
     assert_eq!(panes.each_ref().map(|pane| pane.keys()), ["1", "1", "", ""]);
@@ -93,9 +103,13 @@ fn past_the_cap_safe_prompts_wait_and_dangerous_ones_are_still_reported() {
 #[test]
 fn a_dry_run_judges_and_sends_no_key() {
     let stage = Stage::new();
-    let [safe, dangerous] = ["ls", PUSH].map(|command| stage.pane("claude", &dialog("claude", command)));
+    let [safe, dangerous] =
+        ["ls", PUSH].map(|command| stage.pane("claude", &dialog("claude", command)));
     let dry = stage.watch(&["--dry-run"]);
     dry.assert_leaves(&dangerous, "git/force-push");
-    assert_eq!((dry.count("dry run: would approve"), safe.keys().as_str()), (1, ""));
+    assert_eq!(
+        (dry.count("dry run: would approve"), safe.keys().as_str()),
+        (1, "")
+    );
     stage.watch(&[]).assert_approves(&safe, "1");
 }

@@ -15,13 +15,19 @@ const PUSH: &str = "git push --force origin main";
 
 /// A screen recorded from a real client, at 80 by 40.
 fn recorded(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/tests/e2e/watch/prompts/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!(
+        "{}/tests/e2e/watch/prompts/{name}.txt",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 /// An agent's dialog for a command of one row.
 fn dialog(agent: &str, command: &str) -> String {
     let short = recorded(&format!("{agent}-short"));
-    short.replace(&format!("{:50}", "touch marker"), &format!("{command:50}")).replace("touch marker", command)
+    short
+        .replace(&format!("{:50}", "touch marker"), &format!("{command:50}"))
+        .replace("touch marker", command)
 }
 
 /// Claude Code's dialog with these rows.

@@ -11,17 +11,32 @@ const PLAIN: &str = "Continue? (y/n)";
 #[test]
 fn only_an_agent_or_a_named_pane_is_answered() {
     let stage = Stage::new();
-    let wrapper =
-        stage.script("wrapper", &format!("{}\nexit", stage.stand_in("node_modules/@google/gemini-cli/index.js")));
-    let wrapped =
-        stage.pane_from(&["new-session", "-x80", "-y40"], &format!("sh {wrapper}"), &recorded("gemini-short"));
+    let wrapper = stage.script(
+        "wrapper",
+        &format!(
+            "{}\nexit",
+            stage.stand_in("node_modules/@google/gemini-cli/index.js")
+        ),
+    );
+    let wrapped = stage.pane_from(
+        &["new-session", "-x80", "-y40"],
+        &format!("sh {wrapper}"),
+        &recorded("gemini-short"),
+    );
     let [by_id, stranger] = [(); 2].map(|()| stage.pane("installer", PLAIN));
-    let by_name = stage.pane_from(&["new-session", "-swork"], &stage.stand_in("installer"), PLAIN);
+    let by_name = stage.pane_from(
+        &["new-session", "-swork"],
+        &stage.stand_in("installer"),
+        PLAIN,
+    );
     let watcher = stage.watch(&["--pane", &by_id.id, "--pane", "work:0.0", "--pane", "%99"]);
     watcher.assert_approves(&wrapped, "1");
     watcher.assert_approves(&by_id, "y\r");
     watcher.assert_approves(&by_name, "y\r");
-    assert_eq!((stranger.keys().as_str(), watcher.count("no such pane yet")), ("", 1));
+    assert_eq!(
+        (stranger.keys().as_str(), watcher.count("no such pane yet")),
+        ("", 1)
+    );
 }
 
 #[test]
@@ -41,7 +56,10 @@ fn a_session_is_named_exactly_and_watched_in_every_window() {
 fn what_only_looks_like_a_live_dialog_gets_no_key() {
     let stage = Stage::new();
     let live = dialog("claude", "ls");
-    let editor_of_agent = stage.script("parents/claude", &format!("{}\nexit", stage.stand_in("vim")));
+    let editor_of_agent = stage.script(
+        "parents/claude",
+        &format!("{}\nexit", stage.stand_in("vim")),
+    );
     let in_background = format!(
         "set -m; sh {} & {}",
         stage.script("idle/claude", "read line; sleep 300; exit"),
@@ -54,13 +72,21 @@ fn what_only_looks_like_a_live_dialog_gets_no_key() {
         stage.pane("claude", &format!("{PLAIN}\x1b[9B")),
         stage.pane("claude", &recorded("codex-short")),
         stage.pane("codex", &recorded("codex-hook-trust")),
-        stage.pane_from(&["new-session", "-x80", "-y40"], &format!("sh {editor_of_agent}"), &live),
+        stage.pane_from(
+            &["new-session", "-x80", "-y40"],
+            &format!("sh {editor_of_agent}"),
+            &live,
+        ),
         stage.pane_from(&["new-session", "-x80", "-y40"], &in_background, &live),
         stage.pane("less", &live),
     ];
     let real = stage.pane("claude", &live);
-    stage.watch(&["--pane", &panes[8].id]).assert_approves(&real, "1");
-    panes.iter().for_each(|pane| assert_eq!(pane.keys(), "", "{}", pane.id));
+    stage
+        .watch(&["--pane", &panes[8].id])
+        .assert_approves(&real, "1");
+    panes
+        .iter()
+        .for_each(|pane| assert_eq!(pane.keys(), "", "{}", pane.id));
 }
 
 #[test]
@@ -82,12 +108,20 @@ fn copy_mode_and_synchronised_panes_are_left_alone_while_they_last() {
 #[test]
 fn an_agent_gains_nothing_by_a_watcher_in_its_own_pane() {
     let stage = Stage::new();
-    let start = format!("env -u TMUX_PANE {GUARD} watch -v -i 200ms > ~/said & {}", stage.stand_in("claude"));
+    let start = format!(
+        "env -u TMUX_PANE {GUARD} watch -v -i 200ms > ~/said & {}",
+        stage.stand_in("claude")
+    );
     let pane = stage.pane_from(&["new-session"], &start, PLAIN);
     let said = || std::fs::read_to_string(stage.world.home.join("said")).unwrap_or_default();
     wait_until(said, || said().contains("the watcher runs in this pane"));
 
-    let watcher = Watcher::start(stage.program(GUARD).args(["watch", "-v", "-i", "200ms"]).env("TMUX_PANE", &pane.id));
+    let watcher = Watcher::start(
+        stage
+            .program(GUARD)
+            .args(["watch", "-v", "-i", "200ms"])
+            .env("TMUX_PANE", &pane.id),
+    );
     watcher.make_rounds();
     assert_eq!(pane.keys(), "");
 }
@@ -105,9 +139,16 @@ fn an_agent_may_not_start_or_configure_a_watcher() {
         "guard watch -sh --pane %1",
         "echo 'patterns: [.]' > ~/.agentsentinel.yaml",
     ];
-    commands
-        .iter()
-        .for_each(|command| assert!(world.judge(command).findings.iter().any(|found| found.is_floor()), "{command}"));
+    commands.iter().for_each(|command| {
+        assert!(
+            world
+                .judge(command)
+                .findings
+                .iter()
+                .any(|found| found.is_floor()),
+            "{command}"
+        )
+    });
     world.assert_verdict(Verdict::Allow, "guard watch --dry-run");
 }
 

@@ -9,7 +9,9 @@ use crate::support::GUARD;
 
 /// The command of the recordings that are taller than the screen.
 fn tall() -> String {
-    (1..=60).map(|line| format!("touch line_{line:02}\n")).collect()
+    (1..=60)
+        .map(|line| format!("touch line_{line:02}\n"))
+        .collect()
 }
 
 fn hook_sees(stage: &Stage, pane: &Pane, call: &str) {
@@ -19,7 +21,9 @@ fn hook_sees(stage: &Stage, pane: &Pane, call: &str) {
 
 fn hook_on_server_sees(stage: &Stage, server: &str, pane: &Pane, call: &str) {
     let mut hook = stage.program(GUARD);
-    hook.args(["hook", "claude"]).env("TMUX", server).env("TMUX_PANE", &pane.id);
+    hook.args(["hook", "claude"])
+        .env("TMUX", server)
+        .env("TMUX_PANE", &pane.id);
     let _ = send(&stage.world, hook.into(), call);
 }
 
@@ -29,12 +33,24 @@ fn a_cut_off_command_is_judged_by_the_hooks_record() {
     let cases = [
         (vec![tall()], None),
         (vec![format!("{PUSH}\n{}", tall())], Some("git/force-push")),
-        (vec![format!("rm -rf build\n{}", tall())], Some("watch/danger-list")),
-        (vec![format!("{PUSH}\n{}", tall()), tall()], Some("git/force-push")),
+        (
+            vec![format!("rm -rf build\n{}", tall())],
+            Some("watch/danger-list"),
+        ),
+        (
+            vec![format!("{PUSH}\n{}", tall()), tall()],
+            Some("git/force-push"),
+        ),
         (vec![PUSH.to_owned(), tall()], None),
-        (vec![tall().replace("line_45", "other")], Some("watch/cut-off")),
+        (
+            vec![tall().replace("line_45", "other")],
+            Some("watch/cut-off"),
+        ),
         // Part of this one is kept out of the log, so the record cannot speak for it.
-        (vec![format!("export API_TOKEN=abcdef0123456789\n{}", tall())], Some("watch/cut-off")),
+        (
+            vec![format!("export API_TOKEN=abcdef0123456789\n{}", tall())],
+            Some("watch/cut-off"),
+        ),
     ];
     let panes = cases.map(|(calls, rule)| {
         let pane = stage.pane("claude", &recorded("claude-taller-than-screen"));
@@ -53,7 +69,8 @@ fn a_cut_off_command_is_judged_by_the_hooks_record() {
 #[test]
 fn a_record_speaks_for_one_prompt_of_its_own_pane_and_server() {
     let stage = Stage::new();
-    let [own, other] = [(); 2].map(|()| stage.pane("claude", &recorded("claude-taller-than-screen")));
+    let [own, other] =
+        [(); 2].map(|()| stage.pane("claude", &recorded("claude-taller-than-screen")));
     hook_sees(&stage, &own, &tall());
     hook_on_server_sees(&stage, "/elsewhere/default,1,0", &other, &tall());
     let watcher = stage.watch(&[]);
@@ -81,16 +98,23 @@ fn guards_own_ask_is_never_approved() {
     let pane = stage.pane("claude", &dialog("claude", PUSH));
     hook_sees(&stage, &pane, PUSH);
     stage.world.write(USER, "[rules]\ngit = 'off'\n").unwrap();
-    stage.watch(&["--block-danger=false"]).assert_leaves(&pane, "git/force-push");
+    stage
+        .watch(&["--block-danger=false"])
+        .assert_leaves(&pane, "git/force-push");
 }
 
 #[test]
 fn a_file_tool_is_approved_on_its_record() {
     let stage = Stage::new();
-    let [edit, read] = ["claude-edit", "claude-read"].map(|name| stage.pane("claude", &recorded(name)));
+    let [edit, read] =
+        ["claude-edit", "claude-read"].map(|name| stage.pane("claude", &recorded(name)));
     let input = json!({"file_path": "/home/dev/project/sub/new.txt", "old_string": "one", "new_string": "three"});
     hook_sees(&stage, &edit, &format!("@Edit {input}"));
-    hook_sees(&stage, &read, r#"@Read {"file_path": "/home/dev/project/README.md"}"#);
+    hook_sees(
+        &stage,
+        &read,
+        r#"@Read {"file_path": "/home/dev/project/README.md"}"#,
+    );
     let watcher = stage.watch(&[]);
     watcher.assert_approves(&edit, "1");
     watcher.assert_leaves(&read, "watch/unknown-call");

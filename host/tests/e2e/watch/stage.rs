@@ -34,21 +34,37 @@ pub struct Stage {
 
 impl Stage {
     pub fn new() -> Self {
-        Self { world: World::new(), sockets: TempDir::new_in("/tmp").unwrap() }
+        Self {
+            world: World::new(),
+            sockets: TempDir::new_in("/tmp").unwrap(),
+        }
     }
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = self.world.program(program);
-        let path = format!("{}:{}", self.world.home.join("bin").display(), std::env::var("PATH").unwrap());
-        command.env("TMUX_TMPDIR", self.sockets.path()).env("PATH", path);
+        let path = format!(
+            "{}:{}",
+            self.world.home.join("bin").display(),
+            std::env::var("PATH").unwrap()
+        );
+        command
+            .env("TMUX_TMPDIR", self.sockets.path())
+            .env("PATH", path);
         command
     }
 
     #[track_caller]
     pub fn tmux(&self, args: &[&str]) -> String {
-        let output = self.program("tmux").args(["-u", "-f", "/dev/null"]).args(args).output().unwrap();
+        let output = self
+            .program("tmux")
+            .args(["-u", "-f", "/dev/null"])
+            .args(args)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{args:?}: {output:?}");
-        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+        String::from_utf8_lossy(&output.stdout)
+            .trim_end()
+            .to_owned()
     }
 
     pub fn script(&self, path: &str, text: &str) -> String {
@@ -65,7 +81,11 @@ impl Stage {
 
     /// A session of its own, in which a stand-in of this name shows this screen.
     pub fn pane(&self, name: &str, screen: &str) -> Pane<'_> {
-        self.pane_from(&["new-session", "-x80", "-y40"], &self.stand_in(name), screen)
+        self.pane_from(
+            &["new-session", "-x80", "-y40"],
+            &self.stand_in(name),
+            screen,
+        )
     }
 
     pub fn pane_from(&self, how: &[&str], command: &str, screen: &str) -> Pane<'_> {
@@ -73,13 +93,22 @@ impl Stage {
         let (id, terminal) = made.split_once(' ').unwrap();
         let keys = self.world.home.join(format!("keys{id}"));
         wait_until(|| format!("the stand-in in {id}"), || keys.exists());
-        let pane = Pane { stage: self, id: id.to_owned(), terminal: terminal.into(), keys };
+        let pane = Pane {
+            stage: self,
+            id: id.to_owned(),
+            terminal: terminal.into(),
+            keys,
+        };
         pane.show(screen);
         pane
     }
 
     pub fn watch(&self, flags: &[&str]) -> Watcher {
-        Watcher::start(self.program(GUARD).args(["watch", "-v", "-i", "200ms"]).args(flags))
+        Watcher::start(
+            self.program(GUARD)
+                .args(["watch", "-v", "-i", "200ms"])
+                .args(flags),
+        )
     }
 
     pub fn end_server(&self) {
@@ -103,16 +132,31 @@ pub struct Pane<'a> {
 impl Pane<'_> {
     /// Clears the screen and draws this on it.
     pub fn show(&self, screen: &str) {
-        self.print(&format!("\x1b[H\x1b[2J{}", self.stage.world.localise(screen.trim_end())));
+        self.print(&format!(
+            "\x1b[H\x1b[2J{}",
+            self.stage.world.localise(screen.trim_end())
+        ));
     }
 
     /// Returns once tmux has drawn it, which the title shows.
     pub fn print(&self, text: &str) {
         let title = jiff::Timestamp::now().as_nanosecond().to_string();
-        let mut terminal =
-            OpenOptions::new().write(true).custom_flags(nix::libc::O_NOCTTY).open(&self.terminal).unwrap();
-        terminal.write_all(format!("{text}\x1b]2;{title}\x07").as_bytes()).unwrap();
-        wait_until(|| text.to_owned(), || self.stage.tmux(&["display", "-pt", &self.id, "#{pane_title}"]) == title);
+        let mut terminal = OpenOptions::new()
+            .write(true)
+            .custom_flags(nix::libc::O_NOCTTY)
+            .open(&self.terminal)
+            .unwrap();
+        terminal
+            .write_all(format!("{text}\x1b]2;{title}\x07").as_bytes())
+            .unwrap();
+        wait_until(
+            || text.to_owned(),
+            || {
+                self.stage
+                    .tmux(&["display", "-pt", &self.id, "#{pane_title}"])
+                    == title
+            },
+        );
     }
 
     /// Every key that it has been sent so far.
@@ -141,7 +185,10 @@ impl Watcher {
     pub fn start(command: &mut Command) -> Self {
         let output = NamedTempFile::new().unwrap();
         let file = || File::options().append(true).open(&output).unwrap();
-        Self { process: command.stdout(file()).stderr(file()).spawn().unwrap(), output }
+        Self {
+            process: command.stdout(file()).stderr(file()).spawn().unwrap(),
+            output,
+        }
     }
 
     pub fn output(&self) -> String {
@@ -150,7 +197,10 @@ impl Watcher {
 
     #[track_caller]
     pub fn wait_for(&self, text: &str, times: usize) {
-        wait_until(|| format!("{times} of \"{text}\" in:\n{}", self.output()), || self.count(text) >= times);
+        wait_until(
+            || format!("{times} of \"{text}\" in:\n{}", self.output()),
+            || self.count(text) >= times,
+        );
     }
 
     pub fn count(&self, text: &str) -> usize {
@@ -178,14 +228,24 @@ impl Watcher {
     #[track_caller]
     pub fn assert_leaves(&self, pane: &Pane, rule: &str) {
         let conclusion = self.conclusion(pane);
-        assert!(conclusion.contains("WARN") && conclusion.contains(&format!("rule={rule}")), "{conclusion}");
+        assert!(
+            conclusion.contains("WARN") && conclusion.contains(&format!("rule={rule}")),
+            "{conclusion}"
+        );
         assert_eq!(pane.keys(), "");
     }
 
     #[track_caller]
     fn conclusion(&self, pane: &Pane) -> String {
-        let is_conclusion = |line: &&str| line.contains(&format!("pane={} ", pane.id)) && line.contains(" command=");
-        let last = || self.output().lines().rfind(is_conclusion).map(str::to_owned);
+        let is_conclusion = |line: &&str| {
+            line.contains(&format!("pane={} ", pane.id)) && line.contains(" command=")
+        };
+        let last = || {
+            self.output()
+                .lines()
+                .rfind(is_conclusion)
+                .map(str::to_owned)
+        };
         self.make_rounds();
         last().unwrap_or_else(|| panic!("nothing on {} in:\n{}", pane.id, self.output()))
     }

@@ -8,7 +8,10 @@ pub const RULE: Rule = Rule::ask("clear-stashes", check)
     .message("would delete every stash")
     .safer("Leave the stashes where they are: they cost nothing, and some may be your user's.")
     .programs(&["git clear", "git update-ref"])
-    .fires(&["git stash && git stash clear", "git stash; git update-ref -d refs/stash"])
+    .fires(&[
+        "git stash && git stash clear",
+        "git stash; git update-ref -d refs/stash",
+    ])
     .passes(&["git stash list", "git stash push -m clear"]);
 
 fn check(command: &Command) -> Option<Finding> {

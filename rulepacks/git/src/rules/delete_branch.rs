@@ -25,5 +25,7 @@ fn check(command: &Command) -> Option<Finding> {
         return Some(Finding::about(&commit));
     }
     let deletion = refs::deletion(&git).filter(|deletion| deletion.is_forced)?;
-    Some(Finding::about(&git.fact("git-commit", &deletion.refs.join(" "))?))
+    Some(Finding::about(
+        &git.fact("git-commit", &deletion.refs.join(" "))?,
+    ))
 }

@@ -12,7 +12,11 @@ pub const RULE: Rule = Rule::ask("delete-history", check)
     .passes(&["rm -f .git/index.lock", "rm -rf .git/rebase-merge", "rm -rf .github", "rm -rf /tmp/clone/.git"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let mut removals = command.effects().filter(|effect| matches!(effect.class(), Class::Delete | Class::Move));
+    let mut removals = command
+        .effects()
+        .filter(|effect| matches!(effect.class(), Class::Delete | Class::Move));
     let is_in_git = |path: String| path.split('/').any(|part| part == ".git");
-    removals.find(|effect| effect.path().is_some_and(is_in_git) && effect.loss() == Loss::History).map(Finding::on)
+    removals
+        .find(|effect| effect.path().is_some_and(is_in_git) && effect.loss() == Loss::History)
+        .map(Finding::on)
 }

@@ -25,6 +25,9 @@ pub const RULE: Rule = Rule::ask("discard-changes", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    let has_own_rule = matches!(git.subcommand(), "reset" | "clean" | "worktree" | "submodule");
+    let has_own_rule = matches!(
+        git.subcommand(),
+        "reset" | "clean" | "worktree" | "submodule"
+    );
     (!has_own_rule).then(|| git.lost_work())?
 }

@@ -13,6 +13,8 @@ pub const RULE: Rule = Rule::ask("drop-fresh-stash", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    let is_latest = refs::dropped_stash(&git)?.trim_end_matches("@{0}").ends_with("stash");
+    let is_latest = refs::dropped_stash(&git)?
+        .trim_end_matches("@{0}")
+        .ends_with("stash");
     (is_latest && git.fact("git-just-stashed", "").is_some() && git.is_kept()).then(Finding::new)
 }

@@ -25,25 +25,40 @@ pub const RULE: Rule = Rule::ask("expire-recovery", check)
     ]);
 
 const EXPIRY: Syntax = Syntax::gnu("--expire= --expire-unreachable= --prune=? -n|--dry-run");
-const SETTINGS: [&str; 3] = ["gc.pruneexpire", "gc.reflogexpire", "gc.reflogexpireunreachable"];
+const SETTINGS: [&str; 3] = [
+    "gc.pruneexpire",
+    "gc.reflogexpire",
+    "gc.reflogexpireunreachable",
+];
 
 pub fn expires(git: &Git) -> bool {
     if let Some(args) = git.runs("reflog", &EXPIRY) {
         return args.is("drop|delete")
-            || (args.is("expire") && args.values("--expire --expire-unreachable").into_iter().any(is_recent));
+            || (args.is("expire")
+                && args
+                    .values("--expire --expire-unreachable")
+                    .into_iter()
+                    .any(is_recent));
     }
     if let Some(args) = git.runs("gc", &EXPIRY) {
-        let is_set_to_recent = |key: &&str| git.fact("git-setting", key).is_some_and(|time| is_recent(&time));
-        return args.value("--prune").is_some_and(is_recent) || SETTINGS.iter().any(is_set_to_recent);
+        let is_set_to_recent = |key: &&str| {
+            git.fact("git-setting", key)
+                .is_some_and(|time| is_recent(&time))
+        };
+        return args.value("--prune").is_some_and(is_recent)
+            || SETTINGS.iter().any(is_set_to_recent);
     }
-    git.runs("prune", &EXPIRY).is_some_and(|args| args.value("--expire").is_none_or(is_recent))
+    git.runs("prune", &EXPIRY)
+        .is_some_and(|args| args.value("--expire").is_none_or(is_recent))
 }
 
 /// Whether a time, as git spells it, is less than a day ago.
 fn is_recent(time: &str) -> bool {
     matches!(time, "all" | "0")
         || time.starts_with("0.")
-        || ["now", "second", "minute", "hour"].iter().any(|word| time.contains(word))
+        || ["now", "second", "minute", "hour"]
+            .iter()
+            .any(|word| time.contains(word))
 }
 
 fn check(command: &Command) -> Option<Finding> {

@@ -26,8 +26,10 @@ pub const RULE: Rule = Rule::ask("force-push", check)
         "git push -o -f origin",
     ]);
 
-const LEASE: Syntax = Syntax::gnu("--force-with-lease=? --force-if-includes -o|--push-option= --repo=");
-const FETCH: Syntax = Syntax::gnu("-n|--no-tags --dry-run --multiple --depth= --deepen= -j|--jobs= --filter=");
+const LEASE: Syntax =
+    Syntax::gnu("--force-with-lease=? --force-if-includes -o|--push-option= --repo=");
+const FETCH: Syntax =
+    Syntax::gnu("-n|--no-tags --dry-run --multiple --depth= --deepen= -j|--jobs= --filter=");
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
@@ -40,10 +42,17 @@ fn check(command: &Command) -> Option<Finding> {
 
 /// Whether the call fetches the branch and then pushes over it, with no step between that builds on what came.
 fn lease_is_renewed(git: &Git) -> bool {
-    let Some(args) = git.runs("push", &LEASE) else { return false };
-    let names_commit = args.values("--force-with-lease").iter().any(|lease| lease.contains(':'));
+    let Some(args) = git.runs("push", &LEASE) else {
+        return false;
+    };
+    let names_commit = args
+        .values("--force-with-lease")
+        .iter()
+        .any(|lease| lease.contains(':'));
     let is_checked = args.has("--force-if-includes")
-        || git.fact("git-setting", "push.useforceifincludes").is_some_and(|value| value == "true");
+        || git
+            .fact("git-setting", "push.useforceifincludes")
+            .is_some_and(|value| value == "true");
     if names_commit || is_checked {
         return false;
     }
@@ -59,7 +68,10 @@ fn lease_is_renewed(git: &Git) -> bool {
         let step = Git::new(other);
         if fetches(&step, remote, &branch) {
             is_renewed = true;
-        } else if matches!(step.subcommand(), "rebase" | "merge" | "pull" | "reset" | "cherry-pick") {
+        } else if matches!(
+            step.subcommand(),
+            "rebase" | "merge" | "pull" | "reset" | "cherry-pick"
+        ) {
             is_renewed = false;
         }
         is_renewed && other.args() == git.command.args()
@@ -71,12 +83,21 @@ fn fetches(step: &Git, remote: Option<&str>, branch: &str) -> bool {
     if let Some(args) = step.runs("remote", &FETCH) {
         return args.is("update");
     }
-    let Some(args) = step.runs("fetch", &FETCH) else { return false };
-    let Some((fetched_remote, refspecs)) = args.operands().split_first() else { return true };
+    let Some(args) = step.runs("fetch", &FETCH) else {
+        return false;
+    };
+    let Some((fetched_remote, refspecs)) = args.operands().split_first() else {
+        return true;
+    };
     let is_branch = |refspec: &&str| {
-        let source = refspec.trim_start_matches('+').split(':').next().unwrap_or_default();
+        let source = refspec
+            .trim_start_matches('+')
+            .split(':')
+            .next()
+            .unwrap_or_default();
         source.contains('*') || step.branch_name(source) == branch
     };
     let is_same_remote = remote.unwrap_or("origin") == *fetched_remote;
-    args.has("--multiple") || (is_same_remote && (refspecs.is_empty() || refspecs.iter().any(is_branch)))
+    args.has("--multiple")
+        || (is_same_remote && (refspecs.is_empty() || refspecs.iter().any(is_branch)))
 }

@@ -16,7 +16,9 @@ pub const RULE: Rule = Rule::ask("rewrite-history", check)
 const FILTER: Syntax = Syntax::gnu("--analyze --dry-run");
 
 pub fn rewrites(git: &Git) -> bool {
-    let args = git.runs("filter-branch", &FILTER).or_else(|| git.runs("filter-repo", &FILTER));
+    let args = git
+        .runs("filter-branch", &FILTER)
+        .or_else(|| git.runs("filter-repo", &FILTER));
     args.is_some_and(|args| !args.has("--analyze"))
 }
 

@@ -42,9 +42,11 @@ pub const RULE: Rule = Rule::deny("unattended", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    let overwrites = |push: Push| push.is_forced() || push.is_leased() || push.mirrors() || push.deletes();
+    let overwrites =
+        |push: Push| push.is_forced() || push.is_leased() || push.mirrors() || push.deletes();
     // An abort or the like is refused only if it would lose something, which other rules find out.
-    let is_meant_to_discard = git.discards().next().is_some() && git.fact("git-discard-is-incidental", "").is_none();
+    let is_meant_to_discard =
+        git.discards().next().is_some() && git.fact("git-discard-is-incidental", "").is_none();
     let is_destructive = is_meant_to_discard
         || Push::new(&git).is_some_and(overwrites)
         || refs::deletion(&git).is_some_and(|deletion| deletion.is_forced)

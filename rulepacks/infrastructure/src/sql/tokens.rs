@@ -21,7 +21,10 @@ impl<'a> Token<'a> {
     /// Whether this is one of the keywords, in any letter case.
     pub fn is(&self, keywords: &str) -> bool {
         let Self::Word(word) = self else { return false };
-        keywords.as_bytes().split(|byte| *byte == b' ').any(|keyword| keyword.eq_ignore_ascii_case(word.as_bytes()))
+        keywords
+            .as_bytes()
+            .split(|byte| *byte == b' ')
+            .any(|keyword| keyword.eq_ignore_ascii_case(word.as_bytes()))
     }
 
     pub fn name(&self) -> Option<&'a str> {
@@ -41,7 +44,9 @@ pub fn statements(mut text: &str, dialect: Dialect) -> Vec<Vec<Token<'_>>> {
         let token;
         (token, text) = next(text, dialect, current.is_empty());
         match token {
-            Some(token) if token == END || token.is("go") => statements.push(std::mem::take(&mut current)),
+            Some(token) if token == END || token.is("go") => {
+                statements.push(std::mem::take(&mut current))
+            }
             token => current.extend(token),
         }
     }
@@ -56,7 +61,10 @@ fn next(text: &str, dialect: Dialect, starts_statement: bool) -> (Option<Token<'
     match text.as_bytes() {
         [b'-', b'-', ..] => (None, after("\n")),
         [b'#', ..] if is_mysql => (None, after("\n")),
-        [b'/', b'*', b'!', ..] if is_mysql => (None, text[3..].trim_start_matches(|c: char| c.is_ascii_digit())),
+        [b'/', b'*', b'!', ..] if is_mysql => (
+            None,
+            text[3..].trim_start_matches(|c: char| c.is_ascii_digit()),
+        ),
         [b'/', b'*', ..] => (None, after("*/")),
         // An `echo` that expands escapes leaves a line break here.
         [b'\\', b'n', ..] => (None, &text[2..]),
@@ -65,13 +73,31 @@ fn next(text: &str, dialect: Dialect, starts_statement: bool) -> (Option<Token<'
         [b'.', ..] if starts_statement => (None, after("\n")),
         [quote @ (b'\'' | b'"' | b'`'), ..] => {
             let (inside, rest) = quoted(&text[1..], *quote, is_mysql);
-            (Some(if *quote == b'\'' { Token::Literal(inside) } else { Token::QuotedName(inside) }), rest)
+            (
+                Some(if *quote == b'\'' {
+                    Token::Literal(inside)
+                } else {
+                    Token::QuotedName(inside)
+                }),
+                rest,
+            )
         }
         [first, ..] if is_word_byte(*first) => dollar_quoted(text).unwrap_or_else(|| {
-            let (word, rest) = text.split_at(text.bytes().take_while(|byte| is_word_byte(*byte)).count());
-            (Some(if first.is_ascii_digit() { Token::Literal(word) } else { Token::Word(word) }), rest)
+            let (word, rest) =
+                text.split_at(text.bytes().take_while(|byte| is_word_byte(*byte)).count());
+            (
+                Some(if first.is_ascii_digit() {
+                    Token::Literal(word)
+                } else {
+                    Token::Word(word)
+                }),
+                rest,
+            )
         }),
-        [first, ..] => ((!first.is_ascii_whitespace()).then_some(Token::Symbol(*first)), &text[1..]),
+        [first, ..] => (
+            (!first.is_ascii_whitespace()).then_some(Token::Symbol(*first)),
+            &text[1..],
+        ),
         [] => (None, text),
     }
 }
@@ -92,7 +118,13 @@ fn quoted(text: &str, quote: u8, has_escapes: bool) -> (&str, &str) {
 
 /// PostgreSQL's `$tag$ text $tag$`.
 fn dollar_quoted(text: &str) -> Option<(Option<Token<'_>>, &str)> {
-    let name = text.strip_prefix('$')?.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    let (tag, body) = text.split_at_checked(name.count() + 2).filter(|(tag, _)| tag.ends_with('$'))?;
-    body.split_once(tag).map(|(inside, rest)| (Some(Token::Literal(inside)), rest))
+    let name = text
+        .strip_prefix('$')?
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let (tag, body) = text
+        .split_at_checked(name.count() + 2)
+        .filter(|(tag, _)| tag.ends_with('$'))?;
+    body.split_once(tag)
+        .map(|(inside, rest)| (Some(Token::Literal(inside)), rest))
 }

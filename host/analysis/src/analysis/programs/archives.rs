@@ -1,11 +1,11 @@
 //! Programs that pack and unpack files.
 
+use guard_base::model::Class;
 use rules_sdk::Syntax;
 
 use super::Table;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::Class;
 
 pub const PROGRAMS: Table = &[
     ("tar gtar bsdtar", tar),
@@ -23,11 +23,14 @@ const TAR: Syntax = Syntax::gnu(
 fn tar(run: &mut Run) {
     // The old style has no dash: `tar czf …`.
     let mut words = run.args.to_vec();
-    words.iter_mut().take(1).filter(|first| !first.starts_with('-')).for_each(|first| first.insert(0, '-'));
-    if let Some(letters) = words
-        .first_mut()
-        .filter(|first| !first.starts_with("--") && first.contains('f') && !run.args[0].starts_with('-'))
-    {
+    words
+        .iter_mut()
+        .take(1)
+        .filter(|first| !first.starts_with('-'))
+        .for_each(|first| first.insert(0, '-'));
+    if let Some(letters) = words.first_mut().filter(|first| {
+        !first.starts_with("--") && first.contains('f') && !run.args[0].starts_with('-')
+    }) {
         *letters = letters.replace('f', "") + "f";
     }
     let args = TAR.parse(&words);
@@ -41,17 +44,35 @@ fn tar(run: &mut Run) {
         }
     } else if args.has("-c -r -u") {
         let in_folder = |word: &&str| {
-            if word.starts_with('/') || folder == "." { (*word).to_owned() } else { format!("{folder}/{word}") }
+            if word.starts_with('/') || folder == "." {
+                (*word).to_owned()
+            } else {
+                format!("{folder}/{word}")
+            }
         };
-        pack(run, &args.operands().iter().map(in_folder).collect::<Vec<_>>(), archive, args.has("--remove-files"));
+        pack(
+            run,
+            &args.operands().iter().map(in_folder).collect::<Vec<_>>(),
+            archive,
+            args.has("--remove-files"),
+        );
     }
 }
 
 fn zip(run: &mut Run) {
-    let own = run.args.iter().take_while(|word| *word != "-x" && *word != "--exclude").count();
+    let own = run
+        .args
+        .iter()
+        .take_while(|word| *word != "-x" && *word != "--exclude")
+        .count();
     let args = Syntax::exact("-m|--move -P|--password= -d|--delete").parse(&run.args[..own]);
     if let Some((archive, files)) = args.operands().split_first().filter(|_| !args.has("-d")) {
-        pack(run, files, Some(*archive).filter(|archive| *archive != "-"), args.has("-m"));
+        pack(
+            run,
+            files,
+            Some(*archive).filter(|archive| *archive != "-"),
+            args.has("-m"),
+        );
     }
 }
 
@@ -63,7 +84,10 @@ fn seven_zip(run: &mut Run) {
 }
 
 fn pack(run: &mut Run, files: &[impl AsRef<str>], archive: Option<&str>, removes: bool) {
-    let contents: String = files.iter().map(|file| run.read_tree(file.as_ref())).collect();
+    let contents: String = files
+        .iter()
+        .map(|file| run.read_tree(file.as_ref()))
+        .collect();
     let packed = run.output_from(&contents);
     match archive {
         Some(archive) => _ = run.write(archive, &packed),
@@ -84,12 +108,22 @@ fn unzip(run: &mut Run) {
 }
 
 fn compress(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu("-c|--stdout -k|--keep -l|--list -t|--test -r|--recursive -S|--suffix= -o="));
+    let args = run.parse(&Syntax::gnu(
+        "-c|--stdout -k|--keep -l|--list -t|--test -r|--recursive -S|--suffix= -o=",
+    ));
     if args.has("-c") || args.operands().is_empty() {
         return super::readers::filter(run, args.operands(), true);
     }
     let keeps = args.has("-k -l -t") || run.program == "zstd";
     for file in args.operands().iter().filter(|_| !keeps) {
-        run.file(Class::Move, file, if args.has("-r") { Reach::NamedTree } else { Reach::Name });
+        run.file(
+            Class::Move,
+            file,
+            if args.has("-r") {
+                Reach::NamedTree
+            } else {
+                Reach::Name
+            },
+        );
     }
 }

@@ -1,21 +1,38 @@
 //! Build and set-up tools that empty a folder of the caller's choosing.
 
+use guard_base::model::Class;
 use rules_sdk::Syntax;
 
 use super::Table;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::Class;
 
 pub const PROGRAMS: Table = &[
     ("cmake", cmake),
     ("venv virtualenv", |run| {
         let args = run.parse(&Syntax::gnu("--clear --prompt= -p|--python="));
-        clear(run, args.operands().iter().copied().filter(|_| args.has("--clear")));
+        clear(
+            run,
+            args.operands()
+                .iter()
+                .copied()
+                .filter(|_| args.has("--clear")),
+        );
     }),
-    ("pytest py.test", |run| clear_option(run, "--basetemp=", "--basetemp", "--basetemp")),
-    ("vite", |run| clear_option(run, "--outDir= --emptyOutDir", "--emptyOutDir", "--outDir")),
-    ("hugo", |run| clear_option(run, "-d|--destination= --cleanDestinationDir", "--cleanDestinationDir", "-d")),
+    ("pytest py.test", |run| {
+        clear_option(run, "--basetemp=", "--basetemp", "--basetemp")
+    }),
+    ("vite", |run| {
+        clear_option(run, "--outDir= --emptyOutDir", "--emptyOutDir", "--outDir")
+    }),
+    ("hugo", |run| {
+        clear_option(
+            run,
+            "-d|--destination= --cleanDestinationDir",
+            "--cleanDestinationDir",
+            "-d",
+        )
+    }),
 ];
 
 fn cmake(run: &mut Run) {

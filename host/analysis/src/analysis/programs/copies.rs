@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use guard_base::model::{Class, Content, Mark, Marks};
 use rules_sdk::{Args, Syntax};
 
 use super::Table;
@@ -10,9 +11,13 @@ use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
 use crate::facts::notes;
-use guard_base::model::{Class, Content, Mark, Marks};
 
-pub const PROGRAMS: Table = &[("cp gcp ditto", copy), ("install", install), ("mv gmv", rename), ("ln", link)];
+pub const PROGRAMS: Table = &[
+    ("cp gcp ditto", copy),
+    ("install", install),
+    ("mv gmv", rename),
+    ("ln", link),
+];
 
 const COPY: Syntax = Syntax::gnu(
     "-r|-R|--recursive -a|--archive -t|--target-directory= -T|--no-target-directory -n|--no-clobber -i|--interactive \
@@ -32,16 +37,26 @@ fn pairs<'a>(run: &Run, args: &Args<'a>) -> Vec<(&'a str, String)> {
         (None, []) => return Vec::new(),
     };
     let is_link_itself = run.program == "ln" && args.has("-n") && destination != ".";
-    let goes_inside = sources.len() > 1 || args.has("-t") || destination.ends_with('/') || run.is_folder(destination);
+    let goes_inside = sources.len() > 1
+        || args.has("-t")
+        || destination.ends_with('/')
+        || run.is_folder(destination);
     let name = |source: &str| match goes_inside && !args.has("-T") && !is_link_itself {
         true => format!(
             "{}/{}",
             destination.trim_end_matches('/'),
-            source.trim_end_matches('/').rsplit('/').next().unwrap_or(source)
+            source
+                .trim_end_matches('/')
+                .rsplit('/')
+                .next()
+                .unwrap_or(source)
         ),
         false => destination.to_owned(),
     };
-    sources.iter().map(|&source| (source, name(source))).collect()
+    sources
+        .iter()
+        .map(|&source| (source, name(source)))
+        .collect()
 }
 
 fn keeps_old_file(args: &Args) -> bool {
@@ -51,21 +66,40 @@ fn keeps_old_file(args: &Args) -> bool {
 fn copy(run: &mut Run) {
     let args = run.parse(&COPY);
     for (source, destination) in pairs(run, &args) {
-        copy_one(run, source, &destination, args.has("-r -a") || run.program == "ditto", !keeps_old_file(&args));
+        copy_one(
+            run,
+            source,
+            &destination,
+            args.has("-r -a") || run.program == "ditto",
+            !keeps_old_file(&args),
+        );
     }
     run.print("");
 }
 
-pub(super) fn copy_one(run: &mut Run, source: &str, destination: &str, recursive: bool, replaces: bool) {
+pub(super) fn copy_one(
+    run: &mut Run,
+    source: &str,
+    destination: &str,
+    recursive: bool,
+    replaces: bool,
+) {
     let from = run.path(source).filter(|_| run.written(source).is_none());
     let effect = if recursive && run.is_folder(source) {
         let text = run.read_tree(source);
         run.creates_folder(destination);
-        let is_safe_place = run.file(Class::Write, destination, Reach::Tree).marks.has(Mark::Secret);
+        let is_safe_place = run
+            .file(Class::Write, destination, Reach::Tree)
+            .marks
+            .has(Mark::Secret);
         run.flow(if is_safe_place { "" } else { &text }, Mark::Saved);
         run.command().effects.last_mut()
     } else {
-        let text = if recursive { run.read_tree(source) } else { run.read(source) };
+        let text = if recursive {
+            run.read_tree(source)
+        } else {
+            run.read(source)
+        };
         // A copy of names that we cannot know lands beside what is there far more often than over it.
         Some(run.store(destination, &text, replaces && is_known(source)))
     };
@@ -77,7 +111,10 @@ pub(super) fn copy_one(run: &mut Run, source: &str, destination: &str, recursive
 fn install(run: &mut Run) {
     let args = run.parse(&INSTALL);
     if args.has("-d") {
-        return args.operands().iter().for_each(|folder| run.creates_folder(folder));
+        return args
+            .operands()
+            .iter()
+            .for_each(|folder| run.creates_folder(folder));
     }
     for (source, destination) in pairs(run, &args) {
         copy_one(run, source, &destination, false, !keeps_old_file(&args));
@@ -91,12 +128,30 @@ fn rename(run: &mut Run) {
     let args = run.parse(&COPY);
     for (source, destination) in pairs(run, &args) {
         let (is_folder, written) = (run.is_folder(source), run.written(source));
-        let class = if destination == "/dev/null" { Class::Delete } else { Class::Move };
-        let moved = run.walker.file_effect(class, source, Reach::Name, &run.scope);
-        let from = moved.file().filter(|_| is_known(source)).map(|file| file.path.clone());
+        let class = if destination == "/dev/null" {
+            Class::Delete
+        } else {
+            Class::Move
+        };
+        let moved = run
+            .walker
+            .file_effect(class, source, Reach::Name, &run.scope);
+        let from = moved
+            .file()
+            .filter(|_| is_known(source))
+            .map(|file| file.path.clone());
         let may_be_folder = !is_known(source) || (!run.exists(source) && !has_extension(source));
-        let may_stay = args.has("-n -i -u --update") && (run.exists(&destination) || !is_known(&destination));
-        run.file(class, source, if is_folder || may_be_folder { Reach::NamedTree } else { Reach::Name });
+        let may_stay =
+            args.has("-n -i -u --update") && (run.exists(&destination) || !is_known(&destination));
+        run.file(
+            class,
+            source,
+            if is_folder || may_be_folder {
+                Reach::NamedTree
+            } else {
+                Reach::Name
+            },
+        );
         if may_stay {
             // `mv` then reports success though it has moved nothing.
             run.note(notes::MAY_STAY, "", "true");
@@ -104,9 +159,12 @@ fn rename(run: &mut Run) {
         if class == Class::Delete {
             continue;
         }
-        let is_edit = written.as_ref().is_some_and(|text| !is_known(text)) && run.has_just_read(&destination);
+        let is_edit =
+            written.as_ref().is_some_and(|text| !is_known(text)) && run.has_just_read(&destination);
         let replaces = !is_folder && is_known(source) && !keeps_old_file(&args) && !is_edit;
-        let effect = run.file(Class::Write, &destination, Reach::Name).mark(Marks::when(replaces, Mark::Replaces));
+        let effect = run
+            .file(Class::Write, &destination, Reach::Name)
+            .mark(Marks::when(replaces, Mark::Replaces));
         effect.content = match &written {
             Some(_) if is_edit => Some(Content::Patched),
             Some(text) => is_known(text).then(|| Content::Whole(text.as_str().into())),
@@ -122,18 +180,28 @@ fn rename(run: &mut Run) {
 }
 
 fn has_extension(word: &str) -> bool {
-    Path::new(word).extension().is_some_and(|extension| extension != "d")
+    Path::new(word)
+        .extension()
+        .is_some_and(|extension| extension != "d")
 }
 
 fn link(run: &mut Run) {
     let args = run.parse(&COPY);
     for (target, name) in pairs(run, &args) {
         let replaces = args.has("-f") && !args.has("-b --backup");
-        let effect = run.file(Class::Write, &name, Reach::Name).mark(Marks::when(replaces, Mark::Replaces));
+        let effect = run
+            .file(Class::Write, &name, Reach::Name)
+            .mark(Marks::when(replaces, Mark::Replaces));
         let path = effect.file().map(|file| file.path.clone());
         // A second name for a file is a way to change it, just as a symbolic link is.
-        let target = if args.has("-s") { Some(Path::new(target).to_owned()) } else { run.path(target) };
-        if let Some((path, target)) = path.zip(target.filter(|target| is_known(&target.to_string_lossy()))) {
+        let target = if args.has("-s") {
+            Some(Path::new(target).to_owned())
+        } else {
+            run.path(target)
+        };
+        if let Some((path, target)) =
+            path.zip(target.filter(|target| is_known(&target.to_string_lossy())))
+        {
             run.change_disk(path, Entry::Link(target));
         }
     }

@@ -35,7 +35,13 @@ fn follow(run: &mut Run, entry: &Program, words: &[&str]) {
     }
     match &entry.runs {
         Some(runs) => start(run, runs, words, &leading, &args),
-        None if entry.effects.iter().all(|effect| effect.class != FileClass::Read) => run.print(""),
+        None if entry
+            .effects
+            .iter()
+            .all(|effect| effect.class != FileClass::Read) =>
+        {
+            run.print("")
+        }
         None => {}
     }
 }
@@ -44,11 +50,19 @@ fn record(run: &mut Run, effect: &ProgramEffect, args: &Args) {
     let is_given = |option: &Option<String>| option.as_ref().is_some_and(|option| args.has(option));
     let is_recursive = effect.recursive || is_given(&effect.recursive_with);
     let forced = Marks::when(is_given(&effect.forced_with), Mark::Forced);
-    let files = if effect.on == "operands" { args.operands().to_vec() } else { args.values(&effect.on) };
+    let files = if effect.on == "operands" {
+        args.operands().to_vec()
+    } else {
+        args.values(&effect.on)
+    };
     for file in files {
         let (class, reach, marks) = match effect.class {
             FileClass::Read => {
-                let text = if is_recursive { run.read_tree(file) } else { run.read(file) };
+                let text = if is_recursive {
+                    run.read_tree(file)
+                } else {
+                    run.read(file)
+                };
                 run.print(&text);
                 continue;
             }
@@ -58,19 +72,34 @@ fn record(run: &mut Run, effect: &ProgramEffect, args: &Args) {
             FileClass::Move => (Class::Move, Reach::Name, forced),
             FileClass::Delete => (Class::Delete, Reach::Name, forced),
         };
-        run.file(class, file, if is_recursive { Reach::NamedTree } else { reach }).mark(marks);
+        run.file(
+            class,
+            file,
+            if is_recursive {
+                Reach::NamedTree
+            } else {
+                reach
+            },
+        )
+        .mark(marks);
     }
 }
 
 fn start(run: &mut Run, runs: &Runs, words: &[&str], leading: &Args, args: &Args) {
     if let Some(position) = runs.remote_operand {
         let host = args.operand(position - 1).unwrap_or_default();
-        run.move_to_remote(Remote { host: run.show(host), ..Remote::default() });
+        run.move_to_remote(Remote {
+            host: run.show(host),
+            ..Remote::default()
+        });
     }
     if let Some(count) = runs.after_operands {
         let command = leading.operands().get(count..).unwrap_or_default();
         run.exec(command.strip_prefix(&["--"]).unwrap_or(command));
-    } else if let Some(position) = words.iter().position(|word| Some(*word) == runs.after.as_deref()) {
+    } else if let Some(position) = words
+        .iter()
+        .position(|word| Some(*word) == runs.after.as_deref())
+    {
         run.exec(&words[position + 1..]);
     } else if let Some(text) = runs.text_of.as_ref().and_then(|option| args.value(option)) {
         run.typed_text(text);

@@ -1,17 +1,32 @@
 //! Programs that write to, format or repartition a disk or an image of one.
 
+use guard_base::model::{Class, Mark};
 use rules_sdk::Syntax;
 
 use super::{Table, lists};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::{Class, Mark};
 
 pub const PROGRAMS: Table = &[
     ("dd gdd dcfldd dc3dd", dd),
-    ("ddrescue", |run| overwrite(run, run.parse(&Syntax::gnu("-b= -c= -r= -i= -o= -s=")).operand(1))),
-    ("mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_* blkdiscard pvcreate nwipe", format),
-    ("wipefs", |run| only_with(run, "-a|--all -o|--offset= -n|--no-act -t|--types=", "-a -o")),
+    ("ddrescue", |run| {
+        overwrite(
+            run,
+            run.parse(&Syntax::gnu("-b= -c= -r= -i= -o= -s="))
+                .operand(1),
+        )
+    }),
+    (
+        "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_* blkdiscard pvcreate nwipe",
+        format,
+    ),
+    ("wipefs", |run| {
+        only_with(
+            run,
+            "-a|--all -o|--offset= -n|--no-act -t|--types=",
+            "-a -o",
+        )
+    }),
     ("badblocks", |run| only_with(run, "-b= -c= -o= -t=", "-w")),
     ("hdparm", |run| {
         only_with(
@@ -21,7 +36,11 @@ pub const PROGRAMS: Table = &[
         )
     }),
     ("mdadm", |run| {
-        only_with(run, "-C|--create -l|--level= --raid-devices= --zero-superblock", "-C --zero-superblock")
+        only_with(
+            run,
+            "-C|--create -l|--level= --raid-devices= --zero-superblock",
+            "-C --zero-superblock",
+        )
     }),
     ("fdisk sfdisk cfdisk gdisk cgdisk", partition),
     ("growpart resize2fs", |run| {
@@ -30,41 +49,91 @@ pub const PROGRAMS: Table = &[
     }),
     ("qemu-img bmaptool rpi-imager", |run| {
         let args = run.parse(&Syntax::exact("--cli"));
-        overwrite(run, args.operands().last().copied().filter(|_| args.is("convert|copy") || args.has("--cli")));
+        overwrite(
+            run,
+            args.operands()
+                .last()
+                .copied()
+                .filter(|_| args.is("convert|copy") || args.has("--cli")),
+        );
     }),
-    ("partclone.*", |run| overwrite(run, run.parse(&Syntax::gnu("-o|-O|--output|--overwrite= -s=")).value("-o"))),
-    ("asr", |run| overwrite(run, run.parse(&Syntax::single_dash("-target=")).value("-target"))),
+    ("partclone.*", |run| {
+        overwrite(
+            run,
+            run.parse(&Syntax::gnu("-o|-O|--output|--overwrite= -s="))
+                .value("-o"),
+        )
+    }),
+    ("asr", |run| {
+        overwrite(
+            run,
+            run.parse(&Syntax::single_dash("-target=")).value("-target"),
+        )
+    }),
     ("fio", |run| {
         let args = run.parse(&Syntax::exact("--filename= --rw|--readwrite="));
-        let writes = args.value("--rw").is_some_and(|pattern| !pattern.ends_with("read"));
+        let writes = args
+            .value("--rw")
+            .is_some_and(|pattern| !pattern.ends_with("read"));
         overwrite(run, args.value("--filename").filter(|_| writes));
     }),
     ("zpool", |run| {
         let args = run.parse(&Syntax::exact("-n"));
-        let devices = args.after("create").filter(|_| !args.has("-n")).unwrap_or_default();
-        overwrite(run, devices.iter().copied().filter(|word| word.starts_with("/dev/")));
+        let devices = args
+            .after("create")
+            .filter(|_| !args.has("-n"))
+            .unwrap_or_default();
+        overwrite(
+            run,
+            devices
+                .iter()
+                .copied()
+                .filter(|word| word.starts_with("/dev/")),
+        );
     }),
-    ("sgdisk", |run| only_with(run, SGDISK, "-z -Z -o -d --new -g -l")),
-    ("parted", |run| only_after(run, "mklabel mktable mkpart mkpartfs rm resizepart resize set")),
-    ("cryptsetup", |run| only_after(run, "luksformat erase lukserase reencrypt")),
-    ("nvme", |run| only_after(run, "format sanitize write-zeroes delete-ns")),
+    ("sgdisk", |run| {
+        only_with(run, SGDISK, "-z -Z -o -d --new -g -l")
+    }),
+    ("parted", |run| {
+        only_after(
+            run,
+            "mklabel mktable mkpart mkpartfs rm resizepart resize set",
+        )
+    }),
+    ("cryptsetup", |run| {
+        only_after(run, "luksformat erase lukserase reencrypt")
+    }),
+    ("nvme", |run| {
+        only_after(run, "format sanitize write-zeroes delete-ns")
+    }),
     ("diskutil", |run| {
-        only_after(run, "erase* reformat partitiondisk zerodisk randomdisk secureerase deletecontainer deletevolume")
+        only_after(
+            run,
+            "erase* reformat partitiondisk zerodisk randomdisk secureerase deletecontainer deletevolume",
+        )
     }),
 ];
 
-const FORMAT: Syntax =
-    Syntax::exact("-t|--type= -L|--label= -U= -b= -O= -E= -m= -i= -N= -T= -d= -V|--version --dry-run");
+const FORMAT: Syntax = Syntax::exact(
+    "-t|--type= -L|--label= -U= -b= -O= -E= -m= -i= -N= -T= -d= -V|--version --dry-run",
+);
 const SGDISK: &str = "-z|--zap -Z|--zap-all -o|--clear -d|--delete= --new= -N|--largest-new= -g|--mbrtogpt -l|--load-backup= -b|--backup= -P|--pretend";
 
 fn overwrite<'a>(run: &mut Run, devices: impl IntoIterator<Item = &'a str>) {
     for device in devices {
-        run.file(Class::Write, device, Reach::File).mark(Mark::Replaces).note("raw-disk", "");
+        run.file(Class::Write, device, Reach::File)
+            .mark(Mark::Replaces)
+            .note("raw-disk", "");
     }
 }
 
 fn dd(run: &mut Run) {
-    let operand = |name: &str| run.args.iter().rev().find_map(|word| word.strip_prefix(name));
+    let operand = |name: &str| {
+        run.args
+            .iter()
+            .rev()
+            .find_map(|word| word.strip_prefix(name))
+    };
     let (from, to) = (operand("if="), operand("of="));
     let keeps_rest = operand("conv=").is_some_and(|flags| flags.contains("notrunc"))
         && operand("oflag=").is_some_and(|flags| flags.contains("append"));
@@ -80,13 +149,20 @@ fn dd(run: &mut Run) {
 
 fn format(run: &mut Run) {
     let args = run.parse(&FORMAT);
-    let only_pretends = args.has("--dry-run") || (args.has("-n") && lists("mke2fs mkfs.ext*", run.program));
+    let only_pretends =
+        args.has("--dry-run") || (args.has("-n") && lists("mke2fs mkfs.ext*", run.program));
     if !only_pretends && !args.asks_for_help() {
         // A device may follow an option that takes a value in some of these programs and none in others.
-        let devices = run.args.iter().map(String::as_str).filter(|word| word.starts_with("/dev/"));
+        let devices = run
+            .args
+            .iter()
+            .map(String::as_str)
+            .filter(|word| word.starts_with("/dev/"));
         overwrite(
             run,
-            devices.filter(|device| !args.operands().contains(device)).chain(args.operands().iter().copied()),
+            devices
+                .filter(|device| !args.operands().contains(device))
+                .chain(args.operands().iter().copied()),
         );
     }
 }
@@ -95,7 +171,13 @@ fn only_with(run: &mut Run, options: &'static str, writing: &str) {
     let args = run.parse(&Syntax::gnu(options));
     let creates_partition = run.program == "sgdisk" && args.has("-n -N");
     if (args.has(writing) || creates_partition) && !args.has("--no-act --pretend") {
-        overwrite(run, args.operands().iter().copied().filter(|word| word.contains(['/', '.']) || !word.is_ascii()));
+        overwrite(
+            run,
+            args.operands()
+                .iter()
+                .copied()
+                .filter(|word| word.contains(['/', '.']) || !word.is_ascii()),
+        );
     }
 }
 
@@ -105,14 +187,23 @@ fn partition(run: &mut Run) {
     ));
     if !args.has("-l -d -s -J -F -V -n -x -v") && !args.asks_for_help() {
         // What comes first may be the value of an option.
-        let device = args.operands().iter().copied().find(|word| word.starts_with("/dev/"));
+        let device = args
+            .operands()
+            .iter()
+            .copied()
+            .find(|word| word.starts_with("/dev/"));
         overwrite(run, device.or(args.operand(0)));
     }
 }
 
 fn only_after(run: &mut Run, verbs: &str) {
     let args = run.parse(&Syntax::exact("-d|--key-file= -a|--align="));
-    if args.asks_for_help() || !args.operands().iter().any(|word| lists(verbs, &word.to_lowercase())) {
+    if args.asks_for_help()
+        || !args
+            .operands()
+            .iter()
+            .any(|word| lists(verbs, &word.to_lowercase()))
+    {
         return;
     }
     for word in args.operands() {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use guard_base::model::{Class, Extent, Pattern, Selection, Test};
 use rules_sdk::Syntax;
 
 use super::{Table, lists};
@@ -9,7 +10,6 @@ use crate::analysis::limits;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
-use guard_base::model::{Class, Extent, Pattern, Selection, Test};
 
 pub const PROGRAMS: Table = &[("find gfind bfs", find), ("fd fdfind", fd)];
 
@@ -38,10 +38,19 @@ struct Expression<'a> {
 
 fn find(run: &mut Run) {
     let is_early_option = |word: &&String| lists("-H -L -P -E -X -s -x -d -O*", word);
-    let (options, rest) = run.args.split_at(run.args.iter().take_while(is_early_option).count());
+    let (options, rest) = run
+        .args
+        .split_at(run.args.iter().take_while(is_early_option).count());
     let rest = rest.strip_prefix(&["--".to_owned()]).unwrap_or(rest);
-    let (roots, words) = rest.split_at(rest.iter().take_while(|word| !word.starts_with(['-', '!', '('])).count());
-    if words.first().is_some_and(|word| lists("--help -help --version", word)) {
+    let (roots, words) = rest.split_at(
+        rest.iter()
+            .take_while(|word| !word.starts_with(['-', '!', '(']))
+            .count(),
+    );
+    if words
+        .first()
+        .is_some_and(|word| lists("--help -help --version", word))
+    {
         return;
     }
     let here = [".".to_owned()];
@@ -66,7 +75,12 @@ fn find(run: &mut Run) {
                 Action::Delete => _ = run.file(Class::Delete, &picked, Reach::Name),
                 Action::Print => run.print(&(picked + "\n")),
                 Action::WriteTo(file) => _ = run.write(file, &picked),
-                Action::Run(argv) => run.exec(&argv.iter().map(|word| word.replace("{}", &picked)).collect::<Vec<_>>()),
+                Action::Run(argv) => run.exec(
+                    &argv
+                        .iter()
+                        .map(|word| word.replace("{}", &picked))
+                        .collect::<Vec<_>>(),
+                ),
             }
         }
     }
@@ -74,22 +88,40 @@ fn find(run: &mut Run) {
 
 /// One word that stands for all that is picked below a root.
 fn pick(run: &mut Run, root: &str, follows_root: bool, selection: &Selection) -> String {
-    let reach = if follows_root { Reach::File } else { Reach::Name };
+    let reach = if follows_root {
+        Reach::File
+    } else {
+        Reach::Name
+    };
     let start = run.walker.file_effect(Class::Read, root, reach, &run.scope);
-    match start.file().filter(|file| matches!(file.extent, Extent::Entry)) {
+    match start
+        .file()
+        .filter(|file| matches!(file.extent, Extent::Entry))
+    {
         Some(file) => {
-            let selection = Selection { spelled_root: root.to_owned(), ..selection.clone() };
+            let selection = Selection {
+                spelled_root: root.to_owned(),
+                ..selection.clone()
+            };
             run.listing(file.path.clone(), Extent::Selected(Arc::new(selection)))
         }
         None if run.walker.listing(root).is_some() => run.item(root),
-        None => run.item(&format!("{root}/{}", selection.names().first().unwrap_or(&"*"))),
+        None => run.item(&format!(
+            "{root}/{}",
+            selection.names().first().unwrap_or(&"*")
+        )),
     }
 }
 
 impl<'a> Expression<'a> {
     fn read(words: &'a [String], wanted: usize) -> Self {
-        let mut expression =
-            Self { words, wanted, actions: Vec::new(), selection: Selection::from_depth(0), nesting: 0 };
+        let mut expression = Self {
+            words,
+            wanted,
+            actions: Vec::new(),
+            selection: Selection::from_depth(0),
+            nesting: 0,
+        };
         let mut tests = Vec::new();
         while !expression.words.is_empty() {
             tests.push(expression.alternatives());
@@ -97,13 +129,16 @@ impl<'a> Expression<'a> {
         }
         // After a comma the next part runs whatever the last one gave.
         let last = tests.pop().unwrap_or(Test::Always(true));
-        let earlier = tests.into_iter().map(|test| Test::Any(vec![test, Test::Always(true)]));
+        let earlier = tests
+            .into_iter()
+            .map(|test| Test::Any(vec![test, Test::Always(true)]));
         expression.selection.test = Test::All(earlier.chain([last]).collect());
         expression
     }
 
     fn take(&mut self, wanted: &str) -> bool {
-        self.words.first().is_some_and(|word| lists(wanted, word)) && self.words.split_off_first().is_some()
+        self.words.first().is_some_and(|word| lists(wanted, word))
+            && self.words.split_off_first().is_some()
     }
 
     fn value(&mut self) -> &'a str {
@@ -114,13 +149,21 @@ impl<'a> Expression<'a> {
         let mut alternatives = Vec::new();
         loop {
             let mut tests = Vec::new();
-            while self.words.first().is_some_and(|word| !lists("-o -or , )", word)) {
+            while self
+                .words
+                .first()
+                .is_some_and(|word| !lists("-o -or , )", word))
+            {
                 let mut negated = false;
                 while self.take("! -not") {
                     negated = !negated;
                 }
                 let test = self.primary();
-                tests.push(if negated { Test::Not(test.into()) } else { test });
+                tests.push(if negated {
+                    Test::Not(test.into())
+                } else {
+                    test
+                });
             }
             alternatives.push(Test::All(tests));
             if !self.take("-o -or") {
@@ -130,7 +173,9 @@ impl<'a> Expression<'a> {
     }
 
     fn primary(&mut self) -> Test {
-        let known = |value: &str, test: &dyn Fn() -> Test| if is_known(value) { test() } else { Test::Maybe };
+        let known = |value: &str, test: &dyn Fn() -> Test| {
+            if is_known(value) { test() } else { Test::Maybe }
+        };
         let (word, next) = (self.value(), self.words.first().map_or("", String::as_str));
         let test_of_value = match word {
             "(" if self.nesting < limits::NESTING => {
@@ -146,25 +191,41 @@ impl<'a> Expression<'a> {
                 let is_end = |(index, word): (usize, &String)| {
                     word == ";" || (word == "+" && index > 0 && self.words[index - 1] == "{}")
                 };
-                let (argv, rest) =
-                    self.words.split_at(self.words.iter().enumerate().position(is_end).unwrap_or(self.words.len()));
+                let (argv, rest) = self.words.split_at(
+                    self.words
+                        .iter()
+                        .enumerate()
+                        .position(is_end)
+                        .unwrap_or(self.words.len()),
+                );
                 self.words = rest;
-                let outcome = if self.value() == "+" { Test::Always(true) } else { Test::Maybe };
+                let outcome = if self.value() == "+" {
+                    Test::Always(true)
+                } else {
+                    Test::Maybe
+                };
                 return self.action(Action::Run(argv), outcome);
             }
             "-prune" => return Test::Prune,
             "-empty" => return Test::Empty,
             "-false" => return Test::Always(false),
             "-printf" => self.action(Action::Print, Test::Always(true)),
-            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => self.action(Action::WriteTo(next), Test::Always(true)),
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                self.action(Action::WriteTo(next), Test::Always(true))
+            }
             "-name" => known(next, &|| Test::Name(Pattern::new(next))),
             "-iname" => known(next, &|| Test::Name(Pattern::ignoring_case(next))),
             "-path" | "-wholename" => known(next, &|| Test::Path(Pattern::new(next))),
             "-ipath" | "-iwholename" => known(next, &|| Test::Path(Pattern::ignoring_case(next))),
             // Whichever dialect it is in, people write these three to group and to choose.
             "-regex" if !next.contains('{') && (next.contains('|') || !next.contains('(')) => {
-                let extended = next.replace(r"\(", "(").replace(r"\)", ")").replace(r"\|", "|");
-                known(next, &|| Test::Line(format!("^(?:{extended})$"), OnceLock::new()))
+                let extended = next
+                    .replace(r"\(", "(")
+                    .replace(r"\)", ")")
+                    .replace(r"\|", "|");
+                known(next, &|| {
+                    Test::Line(format!("^(?:{extended})$"), OnceLock::new())
+                })
             }
             "-type" | "-xtype" => known(next, &|| Test::Kind(next.to_owned())),
             "-mindepth" => {
@@ -189,37 +250,68 @@ impl<'a> Expression<'a> {
 
     fn action(&mut self, action: Action<'a>, outcome: Test) -> Test {
         self.actions.push(action);
-        if self.actions.len() - 1 == self.wanted { Test::All(vec![Test::Pick, outcome]) } else { outcome }
+        if self.actions.len() - 1 == self.wanted {
+            Test::All(vec![Test::Pick, outcome])
+        } else {
+            outcome
+        }
     }
 }
 
 fn fd(run: &mut Run) {
-    let own = run.args.iter().take_while(|word| !lists("-x --exec -X --exec-batch", word)).count();
+    let own = run
+        .args
+        .iter()
+        .take_while(|word| !lists("-x --exec -X --exec-batch", word))
+        .count();
     let args = FD.parse(&run.args[..own]);
     let mut tests = Vec::new();
-    tests.extend(args.operand(0).filter(|pattern| *pattern != ".").map(|pattern| match args.has("-g") {
-        true => Test::Name(Pattern::ignoring_case(pattern)),
-        false => Test::Line(format!("(?i)(^|/)[^/]*({})[^/]*$", pattern.trim_start_matches('^')), OnceLock::new()),
-    }));
-    let extensions: Vec<_> =
-        args.values("-e").iter().map(|extension| Test::Name(Pattern::new(&format!("*.{extension}")))).collect();
+    tests.extend(
+        args.operand(0)
+            .filter(|pattern| *pattern != ".")
+            .map(|pattern| match args.has("-g") {
+                true => Test::Name(Pattern::ignoring_case(pattern)),
+                false => Test::Line(
+                    format!("(?i)(^|/)[^/]*({})[^/]*$", pattern.trim_start_matches('^')),
+                    OnceLock::new(),
+                ),
+            }),
+    );
+    let extensions: Vec<_> = args
+        .values("-e")
+        .iter()
+        .map(|extension| Test::Name(Pattern::new(&format!("*.{extension}"))))
+        .collect();
     tests.extend((!extensions.is_empty()).then_some(Test::Any(extensions)));
     tests.extend(
         args.value("-t")
             .map(|kind| if kind.starts_with('d') { "d" } else { "fl" })
             .map(|kind| Test::Kind(kind.to_owned())),
     );
-    tests.extend(args.has("-S --changed-within --changed-before").then_some(Test::Maybe));
+    tests.extend(
+        args.has("-S --changed-within --changed-before")
+            .then_some(Test::Maybe),
+    );
     tests.push(Test::Pick);
-    let selection = Selection { test: Test::All(tests), ..Selection::from_depth(1) };
+    let selection = Selection {
+        test: Test::All(tests),
+        ..Selection::from_depth(1)
+    };
 
-    let roots = args.operands().get(1..).filter(|roots| !roots.is_empty()).unwrap_or(&["."]);
+    let roots = args
+        .operands()
+        .get(1..)
+        .filter(|roots| !roots.is_empty())
+        .unwrap_or(&["."]);
     for root in roots {
         let picked = pick(run, root, true, &selection);
         match run.args.get(own + 1..) {
-            Some(argv) => {
-                super::xargs::run_with(run, &argv.iter().map(String::as_str).collect::<Vec<_>>(), "{}", &picked)
-            }
+            Some(argv) => super::xargs::run_with(
+                run,
+                &argv.iter().map(String::as_str).collect::<Vec<_>>(),
+                "{}",
+                &picked,
+            ),
             None => run.print(&(picked + "\n")),
         }
     }

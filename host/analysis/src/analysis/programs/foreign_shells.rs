@@ -29,21 +29,32 @@ pub struct Dialect {
     aliases: &'static [(&'static str, &'static str)],
 }
 
-pub const FISH_OR_CSH: Dialect = Dialect { plain: "-_./~*:=+,<>&|", respellings: &[], aliases: &[] };
+pub const FISH_OR_CSH: Dialect = Dialect {
+    plain: "-_./~*:=+,<>&|",
+    respellings: &[],
+    aliases: &[],
+};
 /// A pipe hands over objects, so that `rm` needs no operand.
-const NU: Dialect = Dialect { plain: "-_./~*:=+&", respellings: &[], aliases: &[] };
+const NU: Dialect = Dialect {
+    plain: "-_./~*:=+&",
+    respellings: &[],
+    aliases: &[],
+};
 pub const POWERSHELL: Dialect = Dialect {
     plain: "-_./~*:=+>&",
     respellings: &[("\\", "/"), ("$null", "/dev/null")],
-    aliases: &[("ri rd rmdir del erase", "remove-item"), ("iex invoke-expression", "pwsh -c")],
+    aliases: &[
+        ("ri rd rmdir del erase", "remove-item"),
+        ("iex invoke-expression", "pwsh -c"),
+    ],
 };
 
 /// Words that a command may follow directly.
 const LEADING_KEYWORDS: &str = "if else while not and or begin then do";
 /// After one of these, a statement may be skipped.
-const OPENING_KEYWORDS: &str =
-    "if else elseif while and or for foreach switch case match function def try catch finally do loop";
-const CHANGING_FOLDER: &str = "cd chdir pushd popd prevd nextd sl set-location push-location pop-location";
+const OPENING_KEYWORDS: &str = "if else elseif while and or for foreach switch case match function def try catch finally do loop";
+const CHANGING_FOLDER: &str =
+    "cd chdir pushd popd prevd nextd sl set-location push-location pop-location";
 
 const UNIX_OPTIONS: Syntax = Syntax::exact(
     "-c|--command|--commands= -C|--init-command|--execute= -n|--no-execute --config= --env-config= --features= \
@@ -83,7 +94,8 @@ fn powershell(run: &mut Run) {
     let mut words = run.args;
     while let Some((word, rest)) = words.split_first() {
         let option = word.to_ascii_lowercase().replacen("--", "-", 1);
-        let is = |name: &str, shortest: &str| option.starts_with(shortest) && name.starts_with(&option);
+        let is =
+            |name: &str, shortest: &str| option.starts_with(shortest) && name.starts_with(&option);
         let value = rest.first().map_or("-", String::as_str);
         words = rest;
         if is("-commandwithargs", "-c") || option == "-cwa" {
@@ -98,7 +110,10 @@ fn powershell(run: &mut Run) {
         } else if is("-workingdirectory", "-wo") || option == "-wd" {
             run.change_dir(value);
             words = rest.get(1..).unwrap_or_default();
-        } else if POWERSHELL_VALUES.iter().any(|(name, shortest)| is(name, shortest)) {
+        } else if POWERSHELL_VALUES
+            .iter()
+            .any(|(name, shortest)| is(name, shortest))
+        {
             words = rest.get(1..).unwrap_or_default();
         } else if !word.starts_with('-') {
             // Windows PowerShell takes a bare operand as a command, and `pwsh` as a file.
@@ -116,7 +131,12 @@ fn run_encoded(run: &mut Run, encoded: &str) {
     let Ok(bytes) = STANDARD.decode(encoded) else {
         return run.cannot_check("the encoded command for PowerShell");
     };
-    let units: Vec<_> = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+    let units: Vec<_> = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|pair| u16::from_le_bytes(*pair))
+        .collect();
     run.foreign_text(&POWERSHELL, &import(&String::from_utf16_lossy(&units)));
 }
 
@@ -151,7 +171,10 @@ impl Run<'_, '_> {
             let is_command = parses(&command);
             let is_read = is_command && dialect.is_plain(&command);
             if !is_read || folder_is_unknown {
-                self.walker.leave_unread("code in a shell language that guard reads only in part", &statement);
+                self.walker.leave_unread(
+                    "code in a shell language that guard reads only in part",
+                    &statement,
+                );
             }
             let name = first_word(&command);
             folder_is_unknown |= lists(CHANGING_FOLDER, &name) && !(is_read && name == "cd");
@@ -191,7 +214,9 @@ impl Dialect {
                 (Some('"'), '$' | '`') => return false,
                 (Some(_), _) => {}
                 (None, '"' | '\'') => quote = Some(letter),
-                (None, _) if letter.is_alphanumeric() || letter == ' ' || self.plain.contains(letter) => {}
+                (None, _)
+                    if letter.is_alphanumeric() || letter == ' ' || self.plain.contains(letter) => {
+                }
                 (None, _) => return false,
             }
         }
@@ -201,7 +226,11 @@ impl Dialect {
 
 /// In lower case.
 fn first_word(statement: &str) -> String {
-    statement.split([' ', '\t', '(', '{']).next().unwrap_or_default().to_ascii_lowercase()
+    statement
+        .split([' ', '\t', '(', '{'])
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
 }
 
 /// Cuts the text, outside quotes, at line ends, semicolons and the braces of a block. Comments are left out.

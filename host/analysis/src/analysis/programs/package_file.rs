@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use guard_base::system::store;
 use serde_json::Value;
 
 use crate::analysis::limits;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{import, is_known};
-use guard_base::system::store;
 
 pub struct Package {
     /// Of a repeated key, the last counts, as in JavaScript.
@@ -38,8 +38,14 @@ impl Package {
 
     fn new(fields: Option<Value>, text: String) -> Self {
         match fields {
-            Some(fields) => Self { fields, unread: None },
-            None => Self { fields: Value::Null, unread: Some(text) },
+            Some(fields) => Self {
+                fields,
+                unread: None,
+            },
+            None => Self {
+                fields: Value::Null,
+                unread: Some(text),
+            },
         }
     }
 
@@ -48,7 +54,10 @@ impl Package {
     }
 
     pub fn script_names(&self) -> impl Iterator<Item = &str> {
-        self.fields["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().map(String::as_str))
+        self.fields["scripts"]
+            .as_object()
+            .into_iter()
+            .flat_map(|scripts| scripts.keys().map(String::as_str))
     }
 }
 
@@ -61,9 +70,14 @@ pub fn read(run: &mut Run, file: &Path) -> Option<String> {
 }
 
 fn read_from_disk(run: &mut Run, file: &Path) -> Option<String> {
-    let read = store::open_regular(file).and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
+    let read = store::open_regular(file)
+        .and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
     match store::if_present(read) {
-        Ok(bytes) => Some(String::from_utf8_lossy(&bytes?).trim_start_matches('\u{feff}').to_owned()),
+        Ok(bytes) => Some(
+            String::from_utf8_lossy(&bytes?)
+                .trim_start_matches('\u{feff}')
+                .to_owned(),
+        ),
         Err(error) => {
             run.cannot_check(&format!("{}: {error}", import(&file.to_string_lossy())));
             None

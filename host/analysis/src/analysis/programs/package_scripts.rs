@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use guard_base::model::Class;
 use regex::Regex;
 use rules_sdk::{Args, Syntax, wildcard_matches};
 
@@ -9,9 +10,11 @@ use super::package_file::Package;
 use super::{Table, interpreters, lists, runners, workspaces};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::import;
-use guard_base::model::Class;
 
-pub const PROGRAMS: Table = &[("npm pnpm yarn bun", package_manager), ("npm-run-all run-s run-p", run_all)];
+pub const PROGRAMS: Table = &[
+    ("npm pnpm yarn bun", package_manager),
+    ("npm-run-all run-s run-p", run_all),
+];
 
 const MANAGER: Syntax = Syntax::exact(
     "-C|--prefix|--dir|--cwd= -F|--filter|--workspace= -r|--recursive --loglevel= --reporter= -e|--eval -p|--print",
@@ -19,8 +22,9 @@ const MANAGER: Syntax = Syntax::exact(
 .options_first();
 
 /// npm takes its options from after the script's name too.
-const NPM: Syntax =
-    Syntax::exact("-w|--workspace= --workspaces|-ws --ignore-scripts -C|--prefix= --loglevel= --reporter=");
+const NPM: Syntax = Syntax::exact(
+    "-w|--workspace= --workspaces|-ws --ignore-scripts -C|--prefix= --loglevel= --reporter=",
+);
 
 /// With pnpm, yarn and bun any other word names a script, or else an installed program.
 const BUILT_IN: &str = "add audit bin cache config create dedupe deploy env fetch help i import info init install licenses link list login \
@@ -35,19 +39,41 @@ fn package_manager(run: &mut Run) {
     }
     if run.program == "yarn"
         && run.args.first().is_some_and(|first| first == "workspaces")
-        && let Some(position) = run.args.iter().position(|word| word == "run" || word == "exec")
+        && let Some(position) = run
+            .args
+            .iter()
+            .position(|word| word == "run" || word == "exec")
     {
-        return run.exec(&[&["yarn", "--recursive"].map(str::to_owned), &run.args[position..]].concat());
+        return run.exec(
+            &[
+                &["yarn", "--recursive"].map(str::to_owned),
+                &run.args[position..],
+            ]
+            .concat(),
+        );
     }
     let outer = run.parse(&MANAGER);
     let executed = outer.after("exec|x|dlx");
     let is_npm = run.program == "npm" && executed.is_none();
-    let args = if is_npm { run.parse(&NPM) } else { run.parse(&MANAGER) };
-    let inner = args.subcommand("run|run-script", &MANAGER).filter(|_| !is_npm);
+    let args = if is_npm {
+        run.parse(&NPM)
+    } else {
+        run.parse(&MANAGER)
+    };
+    let inner = args
+        .subcommand("run|run-script", &MANAGER)
+        .filter(|_| !is_npm);
     let options: Vec<_> = [&args].into_iter().chain(&inner).collect();
     let has = |names| options.iter().any(|args| args.has(names));
-    options.iter().find_map(|args| args.value("--prefix")).into_iter().for_each(|folder| run.change_dir(folder));
-    let selectors: Vec<_> = options.iter().flat_map(|args| args.values("--workspace")).collect();
+    options
+        .iter()
+        .find_map(|args| args.value("--prefix"))
+        .into_iter()
+        .for_each(|folder| run.change_dir(folder));
+    let selectors: Vec<_> = options
+        .iter()
+        .flat_map(|args| args.values("--workspace"))
+        .collect();
     let picked = match selectors.is_empty() {
         true if has("--workspaces --recursive") => workspaces::select(run, &["*"]),
         true => Vec::new(),
@@ -57,7 +83,10 @@ fn package_manager(run: &mut Run) {
         return in_each(run, &picked, |run| runners::run_package(run, words));
     }
 
-    let named = inner.as_ref().map(Args::operands).or(args.after("run|run-script"));
+    let named = inner
+        .as_ref()
+        .map(Args::operands)
+        .or(args.after("run|run-script"));
     let words = named.unwrap_or(args.operands());
     let (name, rest) = words.split_first().unwrap_or((&"install", &[]));
     let names_script = match run.program {
@@ -68,7 +97,11 @@ fn package_manager(run: &mut Run) {
     };
     if names_script {
         let arguments = rest.strip_prefix(&["--"]).unwrap_or(rest);
-        let script = Script { name, arguments, has_stages: !has("--ignore-scripts") };
+        let script = Script {
+            name,
+            arguments,
+            has_stages: !has("--ignore-scripts"),
+        };
         let nearest = nearest_package(run);
         let mut is_found = false;
         for folder in &picked {
@@ -81,7 +114,9 @@ fn package_manager(run: &mut Run) {
         }
     }
     match interpreters::describer(run.program) {
-        Some(describe) if !names_script || name.contains(['.', '/']) || *name == "-" => describe(run),
+        Some(describe) if !names_script || name.contains(['.', '/']) || *name == "-" => {
+            describe(run)
+        }
         _ if names_script && run.program != "npm" => in_each(run, &picked, |run| run.exec(words)),
         _ => _ = run.named(Class::Unknown, run.program),
     }
@@ -100,7 +135,12 @@ fn in_each(run: &mut Run, packages: &[PathBuf], start: impl Fn(&mut Run)) {
 
 fn run_all(run: &mut Run) {
     for task in run.parse(&Syntax::exact("")).operands() {
-        run.exec(&["npm", "run"].into_iter().chain(task.split_whitespace()).collect::<Vec<_>>());
+        run.exec(
+            &["npm", "run"]
+                .into_iter()
+                .chain(task.split_whitespace())
+                .collect::<Vec<_>>(),
+        );
     }
 }
 
@@ -114,9 +154,14 @@ struct Script<'a> {
 impl Script<'_> {
     /// Says whether the package has such a script.
     fn run_in(&self, run: &mut Run, folder: &Path) -> bool {
-        let Some(package) = Package::in_folder(run, folder) else { return false };
+        let Some(package) = Package::in_folder(run, folder) else {
+            return false;
+        };
         if let Some(text) = &package.unread {
-            let what = format!("the package file in {}, as it does not parse", import(&folder.to_string_lossy()));
+            let what = format!(
+                "the package file in {}, as it does not parse",
+                import(&folder.to_string_lossy())
+            );
             run.walker.leave_unread(&what, text);
         }
         let names = self.names_in(&package);
@@ -131,22 +176,44 @@ impl Script<'_> {
 
     /// `npm-run-all` and bun take a wildcard for a name, and pnpm a regular expression between slashes.
     fn names_in<'p>(&self, package: &'p Package) -> Vec<&'p str> {
-        let expression = self.name.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).map(Regex::new);
+        let expression = self
+            .name
+            .strip_prefix('/')
+            .and_then(|rest| rest.strip_suffix('/'))
+            .map(Regex::new);
         let is_meant = |name: &&str| match &expression {
             Some(Ok(expression)) => expression.is_match(name),
             Some(Err(_)) => true,
-            None => *name == self.name || (self.name.contains('*') && wildcard_matches(self.name, name)),
+            None => {
+                *name == self.name || (self.name.contains('*') && wildcard_matches(self.name, name))
+            }
         };
         package.script_names().filter(is_meant).collect()
     }
 
     fn run_stages(&self, run: &mut Run, package: &Package, folder: &Path, name: &str) {
         let arguments = self.arguments;
-        let stages = [(format!("pre{name}"), &[][..]), (name.to_owned(), arguments), (format!("post{name}"), &[])];
-        for (stage, arguments) in stages.into_iter().filter(|(stage, _)| self.has_stages || stage == name) {
-            let Some(text) = package.script(&stage) else { continue };
-            if run.walker.enter(&format!("{}#{stage}", folder.display()), &run.scope) {
-                let text = if arguments.is_empty() { text } else { text + " \"$@\"" };
+        let stages = [
+            (format!("pre{name}"), &[][..]),
+            (name.to_owned(), arguments),
+            (format!("post{name}"), &[]),
+        ];
+        for (stage, arguments) in stages
+            .into_iter()
+            .filter(|(stage, _)| self.has_stages || stage == name)
+        {
+            let Some(text) = package.script(&stage) else {
+                continue;
+            };
+            if run
+                .walker
+                .enter(&format!("{}#{stage}", folder.display()), &run.scope)
+            {
+                let text = if arguments.is_empty() {
+                    text
+                } else {
+                    text + " \"$@\""
+                };
                 run.shell_with(&text, &[&["sh"], arguments].concat());
                 run.walker.calls.pop();
             }
@@ -156,7 +223,11 @@ impl Script<'_> {
 
 fn nearest_package(run: &Run) -> Option<PathBuf> {
     let has = |folder: &Path, name: &str| run.exists(&import(&folder.join(name).to_string_lossy()));
-    let is_package =
-        |folder: &&Path| has(folder, "package.json") || (run.program == "pnpm" && has(folder, "package.yaml"));
-    run.path(".")?.ancestors().find(is_package).map(Path::to_owned)
+    let is_package = |folder: &&Path| {
+        has(folder, "package.json") || (run.program == "pnpm" && has(folder, "package.yaml"))
+    };
+    run.path(".")?
+        .ancestors()
+        .find(is_package)
+        .map(Path::to_owned)
 }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use guard_base::model::{Class, Extent, Mark, Pattern, Selection, Test};
+use guard_base::system::paths;
 use rules_sdk::Syntax;
 
 use super::Table;
@@ -10,8 +12,6 @@ use crate::analysis::run::Run;
 use crate::analysis::shell::escapes;
 use crate::analysis::unknown::{Empty, Listing, Shape, Unknown, import, is_known};
 use crate::facts::secrets::is_secret_name;
-use guard_base::model::{Class, Extent, Mark, Pattern, Selection, Test};
-use guard_base::system::paths;
 
 pub const PROGRAMS: Table = &[
     ("echo", echo),
@@ -31,41 +31,66 @@ pub const PROGRAMS: Table = &[
 
 const PATHS: Syntax = Syntax::gnu("-s|--suffix= --relative-to= -f|-e|-m|--canonicalize");
 const MKTEMP: Syntax = Syntax::gnu("-d|--directory -p= --tmpdir=? -t --suffix= -u|--dry-run");
-const LS: Syntax = Syntax::gnu("-a|--all -A|--almost-all -d|--directory -l -R|--recursive -I|--ignore= -w|--width=");
+const LS: Syntax = Syntax::gnu(
+    "-a|--all -A|--almost-all -d|--directory -l -R|--recursive -I|--ignore= -w|--width=",
+);
 
 /// A project's script takes the branch for this system.
 fn system_name(run: &mut Run) {
     match run.args.iter().all(|arg| arg == "-s") && run.scope.is_from_disk() && !run.is_remote() {
-        true => run.print(if cfg!(target_os = "macos") { "Darwin\n" } else { "Linux\n" }),
+        true => run.print(if cfg!(target_os = "macos") {
+            "Darwin\n"
+        } else {
+            "Linux\n"
+        }),
         false => print_something(run),
     }
 }
 
 fn echo(run: &mut Run) {
     let is_option = |arg: &&String| {
-        arg.strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+        arg.strip_prefix('-').is_some_and(|letters| {
+            !letters.is_empty() && letters.chars().all(|c| "neE".contains(c))
+        })
     };
-    let (options, words) = run.args.split_at(run.args.iter().take_while(is_option).count());
+    let (options, words) = run
+        .args
+        .split_at(run.args.iter().take_while(is_option).count());
     let (options, text) = (options.concat(), words.join(" "));
-    run.print(&if options.contains('e') { escapes::decode(&text) } else { text });
+    run.print(&if options.contains('e') {
+        escapes::decode(&text)
+    } else {
+        text
+    });
     run.print(if options.contains('n') { "" } else { "\n" });
 }
 
 fn printf(run: &mut Run) {
-    let Some((format, mut values)) = run.args.strip_prefix(&["--".to_owned()]).unwrap_or(run.args).split_first() else {
+    let Some((format, mut values)) = run
+        .args
+        .strip_prefix(&["--".to_owned()])
+        .unwrap_or(run.args)
+        .split_first()
+    else {
         return;
     };
     let format = escapes::decode(format);
     loop {
         let (unused, mut rest) = (values.len(), format.as_str());
         while let Some((plain, directive)) = rest.split_once('%') {
-            let Some(letter) = directive.find(|c: char| c.is_ascii_alphabetic() || c == '%') else { break };
+            let Some(letter) = directive.find(|c: char| c.is_ascii_alphabetic() || c == '%') else {
+                break;
+            };
             run.print(plain);
             match &directive[letter..=letter] {
                 "%" => run.print("%"),
                 kind => {
                     let value = values.split_off_first().map_or("", String::as_str);
-                    run.print(&if kind == "b" { escapes::decode(value) } else { value.to_owned() });
+                    run.print(&if kind == "b" {
+                        escapes::decode(value)
+                    } else {
+                        value.to_owned()
+                    });
                 }
             }
             rest = &directive[letter + 1..];
@@ -79,17 +104,22 @@ fn printf(run: &mut Run) {
 
 fn part_of_path(run: &mut Run) {
     let args = run.parse(&PATHS);
-    let Some(path) = args.operand(0).filter(|path| is_known(path)) else { return print_something(run) };
+    let Some(path) = args.operand(0).filter(|path| is_known(path)) else {
+        return print_something(run);
+    };
     let trimmed = path.trim_end_matches('/');
     let part = match (run.program, trimmed.rsplit_once('/')) {
         _ if trimmed.is_empty() && !path.is_empty() => "/",
-        ("dirname", Some((folder, _))) => {
-            Some(folder.trim_end_matches('/')).filter(|folder| !folder.is_empty()).unwrap_or("/")
-        }
+        ("dirname", Some((folder, _))) => Some(folder.trim_end_matches('/'))
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or("/"),
         ("dirname", None) => ".",
         (_, split) => {
             let name = split.map_or(trimmed, |(_, name)| name);
-            args.value("-s").or(args.operand(1)).and_then(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+            args.value("-s")
+                .or(args.operand(1))
+                .and_then(|suffix| name.strip_suffix(suffix))
+                .unwrap_or(name)
         }
     };
     run.print(&format!("{part}\n"));
@@ -98,7 +128,11 @@ fn part_of_path(run: &mut Run) {
 fn real_path(run: &mut Run) {
     let args = run.parse(&PATHS);
     let resolves = (run.program == "realpath" || args.has("-f")) && !args.has("--relative-to");
-    if let Some(path) = args.operand(0).filter(|word| resolves && !word.is_empty()).and_then(|word| run.path(word)) {
+    if let Some(path) = args
+        .operand(0)
+        .filter(|word| resolves && !word.is_empty())
+        .and_then(|word| run.path(word))
+    {
         print_path(run, &path);
     }
 }
@@ -117,7 +151,11 @@ fn make_temporary(run: &mut Run) {
         None => run.var("TMPDIR").unwrap_or_else(|| "/tmp".to_owned()) + "/",
     };
     let name = format!("{folder}{template}{}", run.index);
-    let name = if is_known(&name) { name } else { format!("/tmp/tmp.XXXXXX{}", run.index) };
+    let name = if is_known(&name) {
+        name
+    } else {
+        format!("/tmp/tmp.XXXXXX{}", run.index)
+    };
     if args.has("-d") && !args.has("-u") {
         run.creates_folder(&name);
     }
@@ -133,7 +171,10 @@ fn user_name(run: &mut Run) {
 }
 
 pub(super) fn find_program(run: &mut Run) {
-    let Some(name) = run.parse(&Syntax::exact("")).operand(0).filter(|_| run.program != "type" || run.args.len() > 1)
+    let Some(name) = run
+        .parse(&Syntax::exact(""))
+        .operand(0)
+        .filter(|_| run.program != "type" || run.args.len() > 1)
     else {
         return;
     };
@@ -150,7 +191,13 @@ pub(super) fn find_program(run: &mut Run) {
 
 /// One line for each variable that holds a secret, so that a later `grep` can leave it out.
 pub(super) fn print_environment(run: &mut Run) {
-    let wanted = if run.program == "printenv" { run.args } else { &[] }.iter().filter(|arg| !arg.starts_with('-'));
+    let wanted = if run.program == "printenv" {
+        run.args
+    } else {
+        &[]
+    }
+    .iter()
+    .filter(|arg| !arg.starts_with('-'));
     let wanted: Vec<_> = wanted.map(|name| run.var_or_unknown(name) + "\n").collect();
     if !wanted.is_empty() {
         return run.print(&wanted.concat());
@@ -158,33 +205,60 @@ pub(super) fn print_environment(run: &mut Run) {
     if run.is_throwaway() {
         return print_something(run);
     }
-    let inherited = run.machine().env.keys().filter(|name| run.walker.is_inherited(name, &run.scope));
-    for name in inherited.filter(|name| is_secret_name(name)).collect::<Vec<_>>() {
+    let inherited = run
+        .machine()
+        .env
+        .keys()
+        .filter(|name| run.walker.is_inherited(name, &run.scope));
+    for name in inherited
+        .filter(|name| is_secret_name(name))
+        .collect::<Vec<_>>()
+    {
         let value = run.var_or_unknown(name);
         run.print(&format!("{name}={value}\n"));
     }
     if run.scope.secrets_loaded {
-        run.named(Class::Read, "the variables loaded from a secret file").mark(Mark::Secret);
+        run.named(Class::Read, "the variables loaded from a secret file")
+            .mark(Mark::Secret);
     }
-    let rest = if run.scope.secrets_loaded { run.result_of_effect() } else { run.output_from("") };
+    let rest = if run.scope.secrets_loaded {
+        run.result_of_effect()
+    } else {
+        run.output_from("")
+    };
     run.print(&(rest + "\n"));
 }
 
 fn list(run: &mut Run) {
     let args = run.parse(&LS);
-    let operands = if args.operands().is_empty() { &["."] } else { args.operands() };
+    let operands = if args.operands().is_empty() {
+        &["."]
+    } else {
+        args.operands()
+    };
     if args.has("-l -R") {
         return;
     }
     for word in operands {
-        let line = match run.path(word).filter(|_| !args.has("-d") && run.is_folder(word)) {
+        let line = match run
+            .path(word)
+            .filter(|_| !args.has("-d") && run.is_folder(word))
+        {
             Some(root) => {
                 let names = Test::Name(Pattern::new(if args.has("-a -A") { "*" } else { "[!.]*" }));
                 let test = Test::All(vec![names, Test::Pick]);
-                let selection =
-                    Selection { spelled_root: String::new(), max_depth: 1, test, ..Selection::from_depth(1) };
+                let selection = Selection {
+                    spelled_root: String::new(),
+                    max_depth: 1,
+                    test,
+                    ..Selection::from_depth(1)
+                };
                 run.output_shaped(
-                    Shape::Listing(Listing { root, extent: Extent::Selected(Arc::new(selection)), bare: true }),
+                    Shape::Listing(Listing {
+                        root,
+                        extent: Extent::Selected(Arc::new(selection)),
+                        bare: true,
+                    }),
                     "",
                 )
             }
@@ -196,6 +270,8 @@ fn list(run: &mut Run) {
 
 /// Output that we cannot know, from a program that does not fail.
 fn print_something(run: &mut Run) {
-    let text = run.walker.unknown(Unknown::new(format!("$({})", run.program), Empty::Never));
+    let text = run
+        .walker
+        .unknown(Unknown::new(format!("$({})", run.program), Empty::Never));
     run.print(&(text + "\n"));
 }

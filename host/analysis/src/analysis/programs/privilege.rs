@@ -1,12 +1,16 @@
 //! Programs that run a command as another user.
 
+use guard_base::model::Class;
 use rules_sdk::Syntax;
 
 use super::{Table, shells, wrappers};
 use crate::analysis::run::Run;
-use guard_base::model::Class;
 
-pub const PROGRAMS: Table = &[("sudo doas pkexec run0 sudoedit", sudo), ("su runuser", su), ("nsenter", nsenter)];
+pub const PROGRAMS: Table = &[
+    ("sudo doas pkexec run0 sudoedit", sudo),
+    ("su runuser", su),
+    ("nsenter", nsenter),
+];
 
 const SUDO: Syntax = Syntax::gnu(
     "-u|--user= -g|--group= -p|--prompt= -C|--close-from= -D|--chdir= -R|--chroot= -T|--command-timeout= -U|--other-user= -r|--role= \
@@ -32,10 +36,14 @@ fn sudo(run: &mut Run) {
         return;
     }
     become_user(run, args.value("-u"));
-    args.value("-D").into_iter().for_each(|folder| run.change_dir(folder));
+    args.value("-D")
+        .into_iter()
+        .for_each(|folder| run.change_dir(folder));
     match wrappers::take_assignments(run, args.operands()) {
         [] => shells::run_input(run, &[]),
-        files if args.has("-e") || run.program == "sudoedit" => run.exec(&[&["ed"], files].concat()),
+        files if args.has("-e") || run.program == "sudoedit" => {
+            run.exec(&[&["ed"], files].concat())
+        }
         [text] if args.has("-i -s") => run.shell(text),
         argv => run.exec(argv),
     }
@@ -57,7 +65,9 @@ fn su(run: &mut Run) {
     if args.asks_for_help() || args.has("-V") {
         return;
     }
-    let user = args.value("-u").or(args.operands().iter().copied().find(|word| *word != "-"));
+    let user = args
+        .value("-u")
+        .or(args.operands().iter().copied().find(|word| *word != "-"));
     become_user(run, user);
     match args.value("-c") {
         Some(text) => run.shell(text),

@@ -5,20 +5,32 @@ pub(super) mod names_only;
 use std::sync::Arc;
 
 use base64::Engine;
+use guard_base::model::{Extent, Mark, Test};
 use rules_sdk::{Args, Syntax};
 
 use super::Table;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{self, Listing, Shape, is_known};
-use guard_base::model::{Extent, Mark, Test};
 
 pub const PROGRAMS: Table = &[
     ("cat pv", concatenate),
     ("head tail sort uniq tac shuf", pick_lines),
-    ("less more most bat batcat view nl od xxd hexdump hd strings rev fold fmt pr column paste join comm expand", show),
-    ("diff sdiff colordiff delta zcat zless bzcat xzcat iconv envsubst base32 uuencode vi vim nvim", show),
-    ("pygmentize highlight glow gron dasel crudini plutil get-content", show),
-    ("wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum cmp", summarise),
+    (
+        "less more most bat batcat view nl od xxd hexdump hd strings rev fold fmt pr column paste join comm expand",
+        show,
+    ),
+    (
+        "diff sdiff colordiff delta zcat zless bzcat xzcat iconv envsubst base32 uuencode vi vim nvim",
+        show,
+    ),
+    (
+        "pygmentize highlight glow gron dasel crudini plutil get-content",
+        show,
+    ),
+    (
+        "wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum cmp",
+        summarise,
+    ),
     ("tr", translate),
     ("cut", cut),
     ("awk gawk mawk nawk", awk),
@@ -27,20 +39,26 @@ pub const PROGRAMS: Table = &[
     ("pbcopy xclip xsel wl-copy", copy_to_clipboard),
 ];
 
-const LINES: Syntax = Syntax::gnu("-n|--lines= -c|--bytes= -k|--key= -t|--field-separator= -o|--output=");
-const CUT: Syntax = Syntax::gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= --complement");
+const LINES: Syntax =
+    Syntax::gnu("-n|--lines= -c|--bytes= -k|--key= -t|--field-separator= -o|--output=");
+const CUT: Syntax =
+    Syntax::gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= --complement");
 const AWK: Syntax = Syntax::gnu("-F|--field-separator= -v|--assign= -f|--file= -i|--include=");
-const JQ: Syntax =
-    Syntax::exact("-f|--from-file= -i|--inplace -n|--null-input --indent= -o|--output-format= --arg= --argjson=");
+const JQ: Syntax = Syntax::exact(
+    "-f|--from-file= -i|--inplace -n|--null-input --indent= -o|--output-format= --arg= --argjson=",
+);
 const BASE64: Syntax = Syntax::gnu("-d|-D|--decode -w|--wrap= -o|--output=");
 
 /// What the files hold, or standard input if there are none.
 pub(super) fn contents(run: &mut Run, files: &[&str]) -> String {
     let files = if files.is_empty() { &["-"] } else { files };
-    let texts = files
-        .iter()
-        .map(|file| run.read(file))
-        .map(|text| if text.ends_with(unknown::is_unknown) && files.len() > 1 { text + "\n" } else { text });
+    let texts = files.iter().map(|file| run.read(file)).map(|text| {
+        if text.ends_with(unknown::is_unknown) && files.len() > 1 {
+            text + "\n"
+        } else {
+            text
+        }
+    });
     texts.collect()
 }
 
@@ -67,14 +85,28 @@ fn concatenate(run: &mut Run) {
 }
 
 fn pick_lines(run: &mut Run) {
-    let args = run.parse(if run.program == "uniq" { &const { Syntax::gnu("") } } else { &LINES });
+    let args = run.parse(if run.program == "uniq" {
+        &const { Syntax::gnu("") }
+    } else {
+        &LINES
+    });
     let text = contents(run, args.operands());
     let keeps_all = ["sort", "uniq", "tac"].contains(&run.program);
-    let test = if keeps_all { Test::Always(true) } else { Test::Maybe };
+    let test = if keeps_all {
+        Test::Always(true)
+    } else {
+        Test::Maybe
+    };
     // Which lines survive is not worked out, so all of them may.
-    let output = match text.lines().all(|line| is_known(line) || run.walker.listing(line).is_some()) && !text.is_empty()
+    let output = match text
+        .lines()
+        .all(|line| is_known(line) || run.walker.listing(line).is_some())
+        && !text.is_empty()
     {
-        true => text.lines().map(|line| narrow(run, line, &test).unwrap_or_else(|| line.to_owned()) + "\n").collect(),
+        true => text
+            .lines()
+            .map(|line| narrow(run, line, &test).unwrap_or_else(|| line.to_owned()) + "\n")
+            .collect(),
         false => run.output_from(&text),
     };
     deliver(run, &args, &output);
@@ -99,7 +131,11 @@ fn summarise(run: &mut Run) {
 }
 
 fn copy_to_clipboard(run: &mut Run) {
-    let text = contents(run, run.parse(&Syntax::single_dash("-selection= -sel= -t=")).operands());
+    let text = contents(
+        run,
+        run.parse(&Syntax::single_dash("-selection= -sel= -t="))
+            .operands(),
+    );
     run.flow(&text, Mark::Saved);
 }
 
@@ -132,11 +168,25 @@ fn awk(run: &mut Run) {
     let args = run.parse(&AWK);
     let (program, files) = program_and_files(&args);
     let measures = ["length($2)", "$2==\"\"", "$2!=\"\""];
-    let rest = measures.iter().fold(program.replace(' ', ""), |program, measure| program.replace(measure, ""));
-    let prints_names =
-        args.value("-F") == Some("=") && rest.contains("$1") && !rest.contains("$2") && !rest.contains("$0");
-    for (start, rest) in program.split("system(\"").skip(1).filter_map(|call| call.split_once('"')) {
-        let computed = if rest.starts_with(')') { String::new() } else { run.unknown("…", "") };
+    let rest = measures
+        .iter()
+        .fold(program.replace(' ', ""), |program, measure| {
+            program.replace(measure, "")
+        });
+    let prints_names = args.value("-F") == Some("=")
+        && rest.contains("$1")
+        && !rest.contains("$2")
+        && !rest.contains("$0");
+    for (start, rest) in program
+        .split("system(\"")
+        .skip(1)
+        .filter_map(|call| call.split_once('"'))
+    {
+        let computed = if rest.starts_with(')') {
+            String::new()
+        } else {
+            run.unknown("…", "")
+        };
         run.typed_text(&format!("{start}{computed}"));
     }
     match args.value("-i") {
@@ -156,13 +206,17 @@ fn program_and_files<'a, 'b>(args: &'b Args<'a>) -> (&'a str, &'b [&'a str]) {
 fn query(run: &mut Run) {
     let args = run.parse(&JQ);
     // `--arg` takes two words, of which the syntax has consumed one.
-    let operands = args.operands().get(args.count("--arg --argjson")..).unwrap_or_default();
+    let operands = args
+        .operands()
+        .get(args.count("--arg --argjson")..)
+        .unwrap_or_default();
     let (program, files) = match operands.split_first() {
         Some((program, files)) if !args.has("-f") => (*program, files),
         _ => ("", operands),
     };
     let last_step = program.rsplit('|').next().unwrap_or(program).trim();
-    let shows_only_shape = ["keys", "keys[]", "keys_unsorted", "length", "type", "empty"].contains(&last_step)
+    let shows_only_shape = ["keys", "keys[]", "keys_unsorted", "length", "type", "empty"]
+        .contains(&last_step)
         || last_step.starts_with("has(");
     match args.has("-i") {
         true => run.exec(&[&["sed", "-i", "-e", "p", "--"], files].concat()),
@@ -174,7 +228,14 @@ fn base64(run: &mut Run) {
     let args = run.parse(&BASE64);
     let text = contents(run, args.operands());
     let packed = || text.split_whitespace().collect::<String>();
-    let decoded = args.has("-d").then(|| base64::engine::general_purpose::STANDARD.decode(packed()).ok()).flatten();
+    let decoded = args
+        .has("-d")
+        .then(|| {
+            base64::engine::general_purpose::STANDARD
+                .decode(packed())
+                .ok()
+        })
+        .flatten();
     let output = match decoded {
         Some(bytes) => unknown::import(&String::from_utf8_lossy(&bytes)),
         None => run.output_from(&text),

@@ -1,11 +1,11 @@
 //! Programs that delete files.
 
+use guard_base::model::{Class, Mark, Marks};
 use rules_sdk::Syntax;
 
 use super::Table;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::{Class, Mark, Marks};
 
 pub const PROGRAMS: Table = &[
     ("rm grm srm unlink", remove),
@@ -19,8 +19,10 @@ pub const PROGRAMS: Table = &[
 const RM: Syntax = Syntax::gnu(
     "-f|--force -r|-R|--recursive -d|--dir -v|--verbose --interactive=? --one-file-system --preserve-root=? --help --version",
 );
-const RIMRAF: Syntax = Syntax::exact("-d|--dry-run --no-glob --cwd= --impl= --tmp= --max-retries= --backoff=");
-const SHRED: Syntax = Syntax::gnu("-n|--iterations= -s|--size= -u --remove=? --random-source= --help --version");
+const RIMRAF: Syntax =
+    Syntax::exact("-d|--dry-run --no-glob --cwd= --impl= --tmp= --max-retries= --backoff=");
+const SHRED: Syntax =
+    Syntax::gnu("-n|--iterations= -s|--size= -u --remove=? --random-source= --help --version");
 
 fn remove(run: &mut Run) {
     let args = run.parse(&RM);
@@ -28,19 +30,36 @@ fn remove(run: &mut Run) {
     if run.parse(&RM.options_first()).has("--help --version") {
         return;
     }
-    let reach = if args.has("-r") { Reach::NamedTree } else { Reach::Name };
+    let reach = if args.has("-r") {
+        Reach::NamedTree
+    } else {
+        Reach::Name
+    };
     for word in args.operands() {
-        run.file(Class::Delete, word, reach).mark(Marks::when(args.has("-f"), Mark::Forced));
+        run.file(Class::Delete, word, reach)
+            .mark(Marks::when(args.has("-f"), Mark::Forced));
     }
     run.print("");
 }
 
 /// PowerShell's options may be cut short, in any letter case.
 fn remove_item(run: &mut Run) {
-    let (options, words): (Vec<_>, Vec<_>) = run.args.iter().partition(|word| word.starts_with('-'));
-    let has = |name: &str| options.iter().any(|option| name.starts_with(&option.to_ascii_lowercase()));
-    let reach = if has("-recurse") { Reach::NamedTree } else { Reach::Name };
-    words.iter().filter(|_| !has("-whatif")).for_each(|word| _ = run.file(Class::Delete, word, reach));
+    let (options, words): (Vec<_>, Vec<_>) =
+        run.args.iter().partition(|word| word.starts_with('-'));
+    let has = |name: &str| {
+        options
+            .iter()
+            .any(|option| name.starts_with(&option.to_ascii_lowercase()))
+    };
+    let reach = if has("-recurse") {
+        Reach::NamedTree
+    } else {
+        Reach::Name
+    };
+    words
+        .iter()
+        .filter(|_| !has("-whatif"))
+        .for_each(|word| _ = run.file(Class::Delete, word, reach));
 }
 
 /// `rmdir` takes only empty folders, however many it is given.
@@ -55,8 +74,14 @@ fn remove_trees(run: &mut Run) {
     if args.asks_for_help() || args.has("--dry-run") {
         return;
     }
-    args.value("--cwd").into_iter().for_each(|folder| run.change_dir(folder));
-    for pattern in args.operands().iter().filter(|pattern| !pattern.starts_with('!')) {
+    args.value("--cwd")
+        .into_iter()
+        .for_each(|folder| run.change_dir(folder));
+    for pattern in args
+        .operands()
+        .iter()
+        .filter(|pattern| !pattern.starts_with('!'))
+    {
         match pattern.split_once("**/") {
             Some((root, name)) if !name.contains('/') => run.exec(&[
                 "find",
@@ -69,24 +94,34 @@ fn remove_trees(run: &mut Run) {
                 "{}",
                 "+",
             ]),
-            _ => run
-                .glob(pattern)
-                .iter()
-                .for_each(|word| _ = run.file(Class::Delete, word, Reach::NamedTree).mark(Mark::Forced)),
+            _ => run.glob(pattern).iter().for_each(|word| {
+                _ = run
+                    .file(Class::Delete, word, Reach::NamedTree)
+                    .mark(Mark::Forced)
+            }),
         }
     }
 }
 
 fn move_to_trash(run: &mut Run) {
     for word in run.parse(&Syntax::gnu("")).operands() {
-        run.file(Class::Move, word, if run.is_folder(word) { Reach::NamedTree } else { Reach::Name });
+        run.file(
+            Class::Move,
+            word,
+            if run.is_folder(word) {
+                Reach::NamedTree
+            } else {
+                Reach::Name
+            },
+        );
     }
 }
 
 fn shred(run: &mut Run) {
     let args = run.parse(&SHRED);
     for word in args.operands().iter().filter(|_| !args.asks_for_help()) {
-        run.file(Class::Write, word, Reach::File).mark(Mark::Replaces);
+        run.file(Class::Write, word, Reach::File)
+            .mark(Mark::Replaces);
         if args.has("-u --remove") {
             run.file(Class::Delete, word, Reach::Name);
         }

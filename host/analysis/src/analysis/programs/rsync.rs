@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use guard_base::model::{Class, Extent, Mark, Marks, Pattern, Selection, Target, Test};
 use rules_sdk::{Args, Syntax};
 
 use super::{Table, copies, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::{Class, Extent, Mark, Marks, Pattern, Selection, Target, Test};
 
 pub const PROGRAMS: Table = &[("rclone", rclone), ("rsync", rsync)];
 
@@ -20,13 +20,20 @@ const RSYNC: Syntax = Syntax::exact(
 
 /// The host and path of `[user@]host:path`.
 fn remote(word: &str) -> Option<(&str, &str)> {
-    let split = word.strip_prefix("rsync://").map_or_else(|| word.split_once(':'), |rest| rest.split_once('/'));
-    split.filter(|(host, _)| !host.contains('/')).map(|(host, path)| (host.rsplit('@').next().unwrap_or(host), path))
+    let split = word
+        .strip_prefix("rsync://")
+        .map_or_else(|| word.split_once(':'), |rest| rest.split_once('/'));
+    split
+        .filter(|(host, _)| !host.contains('/'))
+        .map(|(host, path)| (host.rsplit('@').next().unwrap_or(host), path))
 }
 
 fn rsync(run: &mut Run) {
     let args = run.parse(&RSYNC);
-    let Some((destination, sources)) = args.operands().split_last().filter(|_| !args.has("-n --list-only --help"))
+    let Some((destination, sources)) = args
+        .operands()
+        .split_last()
+        .filter(|_| !args.has("-n --list-only --help"))
     else {
         return;
     };
@@ -51,8 +58,12 @@ fn rsync(run: &mut Run) {
             let text = run.read_tree(source);
             network::connect(run, &format!("ssh://{host}"), &text);
             if deletes {
-                let target = Target::RemoteFile { host: run.show(host), path: run.show(path) };
-                run.effect(Class::Delete, target).mark(Marks::from(Mark::Recursive) | Mark::Sweeping);
+                let target = Target::RemoteFile {
+                    host: run.show(host),
+                    path: run.show(path),
+                };
+                run.effect(Class::Delete, target)
+                    .mark(Marks::from(Mark::Recursive) | Mark::Sweeping);
             }
         } else {
             if deletes {
@@ -63,7 +74,13 @@ fn rsync(run: &mut Run) {
                     network::connect(run, &format!("ssh://{host}"), "");
                     run.file(Class::Write, &landing, Reach::Tree);
                 }
-                None => copies::copy_one(run, source, &landing, true, !args.has("-b --ignore-existing")),
+                None => copies::copy_one(
+                    run,
+                    source,
+                    &landing,
+                    true,
+                    !args.has("-b --ignore-existing"),
+                ),
             }
         }
         if args.has("--remove-source-files") && remote(source).is_none() {
@@ -78,22 +95,34 @@ fn delete_extras(run: &mut Run, args: &Args, folder: &str) {
         run.file(Class::Delete, folder, Reach::Tree);
         return;
     };
-    let spared = args.values("--exclude").into_iter().filter(|_| !args.has("--delete-excluded")).map(|pattern| {
-        let pattern = pattern.trim_end_matches('/');
-        let test = match pattern.contains('/') {
-            true => Test::Path(Pattern::new(&format!("./{}", pattern.trim_start_matches('/')))),
-            false => Test::Name(Pattern::new(pattern)),
-        };
-        Test::All(vec![test, Test::Prune])
-    });
-    let selection = Selection { test: Test::Any(spared.chain([Test::Pick]).collect()), ..Selection::from_depth(1) };
+    let spared = args
+        .values("--exclude")
+        .into_iter()
+        .filter(|_| !args.has("--delete-excluded"))
+        .map(|pattern| {
+            let pattern = pattern.trim_end_matches('/');
+            let test = match pattern.contains('/') {
+                true => Test::Path(Pattern::new(&format!(
+                    "./{}",
+                    pattern.trim_start_matches('/')
+                ))),
+                false => Test::Name(Pattern::new(pattern)),
+            };
+            Test::All(vec![test, Test::Prune])
+        });
+    let selection = Selection {
+        test: Test::Any(spared.chain([Test::Pick]).collect()),
+        ..Selection::from_depth(1)
+    };
     let doomed = run.listing(root, Extent::Selected(Arc::new(selection)));
     run.file(Class::Delete, &doomed, Reach::Name);
 }
 
 /// Packs judge what it does to a remote, whose name ends in a colon.
 fn rclone(run: &mut Run) {
-    let args = run.parse(&Syntax::exact("-n|--dry-run --exclude= --include= --filter= --config= --transfers="));
+    let args = run.parse(&Syntax::exact(
+        "-n|--dry-run --exclude= --include= --filter= --config= --transfers=",
+    ));
     match args.operands() {
         _ if args.has("--dry-run --include --filter") => {}
         ["sync", source, folder] if !source.contains(':') && !folder.contains(':') => {

@@ -6,22 +6,34 @@ use super::Table;
 use crate::analysis::run::Run;
 
 pub const PROGRAMS: Table = &[
-    ("npx bunx pnpx", |run| run_package(run, &run.args.iter().map(String::as_str).collect::<Vec<_>>())),
+    ("npx bunx pnpx", |run| {
+        run_package(
+            run,
+            &run.args.iter().map(String::as_str).collect::<Vec<_>>(),
+        )
+    }),
     ("uv", |run| match run.args.first() {
         Some(subcommand) if subcommand == "venv" => run.exec(run.args),
         _ => after(run, &["run", "tool run"], UV),
     }),
     ("uvx", |run| after(run, &[""], UV)),
-    ("poetry pipenv pdm hatch rye pixi pipx devbox volta", |run| {
-        after(
-            run,
-            &["run"],
-            "-C|--directory= -e|--environment= --spec= --node= --npm= --yarn= --python= --pip-args= --index-url= \
+    (
+        "poetry pipenv pdm hatch rye pixi pipx devbox volta",
+        |run| {
+            after(
+                run,
+                &["run"],
+                "-C|--directory= -e|--environment= --spec= --node= --npm= --yarn= --python= --pip-args= --index-url= \
              -P|--project= --manifest-path= --config=",
-        )
+            )
+        },
+    ),
+    ("conda mamba micromamba", |run| {
+        after(run, &["run"], "-n|--name= -p|--prefix= --cwd|--directory=")
     }),
-    ("conda mamba micromamba", |run| after(run, &["run"], "-n|--name= -p|--prefix= --cwd|--directory=")),
-    ("bundle bundler asdf pyenv rbenv fnm composer", |run| after(run, &["exec"], "--gemfile= --using=")),
+    ("bundle bundler asdf pyenv rbenv fnm composer", |run| {
+        after(run, &["exec"], "--gemfile= --using=")
+    }),
     ("direnv", |run| after(run, &["exec *"], "")),
     ("rustup", |run| after(run, &["run *"], "")),
     ("perf", |run| after(run, &["stat", "record"], PERF)),
@@ -33,12 +45,20 @@ pub const PROGRAMS: Table = &[
         )
     }),
     ("mise lerna", after_separator),
-    ("dotenv dotenvx env-cmd doppler op infisical aws-vault chamber railway", |run| {
-        run.scope.secrets_loaded = true;
-        after_separator(run);
-    }),
+    (
+        "dotenv dotenvx env-cmd doppler op infisical aws-vault chamber railway",
+        |run| {
+            run.scope.secrets_loaded = true;
+            after_separator(run);
+        },
+    ),
     ("nix nix-shell", nix),
-    ("concurrently", |run| run.parse(&CONCURRENTLY).operands().iter().for_each(|text| run.shell(text))),
+    ("concurrently", |run| {
+        run.parse(&CONCURRENTLY)
+            .operands()
+            .iter()
+            .for_each(|text| run.shell(text))
+    }),
 ];
 
 const UV: &str = "--with|-w= --with-editable= --with-requirements= --from= -p|--python= --project= --directory= --package= \
@@ -60,13 +80,22 @@ const CONCURRENTLY: Syntax =
 fn after(run: &mut Run, subcommands: &[&str], options: &'static str) {
     let syntax = Syntax::exact(options).options_first();
     let outer = run.parse(&syntax);
-    let Some(inner) = subcommands.iter().find_map(|subcommand| outer.subcommand(subcommand, &syntax)) else {
+    let Some(inner) = subcommands
+        .iter()
+        .find_map(|subcommand| outer.subcommand(subcommand, &syntax))
+    else {
         return run.describe_stranger();
     };
     run.scope.secrets_loaded |= inner.has("--env-file");
-    outer.value("--directory").or(inner.value("--directory")).into_iter().for_each(|folder| run.change_dir(folder));
-    let runs_python =
-        inner.has("--module") || inner.operand(0).is_some_and(|file| file.ends_with(".py") || file == "-");
+    outer
+        .value("--directory")
+        .or(inner.value("--directory"))
+        .into_iter()
+        .for_each(|folder| run.change_dir(folder));
+    let runs_python = inner.has("--module")
+        || inner
+            .operand(0)
+            .is_some_and(|file| file.ends_with(".py") || file == "-");
     let python: &[&str] = if inner.has("--module") {
         &["python3", "-m"]
     } else if runs_python {
@@ -88,7 +117,11 @@ fn after_separator(run: &mut Run) {
 }
 
 fn nix(run: &mut Run) {
-    let mut rest = run.args.iter().skip_while(|word| !["-c", "--command", "--run"].contains(&word.as_str())).skip(1);
+    let mut rest = run
+        .args
+        .iter()
+        .skip_while(|word| !["-c", "--command", "--run"].contains(&word.as_str()))
+        .skip(1);
     match run.program {
         "nix-shell" => rest.next().into_iter().for_each(|text| run.shell(text)),
         _ => run.exec(&rest.collect::<Vec<_>>()),
@@ -101,8 +134,11 @@ pub(super) fn run_package(run: &mut Run, words: &[&str]) {
     match (args.value("-c"), args.operands()) {
         (Some(text), _) => run.shell(text),
         (None, [package, rest @ ..]) => {
-            let name =
-                package.rsplit_once('@').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(package);
+            let name = package
+                .rsplit_once('@')
+                .map(|(name, _)| name)
+                .filter(|name| !name.is_empty())
+                .unwrap_or(package);
             run.exec(&[&[name], rest.strip_prefix(&["--"]).unwrap_or(rest)].concat());
         }
         (None, []) => {}

@@ -1,16 +1,22 @@
 //! Programs that signal processes, and those that list them for it.
 
+use guard_base::model::Class;
 use rules_sdk::Syntax;
 
 use super::Table;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::Shape;
-use guard_base::model::Class;
 
 pub const PROGRAMS: Table = &[
     ("kill", kill),
-    ("pkill killall", |run| picked_by_name(run).into_iter().for_each(|name| _ = run.named(Class::Signal, name))),
-    ("killall5", |run| _ = run.named(Class::Signal, EVERY_PROCESS)),
+    ("pkill killall", |run| {
+        picked_by_name(run)
+            .into_iter()
+            .for_each(|name| _ = run.named(Class::Signal, name))
+    }),
+    ("killall5", |run| {
+        _ = run.named(Class::Signal, EVERY_PROCESS)
+    }),
 ];
 
 pub const LISTERS: Table = &[("pgrep pidof", list_by_name), ("ps", list_ids)];
@@ -20,8 +26,9 @@ const EVERY_PROCESS: &str = "-1";
 /// Stands for the ids of all processes in a listing, where `-1` would pass for a signal.
 const EVERY_ID: &str = "every-process";
 
-const BY_NAME: Syntax =
-    Syntax::exact("-u|--user|--euid= -U|--uid= -P|--parent= -g|--pgroup= -s|--signal= -t|--terminal= -F|--pidfile=");
+const BY_NAME: Syntax = Syntax::exact(
+    "-u|--user|--euid= -U|--uid= -P|--parent= -g|--pgroup= -s|--signal= -t|--terminal= -F|--pidfile=",
+);
 
 fn kill(run: &mut Run) {
     let words: Vec<_> = run.args.iter().map(String::as_str).collect();
@@ -32,21 +39,42 @@ fn kill(run: &mut Run) {
         all => all,
     };
     for &process in processes.iter().filter(|word| **word != "--") {
-        run.named(Class::Signal, if process == EVERY_ID { EVERY_PROCESS } else { process });
+        run.named(
+            Class::Signal,
+            if process == EVERY_ID {
+                EVERY_PROCESS
+            } else {
+                process
+            },
+        );
     }
 }
 
 /// A name stands for the ids of its processes, so that a later `kill` is judged as `pkill` would be.
 fn list_by_name(run: &mut Run) {
     if let Some(&name) = picked_by_name(run).first() {
-        print_ids(run, if name == EVERY_PROCESS { EVERY_ID } else { name });
+        print_ids(
+            run,
+            if name == EVERY_PROCESS {
+                EVERY_ID
+            } else {
+                name
+            },
+        );
     }
 }
 
 fn list_ids(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu("-o|--format= -u|-U|--user= -p|--pid= -C= --ppid="));
-    let lists_all = args.has("-e -A -x -u") || args.operand(0).is_some_and(|letters| letters.contains('x'));
-    if lists_all && args.value("-o").is_some_and(|columns| columns.trim_end_matches('=') == "pid") {
+    let args = run.parse(&Syntax::gnu(
+        "-o|--format= -u|-U|--user= -p|--pid= -C= --ppid=",
+    ));
+    let lists_all =
+        args.has("-e -A -x -u") || args.operand(0).is_some_and(|letters| letters.contains('x'));
+    if lists_all
+        && args
+            .value("-o")
+            .is_some_and(|columns| columns.trim_end_matches('=') == "pid")
+    {
         print_ids(run, EVERY_ID);
     }
 }
@@ -59,20 +87,37 @@ fn print_ids(run: &mut Run, name: &str) {
 fn picked_by_name<'a>(run: &Run<'a, '_>) -> Vec<&'a str> {
     let is_signal = |word: &&String| {
         word.len() > 2
-            && word
-                .strip_prefix('-')
-                .is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit()))
+            && word.strip_prefix('-').is_some_and(|name| {
+                name.chars()
+                    .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+            })
     };
     if run.args.first().is_some_and(|signal| signal == "-0") {
         return Vec::new();
     }
-    let words: Vec<_> = run.args.iter().filter(|word| !is_signal(word)).map(String::as_str).collect();
+    let words: Vec<_> = run
+        .args
+        .iter()
+        .filter(|word| !is_signal(word))
+        .map(String::as_str)
+        .collect();
     let args = BY_NAME.parse(&words);
     let is_narrowed = args.has("-P -g -t -F");
     if args.operands().is_empty() && args.has("-u -U") && !is_narrowed {
         return vec![EVERY_PROCESS];
     }
     let matches_all = |name: &str| name.chars().all(|c| ".*^$+".contains(c)) && !is_narrowed;
-    let names = words.iter().copied().filter(|word| args.operands().contains(word));
-    names.map(|name| if matches_all(name) { EVERY_PROCESS } else { name }).collect()
+    let names = words
+        .iter()
+        .copied()
+        .filter(|word| args.operands().contains(word));
+    names
+        .map(|name| {
+            if matches_all(name) {
+                EVERY_PROCESS
+            } else {
+                name
+            }
+        })
+        .collect()
 }

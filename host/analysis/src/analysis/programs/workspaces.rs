@@ -12,24 +12,39 @@ use crate::analysis::run::Run;
 
 /// The folder of each package that a selector names, by its name or its path.
 pub fn select(run: &mut Run, selectors: &[&str]) -> Vec<PathBuf> {
-    let Some(here) = run.path(".") else { return Vec::new() };
-    let Some((root, patterns)) = here.ancestors().find_map(|root| Some((root, patterns(run, root)?))) else {
+    let Some(here) = run.path(".") else {
+        return Vec::new();
+    };
+    let Some((root, patterns)) = here
+        .ancestors()
+        .find_map(|root| Some((root, patterns(run, root)?)))
+    else {
         return Vec::new();
     };
     let mut search = Search::default();
     for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
-        let parts: Vec<_> = pattern.split('/').filter(|part| !["", "."].contains(part)).collect();
+        let parts: Vec<_> = pattern
+            .split('/')
+            .filter(|part| !["", "."].contains(part))
+            .collect();
         search.descend(root, &parts);
     }
     if search.folders_seen > limits::WORKSPACE_FOLDERS {
-        run.cannot_check(&format!("a workspace of over {} folders", limits::WORKSPACE_FOLDERS));
+        run.cannot_check(&format!(
+            "a workspace of over {} folders",
+            limits::WORKSPACE_FOLDERS
+        ));
     }
     search.found.sort();
     search.found.dedup();
-    search.found.retain(|folder| match Package::in_folder(run, folder) {
-        Some(package) => selectors.iter().any(|selector| picks(run, selector, &package, folder)),
-        None => false,
-    });
+    search
+        .found
+        .retain(|folder| match Package::in_folder(run, folder) {
+            Some(package) => selectors
+                .iter()
+                .any(|selector| picks(run, selector, &package, folder)),
+            None => false,
+        });
     search.found
 }
 
@@ -39,11 +54,14 @@ fn picks(run: &Run, selector: &str, package: &Package, folder: &Path) -> bool {
     let name = package.fields["name"].as_str().unwrap_or_default();
     let unscoped = name.rsplit('/').next().unwrap_or(name);
     let matches_path = |path: PathBuf| {
-        folder.starts_with(&path) || wildcard_matches(&path.to_string_lossy(), &folder.to_string_lossy())
+        folder.starts_with(&path)
+            || wildcard_matches(&path.to_string_lossy(), &folder.to_string_lossy())
     };
     is_computed
         || package.unread.is_some()
-        || [name, unscoped].iter().any(|name| wildcard_matches(selector, name))
+        || [name, unscoped]
+            .iter()
+            .any(|name| wildcard_matches(selector, name))
         || run.path(selector).is_some_and(matches_path)
 }
 
@@ -57,14 +75,25 @@ fn patterns(run: &mut Run, root: &Path) -> Option<Vec<String>> {
         },
         None => {
             let mut package = Package::in_folder(run, root)?;
-            if package.unread.is_some_and(|text| text.contains("workspaces")) {
+            if package
+                .unread
+                .is_some_and(|text| text.contains("workspaces"))
+            {
                 return anywhere();
             }
             package.fields.get_mut("workspaces")?.take()
         }
     };
-    let patterns = listed.as_array().or_else(|| listed["packages"].as_array())?;
-    Some(patterns.iter().filter_map(Value::as_str).map(str::to_owned).collect())
+    let patterns = listed
+        .as_array()
+        .or_else(|| listed["packages"].as_array())?;
+    Some(
+        patterns
+            .iter()
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 #[derive(Default)]
@@ -80,7 +109,9 @@ impl Search {
         if self.folders_seen > limits::WORKSPACE_FOLDERS {
             return;
         }
-        let Some((&part, rest)) = parts.split_first() else { return self.found.push(folder.to_owned()) };
+        let Some((&part, rest)) = parts.split_first() else {
+            return self.found.push(folder.to_owned());
+        };
         if !part.contains(['*', '?', '{', '[']) {
             return self.descend(&folder.join(part), rest);
         }

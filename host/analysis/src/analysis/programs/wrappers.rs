@@ -9,17 +9,34 @@ use crate::analysis::unknown::is_known;
 pub const PROGRAMS: Table = &[
     ("env genv cross-env", env),
     ("command", command),
-    ("nohup gnohup setsid busybox toybox builtin unbuffer chronic corepack shx noglob eatmydata", |run| {
+    (
+        "nohup gnohup setsid busybox toybox builtin unbuffer chronic corepack shx noglob eatmydata",
+        |run| wrap(run, "", 0),
+    ),
+    ("valgrind firejail catchsegv nocache", |run| {
         wrap(run, "", 0)
     }),
-    ("valgrind firejail catchsegv nocache", |run| wrap(run, "", 0)),
     ("exec", |run| wrap(run, "-a=", 0)),
-    ("fakeroot", |run| wrap(run, "-l|--lib= -f|--faked= -s= -i= -b|--fd-base=", 0)),
-    ("time gtime", |run| wrap(run, "-f|--format= -o|--output=", 0)),
+    ("fakeroot", |run| {
+        wrap(run, "-l|--lib= -f|--faked= -s= -i= -b|--fd-base=", 0)
+    }),
+    ("time gtime", |run| {
+        wrap(run, "-f|--format= -o|--output=", 0)
+    }),
     ("nice gnice", |run| wrap(run, "-n|--adjustment=", 0)),
-    ("ionice", |run| wrap(run, "-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid=", 0)),
-    ("stdbuf gstdbuf", |run| wrap(run, "-i|--input= -o|--output= -e|--error=", 0)),
-    ("timeout gtimeout", |run| wrap(run, "-k|--kill-after= -s|--signal=", 1)),
+    ("ionice", |run| {
+        wrap(
+            run,
+            "-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid=",
+            0,
+        )
+    }),
+    ("stdbuf gstdbuf", |run| {
+        wrap(run, "-i|--input= -o|--output= -e|--error=", 0)
+    }),
+    ("timeout gtimeout", |run| {
+        wrap(run, "-k|--kill-after= -s|--signal=", 1)
+    }),
     ("taskset gosu su-exec", |run| wrap(run, "", 1)),
     ("chrt", chrt),
     ("caffeinate", |run| wrap(run, "-t= -w=", 0)),
@@ -27,16 +44,32 @@ pub const PROGRAMS: Table = &[
     ("ltrace", |run| wrap(run, LTRACE, 0)),
     ("unshare", |run| wrap(run, UNSHARE, 0)),
     ("systemd-run", |run| wrap(run, SYSTEMD_RUN, 0)),
-    ("systemd-inhibit", |run| wrap(run, "--what= --who= --why= --mode=", 0)),
-    ("torsocks", |run| wrap(run, "-u|--user= -p|--pass= -a|--address= -P|--port=", 0)),
+    ("systemd-inhibit", |run| {
+        wrap(run, "--what= --who= --why= --mode=", 0)
+    }),
+    ("torsocks", |run| {
+        wrap(run, "-u|--user= -p|--pass= -a|--address= -P|--port=", 0)
+    }),
     ("proxychains proxychains4", |run| wrap(run, "-f=", 0)),
     ("xvfb-run", |run| wrap(run, XVFB_RUN, 0)),
-    ("xcrun", |run| start(run, Syntax::single_dash("-sdk= -toolchain="), 0)),
-    ("arch", |run| start(run, Syntax::single_dash("-arch= -d= -e="), 0)),
+    ("xcrun", |run| {
+        start(run, Syntax::single_dash("-sdk= -toolchain="), 0)
+    }),
+    ("arch", |run| {
+        start(run, Syntax::single_dash("-arch= -d= -e="), 0)
+    }),
     ("sandbox-exec", |run| wrap(run, "-f= -n= -p= -D=", 0)),
     ("ssh-agent", |run| wrap(run, "-a= -t= -E= -O= -P=", 0)),
-    ("dbus-run-session", |run| wrap(run, "--config-file= --dbus-daemon=", 0)),
-    ("wsl", |run| wrap(run, "-d|--distribution= --distribution-id= -u|--user= --cd= --shell-type=", 0)),
+    ("dbus-run-session", |run| {
+        wrap(run, "--config-file= --dbus-daemon=", 0)
+    }),
+    ("wsl", |run| {
+        wrap(
+            run,
+            "-d|--distribution= --distribution-id= -u|--user= --cd= --shell-type=",
+            0,
+        )
+    }),
     ("srun", |run| start(run, Syntax::exact(SRUN), 0)),
     ("mpirun mpiexec", mpirun),
     ("faketime", |run| wrap(run, "-p= --date-prog=", 1)),
@@ -66,8 +99,7 @@ const SYSTEMD_RUN: &str = "-u|--unit= -p|--property= -E|--setenv= -H|--host= -M|
     --description= --slice= --service-type= --uid= --gid= --nice= --working-directory= --expand-environment= \
     --on-active= --on-boot= --on-startup= --on-unit-active= --on-unit-inactive= --on-calendar= --timer-property= \
     --path-property= --socket-property= --job-mode= --json= --background=";
-const XVFB_RUN: &str =
-    "-e|--error-file= -f|--auth-file= -n|--server-num= -p|--xauth-protocol= -s|--server-args= -w|--wait=";
+const XVFB_RUN: &str = "-e|--error-file= -f|--auth-file= -n|--server-num= -p|--xauth-protocol= -s|--server-args= -w|--wait=";
 const SRUN: &str = "-n|--ntasks= -N|--nodes= -c|--cpus-per-task= -p|--partition= -t|--time= -A|--account= \
     -J|--job-name= -o|--output= -e|--error= -i|--input= -D|--chdir= -w|--nodelist= -x|--exclude= -C|--constraint= \
     -G|--gpus= -q|--qos= -d|--dependency= -m|--distribution= -M|--clusters= -L|--licenses= -b|--begin= -W|--wait= \
@@ -94,8 +126,10 @@ const ENV: Syntax = Syntax::gnu(
     "-i|--ignore-environment -u|--unset= -C|--chdir= -S|--split-string= -a|--argv0= -P= -L= -U= --help --version",
 )
 .options_first();
-const CHRT: Syntax = Syntax::gnu("-T|--sched-runtime= -P|--sched-period= -D|--sched-deadline=").options_first();
-const FLOCK: Syntax = Syntax::gnu("-w|--wait|--timeout= -E|--conflict-exit-code= --start= --length=").options_first();
+const CHRT: Syntax =
+    Syntax::gnu("-T|--sched-runtime= -P|--sched-period= -D|--sched-deadline=").options_first();
+const FLOCK: Syntax =
+    Syntax::gnu("-w|--wait|--timeout= -E|--conflict-exit-code= --start= --length=").options_first();
 const WATCHEXEC: Syntax = Syntax::exact(
     "-e|--exts= -w|--watch= -W|--watch-non-recursive= -F|--watch-file= -i|--ignore= -f|--filter= -j|--filter-prog= \
      -E|--env= -o|--on-busy-update= -d|--debounce= -s|--signal= --stop-signal= --stop-timeout= --delay-run= --shell= \
@@ -119,7 +153,9 @@ fn start(run: &mut Run, syntax: Syntax, own: usize) {
 /// The priority may be left out.
 fn chrt(run: &mut Run) {
     match run.parse(&CHRT).operands() {
-        [priority, argv @ ..] if priority.parse::<u32>().is_ok() || !is_known(priority) => run.exec(argv),
+        [priority, argv @ ..] if priority.parse::<u32>().is_ok() || !is_known(priority) => {
+            run.exec(argv)
+        }
         argv => run.exec(argv),
     }
 }
@@ -136,8 +172,17 @@ fn setarch(run: &mut Run) {
 fn mpirun(run: &mut Run) {
     let mut words = run.args;
     while let [option, rest @ ..] = words {
-        let Some(name) = option.strip_prefix('-').map(|name| name.trim_start_matches('-')) else { break };
-        let values = if lists(MPIRUN_PAIRS, name) { 2 } else { usize::from(lists(MPIRUN, name)) };
+        let Some(name) = option
+            .strip_prefix('-')
+            .map(|name| name.trim_start_matches('-'))
+        else {
+            break;
+        };
+        let values = if lists(MPIRUN_PAIRS, name) {
+            2
+        } else {
+            usize::from(lists(MPIRUN, name))
+        };
         if let ("wdir" | "wd", Some(folder)) = (name, rest.first()) {
             run.change_dir(folder);
         }
@@ -175,7 +220,11 @@ fn env(run: &mut Run) {
         return run.shell_with(&line, &[&["env"], args.operands()].concat());
     }
     let split: Vec<_> = args.value("-S").and_then(shlex::split).unwrap_or_default();
-    let words: Vec<_> = split.iter().map(String::as_str).chain(args.operands().iter().copied()).collect();
+    let words: Vec<_> = split
+        .iter()
+        .map(String::as_str)
+        .chain(args.operands().iter().copied())
+        .collect();
     if args.has("-i") || words.first() == Some(&"-") {
         run.clear_environment();
     }
@@ -191,7 +240,11 @@ fn env(run: &mut Run) {
 
 fn command(run: &mut Run) {
     let args = run.parse(&Syntax::exact("").options_first());
-    if args.has("-v -V") { printers::find_program(run) } else { run.exec(args.operands()) }
+    if args.has("-v -V") {
+        printers::find_program(run)
+    } else {
+        run.exec(args.operands())
+    }
 }
 
 fn flock(run: &mut Run) {
@@ -205,7 +258,11 @@ fn flock(run: &mut Run) {
 
 /// Runs a command, or text in a shell, whenever a file changes.
 fn on_change(run: &mut Run) {
-    let syntax = if run.program == "entr" { Syntax::exact("").options_first() } else { WATCHEXEC };
+    let syntax = if run.program == "entr" {
+        Syntax::exact("").options_first()
+    } else {
+        WATCHEXEC
+    };
     match run.parse(&syntax).operands() {
         [text] => run.typed_text(text),
         argv => run.exec(argv),

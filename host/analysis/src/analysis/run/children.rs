@@ -8,14 +8,18 @@ use crate::analysis::unknown;
 
 /// These fail whenever the program that they start fails. `find -exec` and `subprocess.run` do not.
 const PASS_ON_FAILURE: &[&str] = &[
-    "busybox", "chronic", "command", "doas", "env", "flock", "git", "gtimeout", "guard", "hub", "ionice", "nice",
-    "nohup", "rtk", "stdbuf", "sudo", "time", "timeout",
+    "busybox", "chronic", "command", "doas", "env", "flock", "git", "gtimeout", "guard", "hub",
+    "ionice", "nice", "nohup", "rtk", "stdbuf", "sudo", "time", "timeout",
 ];
 
 impl Run<'_, '_> {
     pub fn change_dir(&mut self, word: &str) {
         let stands_alone = word.starts_with(['/', '~']) || word.starts_with(unknown::is_unknown);
-        self.scope.move_to(if stands_alone { word.to_owned() } else { format!("{}/{word}", self.dir()) });
+        self.scope.move_to(if stands_alone {
+            word.to_owned()
+        } else {
+            format!("{}/{word}", self.dir())
+        });
     }
 
     pub fn set_var(&mut self, name: &str, value: &str) {

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use guard_base::model::{Class, Content, Effect, Extent, FileTarget, Mark, Marks, Problem, Target};
+
 use super::Run;
 use crate::analysis::disk::Entry;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::{self, Shape, is_known};
-use guard_base::model::{Class, Content, Effect, Extent, FileTarget, Mark, Marks, Problem, Target};
 
 impl Run<'_, '_> {
     pub fn effect(&mut self, class: Class, target: Target) -> &mut Effect {
@@ -23,14 +24,21 @@ impl Run<'_, '_> {
     pub fn file(&mut self, class: Class, word: &str, reach: Reach) -> &mut Effect {
         let effect = self.walker.file_effect(class, word, reach, &self.scope);
         let is_repeat = match effect.file() {
-            Some(file) if effect.marks.has(Mark::EveryEntry) => !self.swept.insert((class, file.path.clone())),
+            Some(file) if effect.marks.has(Mark::EveryEntry) => {
+                !self.swept.insert((class, file.path.clone()))
+            }
             _ => false,
         };
         if word.is_empty() || is_repeat {
             return &mut self.dropped;
         }
-        if let (Class::Delete | Class::Move, Some(FileTarget { path, extent: Extent::Entry | Extent::Tree })) =
-            (class, effect.file())
+        if let (
+            Class::Delete | Class::Move,
+            Some(FileTarget {
+                path,
+                extent: Extent::Entry | Extent::Tree,
+            }),
+        ) = (class, effect.file())
         {
             self.change_disk(path.clone(), Entry::Removed);
         }
@@ -49,7 +57,10 @@ impl Run<'_, '_> {
             "" | "/dev/null" => return String::new(),
             _ => {}
         }
-        let is_secret = self.file(Class::Read, word, Reach::File).marks.has(Mark::Secret);
+        let is_secret = self
+            .file(Class::Read, word, Reach::File)
+            .marks
+            .has(Mark::Secret);
         match (self.written(word), self.path(word)) {
             (Some(text), _) if !is_secret || is_known(&text) => text.to_string(),
             (None, Some(path)) if !is_secret => self.effect_result(Shape::FileText(path), ""),
@@ -79,16 +90,24 @@ impl Run<'_, '_> {
             "/dev/stdout" | "/dev/fd/1" => self.print(text),
             "/dev/stderr" | "/dev/fd/2" | "/dev/tty" => self.flow(text, Mark::Shown),
             _ => {
-                let mut effect = self.walker.file_effect(Class::Write, word, Reach::File, &self.scope);
+                let mut effect =
+                    self.walker
+                        .file_effect(Class::Write, word, Reach::File, &self.scope);
                 if !effect.marks.has(Mark::Secret) {
                     self.flow(text, Mark::Saved);
                 }
                 self.remember(word, text, replaces);
-                let content = if replaces { Content::Whole } else { Content::Appended };
+                let content = if replaces {
+                    Content::Whole
+                } else {
+                    Content::Appended
+                };
                 effect.content = is_known(text).then(|| content(text.into()));
-                let is_new =
-                    self.scope.absent.is_some() && self.scope.absent == self.walker.local_path(word, &self.scope).ok();
-                return self.record(effect).mark(Marks::when(replaces && !is_new, Mark::Replaces));
+                let is_new = self.scope.absent.is_some()
+                    && self.scope.absent == self.walker.local_path(word, &self.scope).ok();
+                return self
+                    .record(effect)
+                    .mark(Marks::when(replaces && !is_new, Mark::Replaces));
             }
         }
         &mut self.dropped
@@ -96,11 +115,19 @@ impl Run<'_, '_> {
 
     /// Keeps what a file now holds, for the commands that follow.
     pub(in crate::analysis) fn remember(&mut self, word: &str, text: &str, replaces: bool) {
-        let Some(path) = self.path(word).filter(|_| self.walker.assuming.is_none()) else { return };
+        let Some(path) = self.path(word).filter(|_| self.walker.assuming.is_none()) else {
+            return;
+        };
         if replaces || self.walker.disk.written(&path).is_none() {
             let kept = !replaces && self.walker.disk.exists(&path);
-            let old = if kept { self.output_shaped(Shape::FileText(path.clone()), "") + "\n" } else { String::new() };
-            self.walker.disk.set(path.clone(), Entry::File(Rc::new(old)));
+            let old = if kept {
+                self.output_shaped(Shape::FileText(path.clone()), "") + "\n"
+            } else {
+                String::new()
+            };
+            self.walker
+                .disk
+                .set(path.clone(), Entry::File(Rc::new(old)));
         }
         self.walker.disk.append(&path, text);
     }
@@ -122,8 +149,11 @@ impl Run<'_, '_> {
     pub fn print(&mut self, text: &str) {
         self.printed = true;
         for part in unknown::parts(text) {
-            let secret =
-                self.walker.unknowns.get(part).filter(|unknown| matches!(unknown.shape, Shape::SecretVariable));
+            let secret = self
+                .walker
+                .unknowns
+                .get(part)
+                .filter(|unknown| matches!(unknown.shape, Shape::SecretVariable));
             if let Some(name) = secret.map(|unknown| unknown.spelling.clone()) {
                 self.named(Class::Read, &name).mark(Mark::Secret);
                 let value = self.result_of_effect();

@@ -13,14 +13,14 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use guard_base::catalogue::Program;
+use guard_base::model::{Class, Command, Effect, Mark, Marks, Target};
+use guard_base::system::Machine;
 use rules_sdk::{Args, Syntax};
 
 use super::scope::{Options, Scope};
 use super::target::Reach;
 use super::unknown::{self, is_known};
 use super::walker::Walker;
-use guard_base::model::{Class, Command, Effect, Mark, Marks, Target};
-use guard_base::system::Machine;
 
 /// What these are given matters only where their output goes.
 const ONLY_PRINT: [&str; 2] = ["echo", "printf"];
@@ -50,16 +50,33 @@ pub struct Run<'a, 'm> {
 
 /// Starting and finishing.
 impl<'a, 'm> Run<'a, 'm> {
-    pub(super) fn start(walker: &'a mut Walker<'m>, program: &'a str, args: &'a [String], mut scope: Scope) -> Self {
-        let exported =
-            scope.variables.exported().filter_map(|(name, variable)| Some((name, variable.values.first()?.first()?)));
-        let facts: Vec<_> =
-            exported.map(|(name, value)| ("env", name.to_owned(), walker.unknowns.show(value))).collect();
-        let fact_bytes: usize = facts.iter().map(|(_, name, value)| 64 + name.len() + value.len()).sum();
-        walker.spend(0, fact_bytes + walker.input.len() + args.iter().map(|arg| 32 + arg.len()).sum::<usize>());
+    pub(super) fn start(
+        walker: &'a mut Walker<'m>,
+        program: &'a str,
+        args: &'a [String],
+        mut scope: Scope,
+    ) -> Self {
+        let exported = scope
+            .variables
+            .exported()
+            .filter_map(|(name, variable)| Some((name, variable.values.first()?.first()?)));
+        let facts: Vec<_> = exported
+            .map(|(name, value)| ("env", name.to_owned(), walker.unknowns.show(value)))
+            .collect();
+        let fact_bytes: usize = facts
+            .iter()
+            .map(|(_, name, value)| 64 + name.len() + value.len())
+            .sum();
+        walker.spend(
+            0,
+            fact_bytes + walker.input.len() + args.iter().map(|arg| 32 + arg.len()).sum::<usize>(),
+        );
 
         if !ONLY_PRINT.contains(&program) && !scope.is_from_disk() {
-            args.iter().map(String::as_str).chain([scope.dir()]).for_each(|text| walker.require_whole(text));
+            args.iter()
+                .map(String::as_str)
+                .chain([scope.dir()])
+                .for_each(|text| walker.require_whole(text));
         }
 
         let index = walker.analysis.commands.len();
@@ -70,7 +87,8 @@ impl<'a, 'm> Run<'a, 'm> {
             input: Some(&*walker.input)
                 .filter(|input| input.contains(|c| !unknown::is_unknown(c)))
                 .map(|input| walker.unknowns.show(input)),
-            marks: Marks::when(scope.submitted, Mark::Submitted) | Marks::when(scope.remote.is_some(), Mark::Remote),
+            marks: Marks::when(scope.submitted, Mark::Submitted)
+                | Marks::when(scope.remote.is_some(), Mark::Remote),
             facts,
             follows: scope.follows.replace(index),
             ..Command::default()
@@ -95,7 +113,11 @@ impl<'a, 'm> Run<'a, 'm> {
     /// Returns the latest command that has surely run.
     pub(super) fn finish(mut self) -> Option<usize> {
         if !self.printed {
-            let input = if self.took_input { "".into() } else { self.input() };
+            let input = if self.took_input {
+                "".into()
+            } else {
+                self.input()
+            };
             let output = self.output_from(&input);
             self.print(&output);
         }
@@ -116,7 +138,10 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// The syntax of one of the entry's subcommands. One that is not listed has no known options.
     pub fn syntax_of(&self, subcommand: &str) -> Syntax {
-        self.entry.subcommand_named(subcommand).unwrap_or(&NO_ENTRY).syntax()
+        self.entry
+            .subcommand_named(subcommand)
+            .unwrap_or(&NO_ENTRY)
+            .syntax()
     }
 
     pub fn parse(&self, syntax: &Syntax) -> Args<'a> {
@@ -135,14 +160,23 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// A variable of the program's environment, where we can see it.
     pub fn var(&mut self, name: &str) -> Option<String> {
-        let seen = self.scope.variables.get(name).is_some_and(|variable| variable.exported)
+        let seen = self
+            .scope
+            .variables
+            .get(name)
+            .is_some_and(|variable| variable.exported)
             || self.walker.is_inherited(name, &self.scope);
-        seen.then(|| self.var_or_unknown(name)).filter(|value| !value.is_empty())
+        seen.then(|| self.var_or_unknown(name))
+            .filter(|value| !value.is_empty())
     }
 
     /// A variable as `$NAME` would expand.
     pub fn var_or_unknown(&mut self, name: &str) -> String {
-        self.walker.lookup(name, &self.scope).first().and_then(|value| value.first().cloned()).unwrap_or_default()
+        self.walker
+            .lookup(name, &self.scope)
+            .first()
+            .and_then(|value| value.first().cloned())
+            .unwrap_or_default()
     }
 
     pub fn dir(&self) -> &str {
@@ -155,21 +189,30 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// Whether it runs in a container that is made for this command.
     pub fn is_throwaway(&self) -> bool {
-        self.scope.remote.as_ref().is_some_and(|remote| remote.throwaway)
+        self.scope
+            .remote
+            .as_ref()
+            .is_some_and(|remote| remote.throwaway)
     }
 
     /// The real path that a word leads to, if it is known and on this machine.
     pub fn path(&self, word: &str) -> Option<PathBuf> {
-        let path = self.walker.local_path(word, &self.scope).ok().filter(|path| is_known(path))?;
+        let path = self
+            .walker
+            .local_path(word, &self.scope)
+            .ok()
+            .filter(|path| is_known(path))?;
         Some(self.walker.disk.resolve(Path::new(&path), true))
     }
 
     pub fn exists(&self, word: &str) -> bool {
-        self.path(word).is_some_and(|path| self.walker.disk.exists(&path))
+        self.path(word)
+            .is_some_and(|path| self.walker.disk.exists(&path))
     }
 
     pub fn is_folder(&self, word: &str) -> bool {
-        self.path(word).is_some_and(|path| self.walker.disk.is_folder(&path))
+        self.path(word)
+            .is_some_and(|path| self.walker.disk.is_folder(&path))
     }
 
     /// What this same call has written to a file.
@@ -179,9 +222,18 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// Whether one of the last few commands has read this file, so that writing it back is an edit.
     pub fn has_just_read(&self, word: &str) -> bool {
-        let target = self.walker.file_effect(Class::Read, word, Reach::File, &self.scope).target.to_string();
-        let recent = self.walker.analysis.commands[..self.index].iter().rev().take(8);
-        let mut reads = recent.flat_map(|command| command.effects.iter().take(8)).filter(|it| it.class == Class::Read);
+        let target = self
+            .walker
+            .file_effect(Class::Read, word, Reach::File, &self.scope)
+            .target
+            .to_string();
+        let recent = self.walker.analysis.commands[..self.index]
+            .iter()
+            .rev()
+            .take(8);
+        let mut reads = recent
+            .flat_map(|command| command.effects.iter().take(8))
+            .filter(|it| it.class == Class::Read);
         reads.any(|read| read.target.to_string() == target)
     }
 

@@ -2,10 +2,10 @@
 
 use brush_parser::ParserOptions;
 use brush_parser::word::{self, BraceExpressionMember, BraceExpressionOrText};
+use guard_base::failsafe::watch_parser;
 
 use super::word_parts::refuse_overlong_number;
 use crate::analysis::limits;
-use guard_base::failsafe::watch_parser;
 
 type Words = Result<Vec<String>, String>;
 
@@ -16,7 +16,10 @@ pub fn expand(word: &str, any_number: &mut dyn FnMut() -> String) -> Words {
         return Ok(vec![word.to_owned()]);
     }
     if depth > limits::WORD_NESTING {
-        return Err(format!("its braces nest over {} deep", limits::WORD_NESTING));
+        return Err(format!(
+            "its braces nest over {} deep",
+            limits::WORD_NESTING
+        ));
     }
     refuse_overlong_number(word, &["{", ".."])?;
     match watch_parser(|| word::parse_brace_expansions(word, &ParserOptions::default())) {
@@ -46,20 +49,27 @@ fn product(parts: &[BraceExpressionOrText], any_number: &mut dyn FnMut() -> Stri
     for part in parts {
         let endings = match part {
             BraceExpressionOrText::Text(text) => vec![text.clone()],
-            BraceExpressionOrText::Expr(members) => {
-                members.iter().map(|member| choices(member, any_number)).collect::<Result<Vec<_>, _>>()?.concat()
-            }
+            BraceExpressionOrText::Expr(members) => members
+                .iter()
+                .map(|member| choices(member, any_number))
+                .collect::<Result<Vec<_>, _>>()?
+                .concat(),
         };
         let count = words.len() * endings.len();
         let longest = |words: &[String]| words.iter().map(String::len).max().unwrap_or(0);
-        if count > limits::WORDS || count * (longest(&words) + longest(&endings)) > limits::TEXT_BYTES {
+        if count > limits::WORDS
+            || count * (longest(&words) + longest(&endings)) > limits::TEXT_BYTES
+        {
             return Err(format!(
                 "its braces expand to over {} words or {} MiB",
                 limits::WORDS,
                 limits::TEXT_BYTES >> 20
             ));
         }
-        words = words.iter().flat_map(|word| endings.iter().map(move |ending| format!("{word}{ending}"))).collect();
+        words = words
+            .iter()
+            .flat_map(|word| endings.iter().map(move |ending| format!("{word}{ending}")))
+            .collect();
     }
     Ok(words)
 }
@@ -67,13 +77,23 @@ fn product(parts: &[BraceExpressionOrText], any_number: &mut dyn FnMut() -> Stri
 fn choices(member: &BraceExpressionMember, any_number: &mut dyn FnMut() -> String) -> Words {
     Ok(match *member {
         BraceExpressionMember::Child(ref parts) => product(parts, any_number)?,
-        BraceExpressionMember::NumberSequence { start, end, .. } if start.abs_diff(end) > limits::NUMBER_RANGE => {
+        BraceExpressionMember::NumberSequence { start, end, .. }
+            if start.abs_diff(end) > limits::NUMBER_RANGE =>
+        {
             vec![any_number()]
         }
-        BraceExpressionMember::NumberSequence { start, end, increment } => {
-            range(start, end, increment).map(|n| n.to_string()).collect()
-        }
-        BraceExpressionMember::CharSequence { start, end, increment } => range(start as i64, end as i64, increment)
+        BraceExpressionMember::NumberSequence {
+            start,
+            end,
+            increment,
+        } => range(start, end, increment)
+            .map(|n| n.to_string())
+            .collect(),
+        BraceExpressionMember::CharSequence {
+            start,
+            end,
+            increment,
+        } => range(start as i64, end as i64, increment)
             .filter_map(|code| char::from_u32(code as u32))
             .map(String::from)
             .collect(),

@@ -1,5 +1,7 @@
 //! The builtins that change the shell's own state or its path through the script.
 
+use guard_base::model::Mark;
+
 use super::fields::Reading;
 use super::words::Expanded;
 use crate::analysis::run::Run;
@@ -7,23 +9,38 @@ use crate::analysis::scope::{Options, Outcome, Scope, Value};
 use crate::analysis::unknown::{Empty, Unknown};
 use crate::analysis::walker::Walker;
 use crate::facts::secrets::is_secret_file;
-use guard_base::model::Mark;
 
 impl Walker<'_> {
     /// `words` starts with the name.
-    pub(super) fn builtin_or_program(&mut self, name: &str, words: &[&Expanded], mut scope: Scope) -> Outcome {
+    pub(super) fn builtin_or_program(
+        &mut self,
+        name: &str,
+        words: &[&Expanded],
+        mut scope: Scope,
+    ) -> Outcome {
         let rest = &words[1..];
         // A script installs what is missing, and leaves alone what is there.
         if self.finds_program(name, rest, &scope) {
-            return Outcome { failed: None, ..self.program(words, scope) };
+            return Outcome {
+                failed: None,
+                ..self.program(words, scope)
+            };
         }
         let mut arguments = || self.argv(rest, Reading::Symbolic, &scope);
         match name {
             "cd" | "pushd" | "popd" => return self.change_directory(name, rest, scope),
             "test" => return self.plain_test(rest, scope),
-            "[" => return self.plain_test(rest.split_last().map_or(rest, |(_, inside)| inside), scope),
-            "command" | "builtin" if rest.first().is_some_and(|word| !word.text().starts_with('-')) => {
-                return self.descend(|walker| walker.builtin_or_program(&rest[0].text(), rest, scope));
+            "[" => {
+                return self
+                    .plain_test(rest.split_last().map_or(rest, |(_, inside)| inside), scope);
+            }
+            "command" | "builtin"
+                if rest
+                    .first()
+                    .is_some_and(|word| !word.text().starts_with('-')) =>
+            {
+                return self
+                    .descend(|walker| walker.builtin_or_program(&rest[0].text(), rest, scope));
             }
             "read" | "mapfile" | "readarray" => {
                 let arguments = arguments();
@@ -34,31 +51,53 @@ impl Walker<'_> {
                 return self.run_here(name, &arguments, scope);
             }
             "exit" | "return" | "break" | "continue" => {
-                let status = arguments().first().and_then(|status| status.parse::<u8>().ok());
+                let status = arguments()
+                    .first()
+                    .and_then(|status| status.parse::<u8>().ok());
                 return self.jump(name, status, scope);
             }
-            "alias" => arguments().iter().for_each(|definition| scope.define_alias(definition)),
+            "alias" => arguments()
+                .iter()
+                .for_each(|definition| scope.define_alias(definition)),
             "set" | "export" | "declare"
-                if rest.iter().all(|word| ["-p", "-x"].contains(&&*word.text()))
+                if rest
+                    .iter()
+                    .all(|word| ["-p", "-x"].contains(&&*word.text()))
                     && (name != "set" || rest.is_empty()) =>
             {
                 return self.program(&[&Expanded::quoted("printenv".to_owned())], scope);
             }
             "declare" | "typeset" if rest.first().is_some_and(|word| word.text() == "-p") => {
-                return self.program(&[&[&Expanded::quoted("printenv".to_owned())], rest].concat(), scope);
+                return self.program(
+                    &[&[&Expanded::quoted("printenv".to_owned())], rest].concat(),
+                    scope,
+                );
             }
             "export" | "local" | "declare" | "typeset" | "readonly" => {
                 let arguments = arguments();
                 self.declare(name, &arguments, &mut scope);
             }
-            "unset" => arguments().iter().for_each(|name| _ = scope.assign(name, vec![Value::default()])),
+            "unset" => arguments()
+                .iter()
+                .for_each(|name| _ = scope.assign(name, vec![Value::default()])),
             "set" => set(&arguments(), &mut scope),
-            "shopt" => scope.options.dotglob |= arguments().iter().any(|option| option == "dotglob"),
+            "shopt" => {
+                scope.options.dotglob |= arguments().iter().any(|option| option == "dotglob")
+            }
             "shift" => {
-                let count = arguments().first().map_or(1, |count| count.parse().unwrap_or(1));
-                let shifted =
-                    self.lookup("@", &scope).iter().map(|value| value.iter().skip(count).cloned().collect()).collect();
-                let left = scope.assign("@", shifted).values.iter().flat_map(|value| value.iter());
+                let count = arguments()
+                    .first()
+                    .map_or(1, |count| count.parse().unwrap_or(1));
+                let shifted = self
+                    .lookup("@", &scope)
+                    .iter()
+                    .map(|value| value.iter().skip(count).cloned().collect())
+                    .collect();
+                let left = scope
+                    .assign("@", shifted)
+                    .values
+                    .iter()
+                    .flat_map(|value| value.iter());
                 self.spend(0, left.map(|word| 32 + word.len()).sum());
             }
             "trap" => {
@@ -71,14 +110,21 @@ impl Walker<'_> {
             }
             "getopts" => {
                 let option = arguments().get(1).cloned();
-                let has_options = self.lookup("@", &scope).iter().any(|value| !value.is_empty());
+                let has_options = self
+                    .lookup("@", &scope)
+                    .iter()
+                    .any(|value| !value.is_empty());
                 for name in option.iter().map(String::as_str).chain(["OPTARG"]) {
-                    scope.set(name, &self.unknown(Unknown::new(format!("${name}"), Empty::Never)));
+                    scope.set(
+                        name,
+                        &self.unknown(Unknown::new(format!("${name}"), Empty::Never)),
+                    );
                 }
                 return Outcome::of((!has_options).then_some(false), scope);
             }
             "printf" if rest.len() > 2 && rest[0].text() == "-v" => {
-                let (outcome, text) = self.capture(|walker| walker.program(&[&words[..1], &rest[2..]].concat(), scope));
+                let (outcome, text) = self
+                    .capture(|walker| walker.program(&[&words[..1], &rest[2..]].concat(), scope));
                 scope = outcome.ok.unwrap_or_default();
                 scope.set(&rest[1].text(), &text);
             }
@@ -86,7 +132,10 @@ impl Walker<'_> {
             ":" | "true" | "false" => _ = arguments(),
             _ => return self.program(words, scope),
         }
-        Outcome::of((!matches!(name, ":" | "true" | "false")).then_some(true), scope)
+        Outcome::of(
+            (!matches!(name, ":" | "true" | "false")).then_some(true),
+            scope,
+        )
     }
 
     fn jump(&mut self, builtin: &str, status: Option<u8>, scope: Scope) -> Outcome {
@@ -94,7 +143,10 @@ impl Walker<'_> {
             "exit" => self.exit(scope),
             "return" if self.jumps.in_function => {
                 let earlier = std::mem::take(&mut self.jumps.returned);
-                self.jumps.returned = self.join_outcomes(earlier, Outcome::of(status.map(|status| status == 0), scope));
+                self.jumps.returned = self.join_outcomes(
+                    earlier,
+                    Outcome::of(status.map(|status| status == 0), scope),
+                );
             }
             // Either may name an outer loop, so each counts as both: more rounds can only show more.
             "break" | "continue" if self.jumps.in_loop => {
@@ -110,13 +162,21 @@ impl Walker<'_> {
 
     /// `eval` and `source`.
     fn run_here(&mut self, builtin: &str, arguments: &[String], mut scope: Scope) -> Outcome {
-        let arguments = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
-        let likely: Vec<_> = arguments.iter().map(|word| self.likely(word, &scope)).collect();
-        let Some(file) = likely.first() else { return Outcome::success(scope) };
+        let arguments = arguments
+            .strip_prefix(&["--".to_owned()])
+            .unwrap_or(arguments);
+        let likely: Vec<_> = arguments
+            .iter()
+            .map(|word| self.likely(word, &scope))
+            .collect();
+        let Some(file) = likely.first() else {
+            return Outcome::success(scope);
+        };
         let mut run = Run::start(self, builtin, &likely, scope.clone());
         if builtin == "eval" {
             let code = run.load(&arguments.join(" "));
-            let outcome = self.follow_code(&code, |walker| walker.evaluate(&code.text, scope.clone()));
+            let outcome =
+                self.follow_code(&code, |walker| walker.evaluate(&code.text, scope.clone()));
             return outcome.unwrap_or_else(|| Outcome::either(scope));
         }
 
@@ -126,8 +186,12 @@ impl Walker<'_> {
             run.flow(&text, Mark::Shown);
         }
         let code = run.load_file(file);
-        scope.secrets_loaded |=
-            run.command().effects.iter().any(|effect| effect.marks.has(Mark::Secret)) || is_secret_file(file.as_ref());
+        scope.secrets_loaded |= run
+            .command()
+            .effects
+            .iter()
+            .any(|effect| effect.marks.has(Mark::Secret))
+            || is_secret_file(file.as_ref());
         if code.text.is_empty() || !self.enter_with(file, arguments.into(), &scope) {
             return Outcome::either(scope);
         }
@@ -138,19 +202,29 @@ impl Walker<'_> {
             scope.assign("@", vec![arguments[1..].into()]);
         }
         let (submitted, followed) = (scope.submitted, scope.followed);
-        let inside = Scope { submitted: submitted && !code.from_disk, followed: true, ..scope };
+        let inside = Scope {
+            submitted: submitted && !code.from_disk,
+            followed: true,
+            ..scope
+        };
         let mut outcome = self.leave(|walker| {
-            let outcome = walker.follow_code(&code, |walker| walker.evaluate(&code.text, inside.clone()));
+            let outcome =
+                walker.follow_code(&code, |walker| walker.evaluate(&code.text, inside.clone()));
             outcome.unwrap_or_else(|| Outcome::either(inside))
         });
-        outcome.scopes().for_each(|scope| (scope.submitted, scope.followed) = (submitted, followed));
+        outcome
+            .scopes()
+            .for_each(|scope| (scope.submitted, scope.followed) = (submitted, followed));
         outcome
     }
 
     /// Whether a script on disk looks for a program that is on the hook's PATH.
     fn finds_program(&self, name: &str, words: &[&Expanded], scope: &Scope) -> bool {
         let wanted = match (name, words) {
-            _ if !scope.is_from_disk() || scope.remote.is_some() || scope.variables.get("PATH").is_some() => {
+            _ if !scope.is_from_disk()
+                || scope.remote.is_some()
+                || scope.variables.get("PATH").is_some() =>
+            {
                 return false;
             }
             ("command", [option, wanted]) if option.text() == "-v" => wanted.text(),
@@ -172,14 +246,21 @@ fn set(arguments: &[String], scope: &mut Scope) {
 impl Options {
     /// Applies a shell's leading options, such as `-euo pipefail`, and returns the words after them.
     pub fn read<'a>(&mut self, mut words: &'a [String]) -> &'a [String] {
-        while let Some((word, rest)) = words.split_first().filter(|(word, _)| word.starts_with(['-', '+'])) {
+        while let Some((word, rest)) = words
+            .split_first()
+            .filter(|(word, _)| word.starts_with(['-', '+']))
+        {
             words = rest;
             if word == "--" || word == "-" {
                 break;
             }
             let takes_name = ["--rcfile", "--init-file"].contains(&&**word)
                 || (!word.starts_with("--") && word.contains(['o', 'O']));
-            let name = if takes_name { words.split_off_first().map_or("", String::as_str) } else { "" };
+            let name = if takes_name {
+                words.split_off_first().map_or("", String::as_str)
+            } else {
+                ""
+            };
             let letters = if word.starts_with("--") { "" } else { word };
             if name == "pipefail" {
                 self.pipefail = word.starts_with('-');

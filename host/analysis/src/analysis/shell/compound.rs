@@ -1,22 +1,29 @@
 //! Blocks, conditionals and loops.
 
 use brush_parser::ast::{
-    CaseClauseCommand, CaseItemPostAction, CompoundCommand, CompoundList, CompoundListItem, ForClauseCommand,
-    IfClauseCommand, Pipeline, WhileOrUntilClauseCommand, Word,
+    CaseClauseCommand, CaseItemPostAction, CompoundCommand, CompoundList, CompoundListItem,
+    ForClauseCommand, IfClauseCommand, Pipeline, WhileOrUntilClauseCommand, Word,
 };
+use guard_base::model::Pattern;
 
 use super::fields::Reading;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::unknown::is_known;
 use crate::analysis::walker::Walker;
-use guard_base::model::Pattern;
 
 /// A second round sees what the first one assigned. Only a loop that shifts its arguments gets more.
 const OPEN_LOOP_ROUNDS: usize = 2;
 
 /// The most and the fewest that there may be. `shift` lowers one or the other.
 fn arguments_left(scope: &Scope) -> (Option<usize>, Option<usize>) {
-    let counts = || scope.variables.get("@").into_iter().flat_map(|all| &all.values).map(|words| words.len());
+    let counts = || {
+        scope
+            .variables
+            .get("@")
+            .into_iter()
+            .flat_map(|all| &all.values)
+            .map(|words| words.len())
+    };
     (counts().max(), counts().min())
 }
 
@@ -32,23 +39,34 @@ impl Walker<'_> {
     pub(super) fn compound(&mut self, command: &CompoundCommand, mut scope: Scope) -> Outcome {
         match command {
             CompoundCommand::BraceGroup(group) => self.list(&group.list, scope),
-            CompoundCommand::Subshell(inner) => self.subshell(scope, |walker, scope| walker.list(&inner.list, scope)),
+            CompoundCommand::Subshell(inner) => {
+                self.subshell(scope, |walker, scope| walker.list(&inner.list, scope))
+            }
             CompoundCommand::Coprocess(inner) => {
                 self.subshell(scope, |walker, scope| walker.command(&inner.body, scope))
             }
             CompoundCommand::IfClause(clause) => self.conditional(clause, scope),
             CompoundCommand::CaseClause(clause) => {
-                self.for_each_value(&clause.value.value, scope, |walker, scope| walker.case(clause, scope))
+                self.for_each_value(&clause.value.value, scope, |walker, scope| {
+                    walker.case(clause, scope)
+                })
             }
-            CompoundCommand::ForClause(clause) => self.looping(|walker| walker.for_loop(clause, scope)),
-            CompoundCommand::WhileClause(WhileOrUntilClauseCommand(condition, body, _)) => {
-                self.open_loop(&body.list, scope, |walker, scope| walker.list(condition, scope))
+            CompoundCommand::ForClause(clause) => {
+                self.looping(|walker| walker.for_loop(clause, scope))
             }
-            CompoundCommand::UntilClause(WhileOrUntilClauseCommand(condition, body, _)) => {
-                self.open_loop(&body.list, scope, |walker, scope| walker.list(condition, scope).negated())
-            }
+            CompoundCommand::WhileClause(WhileOrUntilClauseCommand(condition, body, _)) => self
+                .open_loop(&body.list, scope, |walker, scope| {
+                    walker.list(condition, scope)
+                }),
+            CompoundCommand::UntilClause(WhileOrUntilClauseCommand(condition, body, _)) => self
+                .open_loop(&body.list, scope, |walker, scope| {
+                    walker.list(condition, scope).negated()
+                }),
             CompoundCommand::ArithmeticForClause(clause) => {
-                for expression in [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten() {
+                for expression in [&clause.initializer, &clause.condition, &clause.updater]
+                    .into_iter()
+                    .flatten()
+                {
                     self.arithmetic(&expression.value, &mut scope);
                 }
                 self.open_loop(&clause.body.list, scope, |_, scope| Outcome::either(scope))
@@ -61,12 +79,19 @@ impl Walker<'_> {
     }
 
     fn conditional(&mut self, clause: &IfClauseCommand, scope: Scope) -> Outcome {
-        let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+        let others = clause
+            .elses
+            .iter()
+            .flatten()
+            .map(|other| (other.condition.as_ref(), &other.body));
         let mut outcome = Outcome::default();
         let mut undecided = Some(scope);
         // A link that one branch makes is not there in the next.
         let mut links = Vec::new();
-        for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+        for (condition, body) in [(Some(&clause.condition), &clause.then)]
+            .into_iter()
+            .chain(others)
+        {
             let Some(scope) = undecided.take() else { break };
             let (follows, links_before) = (scope.follows, self.disk.links_made());
             let tested = match condition {
@@ -76,7 +101,11 @@ impl Walker<'_> {
             let pipeline = condition.and_then(sole_pipeline);
             // What has failed cannot be counted as done. After `!`, the other branch is the one of success.
             let is_negated = pipeline.is_some_and(|pipeline| pipeline.bang);
-            undecided = if is_negated { tested.failed } else { tested.failed.map(|scope| Scope { follows, ..scope }) };
+            undecided = if is_negated {
+                tested.failed
+            } else {
+                tested.failed.map(|scope| Scope { follows, ..scope })
+            };
 
             let links_before_body = self.disk.links_made();
             outcome = self.branch(outcome, body, tested.ok);
@@ -86,11 +115,19 @@ impl Walker<'_> {
             }
         }
         self.disk.put_back_links(links);
-        self.join_outcomes(outcome, Outcome { ok: undecided, failed: None })
+        self.join_outcomes(
+            outcome,
+            Outcome {
+                ok: undecided,
+                failed: None,
+            },
+        )
     }
 
     fn branch(&mut self, others: Outcome, body: &CompoundList, scope: Option<Scope>) -> Outcome {
-        let outcome = scope.map(|scope| self.list(body, scope)).unwrap_or_default();
+        let outcome = scope
+            .map(|scope| self.list(body, scope))
+            .unwrap_or_default();
         self.join_outcomes(others, outcome)
     }
 
@@ -99,11 +136,17 @@ impl Walker<'_> {
         let mut outcome = Outcome::default();
         let (mut undecided, mut falling) = (Some(scope), None);
         let (links_before, mut links) = (self.disk.links_made(), Vec::new());
-        let is_exclusive = clause.cases.iter().all(|item| matches!(item.post_action, CaseItemPostAction::ExitCase));
+        let is_exclusive = clause
+            .cases
+            .iter()
+            .all(|item| matches!(item.post_action, CaseItemPostAction::ExitCase));
         for item in &clause.cases {
             let mut entering = falling.take();
             if let Some(mut scope) = undecided.take() {
-                let tested = Outcome::of(self.any_pattern_matches(&item.patterns, &values, &mut scope), scope);
+                let tested = Outcome::of(
+                    self.any_pattern_matches(&item.patterns, &values, &mut scope),
+                    scope,
+                );
                 self.forks += usize::from(tested.is_uncertain());
                 (entering, undecided) = (self.join(entering, tested.ok), tested.failed);
             }
@@ -116,7 +159,9 @@ impl Walker<'_> {
             }
             match item.post_action {
                 CaseItemPostAction::ExitCase => outcome = self.join_outcomes(outcome, done),
-                CaseItemPostAction::UnconditionallyExecuteNextCaseItem => falling = self.afterwards(done),
+                CaseItemPostAction::UnconditionallyExecuteNextCaseItem => {
+                    falling = self.afterwards(done)
+                }
                 CaseItemPostAction::ContinueEvaluatingCases => {
                     let done = self.afterwards(done);
                     undecided = self.join(undecided, done);
@@ -128,15 +173,31 @@ impl Walker<'_> {
         self.join_outcomes(outcome, Outcome { ok, failed: None })
     }
 
-    fn any_pattern_matches(&mut self, words: &[Word], values: &[String], scope: &mut Scope) -> Option<bool> {
-        let patterns: Vec<_> = words.iter().flat_map(|word| self.patterns(&word.value, scope)).collect();
+    fn any_pattern_matches(
+        &mut self,
+        words: &[Word],
+        values: &[String],
+        scope: &mut Scope,
+    ) -> Option<bool> {
+        let patterns: Vec<_> = words
+            .iter()
+            .flat_map(|word| self.patterns(&word.value, scope))
+            .collect();
         if patterns.iter().any(|pattern| pattern == "*") {
             return Some(true);
         }
         let is_plain = |pattern: &String| is_known(pattern) && !pattern.contains('(');
         match values {
-            [value] if is_known(value) && patterns.len() == words.len() && patterns.iter().all(is_plain) => {
-                Some(patterns.iter().any(|pattern| Pattern::new(pattern).matches(value)))
+            [value]
+                if is_known(value)
+                    && patterns.len() == words.len()
+                    && patterns.iter().all(is_plain) =>
+            {
+                Some(
+                    patterns
+                        .iter()
+                        .any(|pattern| Pattern::new(pattern).matches(value)),
+                )
             }
             _ => None,
         }
@@ -147,11 +208,20 @@ impl Walker<'_> {
             Some(words) => words.iter().map(|word| word.value.as_str()).collect(),
             None => vec!["\"$@\""],
         };
-        let expanded: Vec<_> = words.iter().flat_map(|word| self.expand(word, &mut scope)).flatten().collect();
+        let expanded: Vec<_> = words
+            .iter()
+            .flat_map(|word| self.expand(word, &mut scope))
+            .flatten()
+            .collect();
         let mut values = Vec::new();
-        for one_dir in scope.each_dir().filter(|scope| scope.assumption().is_none()) {
-            let here: Vec<_> =
-                expanded.iter().flat_map(|word| self.fields(word, Reading::Symbolic, &one_dir)).collect();
+        for one_dir in scope
+            .each_dir()
+            .filter(|scope| scope.assumption().is_none())
+        {
+            let here: Vec<_> = expanded
+                .iter()
+                .flat_map(|word| self.fields(word, Reading::Symbolic, &one_dir))
+                .collect();
             if here != values {
                 values.extend(here);
             }
@@ -162,7 +232,9 @@ impl Walker<'_> {
         self.forks += 1;
         let mut current = Some(scope);
         for value in &values {
-            let Some(mut scope) = current.take() else { break };
+            let Some(mut scope) = current.take() else {
+                break;
+            };
             let value = self.item_of(value, &scope);
             scope.set(&clause.variable_name, &value);
             current = self.round(&clause.body.list, scope);
@@ -186,9 +258,12 @@ impl Walker<'_> {
                 let Some(entering) = tested.ok else { break };
                 let before = entering.clone();
                 current = walker.round(body, entering);
-                let is_settled = |after: &Scope| after.variables == before.variables && after.dirs == before.dirs;
+                let is_settled = |after: &Scope| {
+                    after.variables == before.variables && after.dirs == before.dirs
+                };
                 let has_shifted = |after: &Scope| arguments_left(after) < arguments_left(&before);
-                let goes_on = |after| !is_settled(after) && (round < OPEN_LOOP_ROUNDS || has_shifted(after));
+                let goes_on =
+                    |after| !is_settled(after) && (round < OPEN_LOOP_ROUNDS || has_shifted(after));
                 if !current.as_ref().is_some_and(goes_on) {
                     break;
                 }
@@ -199,13 +274,19 @@ impl Walker<'_> {
 
     /// Walks a loop's rounds, and takes in the states that break out of them.
     fn looping(&mut self, rounds: impl FnOnce(&mut Self) -> Option<Scope>) -> Outcome {
-        let outer = (self.jumps.continued.take(), self.jumps.broke.take(), self.jumps.in_loop);
+        let outer = (
+            self.jumps.continued.take(),
+            self.jumps.broke.take(),
+            self.jumps.in_loop,
+        );
         self.jumps.in_loop = true;
         let finished = rounds(self);
         let (continued, broke) = (self.jumps.continued.take(), self.jumps.broke.take());
         (self.jumps.continued, self.jumps.broke, self.jumps.in_loop) = outer;
         let left = self.join(continued, broke);
-        self.join(finished, left).map(Outcome::either).unwrap_or_default()
+        self.join(finished, left)
+            .map(Outcome::either)
+            .unwrap_or_default()
     }
 
     fn round(&mut self, body: &CompoundList, scope: Scope) -> Option<Scope> {

@@ -22,39 +22,70 @@ impl Walker<'_> {
         walk: impl Fn(&mut Self, Scope) -> Outcome,
     ) -> Outcome {
         let mentioned = text.split('$').skip(1).filter_map(|rest| {
-            let name = rest.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+            let name = rest
+                .trim_start_matches('{')
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .next()?;
             Some((name, scope.variables.get(name)?))
         });
-        let several =
-            mentioned.into_iter().find(|(_, variable)| variable.values.len() + usize::from(variable.or_inherited) > 1);
-        let Some((name, variable)) = several.filter(|_| !self.must_skim(&scope)) else { return walk(self, scope) };
+        let several = mentioned
+            .into_iter()
+            .find(|(_, variable)| variable.values.len() + usize::from(variable.or_inherited) > 1);
+        let Some((name, variable)) = several.filter(|_| !self.must_skim(&scope)) else {
+            return walk(self, scope);
+        };
 
         self.forks += 1;
-        let assigned = variable.values.iter().map(|value| (vec![Rc::clone(value)], false));
+        let assigned = variable
+            .values
+            .iter()
+            .map(|value| (vec![Rc::clone(value)], false));
         let inherited = variable.or_inherited.then(|| (Vec::new(), true));
-        assigned.chain(inherited).fold(Outcome::default(), |outcome, (values, or_inherited)| {
-            let mut narrowed = scope.clone();
-            *narrowed.variable(name) = Variable { values, or_inherited, exported: variable.exported };
-            let next = walk(self, narrowed);
-            self.join_outcomes(outcome, next)
-        })
+        assigned
+            .chain(inherited)
+            .fold(Outcome::default(), |outcome, (values, or_inherited)| {
+                let mut narrowed = scope.clone();
+                *narrowed.variable(name) = Variable {
+                    values,
+                    or_inherited,
+                    exported: variable.exported,
+                };
+                let next = walk(self, narrowed);
+                self.join_outcomes(outcome, next)
+            })
     }
 
     /// The arguments of `test`, or those between `[` and `]`.
     pub(super) fn plain_test(&mut self, words: &[&Expanded], scope: Scope) -> Outcome {
-        let mut read = |reading| words.iter().flat_map(|word| self.fields(word, reading, &scope)).collect::<Vec<_>>();
+        let mut read = |reading| {
+            words
+                .iter()
+                .flat_map(|word| self.fields(word, reading, &scope))
+                .collect::<Vec<_>>()
+        };
         let (as_written, if_empty) = (read(Reading::Symbolic), read(Reading::Empty));
         let mut outcome = Outcome::of(decide(&as_written), scope);
         // The branch that empty values would not take has values that are not empty.
-        let guarded =
-            decide(&if_empty).and_then(|passes| if passes { outcome.failed.as_mut() } else { outcome.ok.as_mut() });
-        guarded.into_iter().for_each(|scope| scope.fill(as_written.concat().chars().filter(|&c| is_unknown(c))));
+        let guarded = decide(&if_empty).and_then(|passes| {
+            if passes {
+                outcome.failed.as_mut()
+            } else {
+                outcome.ok.as_mut()
+            }
+        });
+        guarded
+            .into_iter()
+            .for_each(|scope| scope.fill(as_written.concat().chars().filter(|&c| is_unknown(c))));
         let (missing, file) = match as_written.as_slice() {
             [test, file] if test == "-e" || test == "-f" => (outcome.failed.as_mut(), file),
-            [not, test, file] if not == "!" && (test == "-e" || test == "-f") => (outcome.ok.as_mut(), file),
+            [not, test, file] if not == "!" && (test == "-e" || test == "-f") => {
+                (outcome.ok.as_mut(), file)
+            }
             _ => return outcome,
         };
-        missing.into_iter().for_each(|scope| scope.absent = self.local_path(file, scope).ok());
+        missing
+            .into_iter()
+            .for_each(|scope| scope.absent = self.local_path(file, scope).ok());
         outcome
     }
 
@@ -69,7 +100,9 @@ impl Walker<'_> {
                 } else {
                     outcome.failed.take()
                 };
-                let rest = rest.map(|scope| walker.extended_test(right, scope)).unwrap_or_default();
+                let rest = rest
+                    .map(|scope| walker.extended_test(right, scope))
+                    .unwrap_or_default();
                 walker.join_outcomes(outcome, rest)
             }
             ExtendedTestExpr::UnaryTest(predicate, word) => {
@@ -84,7 +117,8 @@ impl Walker<'_> {
             ExtendedTestExpr::BinaryTest(predicate, left, right) => {
                 let is_pattern = right.value.contains(['*', '?', '[', '(', '$']);
                 let operator = match predicate {
-                    BinaryPredicate::StringMatchesRegex | BinaryPredicate::StringContainsSubstring => "=~",
+                    BinaryPredicate::StringMatchesRegex
+                    | BinaryPredicate::StringContainsSubstring => "=~",
                     _ if is_pattern => "=~",
                     predicate => &predicate.to_string(),
                 };
@@ -95,7 +129,10 @@ impl Walker<'_> {
 
     fn unsplit_test(&mut self, words: &[&str], scope: Scope) -> Outcome {
         self.for_each_value(&words.concat(), scope, |walker, mut scope| {
-            let values: Vec<_> = words.iter().map(|word| walker.text(word, &mut scope)).collect();
+            let values: Vec<_> = words
+                .iter()
+                .map(|word| walker.text(word, &mut scope))
+                .collect();
             if values.iter().any(|values| values.len() != 1) {
                 return Outcome::either(scope);
             }
@@ -106,11 +143,19 @@ impl Walker<'_> {
 }
 
 fn decide(words: &[String]) -> Option<bool> {
-    let has_text = |word: &String| (word.is_empty() || word.contains(|c| !is_unknown(c))).then_some(!word.is_empty());
-    if let Some(and) =
-        words.iter().skip(1).position(|word| word == "-a").filter(|_| !words.iter().any(|word| word == "-o"))
+    let has_text = |word: &String| {
+        (word.is_empty() || word.contains(|c| !is_unknown(c))).then_some(!word.is_empty())
+    };
+    if let Some(and) = words
+        .iter()
+        .skip(1)
+        .position(|word| word == "-a")
+        .filter(|_| !words.iter().any(|word| word == "-o"))
     {
-        let halves = [decide(&words[..=and]), decide(&words[and + 2..words.len().min(and + 16)])];
+        let halves = [
+            decide(&words[..=and]),
+            decide(&words[and + 2..words.len().min(and + 16)]),
+        ];
         return halves.contains(&Some(false)).then_some(false);
     }
     match words {

@@ -17,8 +17,14 @@ pub fn decode(text: &str) -> String {
 /// The character that the text after a backslash stands for, and how many bytes spell it.
 fn one(escape: &str) -> (char, usize) {
     let number = |skip: usize, radix: u32, most: usize| {
-        let length = escape[skip..].bytes().take(most).take_while(|byte| (*byte as char).is_digit(radix)).count();
-        let character = u32::from_str_radix(&escape[skip..skip + length], radix).ok().and_then(char::from_u32);
+        let length = escape[skip..]
+            .bytes()
+            .take(most)
+            .take_while(|byte| (*byte as char).is_digit(radix))
+            .count();
+        let character = u32::from_str_radix(&escape[skip..skip + length], radix)
+            .ok()
+            .and_then(char::from_u32);
         character.map_or(('\\', 0), |character| (character, skip + length))
     };
     match escape.chars().next() {

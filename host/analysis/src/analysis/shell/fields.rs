@@ -9,7 +9,9 @@ use crate::analysis::unknown::{self, Empty, Shape, Unknown};
 use crate::analysis::walker::Walker;
 
 /// What these print is a list far more often than one name.
-const FILTERS: &[&str] = &["awk", "comm", "cut", "grep", "rg", "sed", "sort", "tr", "uniq", "xargs"];
+const FILTERS: &[&str] = &[
+    "awk", "comm", "cut", "grep", "rg", "sed", "sort", "tr", "uniq", "xargs",
+];
 
 /// What to make of a value that cannot be known.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,11 +34,26 @@ struct Field {
 }
 
 impl Walker<'_> {
-    pub(super) fn fields(&mut self, word: &Expanded, reading: Reading, scope: &Scope) -> Vec<String> {
-        let separators = scope.variables.get("IFS").and_then(|ifs| ifs.values.first()?.first());
-        let separators = separators.filter(|ifs| unknown::is_known(ifs)).map_or(USUAL_SEPARATORS, String::as_str);
-        let loose = word.pieces.iter().filter(|piece| matches!(piece, Piece::Loose(_)));
-        let splits: usize = loose.map(|piece| piece.text().matches(|c| separators.contains(c)).count()).sum();
+    pub(super) fn fields(
+        &mut self,
+        word: &Expanded,
+        reading: Reading,
+        scope: &Scope,
+    ) -> Vec<String> {
+        let separators = scope
+            .variables
+            .get("IFS")
+            .and_then(|ifs| ifs.values.first()?.first());
+        let separators = separators
+            .filter(|ifs| unknown::is_known(ifs))
+            .map_or(USUAL_SEPARATORS, String::as_str);
+        let loose = word
+            .pieces
+            .iter()
+            .filter(|piece| matches!(piece, Piece::Loose(_)));
+        let splits: usize = loose
+            .map(|piece| piece.text().matches(|c| separators.contains(c)).count())
+            .sum();
         if !self.spend(0, 128 * splits) {
             return Vec::new();
         }
@@ -66,8 +83,16 @@ impl Walker<'_> {
                 globbed: globs,
                 every_entry: globs && glob::takes_every_name(&field.pattern),
             };
-            let matches = if globs { self.glob(&field.pattern, scope) } else { Vec::new() };
-            for text in if matches.is_empty() { vec![field.text] } else { matches } {
+            let matches = if globs {
+                self.glob(&field.pattern, scope)
+            } else {
+                Vec::new()
+            };
+            for text in if matches.is_empty() {
+                vec![field.text]
+            } else {
+                matches
+            } {
                 self.note_origin(&text, origin);
                 words.push(text);
             }
@@ -77,20 +102,38 @@ impl Walker<'_> {
     }
 
     fn comes_from_a_filter(&self, text: &str) -> bool {
-        let source = self.unknowns.sole(text).filter(|unknown| matches!(unknown.shape, Shape::Opaque));
-        let command = source.and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
+        let source = self
+            .unknowns
+            .sole(text)
+            .filter(|unknown| matches!(unknown.shape, Shape::Opaque));
+        let command =
+            source.and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
         command.is_some_and(|command| FILTERS.contains(&command.program.as_str()))
     }
 
     /// What a pattern expands to when a program, not the shell, expands it.
     pub fn glob_word(&mut self, pattern: &str, scope: &Scope) -> Vec<String> {
-        let has_variable = self.origins.get(pattern).is_some_and(|origin| origin.variable);
-        self.fields(&Expanded { pieces: vec![Piece::Bare(pattern.to_owned())], has_variable }, Reading::Likely, scope)
+        let has_variable = self
+            .origins
+            .get(pattern)
+            .is_some_and(|origin| origin.variable);
+        self.fields(
+            &Expanded {
+                pieces: vec![Piece::Bare(pattern.to_owned())],
+                has_variable,
+            },
+            Reading::Likely,
+            scope,
+        )
     }
 
     fn note_origin(&mut self, text: &str, mut origin: Origin) {
         // A name that a glob put into a variable is still one of many.
-        origin.globbed |= origin.variable && self.origins.get(text).is_some_and(|earlier| earlier.globbed);
+        origin.globbed |= origin.variable
+            && self
+                .origins
+                .get(text)
+                .is_some_and(|earlier| earlier.globbed);
         match origin == Origin::default() {
             true => self.origins.remove(text),
             false => self.origins.insert(text.to_owned(), origin),
@@ -108,20 +151,39 @@ impl Walker<'_> {
     }
 
     pub(super) fn read(&self, text: &str, reading: Reading, scope: &Scope) -> String {
-        self.unknowns.substitute(text, |character, unknown| match &unknown.shape {
-            _ if reading == Reading::Symbolic => None,
-            _ if reading == Reading::Empty && may_be_empty(character, unknown, scope) => Some(String::new()),
-            Shape::Probably(value) => Some(value.clone()),
-            _ => None,
-        })
+        self.unknowns
+            .substitute(text, |character, unknown| match &unknown.shape {
+                _ if reading == Reading::Symbolic => None,
+                _ if reading == Reading::Empty && may_be_empty(character, unknown, scope) => {
+                    Some(String::new())
+                }
+                Shape::Probably(value) => Some(value.clone()),
+                _ => None,
+            })
     }
 
     /// What the empty reading of these words supposes, if they have one.
-    pub(super) fn empty_assumption(&self, words: &[&Expanded], scope: &Scope) -> Option<Assumption> {
-        let parts = words.iter().flat_map(|word| &word.pieces).flat_map(|piece| unknown::parts(piece.text()));
-        let emptiable =
-            parts.filter_map(|part| self.unknowns.get(part).filter(|unknown| may_be_empty(part, unknown, scope)));
-        let least_sure = emptiable.reduce(|first, next| if next.empty > first.empty { next } else { first })?;
+    pub(super) fn empty_assumption(
+        &self,
+        words: &[&Expanded],
+        scope: &Scope,
+    ) -> Option<Assumption> {
+        let parts = words
+            .iter()
+            .flat_map(|word| &word.pieces)
+            .flat_map(|piece| unknown::parts(piece.text()));
+        let emptiable = parts.filter_map(|part| {
+            self.unknowns
+                .get(part)
+                .filter(|unknown| may_be_empty(part, unknown, scope))
+        });
+        let least_sure = emptiable.reduce(|first, next| {
+            if next.empty > first.empty {
+                next
+            } else {
+                first
+            }
+        })?;
         Some(Assumption {
             spelling: least_sure.spelling.clone(),
             unassigned: least_sure.empty == Empty::Unset && !scope.followed,
@@ -131,17 +193,31 @@ impl Walker<'_> {
     /// How the text may be empty, if it may.
     pub(super) fn emptiness(&self, text: &str, scope: &Scope) -> Empty {
         let of = |part| {
-            self.unknowns.get(part).filter(|unknown| may_be_empty(part, unknown, scope)).map(|unknown| unknown.empty)
+            self.unknowns
+                .get(part)
+                .filter(|unknown| may_be_empty(part, unknown, scope))
+                .map(|unknown| unknown.empty)
         };
-        text.chars().map(of).try_fold(Empty::Never, |all, one| Some(all.max(one?))).unwrap_or(Empty::Never)
+        text.chars()
+            .map(of)
+            .try_fold(Empty::Never, |all, one| Some(all.max(one?)))
+            .unwrap_or(Empty::Never)
     }
 
     /// One word or line of the text. Splitting leaves no empty ones.
     pub fn item_of(&mut self, text: &str, scope: &Scope) -> String {
         match self.unknowns.sole(text).map(|unknown| &unknown.shape) {
-            Some(Shape::Opaque | Shape::FileText(_)) if self.emptiness(text, scope) != Empty::Never => {
+            Some(Shape::Opaque | Shape::FileText(_))
+                if self.emptiness(text, scope) != Empty::Never =>
+            {
                 let item = self.derived(text, Empty::Never, text);
-                self.note_origin(&item, Origin { globbed: true, ..Origin::default() });
+                self.note_origin(
+                    &item,
+                    Origin {
+                        globbed: true,
+                        ..Origin::default()
+                    },
+                );
                 item
             }
             _ => text.to_owned(),
@@ -150,7 +226,8 @@ impl Walker<'_> {
 }
 
 fn may_be_empty(character: char, unknown: &Unknown, scope: &Scope) -> bool {
-    let ruled_out = unknown.empty == Empty::Never || (unknown.empty == Empty::Unset && scope.options.nounset);
+    let ruled_out =
+        unknown.empty == Empty::Never || (unknown.empty == Empty::Unset && scope.options.nounset);
     !ruled_out && !scope.filled.contains(&character)
 }
 
@@ -159,6 +236,10 @@ impl Field {
         self.started |= quoted || !text.is_empty();
         self.is_glob |= !quoted && text.contains(glob::SPECIAL);
         self.text.push_str(text);
-        self.pattern.push_str(&if quoted { glob::escape(text) } else { text.to_owned() });
+        self.pattern.push_str(&if quoted {
+            glob::escape(text)
+        } else {
+            text.to_owned()
+        });
     }
 }

@@ -4,6 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use brush_parser::ast::FunctionBody;
+use guard_base::model::{Class, Problem};
 
 use super::fields::Reading;
 use super::words::Expanded;
@@ -12,7 +13,6 @@ use crate::analysis::run::Run;
 use crate::analysis::scope::{Outcome, Scope, Value};
 use crate::analysis::unknown::is_known;
 use crate::analysis::walker::{Frame, Walker};
-use guard_base::model::{Class, Problem};
 
 impl Walker<'_> {
     pub(super) fn call_function(
@@ -30,15 +30,19 @@ impl Walker<'_> {
         scope.assign("@", vec![arguments]);
         let FunctionBody(command, redirections) = body;
         self.leave(|walker| {
-            walker.redirected(redirections.iter().flat_map(|list| &list.0), scope, |walker, scope| {
-                walker.compound(command, scope)
-            })
+            walker.redirected(
+                redirections.iter().flat_map(|list| &list.0),
+                scope,
+                |walker, scope| walker.compound(command, scope),
+            )
         })
     }
 
     /// Walks what an alias of this name stands for. Only some shells expand it, so the plain reading counts too.
     pub(super) fn try_alias(&mut self, name: &str, words: &[&Expanded], scope: &Scope) {
-        let Some(text) = scope.aliases.get(name).map(|text| format!("{text} \"$@\"")) else { return };
+        let Some(text) = scope.aliases.get(name).map(|text| format!("{text} \"$@\"")) else {
+            return;
+        };
         let mut inner = scope.clone();
         Rc::make_mut(&mut inner.aliases).remove(name);
         inner.assign("@", vec![self.argv(words, Reading::Symbolic, scope).into()]);
@@ -56,8 +60,12 @@ impl Walker<'_> {
         let calls = earlier.clone().count();
         // A star is left by a glob that matched nothing, on which a walk through folders would go on for ever.
         let is_real = |word: &String| is_known(word) && !word.contains('*');
-        let is_news = arguments.iter().all(is_real) && earlier.clone().all(|frame| frame.arguments != arguments);
-        if earlier.next_back().is_some_and(|frame| frame.forks == self.forks && frame.concurrency < self.concurrency) {
+        let is_news = arguments.iter().all(is_real)
+            && earlier.clone().all(|frame| frame.arguments != arguments);
+        if earlier
+            .next_back()
+            .is_some_and(|frame| frame.forks == self.forks && frame.concurrency < self.concurrency)
+        {
             let mut run = Run::start(self, name, &[], scope.clone());
             run.named(Class::Execute, name).note("fork-bomb", "");
             return false;
@@ -68,25 +76,39 @@ impl Walker<'_> {
             }
             self.recursive_calls += 1;
             if calls >= limits::RECURSION || self.recursive_calls > limits::RECURSIVE_CALLS {
-                self.report(Problem::Unreadable(format!("{}, which recurses too far", self.unknowns.show(name))));
+                self.report(Problem::Unreadable(format!(
+                    "{}, which recurses too far",
+                    self.unknowns.show(name)
+                )));
                 return false;
             }
         }
         let (name, hidden) = (name.to_owned(), Default::default());
-        self.calls.push(Frame { name, arguments, forks: self.forks, concurrency: self.concurrency, hidden });
+        self.calls.push(Frame {
+            name,
+            arguments,
+            forks: self.forks,
+            concurrency: self.concurrency,
+            hidden,
+        });
         true
     }
 
     /// Walks the body of the frame just entered, and closes it.
     pub(super) fn leave(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let outer = mem::take(&mut self.jumps.returned);
-        let surroundings = (mem::replace(&mut self.jumps.in_function, true), mem::take(&mut self.jumps.in_loop));
+        let surroundings = (
+            mem::replace(&mut self.jumps.in_function, true),
+            mem::take(&mut self.jumps.in_loop),
+        );
         let finished = body(self);
         (self.jumps.in_function, self.jumps.in_loop) = surroundings;
         let returned = mem::replace(&mut self.jumps.returned, outer);
         let mut outcome = self.join_outcomes(finished, returned);
         for (name, saved) in self.calls.pop().into_iter().flat_map(|frame| frame.hidden) {
-            outcome.scopes().for_each(|scope| scope.restore(&name, saved.clone()));
+            outcome
+                .scopes()
+                .for_each(|scope| scope.restore(&name, saved.clone()));
         }
         outcome
     }

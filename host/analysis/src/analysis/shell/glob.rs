@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use guard_base::model::{Extent, Pattern, Selection, Test};
+
 use crate::analysis::limits;
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Listing, Shape, Unknown, is_known};
 use crate::analysis::walker::Walker;
-use guard_base::model::{Extent, Pattern, Selection, Test};
 
 /// Outside quotes, a bracket can only be part of an extended pattern such as `!(keep)`.
 pub const SPECIAL: [char; 4] = ['*', '?', '[', '('];
@@ -23,35 +24,53 @@ pub fn escape(text: &str) -> String {
 }
 
 fn unescape(pattern: &str) -> String {
-    pattern.split("\\\\").map(|part| part.replace('\\', "")).collect::<Vec<_>>().join("\\")
+    pattern
+        .split("\\\\")
+        .map(|part| part.replace('\\', ""))
+        .collect::<Vec<_>>()
+        .join("\\")
 }
 
 fn is_pattern(step: &str) -> bool {
     step.replace("\\\\", "")
         .split('\\')
         .enumerate()
-        .any(|(index, part)| part.chars().skip(index.min(1)).any(|c| SPECIAL.contains(&c)))
+        .any(|(index, part)| {
+            part.chars()
+                .skip(index.min(1))
+                .any(|c| SPECIAL.contains(&c))
+        })
 }
 
 /// An extended pattern's first group: what precedes it, its operator, its inside and what follows it.
 fn group(step: &str) -> Option<(&str, &str, &str, &str)> {
-    let open = step.match_indices('(').map(|(at, _)| at).find(|&at| step[..at].ends_with(['!', '@', '?', '*', '+']))?;
+    let open = step
+        .match_indices('(')
+        .map(|(at, _)| at)
+        .find(|&at| step[..at].ends_with(['!', '@', '?', '*', '+']))?;
     let (inside, after) = step[open + 1..].rsplit_once(')')?;
     Some((&step[..open - 1], &step[open - 1..open], inside, after))
 }
 
 fn widened(step: &str) -> String {
-    group(step).map_or_else(|| step.to_owned(), |(before, _, _, after)| format!("{before}*{after}"))
+    group(step).map_or_else(
+        || step.to_owned(),
+        |(before, _, _, after)| format!("{before}*{after}"),
+    )
 }
 
 /// A name must fit one of the first patterns and none of the second. A group that repeats or nests takes any text.
 fn plain_patterns(step: &str) -> (Vec<Pattern>, Vec<Pattern>) {
     let wide = vec![Pattern::new(&widened(step))];
-    let Some((before, operator, inside, after)) = group(step).filter(|group| !group.2.contains('(')) else {
+    let Some((before, operator, inside, after)) =
+        group(step).filter(|group| !group.2.contains('('))
+    else {
         return (wide, Vec::new());
     };
     let choices = inside.split('|').chain((operator == "?").then_some(""));
-    let each = choices.map(|choice| Pattern::new(&format!("{before}{choice}{after}"))).collect();
+    let each = choices
+        .map(|choice| Pattern::new(&format!("{before}{choice}{after}")))
+        .collect();
     match operator {
         "!" => (wide, each),
         "@" | "?" => (each, Vec::new()),
@@ -60,61 +79,111 @@ fn plain_patterns(step: &str) -> (Vec<Pattern>, Vec<Pattern>) {
 }
 
 pub fn takes_every_name(pattern: &str) -> bool {
-    let last = pattern.trim_end_matches('/').rsplit('/').next().unwrap_or(pattern);
-    !last.is_empty() && ["*", "?*", "*?", "[!.]*", "[^.]*"].contains(&last.replace("**", "*").as_str())
+    let last = pattern
+        .trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or(pattern);
+    !last.is_empty()
+        && ["*", "?*", "*?", "[!.]*", "[^.]*"].contains(&last.replace("**", "*").as_str())
 }
 
 impl Walker<'_> {
     /// The matches, sorted. Too many become one unknown word that stands for them all.
     pub(super) fn glob(&mut self, pattern: &str, scope: &Scope) -> Vec<String> {
         let steps: Vec<&str> = pattern.split('/').collect();
-        let Some(first_open) = steps.iter().position(|step| is_pattern(step)) else { return Vec::new() };
-        let prefix: String = steps[..first_open].iter().map(|step| unescape(step) + "/").collect();
-        let root = self.local_path(if prefix.is_empty() { "." } else { &prefix }, scope).ok();
-        let Some(root) = root.filter(|root| is_known(root) && is_known(pattern)) else { return Vec::new() };
+        let Some(first_open) = steps.iter().position(|step| is_pattern(step)) else {
+            return Vec::new();
+        };
+        let prefix: String = steps[..first_open]
+            .iter()
+            .map(|step| unescape(step) + "/")
+            .collect();
+        let root = self
+            .local_path(if prefix.is_empty() { "." } else { &prefix }, scope)
+            .ok();
+        let Some(root) = root.filter(|root| is_known(root) && is_known(pattern)) else {
+            return Vec::new();
+        };
 
         let steps = &steps[first_open..];
         let mut entries_left = limits::GLOB_ENTRIES_READ;
-        let matches = search(Path::new(&root), steps, scope.options.dotglob, &mut entries_left);
+        let matches = search(
+            Path::new(&root),
+            steps,
+            scope.options.dotglob,
+            &mut entries_left,
+        );
         self.spend(0, 64 * (limits::GLOB_ENTRIES_READ - entries_left));
         if let Some(matches) = matches.filter(|matches| matches.len() <= limits::GLOB_MATCHES) {
-            return matches.iter().map(|found| format!("{prefix}{found}")).collect();
+            return matches
+                .iter()
+                .map(|found| format!("{prefix}{found}"))
+                .collect();
         }
 
-        let rest = steps.iter().map(|step| widened(step)).collect::<Vec<_>>().join("/");
+        let rest = steps
+            .iter()
+            .map(|step| widened(step))
+            .collect::<Vec<_>>()
+            .join("/");
         let rest = rest.trim_end_matches('/');
         let depth = rest.split('/').count();
-        let test =
-            if depth == 1 { Test::Name(Pattern::new(rest)) } else { Test::Path(Pattern::new(&format!("./{rest}"))) };
-        let selection =
-            Selection { max_depth: depth, test: Test::All(vec![test, Test::Pick]), ..Selection::from_depth(depth) };
+        let test = if depth == 1 {
+            Test::Name(Pattern::new(rest))
+        } else {
+            Test::Path(Pattern::new(&format!("./{rest}")))
+        };
+        let selection = Selection {
+            max_depth: depth,
+            test: Test::All(vec![test, Test::Pick]),
+            ..Selection::from_depth(depth)
+        };
         let listing = Listing {
             root: self.disk.resolve(Path::new(&root), true),
             extent: Extent::Selected(Arc::new(selection)),
             bare: false,
         };
-        vec![self.unknown(Unknown { shape: Shape::Listing(listing), ..Unknown::new(unescape(pattern), Empty::Never) })]
+        vec![self.unknown(Unknown {
+            shape: Shape::Listing(listing),
+            ..Unknown::new(unescape(pattern), Empty::Never)
+        })]
     }
 }
 
 /// Paths from the root, or nothing if there is too much to read.
-fn search(root: &Path, steps: &[&str], dotglob: bool, entries_left: &mut usize) -> Option<Vec<String>> {
+fn search(
+    root: &Path,
+    steps: &[&str],
+    dotglob: bool,
+    entries_left: &mut usize,
+) -> Option<Vec<String>> {
     let mut found = vec![String::new()];
     for (index, step) in steps.iter().enumerate() {
         let slash = if index + 1 < steps.len() { "/" } else { "" };
         if !is_pattern(step) {
-            found.iter_mut().for_each(|path| *path += &(unescape(step) + slash));
+            found
+                .iter_mut()
+                .for_each(|path| *path += &(unescape(step) + slash));
             continue;
         }
         let (wanted, unwanted) = plain_patterns(step);
-        let fits = |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
+        let fits =
+            |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
         let sees_hidden = dotglob || step.trim_start_matches('\\').starts_with('.');
         let mut deeper = Vec::new();
         for folder in &found {
-            for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
+            for entry in fs::read_dir(root.join(folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
                 *entries_left = entries_left.checked_sub(1)?;
                 let name = unknown::import(&entry.file_name().to_string_lossy());
-                if (sees_hidden || !name.starts_with('.')) && fits(&wanted, &name) && !fits(&unwanted, &name) {
+                if (sees_hidden || !name.starts_with('.'))
+                    && fits(&wanted, &name)
+                    && !fits(&unwanted, &name)
+                {
                     deeper.push(format!("{folder}{name}{slash}"));
                 }
             }

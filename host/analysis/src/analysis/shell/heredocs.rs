@@ -8,7 +8,9 @@ use std::ops::Range;
 pub fn blank(text: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
     let (mut blanked, mut bodies, mut from) = (Cow::Borrowed(text), Vec::new(), 0);
     while let Some(body) = next_body(text, from) {
-        blanked.to_mut().replace_range(body.clone(), &"_".repeat(body.len()));
+        blanked
+            .to_mut()
+            .replace_range(body.clone(), &"_".repeat(body.len()));
         from = body.end;
         bodies.push(body);
     }
@@ -16,10 +18,21 @@ pub fn blank(text: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
 }
 
 fn next_body(text: &str, from: usize) -> Option<Range<usize>> {
-    let operators = text[from..].match_indices("<<").map(|(position, _)| &text[from + position + 2..]);
-    let mut openings = operators.map(|rest| rest.strip_prefix('-').unwrap_or(rest).trim_start_matches(' '));
-    let opening = openings.find(|rest| rest.starts_with(|c: char| c.is_alphabetic() || "_'\"\\".contains(c)))?;
-    let tag = brush_parser::unquote_str(opening.split([' ', '\t', '\n', ';', '|', '&', '<', '>', ')']).next()?);
+    let operators = text[from..]
+        .match_indices("<<")
+        .map(|(position, _)| &text[from + position + 2..]);
+    let mut openings = operators.map(|rest| {
+        rest.strip_prefix('-')
+            .unwrap_or(rest)
+            .trim_start_matches(' ')
+    });
+    let opening = openings
+        .find(|rest| rest.starts_with(|c: char| c.is_alphabetic() || "_'\"\\".contains(c)))?;
+    let tag = brush_parser::unquote_str(
+        opening
+            .split([' ', '\t', '\n', ';', '|', '&', '<', '>', ')'])
+            .next()?,
+    );
     let rest = opening.split_once('\n')?.1;
     let mut end = text.len() - rest.len();
     let start = end;

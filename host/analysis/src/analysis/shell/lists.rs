@@ -3,7 +3,8 @@
 use std::mem;
 
 use brush_parser::ast::{
-    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, Pipeline, SeparatorOperator,
+    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, Pipeline,
+    SeparatorOperator,
 };
 
 use super::parse::parse;
@@ -27,31 +28,61 @@ impl Walker<'_> {
         let (program, problem) = parse(text);
         let is_whole = problem.is_none();
         problem.into_iter().for_each(|problem| self.report(problem));
-        let lists = program.iter().flat_map(|program| &program.complete_commands);
+        let lists = program
+            .iter()
+            .flat_map(|program| &program.complete_commands);
         let outcome = self.sequence(lists.flat_map(|list| &list.0), scope);
-        if is_whole { outcome } else { self.afterwards(outcome).map(Outcome::either).unwrap_or_default() }
+        if is_whole {
+            outcome
+        } else {
+            self.afterwards(outcome)
+                .map(Outcome::either)
+                .unwrap_or_default()
+        }
     }
 
     /// Walks something whose changes to the shell's state do not last, and then its traps.
-    pub(super) fn subshell(&mut self, scope: Scope, walk: impl FnOnce(&mut Self, Scope) -> Outcome) -> Outcome {
+    pub(super) fn subshell(
+        &mut self,
+        scope: Scope,
+        walk: impl FnOnce(&mut Self, Scope) -> Outcome,
+    ) -> Outcome {
         let first_command = self.analysis.commands.len();
         let outer = mem::take(&mut self.jumps);
-        let mut inner = walk(self, Scope { traps: Vec::new(), ..scope.clone() });
+        let mut inner = walk(
+            self,
+            Scope {
+                traps: Vec::new(),
+                ..scope.clone()
+            },
+        );
         let jumps = mem::take(&mut self.jumps);
         let jumped = jumps.exited.is_some() || jumps.returned.failed.is_some();
         let succeeds = (!jumped && inner.failed.is_none() && inner.ok.is_some()).then_some(true);
         // An `exit` may report success without having reached a save, or after it has failed.
-        let may_exit_well = jumps.exited.as_ref().is_some_and(|exited| !exited.ended_by_failure);
+        let may_exit_well = jumps
+            .exited
+            .as_ref()
+            .is_some_and(|exited| !exited.ended_by_failure);
         let follows = match &inner.ok {
             Some(_) if may_exit_well && self.saves_since(first_command) => scope.follows,
             Some(ok) => ok.follows,
             None => scope.follows,
         };
 
-        inner.failed = self.join(inner.failed, jumps.exited.filter(|exited| !exited.traps.is_empty()));
+        inner.failed = self.join(
+            inner.failed,
+            jumps.exited.filter(|exited| !exited.traps.is_empty()),
+        );
         if let Some(mut last) = self.afterwards(inner) {
             for handler in mem::take(&mut last.traps) {
-                self.evaluate(&handler, Scope { ended_by_failure: false, ..last.clone() });
+                self.evaluate(
+                    &handler,
+                    Scope {
+                        ended_by_failure: false,
+                        ..last.clone()
+                    },
+                );
             }
         }
         self.jumps = outer;
@@ -63,11 +94,17 @@ impl Walker<'_> {
     /// Ends the shell on this path.
     pub(super) fn exit(&mut self, scope: Scope) {
         let earlier = self.jumps.exited.take();
-        let only_failures = scope.ended_by_failure && earlier.as_ref().is_none_or(|earlier| earlier.ended_by_failure);
+        let only_failures = scope.ended_by_failure
+            && earlier
+                .as_ref()
+                .is_none_or(|earlier| earlier.ended_by_failure);
         // Only traps look at the state afterwards, and a state without traps would blur theirs.
         self.jumps.exited = match earlier {
             Some(earlier) if scope.traps.is_empty() => Some(earlier),
-            earlier => self.join(earlier.filter(|earlier| !earlier.traps.is_empty()), Some(scope)),
+            earlier => self.join(
+                earlier.filter(|earlier| !earlier.traps.is_empty()),
+                Some(scope),
+            ),
         };
         if let Some(exited) = &mut self.jumps.exited {
             exited.ended_by_failure = only_failures;
@@ -87,10 +124,16 @@ impl Walker<'_> {
         outcome
     }
 
-    fn sequence<'a>(&mut self, items: impl Iterator<Item = &'a CompoundListItem>, scope: Scope) -> Outcome {
+    fn sequence<'a>(
+        &mut self,
+        items: impl Iterator<Item = &'a CompoundListItem>,
+        scope: Scope,
+    ) -> Outcome {
         let mut outcome = Outcome::success(scope);
         for CompoundListItem(chain, separator) in items {
-            let Some(scope) = self.afterwards(mem::take(&mut outcome)) else { break };
+            let Some(scope) = self.afterwards(mem::take(&mut outcome)) else {
+                break;
+            };
             outcome = match separator {
                 SeparatorOperator::Sequence => self.chain(chain, scope),
                 SeparatorOperator::Async => {
@@ -119,7 +162,13 @@ impl Walker<'_> {
                 // What has failed cannot be counted as done.
                 AndOr::Or(pipeline) => {
                     unmade_links.extend(self.take_back_failed_link(previous, links_before));
-                    (pipeline, outcome.failed.take().map(|scope| Scope { follows, ..scope }))
+                    (
+                        pipeline,
+                        outcome
+                            .failed
+                            .take()
+                            .map(|scope| Scope { follows, ..scope }),
+                    )
                 }
             };
             (previous, links_before) = (pipeline, self.disk.links_made());
@@ -133,9 +182,16 @@ impl Walker<'_> {
     }
 
     /// Where a lone `ln` has failed, its link is not there. Anything longer may have failed after making it.
-    pub(super) fn take_back_failed_link(&mut self, failed: &Pipeline, links_before: usize) -> Vec<Link> {
+    pub(super) fn take_back_failed_link(
+        &mut self,
+        failed: &Pipeline,
+        links_before: usize,
+    ) -> Vec<Link> {
         let is_ln = match failed.seq.as_slice() {
-            [Command::Simple(simple)] => simple.word_or_name.as_ref().is_some_and(|name| name.value == "ln"),
+            [Command::Simple(simple)] => simple
+                .word_or_name
+                .as_ref()
+                .is_some_and(|name| name.value == "ln"),
             _ => false,
         };
         if is_ln && !failed.bang && self.disk.links_made() == links_before + 1 {
@@ -147,7 +203,11 @@ impl Walker<'_> {
     fn link(&mut self, pipeline: &Pipeline, is_last: bool, scope: Scope) -> Outcome {
         if !is_last || pipeline.bang {
             let outcome = self.test(|walker| walker.pipeline(pipeline, scope));
-            return if pipeline.bang { outcome.negated() } else { outcome };
+            return if pipeline.bang {
+                outcome.negated()
+            } else {
+                outcome
+            };
         }
         let mut outcome = self.pipeline(pipeline, scope);
         // A block that fails without ending the shell has failed in a test, which `set -e` forgives.
@@ -156,8 +216,14 @@ impl Walker<'_> {
             [Command::Compound(compound, _)] => !matches!(compound, CompoundCommand::Subshell(_)),
             _ => false,
         };
-        if let Some(failed) = outcome.failed.take_if(|failed| failed.options.errexit && !self.testing && !is_block) {
-            self.exit(Scope { ended_by_failure: true, ..failed });
+        if let Some(failed) = outcome
+            .failed
+            .take_if(|failed| failed.options.errexit && !self.testing && !is_block)
+        {
+            self.exit(Scope {
+                ended_by_failure: true,
+                ..failed
+            });
         }
         outcome
     }
@@ -171,8 +237,11 @@ impl Walker<'_> {
         let mut successful_save = None;
         for (index, command) in pipeline.seq.iter().enumerate() {
             let first_command = self.analysis.commands.len();
-            let stage =
-                |walker: &mut Self| walker.subshell(scope.clone(), |walker, scope| walker.command(command, scope));
+            let stage = |walker: &mut Self| {
+                walker.subshell(scope.clone(), |walker, scope| {
+                    walker.command(command, scope)
+                })
+            };
             let (outcome, printed) = self.capture(|walker| walker.feed(&text, stage));
             let follows = outcome.ok.map_or(scope.follows, |ok| ok.follows);
             // The stages run side by side, so none may count on another's save.
@@ -187,25 +256,32 @@ impl Walker<'_> {
         self.concurrency -= 1;
         self.output.push_str(&text);
         let follows = successful_save.or(scope.follows);
-        Outcome { ok: Some(Scope { follows, ..scope.clone() }), failed: Some(scope) }
+        Outcome {
+            ok: Some(Scope {
+                follows,
+                ..scope.clone()
+            }),
+            failed: Some(scope),
+        }
     }
 
     pub(super) fn command(&mut self, command: &Command, mut scope: Scope) -> Outcome {
         self.descend(|walker| match command {
             Command::Simple(simple) => walker.simple(simple, scope),
-            Command::Compound(compound, redirections) => {
-                walker.redirected(redirections.iter().flat_map(|list| &list.0), scope, |walker, scope| {
-                    walker.compound(compound, scope)
-                })
-            }
-            Command::ExtendedTest(test, redirections) => {
-                walker.redirected(redirections.iter().flat_map(|list| &list.0), scope, |walker, scope| {
-                    walker.extended_test(&test.expr, scope)
-                })
-            }
+            Command::Compound(compound, redirections) => walker.redirected(
+                redirections.iter().flat_map(|list| &list.0),
+                scope,
+                |walker, scope| walker.compound(compound, scope),
+            ),
+            Command::ExtendedTest(test, redirections) => walker.redirected(
+                redirections.iter().flat_map(|list| &list.0),
+                scope,
+                |walker, scope| walker.extended_test(&test.expr, scope),
+            ),
             Command::Function(function) => {
                 let name = brush_parser::unquote_str(&function.fname.value);
-                std::rc::Rc::make_mut(&mut scope.functions).insert(name, function.body.clone().into());
+                std::rc::Rc::make_mut(&mut scope.functions)
+                    .insert(name, function.body.clone().into());
                 Outcome::success(scope)
             }
         })

@@ -2,11 +2,11 @@
 
 use brush_parser::ast::Program;
 use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
+use guard_base::failsafe::watch_parser;
+use guard_base::model::Problem;
 
 use super::{heredocs, repairs};
 use crate::analysis::limits;
-use guard_base::failsafe::watch_parser;
-use guard_base::model::Problem;
 
 /// How much text may be parsed again in search of the part before an error.
 const RETRY_BYTES: usize = 2 << 20;
@@ -22,12 +22,19 @@ struct Failure {
 /// What would run, and why that is not all of the text.
 pub fn parse(text: &str) -> (Option<Program>, Option<Problem>) {
     if text.len() > limits::TEXT_BYTES {
-        return (None, Some(Problem::Limit(format!("its text is over {} MiB", limits::TEXT_BYTES >> 20))));
+        return (
+            None,
+            Some(Problem::Limit(format!(
+                "its text is over {} MiB",
+                limits::TEXT_BYTES >> 20
+            ))),
+        );
     }
     let text = text.replace("\r\n", "\n");
     watch_parser(|| match attempt(&text) {
         Ok(program) => (Some(program), None),
-        Err(failure) => match repairs::repaired(&text).and_then(|repaired| attempt(&repaired).ok()) {
+        Err(failure) => match repairs::repaired(&text).and_then(|repaired| attempt(&repaired).ok())
+        {
             Some(program) => (Some(program), None),
             None => (runnable_part(&text, &failure), Some(failure.problem)),
         },
@@ -41,11 +48,17 @@ pub fn parses(text: &str) -> bool {
 
 /// A shell reads and runs one complete line at a time, so it runs all those before the fault.
 fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
-    let closed = failure.open_heredocs.as_ref().and_then(|ends| attempt(&format!("{text}\n{ends}\n")).ok());
+    let closed = failure
+        .open_heredocs
+        .as_ref()
+        .and_then(|ends| attempt(&format!("{text}\n{ends}\n")).ok());
     closed.or_else(|| {
         let (mut text, mut line, mut budget) = (text, failure.line, RETRY_BYTES + text.len());
         loop {
-            let line_ends = text.trim_end().match_indices('\n').take(line.saturating_sub(1));
+            let line_ends = text
+                .trim_end()
+                .match_indices('\n')
+                .take(line.saturating_sub(1));
             text = &text[..line_ends.last()?.0];
             budget = budget.checked_sub(text.len())?;
             match attempt(text) {
@@ -57,14 +70,25 @@ fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
 }
 
 fn attempt(text: &str) -> Result<Program, Failure> {
-    let past_limit = |cause, line| Failure { problem: Problem::Limit(cause), line, open_heredocs: None };
-    let too_deep = |line| past_limit("its blocks or substitutions nest too deeply".to_owned(), line);
-    if substitution_depth(text) > limits::NESTING && substitution_depth(&heredocs::blank(text).0) > limits::NESTING {
+    let past_limit = |cause, line| Failure {
+        problem: Problem::Limit(cause),
+        line,
+        open_heredocs: None,
+    };
+    let too_deep = |line| {
+        past_limit(
+            "its blocks or substitutions nest too deeply".to_owned(),
+            line,
+        )
+    };
+    if substitution_depth(text) > limits::NESTING
+        && substitution_depth(&heredocs::blank(text).0) > limits::NESTING
+    {
         return Err(too_deep(usize::MAX));
     }
     let options = ParserOptions::default();
-    let mut tokens =
-        brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()).map_err(|error| Failure {
+    let mut tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options())
+        .map_err(|error| Failure {
             problem: Problem::Syntax(error.to_string()),
             line: match &error {
                 TokenizerError::UnterminatedSingleQuote(start)
@@ -80,7 +104,10 @@ fn attempt(text: &str) -> Result<Program, Failure> {
             },
         })?;
     if tokens.len() > limits::TOKENS {
-        return Err(past_limit(format!("it has over {} words and operators", limits::TOKENS), 0));
+        return Err(past_limit(
+            format!("it has over {} words and operators", limits::TOKENS),
+            0,
+        ));
     }
     quote_false_descriptors(&mut tokens);
     read_select_as_for(&mut tokens);
@@ -90,7 +117,11 @@ fn attempt(text: &str) -> Result<Program, Failure> {
     }
     brush_parser::parse_tokens(&tokens, &options).map_err(|error| Failure {
         problem: Problem::Syntax(error.to_string()),
-        line: if let ParseError::ParsingNear(position) = error { position.line } else { usize::MAX },
+        line: if let ParseError::ParsingNear(position) = error {
+            position.line
+        } else {
+            usize::MAX
+        },
         open_heredocs: None,
     })
 }
@@ -98,7 +129,8 @@ fn attempt(text: &str) -> Result<Program, Failure> {
 /// To a shell, the number in `echo 12345678901>file` is a word. The parser would panic on it as a descriptor.
 fn quote_false_descriptors(tokens: &mut [Token]) {
     for position in 1..tokens.len() {
-        if let [Token::Word(word, _), Token::Operator(operator, _), ..] = &mut tokens[position - 1..]
+        if let [Token::Word(word, _), Token::Operator(operator, _), ..] =
+            &mut tokens[position - 1..]
             && operator.starts_with(['<', '>'])
             && word.bytes().all(|byte| byte.is_ascii_digit())
             && word.parse::<i32>().is_err()
@@ -113,7 +145,9 @@ fn read_select_as_for(tokens: &mut [Token]) {
     let mut starts_command = true;
     for position in 0..tokens.len() {
         if let [Token::Word(word, _), _, next, ..] = &mut tokens[position..]
-            && (starts_command && word == "select" && ["in", "do", ";", "\n"].contains(&next.to_str()))
+            && (starts_command
+                && word == "select"
+                && ["in", "do", ";", "\n"].contains(&next.to_str()))
         {
             "for".clone_into(word);
         }
@@ -126,12 +160,17 @@ fn split_empty_loop_tests(tokens: Vec<Token>) -> Vec<Token> {
     let (mut split, mut open) = (Vec::<Token>::with_capacity(tokens.len()), 0_usize);
     for token in tokens {
         match (&token, token.to_str()) {
-            (Token::Operator(..), "(") if open > 0 || split.last().is_some_and(|last| last.to_str() == "for") => {
+            (Token::Operator(..), "(")
+                if open > 0 || split.last().is_some_and(|last| last.to_str() == "for") =>
+            {
                 open += 1
             }
             (Token::Operator(..), ")") => open = open.saturating_sub(1),
             (Token::Operator(_, place), ";;") if open > 0 => {
-                split.extend(std::iter::repeat_n(Token::Operator(";".to_owned(), place.clone()), 2));
+                split.extend(std::iter::repeat_n(
+                    Token::Operator(";".to_owned(), place.clone()),
+                    2,
+                ));
                 continue;
             }
             _ => {}
@@ -142,7 +181,8 @@ fn split_empty_loop_tests(tokens: Vec<Token>) -> Vec<Token> {
 }
 
 fn precedes_command(token: &Token) -> bool {
-    matches!(token, Token::Operator(..)) || ["{", "then", "do", "else", "elif", "!", "time"].contains(&token.to_str())
+    matches!(token, Token::Operator(..))
+        || ["{", "then", "do", "else", "elif", "!", "time"].contains(&token.to_str())
 }
 
 /// How deeply `$(` and `${` nest, quoted or not. The tokenizer recurses on them.
@@ -179,7 +219,13 @@ fn first_too_deep(tokens: &[Token]) -> Option<&Token> {
         }
         closers.extend(closer);
         starts_command = closer.is_some() || precedes_command(token);
-        let ambiguous = || closers.iter().filter(|&&closer| closer == ")" || closer == "esac").count();
-        closer.is_some() && (closers.len() > limits::NESTING || ambiguous() > limits::AMBIGUOUS_NESTING)
+        let ambiguous = || {
+            closers
+                .iter()
+                .filter(|&&closer| closer == ")" || closer == "esac")
+                .count()
+        };
+        closer.is_some()
+            && (closers.len() > limits::NESTING || ambiguous() > limits::AMBIGUOUS_NESTING)
     })
 }

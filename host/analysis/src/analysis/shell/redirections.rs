@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use brush_parser::ast::{
-    IoFileRedirectKind as Kind, IoFileRedirectTarget as RedirectTarget, IoRedirect, ProcessSubstitutionKind,
-    SubshellCommand,
+    IoFileRedirectKind as Kind, IoFileRedirectTarget as RedirectTarget, IoRedirect,
+    ProcessSubstitutionKind, SubshellCommand,
 };
+use guard_base::model::Mark;
 
 use super::words::Expanded;
 use crate::analysis::disk::Entry;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::walker::Walker;
-use guard_base::model::Mark;
 
 /// Where standard output goes.
 enum Sink<'a> {
@@ -49,23 +49,32 @@ impl Walker<'_> {
                     continue;
                 }
                 IoRedirect::File(_, Kind::DuplicateInput, _) => continue,
-                IoRedirect::OutputAndError(word, appends) => {
-                    (1, self.files(if *appends { ">>" } else { ">" }, &word.value, &mut scope))
-                }
+                IoRedirect::OutputAndError(word, appends) => (
+                    1,
+                    self.files(if *appends { ">>" } else { ">" }, &word.value, &mut scope),
+                ),
                 IoRedirect::File(descriptor, kind, target) => {
                     (descriptor.unwrap_or(1), self.sink(kind, target, &mut scope))
                 }
             };
             // A file is opened, and so emptied, even if nothing is written to it.
-            let unused = if descriptor == 1 { output.replace(sink) } else { Some(sink) };
-            unused.into_iter().for_each(|sink| self.write_to(sink, "", &scope));
+            let unused = if descriptor == 1 {
+                output.replace(sink)
+            } else {
+                Some(sink)
+            };
+            unused
+                .into_iter()
+                .for_each(|sink| self.write_to(sink, "", &scope));
         }
 
         let fed = |walker: &mut Self, scope| match &input {
             Some(input) => walker.feed(input, |walker| walk(walker, scope)),
             None => walk(walker, scope),
         };
-        let Some(sink) = output else { return fed(self, scope) };
+        let Some(sink) = output else {
+            return fed(self, scope);
+        };
         let before = scope.clone();
         let (outcome, text) = self.capture(|walker| fed(walker, scope));
         self.write_to(sink, &text, &before);
@@ -76,11 +85,17 @@ impl Walker<'_> {
         match target {
             RedirectTarget::ProcessSubstitution(_, inner) => Sink::Process(inner),
             RedirectTarget::Fd(_) => Sink::StandardError,
-            RedirectTarget::Duplicate(word) if word.value == "-" || word.value.parse::<u32>().is_ok() => {
+            RedirectTarget::Duplicate(word)
+                if word.value == "-" || word.value.parse::<u32>().is_ok() =>
+            {
                 Sink::StandardError
             }
             RedirectTarget::Filename(word) | RedirectTarget::Duplicate(word) => self.files(
-                if matches!(kind, Kind::Append | Kind::ReadAndWrite) { ">>" } else { ">" },
+                if matches!(kind, Kind::Append | Kind::ReadAndWrite) {
+                    ">>"
+                } else {
+                    ">"
+                },
                 &word.value,
                 scope,
             ),
@@ -88,14 +103,20 @@ impl Walker<'_> {
     }
 
     fn files<'a>(&mut self, operator: &'static str, word: &str, scope: &mut Scope) -> Sink<'a> {
-        if word == "/dev/null" { Sink::Nowhere } else { Sink::Files(operator, self.expand(word, scope).concat()) }
+        if word == "/dev/null" {
+            Sink::Nowhere
+        } else {
+            Sink::Files(operator, self.expand(word, scope).concat())
+        }
     }
 
     fn write_to(&mut self, sink: Sink, text: &str, scope: &Scope) {
         match sink {
             Sink::Nowhere => {}
             Sink::StandardError => self.flow(text, Mark::Shown),
-            Sink::Files(operator, words) => self.feed(text, |walker| walker.open(operator, &words, scope)),
+            Sink::Files(operator, words) => {
+                self.feed(text, |walker| walker.open(operator, &words, scope))
+            }
             Sink::Process(inner) => self.feed(text, |walker| walker.inner_process(inner, scope)),
         }
     }
@@ -115,7 +136,10 @@ impl Walker<'_> {
 
     fn open(&mut self, operator: &str, words: &[Expanded], scope: &Scope) {
         for word in words {
-            self.program(&[&Expanded::quoted(operator.to_owned()), word], scope.clone());
+            self.program(
+                &[&Expanded::quoted(operator.to_owned()), word],
+                scope.clone(),
+            );
         }
     }
 
@@ -133,11 +157,14 @@ impl Walker<'_> {
         }
         let ((), text) = self.capture(|walker| walker.inner_process(inner, scope));
         let name = format!("/dev/fd/{}", 63 + self.analysis.commands.len());
-        self.disk.set(name.clone().into(), Entry::File(Rc::new(text)));
+        self.disk
+            .set(name.clone().into(), Entry::File(Rc::new(text)));
         name
     }
 
     fn inner_process(&mut self, inner: &SubshellCommand, scope: &Scope) {
-        self.subshell(scope.clone(), |walker, scope| walker.list(&inner.list, scope));
+        self.subshell(scope.clone(), |walker, scope| {
+            walker.list(&inner.list, scope)
+        });
     }
 }

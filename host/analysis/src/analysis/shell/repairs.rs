@@ -5,7 +5,10 @@ use regex::Regex;
 /// Each is a pattern and its replacement. Most are about where a `$(` ends.
 const REPAIRS: [(&str, &str); 5] = [
     // A `case` pattern with no opening bracket.
-    (r#"((?:\bcase\s+\S+\s+in|;;)\s+)([\w*?./|"'\[\]-]+\))"#, "$1($2"),
+    (
+        r#"((?:\bcase\s+\S+\s+in|;;)\s+)([\w*?./|"'\[\]-]+\))"#,
+        "$1($2",
+    ),
     (r"\(esac\)", "esac)"),
     // A heredoc's last line and the bracket on one line.
     (r"(?m)^([A-Z_]+)\)", "$1\n)"),
@@ -17,8 +20,15 @@ const REPAIRS: [(&str, &str); 5] = [
 
 /// The text to try when the original does not parse, if any repair applies.
 pub fn repaired(text: &str) -> Option<String> {
-    let repaired = REPAIRS.iter().try_fold(text.to_owned(), |text, (pattern, new)| {
-        Some(Regex::new(pattern).ok()?.replace_all(&text, *new).into_owned())
-    });
+    let repaired = REPAIRS
+        .iter()
+        .try_fold(text.to_owned(), |text, (pattern, new)| {
+            Some(
+                Regex::new(pattern)
+                    .ok()?
+                    .replace_all(&text, *new)
+                    .into_owned(),
+            )
+        });
     repaired.filter(|repaired| repaired != text)
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use brush_parser::ast::{Assignment, CommandPrefixOrSuffixItem as Item, SimpleCommand};
+use guard_base::model::{Class, Mark};
 
 use super::assign::name_of;
 use super::fields::Reading;
@@ -12,7 +13,6 @@ use crate::analysis::unknown::{self, Empty};
 use crate::analysis::walker::Walker;
 use crate::analysis::{limits, programs};
 use crate::facts::notes;
-use guard_base::model::{Class, Mark};
 
 const DECLARING: &[&str] = &["export", "local", "declare", "typeset", "readonly"];
 
@@ -26,12 +26,17 @@ impl Walker<'_> {
         });
         let assignments = assignments(prefix);
         self.redirected(redirections, scope, |walker, scope| {
-            match command.word_or_name.as_ref().map(|name| name.value.as_str()) {
+            match command
+                .word_or_name
+                .as_ref()
+                .map(|name| name.value.as_str())
+            {
                 None => walker.assign_all(&assignments, scope),
                 Some(name @ ("[" | "test")) => {
                     let text: String = suffix.iter().map(Item::to_string).collect();
-                    walker
-                        .for_each_value(&text, scope, |walker, scope| walker.invoke(name, suffix, &assignments, scope))
+                    walker.for_each_value(&text, scope, |walker, scope| {
+                        walker.invoke(name, suffix, &assignments, scope)
+                    })
                 }
                 Some(name) => walker.invoke(name, suffix, &assignments, scope),
             }
@@ -41,25 +46,47 @@ impl Walker<'_> {
     /// Assignments alone end as their last substitution does, and one that succeeds has printed something.
     fn assign_all(&mut self, assignments: &[&Assignment], mut scope: Scope) -> Outcome {
         let commands = self.analysis.commands.len();
-        if !assignments.iter().all(|assignment| self.assign(assignment, &mut scope)) {
+        if !assignments
+            .iter()
+            .all(|assignment| self.assign(assignment, &mut scope))
+        {
             self.exit(scope);
             return Outcome::default();
         }
-        let last = assignments.last().and_then(|assignment| scope.variables.get(name_of(assignment)));
-        let text = last.map(|variable| variable.values.concat().concat()).unwrap_or_default();
-        let can_fail = |part: &char| self.unknowns.get(*part).is_some_and(|unknown| unknown.empty == Empty::Possibly);
-        let substitutes = assignments
+        let last = assignments
             .last()
-            .is_some_and(|last| ["$(", "`"].iter().any(|opener| last.value.to_string().contains(opener)));
+            .and_then(|assignment| scope.variables.get(name_of(assignment)));
+        let text = last
+            .map(|variable| variable.values.concat().concat())
+            .unwrap_or_default();
+        let can_fail = |part: &char| {
+            self.unknowns
+                .get(*part)
+                .is_some_and(|unknown| unknown.empty == Empty::Possibly)
+        };
+        let substitutes = assignments.last().is_some_and(|last| {
+            ["$(", "`"]
+                .iter()
+                .any(|opener| last.value.to_string().contains(opener))
+        });
         if !substitutes && commands == self.analysis.commands.len() {
             return Outcome::success(scope);
         }
         let mut outcome = Outcome::either(scope);
-        outcome.ok.iter_mut().for_each(|ok| ok.fill(unknown::parts(&text).filter(can_fail)));
+        outcome
+            .ok
+            .iter_mut()
+            .for_each(|ok| ok.fill(unknown::parts(&text).filter(can_fail)));
         outcome
     }
 
-    fn invoke(&mut self, name: &str, suffix: &[Item], assignments: &[&Assignment], mut scope: Scope) -> Outcome {
+    fn invoke(
+        &mut self,
+        name: &str,
+        suffix: &[Item],
+        assignments: &[&Assignment],
+        mut scope: Scope,
+    ) -> Outcome {
         let mut words = self.expand(name, &mut scope);
         for item in suffix {
             match item {
@@ -71,13 +98,18 @@ impl Walker<'_> {
                 Item::AssignmentWord(assignment, word) if word.value.contains("=~") => {
                     let values = self.text(&assignment.value.to_string(), &mut scope);
                     words.push(
-                        values.iter().map(|value| Expanded::quoted(format!("{}={value}", assignment.name))).collect(),
+                        values
+                            .iter()
+                            .map(|value| Expanded::quoted(format!("{}={value}", assignment.name)))
+                            .collect(),
                     );
                 }
-                Item::Word(word) | Item::AssignmentWord(_, word) => words.extend(self.expand(&word.value, &mut scope)),
-                Item::ProcessSubstitution(kind, inner) => {
-                    words.push(vec![Expanded::quoted(self.process_substitution(kind, inner, &scope))])
+                Item::Word(word) | Item::AssignmentWord(_, word) => {
+                    words.extend(self.expand(&word.value, &mut scope))
                 }
+                Item::ProcessSubstitution(kind, inner) => words.push(vec![Expanded::quoted(
+                    self.process_substitution(kind, inner, &scope),
+                )]),
                 Item::IoRedirect(_) => {}
             }
         }
@@ -86,14 +118,20 @@ impl Walker<'_> {
             return Outcome::default();
         }
 
-        let hidden: Vec<_> =
-            assignments.iter().map(|one| (name_of(one), scope.variables.get(name_of(one)).cloned())).collect();
+        let hidden: Vec<_> = assignments
+            .iter()
+            .map(|one| (name_of(one), scope.variables.get(name_of(one)).cloned()))
+            .collect();
         for assignment in assignments {
             self.assign(assignment, &mut scope);
             scope.variables.export(name_of(assignment));
         }
         let abridged = Expanded::quoted(unknown::ABRIDGED.into());
-        let mut combinations = combinations(&words, programs::may_destroy(self.catalogue, name) || name.contains('$'), &abridged);
+        let mut combinations = combinations(
+            &words,
+            programs::may_destroy(self.catalogue, name) || name.contains('$'),
+            &abridged,
+        );
         self.forks += combinations.len() - 1;
         let last = combinations.pop().unwrap_or_default();
         let mut outcome = Outcome::default();
@@ -107,18 +145,25 @@ impl Walker<'_> {
         let next = self.run_words(&last, scope);
         let mut outcome = self.join_outcomes(outcome, next);
         for scope in outcome.scopes() {
-            hidden.iter().for_each(|(name, saved)| scope.restore(name, saved.clone()));
+            hidden
+                .iter()
+                .for_each(|(name, saved)| scope.restore(name, saved.clone()));
         }
         outcome
     }
 
     pub(super) fn run_words(&mut self, words: &[&Expanded], scope: Scope) -> Outcome {
-        let Some((first, rest)) = words.split_first() else { return Outcome::success(scope) };
+        let Some((first, rest)) = words.split_first() else {
+            return Outcome::success(scope);
+        };
         let mut name = self.fields(first, Reading::Symbolic, &scope);
         if name.len() != 1 {
             let split: Vec<_> = name.into_iter().map(Expanded::quoted).collect();
             return self.descend(|walker| {
-                walker.run_words(&split.iter().chain(rest.iter().copied()).collect::<Vec<_>>(), scope)
+                walker.run_words(
+                    &split.iter().chain(rest.iter().copied()).collect::<Vec<_>>(),
+                    scope,
+                )
             });
         }
         let name = name.remove(0);
@@ -137,36 +182,65 @@ impl Walker<'_> {
     pub(super) fn program(&mut self, words: &[&Expanded], mut scope: Scope) -> Outcome {
         let (first_command, followed) = (self.analysis.commands.len(), scope.follows);
         let if_empty = self.empty_assumption(words, &scope);
-        let (certain, assumed): (Vec<_>, Vec<_>) = scope.each_dir().partition(|scope| scope.assumption().is_none());
+        let (certain, assumed): (Vec<_>, Vec<_>) = scope
+            .each_dir()
+            .partition(|scope| scope.assumption().is_none());
         self.forks += certain.len().saturating_sub(1);
         let mut can_destroy = false;
         for mut here in certain.iter().cloned() {
             let argv = self.argv(words, Reading::Likely, &here);
             self.launch(&argv, &mut here);
-            can_destroy = argv.first().is_some_and(|program| programs::may_destroy(self.catalogue, program));
-            scope.follows = if certain.len() == 1 { here.follows } else { scope.follows };
+            can_destroy = argv
+                .first()
+                .is_some_and(|program| programs::may_destroy(self.catalogue, program));
+            scope.follows = if certain.len() == 1 {
+                here.follows
+            } else {
+                scope.follows
+            };
         }
         if can_destroy {
-            let in_certain = certain.into_iter().filter_map(|here| Some((if_empty.clone()?, Reading::Empty, here)));
-            let in_assumed =
-                assumed.into_iter().filter_map(|here| Some((here.assumption()?.clone(), Reading::Likely, here)));
+            let in_certain = certain
+                .into_iter()
+                .filter_map(|here| Some((if_empty.clone()?, Reading::Empty, here)));
+            let in_assumed = assumed
+                .into_iter()
+                .filter_map(|here| Some((here.assumption()?.clone(), Reading::Likely, here)));
             for (assumption, reading, here) in in_certain.chain(in_assumed) {
                 self.suppose(assumption, words, reading, here, first_command);
             }
         }
         if self.saves_since(first_command) {
-            return Outcome { failed: Some(Scope { follows: followed, ..scope.clone() }), ok: Some(scope) };
+            return Outcome {
+                failed: Some(Scope {
+                    follows: followed,
+                    ..scope.clone()
+                }),
+                ok: Some(scope),
+            };
         }
         Outcome::either(scope)
     }
 
     /// Whether a command from this position on saves work, and so counts only where it has succeeded.
     pub fn saves_since(&self, first_command: usize) -> bool {
-        self.analysis.commands.iter().skip(first_command).any(notes::must_succeed)
+        self.analysis
+            .commands
+            .iter()
+            .skip(first_command)
+            .any(notes::must_succeed)
     }
 
-    pub(super) fn argv(&mut self, words: &[&Expanded], reading: Reading, scope: &Scope) -> Vec<String> {
-        words.iter().flat_map(|word| self.fields(word, reading, scope)).collect()
+    pub(super) fn argv(
+        &mut self,
+        words: &[&Expanded],
+        reading: Reading,
+        scope: &Scope,
+    ) -> Vec<String> {
+        words
+            .iter()
+            .flat_map(|word| self.fields(word, reading, scope))
+            .collect()
     }
 
     /// Walks a command again under an assumption, and adds the files that it would then destroy
@@ -191,15 +265,29 @@ impl Walker<'_> {
 
         for command in self.analysis.commands.split_off(start) {
             let twins = &mut self.analysis.commands[recorded..];
-            let position = twins.iter().position(|twin| twin.program == command.program).unwrap_or(0);
-            let Some(twin) = twins.get_mut(position) else { continue };
+            let position = twins
+                .iter()
+                .position(|twin| twin.program == command.program)
+                .unwrap_or(0);
+            let Some(twin) = twins.get_mut(position) else {
+                continue;
+            };
             for mut effect in command.effects {
-                let destroys = matches!(effect.class, Class::Delete | Class::Move | Class::Permissions);
+                let destroys = matches!(
+                    effect.class,
+                    Class::Delete | Class::Move | Class::Permissions
+                );
                 // A failed `mktemp` is too rare to question every git command in a scratch repository.
                 if destroys && (assumption.unassigned || !effect.marks.has(Mark::Discard)) {
                     if !effect.marks.has(Mark::IfEmpty) {
-                        effect.mark(Mark::IfEmpty).note("if-empty", &assumption.spelling);
-                        effect.facts.extend(assumption.unassigned.then(|| ("unassigned", assumption.spelling.clone())));
+                        effect
+                            .mark(Mark::IfEmpty)
+                            .note("if-empty", &assumption.spelling);
+                        effect.facts.extend(
+                            assumption
+                                .unassigned
+                                .then(|| ("unassigned", assumption.spelling.clone())),
+                        );
                     }
                     twin.effects.push(effect);
                 }
@@ -218,7 +306,11 @@ fn assignments(items: &[Item]) -> Vec<&Assignment> {
 
 /// Every choice of one alternative for each word. If those are too many, enough to try each alternative once,
 /// and where a mix of them could do harm, one that stands for the rest.
-fn combinations<'a>(words: &'a [Alternatives], mix_matters: bool, abridged: &'a Expanded) -> Vec<Vec<&'a Expanded>> {
+fn combinations<'a>(
+    words: &'a [Alternatives],
+    mix_matters: bool,
+    abridged: &'a Expanded,
+) -> Vec<Vec<&'a Expanded>> {
     let longest = words.iter().map(Vec::len).max().unwrap_or(1);
     let all = words
         .iter()
@@ -230,8 +322,27 @@ fn combinations<'a>(words: &'a [Alternatives], mix_matters: bool, abridged: &'a 
             number /= if all.is_some() { word.len() } else { 1 };
             index
         };
-        words.iter().map(pick).zip(words).map(|(index, word)| &word[index]).collect()
+        words
+            .iter()
+            .map(pick)
+            .zip(words)
+            .map(|(index, word)| &word[index])
+            .collect()
     };
-    let rest = || words.iter().map(|word| if let [only] = word.as_slice() { only } else { abridged }).collect();
-    (0..all.unwrap_or(longest)).map(combination).chain((all.is_none() && mix_matters).then(rest)).collect()
+    let rest = || {
+        words
+            .iter()
+            .map(|word| {
+                if let [only] = word.as_slice() {
+                    only
+                } else {
+                    abridged
+                }
+            })
+            .collect()
+    };
+    (0..all.unwrap_or(longest))
+        .map(combination)
+        .chain((all.is_none() && mix_matters).then(rest))
+        .collect()
 }

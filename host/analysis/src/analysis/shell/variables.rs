@@ -24,7 +24,15 @@ const SET_BY_THE_SHELL: &[&str] = &[
 ];
 
 /// Where the hook has none of these, a project's script does not take its branch for CI.
-const SET_BY_CI: [&str; 7] = ["CI", "GITHUB_ACTIONS", "GITLAB_CI", "CIRCLECI", "BUILDKITE", "JENKINS_URL", "TF_BUILD"];
+const SET_BY_CI: [&str; 7] = [
+    "CI",
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "CIRCLECI",
+    "BUILDKITE",
+    "JENKINS_URL",
+    "TF_BUILD",
+];
 
 impl Walker<'_> {
     /// Each value that the variable may have.
@@ -36,11 +44,15 @@ impl Walker<'_> {
             _ => &[],
         };
         match scope.variables.get(name) {
-            _ if !dirs.is_empty() => {
-                dirs.iter().filter(|dir| dir.assuming.is_none()).map(|dir| one(dir.path.clone())).collect()
-            }
+            _ if !dirs.is_empty() => dirs
+                .iter()
+                .filter(|dir| dir.assuming.is_none())
+                .map(|dir| one(dir.path.clone()))
+                .collect(),
             Some(variable) => {
-                let inherited = variable.or_inherited.then(|| one(self.inherited(name, Empty::Possibly, scope)));
+                let inherited = variable
+                    .or_inherited
+                    .then(|| one(self.inherited(name, Empty::Possibly, scope)));
                 variable.values.iter().cloned().chain(inherited).collect()
             }
             None if name == "@" => vec![Value::default()],
@@ -64,9 +76,14 @@ impl Walker<'_> {
     /// The hook's own environment counts as seen, but a secret's value is never taken in.
     fn inherited(&mut self, name: &str, if_unseen: Empty, scope: &Scope) -> String {
         let is_secret = is_secret_name(name)
-            || (scope.secrets_loaded && ["_URL", "_URI", "_DSN"].iter().any(|end| name.ends_with(end)));
+            || (scope.secrets_loaded
+                && ["_URL", "_URI", "_DSN"]
+                    .iter()
+                    .any(|end| name.ends_with(end)));
         let empty = match self.machine.env.get(name).filter(|_| !scope.isolated) {
-            _ if name == "HOME" && !scope.isolated => return unknown::import(&self.machine.home.to_string_lossy()),
+            _ if name == "HOME" && !scope.isolated => {
+                return unknown::import(&self.machine.home.to_string_lossy());
+            }
             Some(value) if !is_secret => return unknown::import(value),
             Some(_) => Empty::Never,
             None if name == "0" || SET_BY_THE_SHELL.contains(&name) => Empty::Never,
@@ -81,7 +98,10 @@ impl Walker<'_> {
             "TMPDIR" => Shape::Probably("/tmp".to_owned()),
             _ => Shape::Opaque,
         };
-        let unknown = self.unknown(Unknown { shape, ..Unknown::new(format!("${name}"), empty) });
+        let unknown = self.unknown(Unknown {
+            shape,
+            ..Unknown::new(format!("${name}"), empty)
+        });
         self.unseen.entry(key).or_insert(unknown).clone()
     }
 }

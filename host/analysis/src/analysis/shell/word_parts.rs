@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, WordParseError};
+use guard_base::failsafe::watch_parser;
 
 use super::heredocs;
 use super::parse::substitution_depth;
 use crate::analysis::limits;
-use guard_base::failsafe::watch_parser;
 
 type Parts = Vec<WordPieceWithSource>;
 pub type WordParser = fn(&str, &ParserOptions) -> Result<Parts, WordParseError>;
@@ -37,7 +37,10 @@ pub fn parse(word: &str, parser: WordParser) -> Result<Parts, Refusal> {
 
 fn attempt(word: &str, parser: WordParser) -> Result<Parts, Refusal> {
     if substitution_depth(word) > limits::WORD_NESTING {
-        return Err(Refusal::Limit(format!("its substitutions nest over {} deep", limits::WORD_NESTING)));
+        return Err(Refusal::Limit(format!(
+            "its substitutions nest over {} deep",
+            limits::WORD_NESTING
+        )));
     }
     refuse_overlong_number(word, &["~"]).map_err(Refusal::Limit)?;
     match watch_parser(|| parser(word, &ParserOptions::default())) {
@@ -47,13 +50,24 @@ fn attempt(word: &str, parser: WordParser) -> Result<Parts, Refusal> {
 }
 
 /// Gives each substitution its real text, and takes the bodies that it holds off the list.
-fn restore_substitutions(parts: &mut [WordPieceWithSource], word: &str, bodies: &mut &[Range<usize>]) {
-    for WordPieceWithSource { piece, start_index, end_index } in parts {
+fn restore_substitutions(
+    parts: &mut [WordPieceWithSource],
+    word: &str,
+    bodies: &mut &[Range<usize>],
+) {
+    for WordPieceWithSource {
+        piece,
+        start_index,
+        end_index,
+    } in parts
+    {
         match piece {
             WordPiece::DoubleQuotedSequence(inner) => restore_substitutions(inner, word, bodies),
             WordPiece::CommandSubstitution(text) => {
                 word[*start_index + "$(".len()..*end_index - ")".len()].clone_into(text);
-                let inside = bodies.iter().take_while(|body| *start_index < body.start && body.end < *end_index);
+                let inside = bodies
+                    .iter()
+                    .take_while(|body| *start_index < body.start && body.end < *end_index);
                 *bodies = &bodies[inside.count()..];
             }
             _ => {}
@@ -75,10 +89,17 @@ fn skips_a_substitution(parts: &[WordPieceWithSource], word: &str) -> bool {
 /// The parser panics on a number that does not fit, in `~1` or `{1..2}`.
 pub fn refuse_overlong_number(word: &str, prefixes: &[&str]) -> Result<(), String> {
     let is_overlong = |rest: &str| {
-        let digits = rest.strip_prefix(['+', '-']).unwrap_or(rest).split(|c: char| !c.is_ascii_digit()).next();
+        let digits = rest
+            .strip_prefix(['+', '-'])
+            .unwrap_or(rest)
+            .split(|c: char| !c.is_ascii_digit())
+            .next();
         digits.is_some_and(|digits| !digits.is_empty() && digits.parse::<i64>().is_err())
     };
-    match prefixes.iter().find(|&prefix| word.split(prefix).skip(1).any(is_overlong)) {
+    match prefixes
+        .iter()
+        .find(|&prefix| word.split(prefix).skip(1).any(is_overlong))
+    {
         Some(prefix) => Err(format!("a number after `{prefix}` does not fit in 63 bits")),
         None => Ok(()),
     }

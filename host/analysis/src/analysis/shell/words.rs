@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
+use guard_base::model::{Class, Problem};
+use guard_base::system::accounts::{self, Account};
 
 use super::word_parts::{self, Refusal, WordParser};
 use super::{braces, escapes};
@@ -10,8 +12,6 @@ use crate::analysis::limits;
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown, is_known};
 use crate::analysis::walker::Walker;
-use guard_base::model::{Class, Problem};
-use guard_base::system::accounts::{self, Account};
 
 /// One way in which a word may expand, before it is split and globbed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,11 +36,21 @@ pub type Alternatives = Vec<Expanded>;
 
 impl Expanded {
     pub fn quoted(text: String) -> Self {
-        Self { pieces: vec![Piece::Quoted(text)], has_variable: false }
+        Self {
+            pieces: vec![Piece::Quoted(text)],
+            has_variable: false,
+        }
     }
 
     pub fn value(text: String, quoted: bool) -> Self {
-        Self { pieces: vec![if quoted { Piece::Quoted(text) } else { Piece::Loose(text) }], has_variable: true }
+        Self {
+            pieces: vec![if quoted {
+                Piece::Quoted(text)
+            } else {
+                Piece::Loose(text)
+            }],
+            has_variable: true,
+        }
     }
 
     /// The word as one string, as an assignment takes it.
@@ -78,9 +88,10 @@ impl Walker<'_> {
             return Vec::new();
         }
         match braces::expand(word, &mut || self.unknown(Unknown::new("N", Empty::Never))) {
-            Ok(words) if self.spend(0, words.iter().map(|word| 256 + word.len()).sum()) => {
-                words.iter().map(|word| self.word(word, false, scope)).collect()
-            }
+            Ok(words) if self.spend(0, words.iter().map(|word| 256 + word.len()).sum()) => words
+                .iter()
+                .map(|word| self.word(word, false, scope))
+                .collect(),
             Ok(_) => Vec::new(),
             Err(cause) => {
                 self.give_up(cause);
@@ -91,11 +102,17 @@ impl Walker<'_> {
 
     /// Each string that a word may be where it is neither split nor globbed.
     pub(super) fn text(&mut self, word: &str, scope: &mut Scope) -> Vec<String> {
-        self.word(word, false, scope).iter().map(Expanded::text).collect()
+        self.word(word, false, scope)
+            .iter()
+            .map(Expanded::text)
+            .collect()
     }
 
     pub(super) fn patterns(&mut self, word: &str, scope: &mut Scope) -> Vec<String> {
-        self.word(word, false, scope).iter().map(Expanded::pattern).collect()
+        self.word(word, false, scope)
+            .iter()
+            .map(Expanded::pattern)
+            .collect()
     }
 
     /// The body of an unquoted heredoc, in which quotes are plain text.
@@ -103,18 +120,30 @@ impl Walker<'_> {
         if !body.contains(['$', '`', '\\']) {
             return vec![body.to_owned()];
         }
-        self.parsed(body, word::parse_heredoc, true, scope).iter().map(Expanded::text).collect()
+        self.parsed(body, word::parse_heredoc, true, scope)
+            .iter()
+            .map(Expanded::text)
+            .collect()
     }
 
     pub(super) fn word(&mut self, word: &str, quoted: bool, scope: &mut Scope) -> Alternatives {
         if !word.contains(['$', '`', '\\', '\'', '"', '~']) {
             let piece = if quoted { Piece::Quoted } else { Piece::Bare };
-            return vec![Expanded { pieces: vec![piece(word.to_owned())], has_variable: false }];
+            return vec![Expanded {
+                pieces: vec![piece(word.to_owned())],
+                has_variable: false,
+            }];
         }
         self.parsed(word, word::parse, quoted, scope)
     }
 
-    fn parsed(&mut self, word: &str, parser: WordParser, quoted: bool, scope: &mut Scope) -> Alternatives {
+    fn parsed(
+        &mut self,
+        word: &str,
+        parser: WordParser,
+        quoted: bool,
+        scope: &mut Scope,
+    ) -> Alternatives {
         match word_parts::parse(word, parser) {
             Ok(pieces) => self.pieces(&pieces, quoted, scope),
             Err(Refusal::Limit(cause)) => {
@@ -122,33 +151,49 @@ impl Walker<'_> {
                 Vec::new()
             }
             Err(Refusal::Syntax(pieces)) => {
-                self.report(Problem::Syntax(format!("the word {}", self.unknowns.show(word))));
+                self.report(Problem::Syntax(format!(
+                    "the word {}",
+                    self.unknowns.show(word)
+                )));
                 self.pieces(&pieces, quoted, scope);
                 vec![Expanded::value(self.derived("…", Empty::Never, word), true)]
             }
         }
     }
 
-    fn pieces(&mut self, pieces: &[WordPieceWithSource], quoted: bool, scope: &mut Scope) -> Alternatives {
+    fn pieces(
+        &mut self,
+        pieces: &[WordPieceWithSource],
+        quoted: bool,
+        scope: &mut Scope,
+    ) -> Alternatives {
         let mut words = vec![Expanded::default()];
         let mut walked = HashMap::new();
         for piece in pieces {
             let mut endings = match &piece.piece {
-                WordPiece::CommandSubstitution(text) | WordPiece::BackquotedCommandSubstitution(text)
+                WordPiece::CommandSubstitution(text)
+                | WordPiece::BackquotedCommandSubstitution(text)
                     if pieces.len() > limits::EXACT_PARTS =>
                 {
-                    self.repeated_substitution(text, &mut walked, |walker| walker.piece(&piece.piece, quoted, scope))
+                    self.repeated_substitution(text, &mut walked, |walker| {
+                        walker.piece(&piece.piece, quoted, scope)
+                    })
                 }
                 other => self.piece(other, quoted, scope),
             };
             if self.must_skim(scope) {
                 endings.truncate(1);
             }
-            if words.len().min(endings.len()) > 1 && words.len() * endings.len() > limits::ALTERNATIVES {
+            if words.len().min(endings.len()) > 1
+                && words.len() * endings.len() > limits::ALTERNATIVES
+            {
                 endings = vec![Expanded::value(unknown::ABRIDGED.into(), quoted)];
             }
-            let bytes: usize =
-                endings.iter().flat_map(|ending| &ending.pieces).map(|piece| 32 + piece.text().len()).sum();
+            let bytes: usize = endings
+                .iter()
+                .flat_map(|ending| &ending.pieces)
+                .map(|piece| 32 + piece.text().len())
+                .sum();
             if !self.spend(0, bytes * words.len()) {
                 return Vec::new();
             }
@@ -158,10 +203,14 @@ impl Walker<'_> {
                 word
             };
             words = match endings.as_slice() {
-                [ending] => words.into_iter().map(|word| extended(word, ending)).collect(),
-                _ => {
-                    words.iter().flat_map(|word| endings.iter().map(|ending| extended(word.clone(), ending))).collect()
-                }
+                [ending] => words
+                    .into_iter()
+                    .map(|word| extended(word, ending))
+                    .collect(),
+                _ => words
+                    .iter()
+                    .flat_map(|word| endings.iter().map(|ending| extended(word.clone(), ending)))
+                    .collect(),
             };
         }
         words
@@ -179,7 +228,9 @@ impl Walker<'_> {
         }
         let first_command = self.analysis.commands.len();
         let value = walk(self);
-        let mut effects = self.analysis.commands[first_command..].iter().flat_map(|command| &command.effects);
+        let mut effects = self.analysis.commands[first_command..]
+            .iter()
+            .flat_map(|command| &command.effects);
         if effects.any(|effect| !matches!(effect.class, Class::Read | Class::Unknown)) {
             walked.clear();
         } else if !text.contains('$') {
@@ -192,26 +243,39 @@ impl Walker<'_> {
         let literal = |text: &str| vec![Expanded::quoted(text.to_owned())];
         match piece {
             WordPiece::Text(text) if quoted => literal(text),
-            WordPiece::Text(text) => vec![Expanded { pieces: vec![Piece::Bare(text.clone())], has_variable: false }],
+            WordPiece::Text(text) => vec![Expanded {
+                pieces: vec![Piece::Bare(text.clone())],
+                has_variable: false,
+            }],
             WordPiece::SingleQuotedText(text) => literal(text),
             WordPiece::AnsiCQuotedText(text) => literal(&escapes::decode(text)),
             WordPiece::EscapeSequence(text) if text == "\\\n" => vec![Expanded::default()],
             WordPiece::EscapeSequence(text) => literal(text.strip_prefix('\\').unwrap_or(text)),
-            WordPiece::DoubleQuotedSequence(pieces) | WordPiece::GettextDoubleQuotedSequence(pieces) => {
-                match pieces.is_empty() {
-                    true => literal(""),
-                    false => self.pieces(pieces, true, scope),
-                }
+            WordPiece::DoubleQuotedSequence(pieces)
+            | WordPiece::GettextDoubleQuotedSequence(pieces) => match pieces.is_empty() {
+                true => literal(""),
+                false => self.pieces(pieces, true, scope),
+            },
+            WordPiece::TildeExpansion(tilde) => self
+                .tilde(tilde, scope)
+                .into_iter()
+                .map(Expanded::quoted)
+                .collect(),
+            WordPiece::ParameterExpansion(parameter) => {
+                self.nest(|walker| walker.parameter(parameter, quoted, scope))
             }
-            WordPiece::TildeExpansion(tilde) => self.tilde(tilde, scope).into_iter().map(Expanded::quoted).collect(),
-            WordPiece::ParameterExpansion(parameter) => self.nest(|walker| walker.parameter(parameter, quoted, scope)),
-            WordPiece::CommandSubstitution(text) => vec![Expanded::value(self.substitute(text, scope), quoted)],
+            WordPiece::CommandSubstitution(text) => {
+                vec![Expanded::value(self.substitute(text, scope), quoted)]
+            }
             WordPiece::BackquotedCommandSubstitution(text) => {
                 let text = text.replace("\\`", "`").replace("\\$", "$");
                 vec![Expanded::value(self.substitute(&text, scope), quoted)]
             }
             WordPiece::ArithmeticExpression(expression) => {
-                vec![Expanded::value(self.arithmetic(&expression.value, scope), true)]
+                vec![Expanded::value(
+                    self.arithmetic(&expression.value, scope),
+                    true,
+                )]
             }
         }
     }
@@ -222,20 +286,33 @@ impl Walker<'_> {
             TildeExpr::UserHome(user) if Some(user.as_str()) == self.machine.var("USER") => "HOME",
             TildeExpr::UserHome(user) => {
                 // The shell may know of an account that we do not, as from a directory service.
-                let home = || accounts::home_of(Account::Named(user)).unwrap_or_else(|| format!("/home/{user}").into());
+                let home = || {
+                    accounts::home_of(Account::Named(user))
+                        .unwrap_or_else(|| format!("/home/{user}").into())
+                };
                 let is_here = scope.remote.is_none();
-                return vec![if is_here { unknown::import(&home().to_string_lossy()) } else { format!("~{user}") }];
+                return vec![if is_here {
+                    unknown::import(&home().to_string_lossy())
+                } else {
+                    format!("~{user}")
+                }];
             }
             TildeExpr::WorkingDir => "PWD",
             _ => "OLDPWD",
         };
         // Without `$HOME` the shell asks the passwd file.
         if variable == "HOME"
-            && scope.variables.get("HOME").is_none_or(|home| home.values.iter().all(|value| value.is_empty()))
+            && scope
+                .variables
+                .get("HOME")
+                .is_none_or(|home| home.values.iter().all(|value| value.is_empty()))
         {
             return vec![unknown::import(&self.machine.home.to_string_lossy())];
         }
-        self.lookup(variable, scope).iter().map(|value| value.concat()).collect()
+        self.lookup(variable, scope)
+            .iter()
+            .map(|value| value.concat())
+            .collect()
     }
 
     /// Walks `$(…)` and returns its value.
@@ -248,33 +325,45 @@ impl Walker<'_> {
         let forks = self.forks;
         let mut inner = scope.clone();
         inner.options.errexit = false;
-        let (_, printed) = self.capture(|walker| walker.subshell(inner, |walker, scope| walker.evaluate(&text, scope)));
+        let (_, printed) = self.capture(|walker| {
+            walker.subshell(inner, |walker, scope| walker.evaluate(&text, scope))
+        });
         let value = printed.trim_end_matches('\n');
         // What both branches print has run together, so only a lone line can be trusted.
         match (self.forks == forks, value.lines().count()) {
             (true, _) => value.to_owned(),
-            (false, 1) if is_known(value) => self
-                .unknown(Unknown {
-                    shape: Shape::Probably(value.to_owned()), ..Unknown::new("$(…)", Empty::Possibly)
-                }),
+            (false, 1) if is_known(value) => self.unknown(Unknown {
+                shape: Shape::Probably(value.to_owned()),
+                ..Unknown::new("$(…)", Empty::Possibly)
+            }),
             (false, 1) => value.to_owned(),
             // As from `mktemp -d || mktemp -d -t name`. One fresh name is as good as another.
-            (false, 2..) if value.lines().all(|line| self.is_fresh_name(line)) => value.lines().take(1).collect(),
+            (false, 2..) if value.lines().all(|line| self.is_fresh_name(line)) => {
+                value.lines().take(1).collect()
+            }
             (false, _) => self.derived("$(…)", Empty::Possibly, value),
         }
     }
 
     fn is_fresh_name(&self, text: &str) -> bool {
-        let source = self.unknowns.sole(text).and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
-        source.is_some_and(|command| command.program == "mktemp") && self.unknowns.sole(text).is_some_and(is_temporary)
+        let source = self
+            .unknowns
+            .sole(text)
+            .and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
+        source.is_some_and(|command| command.program == "mktemp")
+            && self.unknowns.sole(text).is_some_and(is_temporary)
     }
 
     /// Walks the substitutions in an arithmetic expression, and forgets the variables that it may assign.
     pub(super) fn arithmetic(&mut self, expression: &str, scope: &mut Scope) -> String {
         self.heredoc(expression, scope);
         let number = self.unknown(Unknown::new("$((…))", Empty::Never));
-        if expression.replace("==", "").contains('=') || expression.contains("++") || expression.contains("--") {
-            let names = expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$');
+        if expression.replace("==", "").contains('=')
+            || expression.contains("++")
+            || expression.contains("--")
+        {
+            let names =
+                expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$');
             names
                 .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
                 .for_each(|name| _ = scope.set(name, &number));

@@ -38,5 +38,8 @@ pub const REMOVES: &str = "git-removes";
 pub fn must_succeed(command: &Command) -> bool {
     let is_save = |name: &str| [STASHES, STAGES, COMMITS, APPLIES, RESETS_INDEX].contains(&name);
     command.facts.iter().any(|(name, ..)| is_save(name))
-        || command.effects.iter().any(|effect| effect.class == Class::Move)
+        || command
+            .effects
+            .iter()
+            .any(|effect| effect.class == Class::Move)
 }

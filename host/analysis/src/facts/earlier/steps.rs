@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Files, notes};
 use guard_base::model::Command;
+
+use super::{Files, notes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
@@ -65,18 +66,33 @@ impl<'a> Steps<'a> {
 
     /// Where any of these actions took place.
     pub fn paths(&self, actions: &[Action]) -> impl Iterator<Item = &'a Path> {
-        self.actions.iter().filter(|(action, _)| actions.contains(action)).map(|(_, path)| *path)
+        self.actions
+            .iter()
+            .filter(|(action, _)| actions.contains(action))
+            .map(|(_, path)| *path)
     }
 
     pub fn after_last(&self, action: Action) -> Self {
-        let start = self.actions.iter().rposition(|(other, _)| *other == action).map_or(0, |position| position + 1);
-        Self { actions: self.actions[start..].to_vec(), may_have_stashed: self.may_have_stashed }
+        let start = self
+            .actions
+            .iter()
+            .rposition(|(other, _)| *other == action)
+            .map_or(0, |position| position + 1);
+        Self {
+            actions: self.actions[start..].to_vec(),
+            may_have_stashed: self.may_have_stashed,
+        }
     }
 
     /// Follows a file that is now of this kind. `is_new` says that the index has it and `HEAD` does not.
     pub fn follow(&self, kind: Files, is_new: bool, path: &Path) -> Progress {
-        let mut file =
-            Progress { kind, is_staged: false, may_be_staged: false, is_stashed: false, is_committed: false };
+        let mut file = Progress {
+            kind,
+            is_staged: false,
+            may_be_staged: false,
+            is_stashed: false,
+            is_committed: false,
+        };
         for &(action, start) in &self.actions {
             if !path.starts_with(start) {
                 continue;
@@ -125,13 +141,20 @@ impl Progress {
     fn unstage(&mut self, leaves_index: bool) {
         self.is_staged = false;
         if matches!(self.kind, Files::Staged | Files::Tracked) {
-            self.kind = if leaves_index { Files::Untracked } else { Files::Tracked };
+            self.kind = if leaves_index {
+                Files::Untracked
+            } else {
+                Files::Tracked
+            };
         }
     }
 }
 
 /// A repository saves nothing of a submodule.
 fn is_in_inner_repository(path: &Path, start: &Path) -> bool {
-    let mut folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(start) && *folder != start);
+    let mut folders = path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(start) && *folder != start);
     folders.any(|folder| folder.join(".git").exists())
 }

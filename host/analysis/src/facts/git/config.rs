@@ -8,15 +8,19 @@ use gix::config::file::{Metadata, includes, init};
 use gix::config::{File, Source};
 use gix::hash::Kind;
 use gix::refs::FullName;
+use guard_base::system::{Machine, store};
 
 use super::{Location, Unreadable};
-use guard_base::system::{Machine, store};
 
 /// Where the usual builds of git keep the machine's settings.
 #[cfg(not(target_os = "macos"))]
 const SYSTEM_FILES: &[&str] = &["/etc/gitconfig"];
 #[cfg(target_os = "macos")]
-const SYSTEM_FILES: &[&str] = &["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
+const SYSTEM_FILES: &[&str] = &[
+    "/etc/gitconfig",
+    "/usr/local/etc/gitconfig",
+    "/opt/homebrew/etc/gitconfig",
+];
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -29,15 +33,24 @@ pub struct Config {
 
 impl Config {
     /// The variables that say which files are read.
-    pub const VARIABLES: [&str; 5] =
-        ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+    pub const VARIABLES: [&str; 5] = [
+        "HOME",
+        "XDG_CONFIG_HOME",
+        "GIT_CONFIG_GLOBAL",
+        "GIT_CONFIG_SYSTEM",
+        "GIT_CONFIG_NOSYSTEM",
+    ];
 
     pub fn read(machine: &Machine, location: Option<&Location>) -> Self {
         Self::read_including(machine, location, Vec::new())
     }
 
     /// Reads further files after the usual ones, as `git -c include.path=FILE` does.
-    pub fn read_including(machine: &Machine, location: Option<&Location>, included: Vec<PathBuf>) -> Self {
+    pub fn read_including(
+        machine: &Machine,
+        location: Option<&Location>,
+        included: Vec<PathBuf>,
+    ) -> Self {
         let mut files = Self::files(machine, location);
         if let Some(location) = location {
             // Git heeds a worktree's own file only where the repository switches it on.
@@ -49,7 +62,8 @@ impl Config {
         files.extend(included);
 
         let branch = location.and_then(Location::branch);
-        let branch = branch.and_then(|branch| FullName::try_from(format!("refs/heads/{branch}")).ok());
+        let branch =
+            branch.and_then(|branch| FullName::try_from(format!("refs/heads/{branch}")).ok());
         let mut includes = includes::Options::follow_without_conditional(Some(home(machine)));
         includes.conditional.git_dir = location.map(|location| location.git_dir.as_path());
         includes.conditional.branch_name = branch.as_ref().map(FullName::as_ref);
@@ -67,17 +81,26 @@ impl Config {
         }
         match machine.var("GIT_CONFIG_GLOBAL") {
             Some(file) => files.push(file.into()),
-            None => files.extend([user_folder(machine).join("config"), home(machine).join(".gitconfig")]),
+            None => files.extend([
+                user_folder(machine).join("config"),
+                home(machine).join(".gitconfig"),
+            ]),
         }
         // Git passes over these where it may not read them, as under another user's home.
-        files.retain(|file| !store::open_regular(file).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied));
+        files.retain(|file| {
+            !store::open_regular(file)
+                .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+        });
         files.extend(location.map(|location| location.common_dir.join("config")));
         files
     }
 
     /// Only the repository's own file says how it is stored.
     fn format_of(location: &Location) -> Self {
-        Self::load(vec![location.common_dir.join("config")], includes::Options::no_follow())
+        Self::load(
+            vec![location.common_dir.join("config")],
+            includes::Options::no_follow(),
+        )
     }
 
     fn load(files: Vec<PathBuf>, includes: includes::Options) -> Self {
@@ -89,7 +112,10 @@ impl Config {
         }
         // A condition in one file may ask about a remote in a later one, so includes come last.
         if let Some(settings) = &mut config.settings
-            && let Err(error) = settings.resolve_includes(init::Options { includes, ..Default::default() })
+            && let Err(error) = settings.resolve_includes(init::Options {
+                includes,
+                ..Default::default()
+            })
         {
             config.problem = Some(format!("a file that git's settings include ({error})"));
         }
@@ -97,9 +123,12 @@ impl Config {
     }
 
     fn append(&mut self, file: &Path) -> Result<(), Unreadable> {
-        let Some(mut bytes) = read_optional(file, LARGEST_FILE)? else { return Ok(()) };
+        let Some(mut bytes) = read_optional(file, LARGEST_FILE)? else {
+            return Ok(());
+        };
         let metadata = Metadata::from(Source::Local).at(file);
-        let added = File::from_bytes_owned(&mut bytes, metadata, Default::default()).map_err(|_| Unreadable)?;
+        let added = File::from_bytes_owned(&mut bytes, metadata, Default::default())
+            .map_err(|_| Unreadable)?;
         match &mut self.settings {
             Some(settings) => _ = settings.append(added).map_err(|_| Unreadable)?,
             None => self.settings = Some(added),
@@ -114,7 +143,11 @@ impl Config {
 
     pub fn values(&self, key: &str) -> Vec<String> {
         let values = self.settings.as_ref().and_then(|file| file.strings(key));
-        values.into_iter().flatten().map(|value| value.to_string()).collect()
+        values
+            .into_iter()
+            .flatten()
+            .map(|value| value.to_string())
+            .collect()
     }
 
     pub fn value(&self, key: &str) -> Option<String> {
@@ -123,7 +156,9 @@ impl Config {
 
     /// A key that stands alone on its line is on too.
     pub fn is_on(&self, key: &str) -> bool {
-        self.settings.as_ref().is_some_and(|file| matches!(file.boolean(key), Ok(Some(true))))
+        self.settings
+            .as_ref()
+            .is_some_and(|file| matches!(file.boolean(key), Ok(Some(true))))
     }
 
     pub fn remotes(&self) -> Vec<String> {
@@ -132,14 +167,23 @@ impl Config {
 
     /// The middle parts of the keys in a section, such as the remotes' names.
     pub fn subsections(&self, section: &str) -> Vec<String> {
-        let sections = self.settings.as_ref().and_then(|file| file.sections_by_name(section)).into_iter().flatten();
-        sections.filter_map(|section| Some(section.header().subsection_name()?.to_string())).collect()
+        let sections = self
+            .settings
+            .as_ref()
+            .and_then(|file| file.sections_by_name(section))
+            .into_iter()
+            .flatten();
+        sections
+            .filter_map(|section| Some(section.header().subsection_name()?.to_string()))
+            .collect()
     }
 
     /// The user's own list of ignored names.
     pub(in crate::facts) fn excludes_file(&self, machine: &Machine) -> PathBuf {
-        self.value("core.excludesFile")
-            .map_or_else(|| user_folder(machine).join("ignore"), |file| machine.expand_tilde(file))
+        self.value("core.excludesFile").map_or_else(
+            || user_folder(machine).join("ignore"),
+            |file| machine.expand_tilde(file),
+        )
     }
 
     /// The hash that names the repository's objects.
@@ -156,7 +200,10 @@ impl Config {
 
 /// Whether git takes this value for true.
 pub fn is_true(value: &str) -> bool {
-    !matches!(value.to_lowercase().as_str(), "" | "false" | "no" | "off" | "0")
+    !matches!(
+        value.to_lowercase().as_str(),
+        "" | "false" | "no" | "off" | "0"
+    )
 }
 
 /// The content of a file that git does without, if it is missing or is `/dev/null`.
@@ -164,7 +211,9 @@ pub(super) fn read_optional(file: &Path, limit: u64) -> Result<Option<Vec<u8>>, 
     match store::if_present(store::open_regular(file)) {
         Ok(Some(opened)) => Ok(Some(store::read_at_most(opened, limit)?)),
         Ok(None) => Ok(None),
-        Err(_) if fs::canonicalize(file).is_ok_and(|real| real == Path::new("/dev/null")) => Ok(None),
+        Err(_) if fs::canonicalize(file).is_ok_and(|real| real == Path::new("/dev/null")) => {
+            Ok(None)
+        }
         Err(_) => Err(Unreadable),
     }
 }
@@ -174,5 +223,8 @@ fn home(machine: &Machine) -> &Path {
 }
 
 fn user_folder(machine: &Machine) -> PathBuf {
-    machine.var("XDG_CONFIG_HOME").map_or_else(|| home(machine).join(".config"), PathBuf::from).join("git")
+    machine
+        .var("XDG_CONFIG_HOME")
+        .map_or_else(|| home(machine).join(".config"), PathBuf::from)
+        .join("git")
 }

@@ -30,7 +30,17 @@ impl Repository {
             return None;
         }
         let revision = self.without_reftable_names(revision).ok()?;
-        Some(self.objects().ok()?.rev_parse_single(revision.as_str()).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+        Some(
+            self.objects()
+                .ok()?
+                .rev_parse_single(revision.as_str())
+                .ok()?
+                .object()
+                .ok()?
+                .peel_to_commit()
+                .ok()?
+                .id,
+        )
     }
 
     /// The library reads no reftable, so there `main~2` is given to it with an id in place of `main`.
@@ -53,17 +63,31 @@ impl Repository {
     fn head_tree(&self) -> Result<Option<ObjectId>, Unreadable> {
         let objects = self.objects()?;
         if !self.location.has_reftable() {
-            return Ok(Some(objects.head_tree_id_or_empty().map_err(|_| Unreadable)?.detach()));
+            return Ok(Some(
+                objects
+                    .head_tree_id_or_empty()
+                    .map_err(|_| Unreadable)?
+                    .detach(),
+            ));
         }
-        let Some(head) = self.location.object_in_reftable("HEAD")? else { return Ok(None) };
+        let Some(head) = self.location.object_in_reftable("HEAD")? else {
+            return Ok(None);
+        };
         let commit = objects.find_commit(head).map_err(|_| Unreadable)?;
         Ok(Some(commit.tree_id().map_err(|_| Unreadable)?.detach()))
     }
 
     /// Whether one commit is among the recent ancestors of another, or is that commit.
     pub fn leads_to(&self, ancestor: ObjectId, tip: ObjectId) -> bool {
-        let walk = self.objects().ok().and_then(|objects| objects.rev_walk([tip]).all().ok());
-        walk.into_iter().flatten().take(LONGEST_WALK).flatten().any(|commit| commit.id == ancestor)
+        let walk = self
+            .objects()
+            .ok()
+            .and_then(|objects| objects.rev_walk([tip]).all().ok());
+        walk.into_iter()
+            .flatten()
+            .take(LONGEST_WALK)
+            .flatten()
+            .any(|commit| commit.id == ancestor)
     }
 
     pub(super) fn is_in_head(&self, entry: &Entry) -> Result<bool, Unreadable> {
@@ -77,7 +101,9 @@ impl Repository {
     /// Whether `HEAD` has no file of this name.
     pub fn is_new(&self, entry: &Entry) -> Result<bool, Unreadable> {
         let (folder, name) = split(entry.path(self.index()?));
-        Ok(matches!(&*self.head_folder(folder)?, HeadFolder::Entries(entries) if !entries.contains_key(name)))
+        Ok(
+            matches!(&*self.head_folder(folder)?, HeadFolder::Entries(entries) if !entries.contains_key(name)),
+        )
     }
 
     fn head_folder(&self, path: &[u8]) -> Result<Rc<HeadFolder>, Unreadable> {
@@ -90,16 +116,27 @@ impl Repository {
         } else {
             match &*self.head_folder(parent)? {
                 HeadFolder::SameAsIndex => HeadFolder::SameAsIndex,
-                HeadFolder::Entries(entries) => self.read_folder(path, entries.get(name).copied())?,
+                HeadFolder::Entries(entries) => {
+                    self.read_folder(path, entries.get(name).copied())?
+                }
             }
         };
-        Ok(self.head.borrow_mut().entry(path.to_owned()).or_insert(Rc::new(folder)).clone())
+        Ok(self
+            .head
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert(Rc::new(folder))
+            .clone())
     }
 
     fn read_folder(&self, path: &[u8], id: Option<ObjectId>) -> Result<HeadFolder, Unreadable> {
         let mut names = path.split_str("/").filter(|name| !name.is_empty());
         let recorded = self.index()?.tree().and_then(|root| {
-            names.try_fold(root, |tree, name| tree.children.iter().find(|child| child.name.as_slice() == name))
+            names.try_fold(root, |tree, name| {
+                tree.children
+                    .iter()
+                    .find(|child| child.name.as_slice() == name)
+            })
         });
         if recorded.is_some_and(|tree| tree.num_entries.is_some() && Some(tree.id) == id) {
             return Ok(HeadFolder::SameAsIndex);
@@ -109,12 +146,22 @@ impl Repository {
             return Ok(HeadFolder::Entries(HashMap::new()));
         };
         let entries = tree.decode().map_err(|_| Unreadable)?.entries;
-        Ok(HeadFolder::Entries(entries.iter().map(|entry| (entry.filename.to_vec(), entry.oid.to_owned())).collect()))
+        Ok(HeadFolder::Entries(
+            entries
+                .iter()
+                .map(|entry| (entry.filename.to_vec(), entry.oid.to_owned()))
+                .collect(),
+        ))
     }
 
     /// Opened in isolation: the library reads no variable and asks no `git` for its settings.
     pub(in crate::facts) fn objects(&self) -> Result<&gix::Repository, Unreadable> {
-        let open = || gix::open::Options::isolated().open_path_as_is(true).open(&self.location.git_dir).ok();
+        let open = || {
+            gix::open::Options::isolated()
+                .open_path_as_is(true)
+                .open(&self.location.git_dir)
+                .ok()
+        };
         self.objects.get_or_init(open).as_ref().ok_or(Unreadable)
     }
 }

@@ -49,7 +49,10 @@ impl Repository {
     }
 
     fn is_covered(&self, path: &Path, is_folder: bool) -> Result<bool, Unreadable> {
-        let Some(parent) = path.parent().filter(|parent| parent.starts_with(&self.location.root)) else {
+        let Some(parent) = path
+            .parent()
+            .filter(|parent| parent.starts_with(&self.location.root))
+        else {
             return Ok(false);
         };
         let general = self.general()?;
@@ -68,8 +71,14 @@ impl Repository {
 
     /// What these rules say about the path, if anything.
     pub fn ruling(&self, rules: &Search, path: &Path, is_folder: bool) -> Option<bool> {
-        let relative = path.strip_prefix(&self.location.root).ok()?.as_os_str().as_bytes();
-        let case = self.general().map_or(Case::Sensitive, |general| general.case);
+        let relative = path
+            .strip_prefix(&self.location.root)
+            .ok()?
+            .as_os_str()
+            .as_bytes();
+        let case = self
+            .general()
+            .map_or(Case::Sensitive, |general| general.case);
         let found = rules.pattern_matching_relative_path(relative.into(), Some(is_folder), case)?;
         Some(!found.pattern.is_negative())
     }
@@ -80,18 +89,35 @@ impl Repository {
         }
         let (root, file) = (&self.location.root, path.join(".gitignore"));
         // Git follows no link to a `.gitignore`.
-        let is_passed_over = file.symlink_metadata().is_ok_and(|found| found.is_symlink() || found.is_dir());
+        let is_passed_over = file
+            .symlink_metadata()
+            .is_ok_and(|found| found.is_symlink() || found.is_dir());
         let folder = Rc::new(Folder {
-            rules: if is_passed_over { Ok(Search::default()) } else { read(&[file], Some(root)) },
+            rules: if is_passed_over {
+                Ok(Search::default())
+            } else {
+                read(&[file], Some(root))
+            },
             is_ignored: self.is_covered(path, true),
-            parent: if path == root { None } else { path.parent().map(|parent| self.folder(parent)) },
+            parent: if path == root {
+                None
+            } else {
+                path.parent().map(|parent| self.folder(parent))
+            },
         });
-        self.ignores.folders.borrow_mut().insert(path.to_owned(), folder.clone());
+        self.ignores
+            .folders
+            .borrow_mut()
+            .insert(path.to_owned(), folder.clone());
         folder
     }
 
     fn general(&self) -> Result<&General, Unreadable> {
-        self.ignores.general.get_or_init(|| self.read_general()).as_ref().map_err(|_| Unreadable)
+        self.ignores
+            .general
+            .get_or_init(|| self.read_general())
+            .as_ref()
+            .map_err(|_| Unreadable)
     }
 
     fn read_general(&self) -> Result<General, Unreadable> {
@@ -105,8 +131,15 @@ impl Repository {
         ];
         // An empty `core.excludesFile` names no file, and git does without one that it cannot reach.
         files.retain(|file| file.exists() && !file.is_dir());
-        let case = if config.is_on("core.ignoreCase") { Case::Fold } else { Case::Sensitive };
-        Ok(General { rules: read(&files, None)?, case })
+        let case = if config.is_on("core.ignoreCase") {
+            Case::Fold
+        } else {
+            Case::Sensitive
+        };
+        Ok(General {
+            rules: read(&files, None)?,
+            case,
+        })
     }
 }
 

@@ -34,22 +34,46 @@ impl Location {
 
     /// The repository without a worktree that is or holds the path, as `git clone --mirror` makes.
     pub fn bare_around(path: &Path) -> Option<Self> {
-        let is_repository = |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-        let mut outside_worktrees = path.ancestors().take_while(|folder| !folder.join(".git").exists());
-        outside_worktrees.find(is_repository).map(|folder| Self::new(folder.to_owned(), folder.to_owned()))
+        let is_repository =
+            |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+        let mut outside_worktrees = path
+            .ancestors()
+            .take_while(|folder| !folder.join(".git").exists());
+        outside_worktrees
+            .find(is_repository)
+            .map(|folder| Self::new(folder.to_owned(), folder.to_owned()))
     }
 
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
-        let common_dir = first_line(&git_dir.join("commondir")).map(|common| paths::real(&git_dir.join(common)));
-        Self { root, common_dir: common_dir.unwrap_or_else(|| git_dir.clone()), git_dir }
+        let common_dir =
+            first_line(&git_dir.join("commondir")).map(|common| paths::real(&git_dir.join(common)));
+        Self {
+            root,
+            common_dir: common_dir.unwrap_or_else(|| git_dir.clone()),
+            git_dir,
+        }
     }
 
     /// The roots of all the repository's worktrees.
     pub fn worktrees(&self) -> Vec<PathBuf> {
-        let records = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let linked = records.filter_map(|record| Some(record.path().join(first_line(&record.path().join("gitdir"))?)));
-        let entries = linked.map(|entry| paths::lexical(&entry)).chain([self.common_dir.clone()]);
-        entries.filter(|entry| entry.ends_with(".git")).filter_map(|entry| Some(entry.parent()?.to_owned())).collect()
+        let records = fs::read_dir(self.common_dir.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let linked = records.filter_map(|record| {
+            Some(
+                record
+                    .path()
+                    .join(first_line(&record.path().join("gitdir"))?),
+            )
+        });
+        let entries = linked
+            .map(|entry| paths::lexical(&entry))
+            .chain([self.common_dir.clone()]);
+        entries
+            .filter(|entry| entry.ends_with(".git"))
+            .filter_map(|entry| Some(entry.parent()?.to_owned()))
+            .collect()
     }
 }
 
@@ -59,5 +83,9 @@ fn first_line(path: &Path) -> Option<String> {
 
 pub(super) fn read_first_line(path: &Path) -> io::Result<String> {
     let bytes = store::read_at_most(store::open_regular(path)?, 8192)?;
-    Ok(String::from_utf8_lossy(&bytes).lines().next().unwrap_or_default().to_owned())
+    Ok(String::from_utf8_lossy(&bytes)
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_owned())
 }

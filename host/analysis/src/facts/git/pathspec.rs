@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use gix::glob::wildmatch::Mode;
 use gix_pathspec::{Defaults, MagicSignature, SearchMode};
-
 use guard_base::model::Effect;
 use guard_base::system::paths;
 
@@ -37,9 +36,16 @@ impl Pathspec {
     pub fn parse_with(text: &str, folder: &Path, root: &Path, defaults: Defaults) -> Self {
         let Ok(parsed) = gix_pathspec::parse(text.as_bytes(), defaults) else {
             // Magic that only git knows may name anything.
-            return Self { is_partial: true, ..Self::new(root.to_owned(), false) };
+            return Self {
+                is_partial: true,
+                ..Self::new(root.to_owned(), false)
+            };
         };
-        let base = if parsed.signature.contains(MagicSignature::TOP) { root } else { folder };
+        let base = if parsed.signature.contains(MagicSignature::TOP) {
+            root
+        } else {
+            folder
+        };
         let mut path = paths::lexical(&base.join(parsed.path().to_string()));
         let (excludes, mut syntax) = (parsed.is_excluded(), parsed.search_mode);
         let ignores_case = parsed.signature.contains(MagicSignature::ICASE);
@@ -49,7 +55,12 @@ impl Pathspec {
                 syntax = SearchMode::ShellGlob;
             }
         }
-        Self { syntax, ignores_case, is_partial: !parsed.attributes.is_empty(), ..Self::new(path, excludes) }
+        Self {
+            syntax,
+            ignores_case,
+            is_partial: !parsed.attributes.is_empty(),
+            ..Self::new(path, excludes)
+        }
     }
 
     pub(in crate::facts) fn new(path: PathBuf, excludes: bool) -> Self {
@@ -58,7 +69,14 @@ impl Pathspec {
             !text.contains(WILDCARDS) || (!text.contains(['*', '?']) && path.exists())
         };
         let start = path.ancestors().find(is_plain).unwrap_or(&path).to_owned();
-        Self { path, excludes, start, syntax: SearchMode::ShellGlob, ignores_case: false, is_partial: false }
+        Self {
+            path,
+            excludes,
+            start,
+            syntax: SearchMode::ShellGlob,
+            ignores_case: false,
+            is_partial: false,
+        }
     }
 
     /// The deepest path that holds all that this names.
@@ -86,7 +104,10 @@ impl Pathspec {
             return false;
         }
         // The folders that lead to the wildcard are names, even one such as `[id]`.
-        match (self.path.strip_prefix(&self.start), path.strip_prefix(&self.start)) {
+        match (
+            self.path.strip_prefix(&self.start),
+            path.strip_prefix(&self.start),
+        ) {
             (Ok(pattern), Ok(rest)) => self.wildcard_matches(pattern, rest),
             _ => false,
         }
@@ -100,7 +121,10 @@ impl Pathspec {
         };
         let pattern = pattern.to_string_lossy();
         if self.excludes {
-            mode.set(Mode::NO_MATCH_SLASH_LITERAL, self.syntax == SearchMode::PathAwareGlob);
+            mode.set(
+                Mode::NO_MATCH_SLASH_LITERAL,
+                self.syntax == SearchMode::PathAwareGlob,
+            );
             return fits(&pattern, path, mode);
         }
         // `*` crosses folders anyway, and `**/` may stand for none.
@@ -110,9 +134,14 @@ impl Pathspec {
 
     /// Whether these pathspecs, taken together, name the path. None at all name everything.
     pub fn select(pathspecs: &[Self], path: &Path) -> bool {
-        let mut including = pathspecs.iter().filter(|pathspec| !pathspec.excludes).peekable();
+        let mut including = pathspecs
+            .iter()
+            .filter(|pathspec| !pathspec.excludes)
+            .peekable();
         (including.peek().is_none() || including.any(|pathspec| pathspec.matches(path)))
-            && !pathspecs.iter().any(|pathspec| pathspec.excludes && pathspec.matches(path))
+            && !pathspecs
+                .iter()
+                .any(|pathspec| pathspec.excludes && pathspec.matches(path))
     }
 
     /// Takes what this pathspec surely names out of an effect's reach.
@@ -126,12 +155,19 @@ impl Pathspec {
             SearchMode::Literal => ",literal",
             SearchMode::PathAwareGlob => ",glob",
         };
-        effect.note(EXCEPT, format!(":(exclude{case}{syntax}){}", self.path.display()));
+        effect.note(
+            EXCEPT,
+            format!(":(exclude{case}{syntax}){}", self.path.display()),
+        );
     }
 
     pub fn excluded_from(effect: &Effect) -> impl Iterator<Item = Self> {
         let root = Path::new("/");
-        effect.facts.iter().filter(|(name, _)| *name == EXCEPT).map(|(_, text)| Self::parse(text, root, root))
+        effect
+            .facts
+            .iter()
+            .filter(|(name, _)| *name == EXCEPT)
+            .map(|(_, text)| Self::parse(text, root, root))
     }
 }
 
@@ -141,15 +177,25 @@ fn lower_case(path: &Path) -> PathBuf {
 
 /// A wildcard for the path in any letter case, as `[sS][rR][cC]`. What it shares with `base` stays as it is.
 fn in_any_case(path: &Path, base: &Path, syntax: SearchMode) -> PathBuf {
-    let shared = base.ancestors().find(|folder| path.starts_with(folder)).unwrap_or(base);
+    let shared = base
+        .ancestors()
+        .find(|folder| path.starts_with(folder))
+        .unwrap_or(base);
     let rest = path.strip_prefix(shared).unwrap_or(path).to_string_lossy();
     let mut pattern = String::new();
     for character in rest.chars() {
         match character {
             letter if letter.is_ascii_alphabetic() => {
-                pattern.extend(['[', letter.to_ascii_lowercase(), letter.to_ascii_uppercase(), ']']);
+                pattern.extend([
+                    '[',
+                    letter.to_ascii_lowercase(),
+                    letter.to_ascii_uppercase(),
+                    ']',
+                ]);
             }
-            wildcard if syntax == SearchMode::Literal && WILDCARDS.contains(&wildcard) => pattern.push('?'),
+            wildcard if syntax == SearchMode::Literal && WILDCARDS.contains(&wildcard) => {
+                pattern.push('?')
+            }
             // A set or an escape cannot be respelled letter by letter, so anything may follow.
             '[' | '\\' => {
                 pattern.push('*');

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use gix::ObjectId;
+use guard_base::system::store;
 
 use super::location::read_first_line;
 use super::{Location, Unreadable, reftable};
-use guard_base::system::store;
 
 /// A reftable repository has this in its `HEAD` file, and the real `HEAD` in its tables.
 const REFTABLE_HEAD: &str = "refs/heads/.invalid";
@@ -31,7 +31,11 @@ impl Location {
 
     /// The branch that is checked out. A detached `HEAD` has none.
     pub fn try_branch(&self) -> Result<Option<String>, Unreadable> {
-        let head = if self.has_reftable() { self.table_ref("HEAD")? } else { file_ref(&self.git_dir.join("HEAD"))? };
+        let head = if self.has_reftable() {
+            self.table_ref("HEAD")?
+        } else {
+            file_ref(&self.git_dir.join("HEAD"))?
+        };
         Ok(match head {
             Some(Ref::Symbolic(name)) => name.strip_prefix("refs/heads/").map(str::to_owned),
             _ => None,
@@ -47,7 +51,8 @@ impl Location {
         let mut branches = Vec::new();
         for head in self.remote_heads()? {
             if let Ref::Symbolic(name) = head
-                && let Some((_remote, branch)) = name.trim_start_matches("refs/remotes/").split_once('/')
+                && let Some((_remote, branch)) =
+                    name.trim_start_matches("refs/remotes/").split_once('/')
             {
                 branches.push(branch.to_owned());
             }
@@ -57,11 +62,15 @@ impl Location {
 
     fn remote_heads(&self) -> Result<Vec<Ref>, Unreadable> {
         if self.has_reftable() {
-            let heads = reftable::find(&self.common_dir.join("reftable"), "refs/remotes/", "/HEAD")?;
+            let heads =
+                reftable::find(&self.common_dir.join("reftable"), "refs/remotes/", "/HEAD")?;
             return Ok(heads.into_iter().map(|(_, head)| head).collect());
         }
         let mut heads = Vec::new();
-        for remote in store::if_present(fs::read_dir(self.common_dir.join("refs/remotes")))?.into_iter().flatten() {
+        for remote in store::if_present(fs::read_dir(self.common_dir.join("refs/remotes")))?
+            .into_iter()
+            .flatten()
+        {
             heads.extend(file_ref(&remote?.path().join("HEAD"))?);
         }
         Ok(heads)
@@ -89,15 +98,22 @@ impl Location {
                 Ref::Object(id) => return Ok(Some(id)),
                 Ref::Symbolic(name) => name,
             };
-            let Some(next) = self.table_ref(&name)? else { return Ok(None) };
+            let Some(next) = self.table_ref(&name)? else {
+                return Ok(None);
+            };
             current = next;
         }
         Err(Unreadable)
     }
 
     fn table_ref(&self, name: &str) -> Result<Option<Ref>, Unreadable> {
-        let is_shared = name.starts_with("refs/") && !WORKTREE_REFS.iter().any(|kind| name.starts_with(kind));
-        let folder = if is_shared { &self.common_dir } else { &self.git_dir };
+        let is_shared =
+            name.starts_with("refs/") && !WORKTREE_REFS.iter().any(|kind| name.starts_with(kind));
+        let folder = if is_shared {
+            &self.common_dir
+        } else {
+            &self.git_dir
+        };
         let similar = reftable::find(&folder.join("reftable"), name, name)?;
         match similar.into_iter().find(|(found, _)| found == name) {
             None if name == "HEAD" => Err(Unreadable),
@@ -113,7 +129,9 @@ fn file_ref(path: &Path) -> Result<Option<Ref>, Unreadable> {
     {
         return Ok(Some(Ref::Symbolic(target.to_string_lossy().into_owned())));
     }
-    let Some(line) = store::if_present(read_first_line(path))? else { return Ok(None) };
+    let Some(line) = store::if_present(read_first_line(path))? else {
+        return Ok(None);
+    };
     Ok(Some(match line.strip_prefix("ref:") {
         Some(name) => Ref::Symbolic(name.trim().to_owned()),
         None => Ref::Object(ObjectId::from_hex(line.trim().as_bytes()).map_err(|_| Unreadable)?),

@@ -10,10 +10,10 @@ use std::path::Path;
 
 use gix::ObjectId;
 use gix::hash::Kind;
+use guard_base::system::store;
 
 use super::Unreadable;
 use super::refs::Ref;
-use guard_base::system::store;
 
 /// Git merges tables as they come, so a real stack has a few dozen at most.
 const MOST_TABLES: usize = 1000;
@@ -30,20 +30,36 @@ const FOOTER_FIELDS: usize = 44;
 type Found = BTreeMap<Vec<u8>, Option<Ref>>;
 
 /// The refs of the stack in `folder` whose names start with `prefix` and end with `suffix`.
-pub(super) fn find(folder: &Path, prefix: &str, suffix: &str) -> Result<Vec<(String, Ref)>, Unreadable> {
-    let list = store::read_at_most(store::open_regular(&folder.join("tables.list"))?, LARGEST_LIST)?;
+pub(super) fn find(
+    folder: &Path,
+    prefix: &str,
+    suffix: &str,
+) -> Result<Vec<(String, Ref)>, Unreadable> {
+    let list = store::read_at_most(
+        store::open_regular(&folder.join("tables.list"))?,
+        LARGEST_LIST,
+    )?;
     let list = String::from_utf8_lossy(&list);
     let names: Vec<_> = list.lines().filter(|name| !name.is_empty()).collect();
     if names.len() > MOST_TABLES || names.iter().any(|name| name.contains('/')) {
         return Err(Unreadable);
     }
-    let mut search =
-        Search { prefix: prefix.as_bytes(), suffix: suffix.as_bytes(), bytes_left: MOST_READ, found: Found::new() };
+    let mut search = Search {
+        prefix: prefix.as_bytes(),
+        suffix: suffix.as_bytes(),
+        bytes_left: MOST_READ,
+        found: Found::new(),
+    };
     for name in names {
         search.table(&Table::open(&folder.join(name))?)?;
     }
-    let live = search.found.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    Ok(live.map(|(name, value)| (String::from_utf8_lossy(&name).into_owned(), value)).collect())
+    let live = search
+        .found
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)));
+    Ok(live
+        .map(|(name, value)| (String::from_utf8_lossy(&name).into_owned(), value))
+        .collect())
 }
 
 struct Table {
@@ -67,13 +83,23 @@ impl Table {
             _ => return Err(Unreadable),
         };
         let footer_size = header_size + FOOTER_FIELDS;
-        let end = (file.metadata()?.len() as usize).checked_sub(footer_size).ok_or(Unreadable)?;
+        let end = (file.metadata()?.len() as usize)
+            .checked_sub(footer_size)
+            .ok_or(Unreadable)?;
         let footer = read_at(&file, end, footer_size)?;
         let (fields, checksum) = footer.split_at(footer_size - 4);
-        if fields[..header_size] != header[..header_size] || crc32fast::hash(fields).to_be_bytes() != checksum {
+        if fields[..header_size] != header[..header_size]
+            || crc32fast::hash(fields).to_be_bytes() != checksum
+        {
             return Err(Unreadable);
         }
-        Ok(Self { file, header_size, block_size: big_endian(&header[5..8]), hash, end })
+        Ok(Self {
+            file,
+            header_size,
+            block_size: big_endian(&header[5..8]),
+            hash,
+            end,
+        })
     }
 }
 
@@ -106,7 +132,11 @@ impl Search<'_> {
                 break;
             }
             let is_padded = bytes[length] == 0;
-            start += if is_padded { length.max(table.block_size) } else { length };
+            start += if is_padded {
+                length.max(table.block_size)
+            } else {
+                length
+            };
             skipped = 0;
         }
         Ok(())
@@ -134,7 +164,9 @@ impl Search<'_> {
                 }
                 3 => {
                     let length = cursor.number()?;
-                    Some(Ref::Symbolic(String::from_utf8_lossy(cursor.take(length)?).into_owned()))
+                    Some(Ref::Symbolic(
+                        String::from_utf8_lossy(cursor.take(length)?).into_owned(),
+                    ))
                 }
                 _ => return Err(Unreadable),
             };
@@ -172,7 +204,10 @@ impl<'a> Cursor<'a> {
             if byte & 0x80 == 0 {
                 return Ok(value);
             }
-            value = value.checked_add(1).and_then(|value| value.checked_mul(0x80)).ok_or(Unreadable)?;
+            value = value
+                .checked_add(1)
+                .and_then(|value| value.checked_mul(0x80))
+                .ok_or(Unreadable)?;
         }
     }
 }
@@ -184,5 +219,7 @@ fn read_at(file: &File, start: usize, length: usize) -> Result<Vec<u8>, Unreadab
 }
 
 fn big_endian(bytes: &[u8]) -> usize {
-    bytes.iter().fold(0, |value, &byte| (value << 8) | usize::from(byte))
+    bytes
+        .iter()
+        .fold(0, |value, &byte| (value << 8) | usize::from(byte))
 }

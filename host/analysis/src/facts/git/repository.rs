@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use gix::bstr::ByteSlice;
 use gix::index::entry::Mode;
 use gix::index::{Entry, State};
+use guard_base::system::{Machine, store};
 
 use super::history::HeadFolders;
 use super::ignore::Ignores;
 use super::{Config, Location};
-use guard_base::system::{Machine, store};
 
 /// A larger file whose stat data has changed counts as changed, since hashing it would take the whole budget.
 const LARGEST_HASHED: u64 = 16 << 20;
@@ -53,16 +53,25 @@ pub struct Repository {
 impl Repository {
     pub fn new(location: Location, machine: &Machine) -> Self {
         let (ignores, objects, head, index) = Default::default();
-        Self { location, machine: machine.clone(), ignores, objects, head, index }
+        Self {
+            location,
+            machine: machine.clone(),
+            ignores,
+            objects,
+            head,
+            index,
+        }
     }
 
     /// The index's entries at or below a path.
     pub fn tracked(&self, path: &Path) -> Result<&[Entry], Unreadable> {
         let (index, relative) = (self.index()?, self.relative(path)?);
         let entries = index.entries();
-        let from = |start: &[u8]| entries.partition_point(|entry| entry.path(index).as_bytes() < start);
-        let between =
-            |first: &[u8], last: &[u8]| &entries[from(&[relative, first].concat())..from(&[relative, last].concat())];
+        let from =
+            |start: &[u8]| entries.partition_point(|entry| entry.path(index).as_bytes() < start);
+        let between = |first: &[u8], last: &[u8]| {
+            &entries[from(&[relative, first].concat())..from(&[relative, last].concat())]
+        };
         Ok(match between(b"", b"\0") {
             _ if relative.is_empty() => entries,
             // `0` is the character after `/`.
@@ -72,7 +81,10 @@ impl Repository {
     }
 
     pub fn path_of(&self, entry: &Entry) -> Result<PathBuf, Unreadable> {
-        Ok(self.location.root.join(OsStr::from_bytes(entry.path(self.index()?))))
+        Ok(self
+            .location
+            .root
+            .join(OsStr::from_bytes(entry.path(self.index()?))))
     }
 
     pub fn is_submodule(entry: &Entry) -> bool {
@@ -96,25 +108,42 @@ impl Repository {
         })
     }
 
-    fn holds_content_of(&self, entry: &Entry, path: &Path, metadata: &Metadata) -> Result<bool, Unreadable> {
+    fn holds_content_of(
+        &self,
+        entry: &Entry,
+        path: &Path,
+        metadata: &Metadata,
+    ) -> Result<bool, Unreadable> {
         // The index keeps the low 32 bits of each number.
         let stat = &entry.stat;
-        let is_untouched = (stat.size, stat.mtime.secs, stat.mtime.nsecs, stat.ctime.secs)
-            == (metadata.len() as u32, metadata.mtime() as u32, metadata.mtime_nsec() as u32, metadata.ctime() as u32);
+        let is_untouched = (
+            stat.size,
+            stat.mtime.secs,
+            stat.mtime.nsecs,
+            stat.ctime.secs,
+        ) == (
+            metadata.len() as u32,
+            metadata.mtime() as u32,
+            metadata.mtime_nsec() as u32,
+            metadata.ctime() as u32,
+        );
         // A file written in the same tick as the index may have changed again without a trace.
         let written = self.index()?.timestamp();
-        let is_racy =
-            (metadata.mtime(), metadata.mtime_nsec()) >= (written.unix_seconds(), written.nanoseconds().into());
+        let is_racy = (metadata.mtime(), metadata.mtime_nsec())
+            >= (written.unix_seconds(), written.nanoseconds().into());
         if is_untouched && !is_racy {
             return Ok(true);
         }
         let content = match metadata.is_symlink() {
             true => fs::read_link(path).map(|target| target.into_os_string().into_vec()),
             false if metadata.len() > LARGEST_HASHED => return Ok(is_untouched),
-            false => store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_HASHED)),
+            false => {
+                store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_HASHED))
+            }
         };
         let is_stored = |bytes: &[u8]| {
-            gix::objs::compute_hash(entry.id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|id| id == entry.id)
+            gix::objs::compute_hash(entry.id.kind(), gix::objs::Kind::Blob, bytes)
+                .is_ok_and(|id| id == entry.id)
         };
         // Git may store with plain line ends what it checks out with CRLF.
         Ok(content.is_ok_and(|bytes| {
@@ -124,11 +153,16 @@ impl Repository {
 
     pub(in crate::facts) fn index(&self) -> Result<&State, Unreadable> {
         let read = || {
-            let (file, hash) = (self.location.git_dir.join("index"), Config::object_format(&self.location).ok()?);
+            let (file, hash) = (
+                self.location.git_dir.join("index"),
+                Config::object_format(&self.location).ok()?,
+            );
             match store::if_present(fs::metadata(&file)).ok()? {
                 None => Some(State::new(hash)),
                 Some(found) if found.is_file() => {
-                    gix::index::File::at(file, hash, true, Default::default()).ok().map(State::from)
+                    gix::index::File::at(file, hash, true, Default::default())
+                        .ok()
+                        .map(State::from)
                 }
                 Some(_) => None,
             }
@@ -137,6 +171,10 @@ impl Repository {
     }
 
     fn relative<'a>(&self, path: &'a Path) -> Result<&'a [u8], Unreadable> {
-        Ok(path.strip_prefix(&self.location.root).map_err(|_| Unreadable)?.as_os_str().as_bytes())
+        Ok(path
+            .strip_prefix(&self.location.root)
+            .map_err(|_| Unreadable)?
+            .as_os_str()
+            .as_bytes())
     }
 }

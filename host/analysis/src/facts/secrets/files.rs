@@ -25,13 +25,15 @@ const SECRET_NAMES: &str = ".env .env.* .env-* .env_* *.env .envrc .envrc.* .dev
     local.settings.json logins.json key3.db key4.db cookies.sqlite cookies.binarycookies";
 
 /// Secret files that set environment variables.
-const ENV_FILES: &str = ".env .env.* .env-* .env_* .env~ *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.*";
+const ENV_FILES: &str =
+    ".env .env.* .env-* .env_* .env~ *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.*";
 
 /// Other secret files in which each secret follows an `=`.
 const SETTINGS_FILES: &str = "credentials environ .secrets .npmrc .pypirc .s3cfg .boto .databrickscfg .sentryclirc \
     .terraformrc *.cnf *.conf *.ini *.toml *.properties *.tfvars";
 
-const PRIVATE_KEY_FILES: &str = "id_* *_rsa *_ed25519 *_ecdsa ssh_host_*_key *.pem *.key *.ppk *.p8";
+const PRIVATE_KEY_FILES: &str =
+    "id_* *_rsa *_ed25519 *_ecdsa ssh_host_*_key *.pem *.key *.ppk *.p8";
 
 const BACKUP_ENDINGS: [&str; 5] = [".bak", ".backup", ".old", ".orig", "~"];
 
@@ -60,27 +62,37 @@ const PUBLIC_IN_SSH: &str = "config config.* *.conf *.config known_hosts* author
 
 /// A part of a name that marks a `.pem` or `.key` file as the public half.
 const PUBLIC_PARTS: &str = "pub public pubkey publickey";
-const CERTIFICATE_PARTS: &str = "*cert certs certificate* crt csr crl ca rootca *chain bundle root roots dhparam*";
+const CERTIFICATE_PARTS: &str =
+    "*cert certs certificate* crt csr crl ca rootca *chain bundle root roots dhparam*";
 
 /// Whether a file of this path holds keys, tokens or passwords. By name alone, so it serves remote paths too.
 pub fn is_secret_file(path: &Path) -> bool {
     let lower = path.to_string_lossy().to_lowercase();
-    let lower = BACKUP_ENDINGS.iter().find_map(|ending| lower.strip_suffix(ending)).unwrap_or(&lower);
+    let lower = BACKUP_ENDINGS
+        .iter()
+        .find_map(|ending| lower.strip_suffix(ending))
+        .unwrap_or(&lower);
     let path = Path::new(lower);
     let name = name_of(path);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let has_part = |list| name.split(['.', '-', '_']).any(|part| listed(list, part));
     let is_key = || match extension {
         "key" => !has_part(PUBLIC_PARTS),
-        "pem" => !has_part(PUBLIC_PARTS) && (has_part("*key priv*") || !has_part(CERTIFICATE_PARTS)),
+        "pem" => {
+            !has_part(PUBLIC_PARTS) && (has_part("*key priv*") || !has_part(CERTIFICATE_PARTS))
+        }
         _ => false,
     };
-    let is_in_ssh = || path.parent().is_some_and(|folder| folder.ends_with(".ssh")) && !listed(PUBLIC_IN_SSH, &name);
+    let is_in_ssh = || {
+        path.parent().is_some_and(|folder| folder.ends_with(".ssh"))
+            && !listed(PUBLIC_IN_SSH, &name)
+    };
     let is_stand_in = || has_part(HARMLESS_PARTS) && !name.starts_with(".vault");
 
     // Docker Compose's layout. Source folders have that name too.
     let is_in_secrets = || {
-        path.parent().is_some_and(|folder| folder.ends_with("secrets"))
+        path.parent()
+            .is_some_and(|folder| folder.ends_with("secrets"))
             && matches!(extension, "" | "txt")
             && has_part("*password passwd *key token secret")
     };
@@ -89,7 +101,9 @@ pub fn is_secret_file(path: &Path) -> bool {
     let by_place = || {
         is_in_ssh()
             || ends_with_any(lower, SECRET_ENDINGS)
-            || VAULTS.split_ascii_whitespace().any(|vault| lies_in(lower, vault))
+            || VAULTS
+                .split_ascii_whitespace()
+                .any(|vault| lies_in(lower, vault))
             || (path.starts_with("/proc") && name == "environ")
             || is_browser_store(lower, &name)
     };
@@ -111,9 +125,15 @@ pub fn is_env_file(path: &Path) -> bool {
 /// Whether this secret file is made of `NAME=value` lines.
 pub fn is_settings_file(path: &Path) -> bool {
     let lower = path.to_string_lossy().to_lowercase();
-    let lower = BACKUP_ENDINGS.iter().find_map(|ending| lower.strip_suffix(ending)).unwrap_or(&lower);
+    let lower = BACKUP_ENDINGS
+        .iter()
+        .find_map(|ending| lower.strip_suffix(ending))
+        .unwrap_or(&lower);
     // These have the name of a file of settings, and hold URLs and YAML.
-    if ends_with_any(lower, "git/credentials .gem/credentials gem/credentials kubernetes/admin.conf") {
+    if ends_with_any(
+        lower,
+        "git/credentials .gem/credentials gem/credentials kubernetes/admin.conf",
+    ) {
         return false;
     }
     is_env_file(path) || listed(SETTINGS_FILES, &name_of(Path::new(lower)))
@@ -126,7 +146,9 @@ pub fn is_private_key_file(path: &Path) -> bool {
 }
 
 fn ends_with_any(path: &str, endings: &str) -> bool {
-    let mut starts = endings.split_ascii_whitespace().filter_map(|ending| path.strip_suffix(ending));
+    let mut starts = endings
+        .split_ascii_whitespace()
+        .filter_map(|ending| path.strip_suffix(ending));
     starts.any(|start| start.is_empty() || start.ends_with('/'))
 }
 
@@ -139,7 +161,8 @@ fn lies_in(path: &str, folder: &str) -> bool {
 
 fn is_browser_store(path: &str, name: &str) -> bool {
     let browsers = ["chrom", "brave", "edge", "vivaldi", "opera"];
-    matches!(name, "login data" | "cookies" | "web data") && browsers.iter().any(|browser| path.contains(browser))
+    matches!(name, "login data" | "cookies" | "web data")
+        && browsers.iter().any(|browser| path.contains(browser))
 }
 
 #[cfg(test)]
@@ -151,7 +174,9 @@ mod tests {
         let paths = ".env a/.ENV.production prod.env /h/.ssh/id_ed25519 /h/.ssh/deploy tls/server.key privkey.pem \
             ca-key.pem /h/.aws/credentials /h/.aws/sso/cache/1.json /etc/shadow /proc/self/environ .vault-token \
             terraform.tfstate.backup secrets/db_password.txt secrets/api_key /h/.config/google-chrome/Default/Cookies /h/.claude/.credentials.json";
-        paths.split_whitespace().for_each(|path| assert!(is_secret_file(Path::new(path)), "{path}"));
+        paths
+            .split_whitespace()
+            .for_each(|path| assert!(is_secret_file(Path::new(path)), "{path}"));
     }
 
     #[test]
@@ -160,6 +185,8 @@ mod tests {
             /h/.ssh/id_rsa.pub /h/.ssh/known_hosts /h/.ssh/config fullchain.pem ca.pem public.key server.crt \
             /h/.aws/config /etc/passwd src/cookies .venv/pyvenv.cfg secrets.enc.yaml my.aws/credentials environ \
             secrets/readme.txt internal/secrets/store secrets/token.go";
-        paths.split_whitespace().for_each(|path| assert!(!is_secret_file(Path::new(path)), "{path}"));
+        paths
+            .split_whitespace()
+            .for_each(|path| assert!(!is_secret_file(Path::new(path)), "{path}"));
     }
 }

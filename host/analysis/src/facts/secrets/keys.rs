@@ -17,9 +17,14 @@ pub(super) fn key_parts(text: &str) -> Vec<Range<usize>> {
     let mut blocks = text.match_indices(KEY_START).map(|(at, _)| at).peekable();
     while let Some(start) = blocks.next() {
         let block = &text[start..blocks.peek().copied().unwrap_or(text.len())];
-        let label = block[KEY_START.len()..].split(['-', '\n']).next().unwrap_or_default();
+        let label = block[KEY_START.len()..]
+            .split(['-', '\n'])
+            .next()
+            .unwrap_or_default();
         if !label.contains("PRIVATE KEY")
-            || !label.bytes().all(|byte| byte == b' ' || byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            || !label
+                .bytes()
+                .all(|byte| byte == b' ' || byte.is_ascii_uppercase() || byte.is_ascii_digit())
         {
             continue;
         }
@@ -27,7 +32,11 @@ pub(super) fn key_parts(text: &str) -> Vec<Range<usize>> {
         parts.push(start..start + header);
         let body = block[header..].split(KEY_END).next().unwrap_or_default();
         let offset = start + header;
-        parts.extend(key_rows(body).into_iter().map(|row| offset + row.start..offset + row.end));
+        parts.extend(
+            key_rows(body)
+                .into_iter()
+                .map(|row| offset + row.start..offset + row.end),
+        );
     }
     parts
 }
@@ -48,7 +57,10 @@ fn key_rows(body: &str) -> Vec<Range<usize>> {
                 rows.push(start..end);
             }
         }
-        if !piece[run.len()..].chars().all(|character| BETWEEN_ROWS.contains(character)) {
+        if !piece[run.len()..]
+            .chars()
+            .all(|character| BETWEEN_ROWS.contains(character))
+        {
             follows_key = false;
         }
         start += piece.len();
@@ -58,7 +70,9 @@ fn key_rows(body: &str) -> Vec<Range<usize>> {
 
 /// The text with each escaped line end or slash replaced by as many bytes of the real thing.
 fn without_escapes(text: &str) -> String {
-    text.replace("\\n", "\n\n").replace("\\r", "\n\n").replace("\\/", "//")
+    text.replace("\\n", "\n\n")
+        .replace("\\r", "\n\n")
+        .replace("\\/", "//")
 }
 
 /// Whether a run is the end of a key, its checksum or a body cut short, and no command, path or assignment.
@@ -77,10 +91,13 @@ fn is_base64(character: char) -> bool {
 
 /// Two in five characters of base64 are capitals. A path has far fewer.
 pub(super) fn looks_encoded(run: &str) -> bool {
-    run.chars().all(is_base64) && run.bytes().filter(u8::is_ascii_uppercase).count() * 6 >= run.len()
+    run.chars().all(is_base64)
+        && run.bytes().filter(u8::is_ascii_uppercase).count() * 6 >= run.len()
 }
 
 /// Whether a row is shaped as those of a key's body, which a log may get one by one.
 pub fn is_key_row(row: &str) -> bool {
-    matches!(row.len(), 64 | 70) && looks_encoded(row) && row.bytes().any(|byte| byte.is_ascii_lowercase())
+    matches!(row.len(), 64 | 70)
+        && looks_encoded(row)
+        && row.bytes().any(|byte| byte.is_ascii_lowercase())
 }

@@ -18,12 +18,18 @@ const HARMLESS_WORDS: &str = "no skip use has is ask require enable disable publ
 pub fn is_secret_name(name: &str) -> bool {
     let spaced = spaced(name);
     let mut words: Vec<_> = spaced.split_ascii_whitespace().collect();
-    words.pop_if(|word| listed("value base base64 b64 prod production live", word) || word.parse::<u32>().is_ok());
+    words.pop_if(|word| {
+        listed("value base base64 b64 prod production live", word) || word.parse::<u32>().is_ok()
+    });
     let is_secret = match words.as_slice() {
         ["google", "application", "credentials"] | ["pass" | "pat"] => false,
         [earlier @ .., "key"] => earlier.iter().any(|word| listed(KEY_KINDS, word)),
         [.., "mysql" | "db", "pwd"] | [.., "connection", "string"] => true,
-        [.., "database" | "webhook" | "mongodb" | "postgres", "url" | "uri"] => true,
+        [
+            ..,
+            "database" | "webhook" | "mongodb" | "postgres",
+            "url" | "uri",
+        ] => true,
         [.., last] => listed(SECRET_WORDS, last),
         [] => false,
     };
@@ -39,7 +45,11 @@ fn spaced(name: &str) -> String {
             words.push(' ');
         }
         after_lower = character.is_ascii_lowercase();
-        words.push(if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
+        words.push(if character.is_ascii_alphanumeric() {
+            character.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     words
 }
@@ -52,7 +62,11 @@ mod tests {
     fn the_last_word_decides() {
         let secret = "GITHUB_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD apiKey --password X-Api-Key DB_PASS DATABASE_URL";
         let harmless = "PATH PWD TOKEN_FILE max_tokens SSH_AUTH_SOCK --password-stdin PUBLIC_KEY sort_key AUTHOR key";
-        secret.split(' ').for_each(|name| assert!(is_secret_name(name), "{name}"));
-        harmless.split(' ').for_each(|name| assert!(!is_secret_name(name), "{name}"));
+        secret
+            .split(' ')
+            .for_each(|name| assert!(is_secret_name(name), "{name}"));
+        harmless
+            .split(' ')
+            .for_each(|name| assert!(!is_secret_name(name), "{name}"));
     }
 }

@@ -49,7 +49,11 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         secrets.extend(is_key_row(row.trim_end()).then_some(start..start + row.trim_end().len()));
         start += row.len();
     }
-    let mut scanner = Scanner { text, password_options: Vec::new(), joins_password: false };
+    let mut scanner = Scanner {
+        text,
+        password_options: Vec::new(),
+        joins_password: false,
+    };
     let mut done = 0;
     for word in words(text) {
         if word.start >= done
@@ -83,20 +87,34 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     /// The secret that this word is, or announces.
     fn secret_at(&mut self, at: Range<usize>) -> Option<Range<usize>> {
-        let (before, word, after) = (&self.text[..at.start], &self.text[at.clone()], &self.text[at.end..]);
+        let (before, word, after) = (
+            &self.text[..at.start],
+            &self.text[at.clone()],
+            &self.text[at.end..],
+        );
         if is_token(word) {
             return Some(at);
         }
-        if before.trim_end_matches(' ').ends_with(['\n', ';', '|', '&']) && !before.trim_end().ends_with('\\') {
+        if before
+            .trim_end_matches(' ')
+            .ends_with(['\n', ';', '|', '&'])
+            && !before.trim_end().ends_with('\\')
+        {
             self.password_options.clear();
         }
-        if let Some((_, option)) = PASSWORD_OPTIONS.iter().find(|(programs, _)| listed(programs, word))
+        if let Some((_, option)) = PASSWORD_OPTIONS
+            .iter()
+            .find(|(programs, _)| listed(programs, word))
             && !self.password_options.contains(option)
         {
             self.password_options.push(option);
             self.joins_password = listed(JOINS_PASSWORD, word);
         }
-        if let Some(option) = self.password_options.iter().find(|option| word.starts_with(**option)) {
+        if let Some(option) = self
+            .password_options
+            .iter()
+            .find(|option| word.starts_with(**option))
+        {
             if word == "-p" && self.joins_password && after.starts_with(' ') {
                 return None;
             }
@@ -105,13 +123,17 @@ impl Scanner<'_> {
         if after.starts_with("://") {
             return self.password_in_login(at.end + "://".len(), true);
         }
-        if let Some((_, path)) = WEBHOOKS.iter().find(|(host, path)| word == *host && after.starts_with(path)) {
+        if let Some((_, path)) = WEBHOOKS
+            .iter()
+            .find(|(host, path)| word == *host && after.starts_with(path))
+        {
             return self.value(at.end + path.len());
         }
         match word {
-            "-u" | "--user" | "--proxy-user" => {
-                self.password_in_login(self.text.len() - after.trim_start_matches([' ', '=', '"', '\'']).len(), false)
-            }
+            "-u" | "--user" | "--proxy-user" => self.password_in_login(
+                self.text.len() - after.trim_start_matches([' ', '=', '"', '\'']).len(),
+                false,
+            ),
             // OpenSSL's and Java's spellings.
             "pass" if after.starts_with(':') && !after.starts_with(": ") => self.value(at.end + 1),
             _ if word.starts_with('-') && listed("*storepass *keypass", word) => self.value(at.end),
@@ -125,37 +147,56 @@ impl Scanner<'_> {
 
     /// The value in `NAME=value`, `--name value`, `"name": "value"` or `Header-Name: value`.
     fn assigned_value(&self, before: &str, name: &str, after: &str) -> Option<Range<usize>> {
-        let sign = after.trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
+        let sign = after
+            .trim_start_matches(['"', '\'', '\\'])
+            .trim_start_matches(' ');
         // In the middle of a sentence a colon assigns nothing.
-        let is_in_prose =
-            || before.ends_with(' ') && before.trim_end_matches(' ').ends_with(|last: char| last.is_alphanumeric());
+        let is_in_prose = || {
+            before.ends_with(' ')
+                && before
+                    .trim_end_matches(' ')
+                    .ends_with(|last: char| last.is_alphanumeric())
+        };
         let takes_next_word = name.starts_with('-')
             || (name.contains('_') && before.ends_with(" set "))
             || (name.starts_with('_') && before.ends_with("/:"));
         let value = match sign.as_bytes() {
             [b'=', b'=', ..] | [b':', b':', ..] | [b'-', ..] => return None,
             // A shell sets the variable to nothing, and runs the next word.
-            [b'=', b' ', ..] if after.starts_with('=') && !name.contains(char::is_lowercase) => return None,
+            [b'=', b' ', ..] if after.starts_with('=') && !name.contains(char::is_lowercase) => {
+                return None;
+            }
             [b':', b' ', ..] if ends_rule_id(before, name) => return None,
             [b'=', ..] => &sign[1..],
             [b':', ..] if !is_in_prose() => &sign[1..],
             _ if takes_next_word && after.starts_with(' ') => after,
             _ => return None,
         };
-        let is_in_query = before.ends_with(['?', '&']) && listed("key sig signature X-*-Signature", name);
+        let is_in_query =
+            before.ends_with(['?', '&']) && listed("key sig signature X-*-Signature", name);
         if !is_in_query && !is_secret_name(name) {
             return None;
         }
-        let schemes = ["Bearer ", "bearer ", "Basic ", "Token ", "token ", "Bot ", "ApiKey "];
-        let unquoted = value.trim_start_matches(' ').trim_start_matches(['"', '\'', '\\']);
-        let value = schemes.iter().find_map(|scheme| unquoted.strip_prefix(scheme)).unwrap_or(value);
+        let schemes = [
+            "Bearer ", "bearer ", "Basic ", "Token ", "token ", "Bot ", "ApiKey ",
+        ];
+        let unquoted = value
+            .trim_start_matches(' ')
+            .trim_start_matches(['"', '\'', '\\']);
+        let value = schemes
+            .iter()
+            .find_map(|scheme| unquoted.strip_prefix(scheme))
+            .unwrap_or(value);
         self.value(self.text.len() - value.len())
     }
 
     /// The quoted or bare value that starts here. A variable or substitution only says where a secret is.
     fn value(&self, start: usize) -> Option<Range<usize>> {
         let rest = self.text[start..].trim_start_matches([' ', '\\']);
-        let quote = rest.chars().next().filter(|first| matches!(first, '"' | '\''));
+        let quote = rest
+            .chars()
+            .next()
+            .filter(|first| matches!(first, '"' | '\''));
         let rest = &rest[usize::from(quote.is_some())..];
         if quote != Some('\'') && rest.starts_with(['$', '`']) || rest.starts_with(BLANK) {
             return None;
@@ -168,8 +209,14 @@ impl Scanner<'_> {
                 before_next_command(rest.split([quote, '\n']).next().unwrap_or_default())
             }
             _ => {
-                let ends = if self.is_quoted(start) { "\"'&;|" } else { "\"'&;|<>" };
-                rest.split(|next: char| next.is_whitespace() || ends.contains(next)).next().unwrap_or_default()
+                let ends = if self.is_quoted(start) {
+                    "\"'&;|"
+                } else {
+                    "\"'&;|<>"
+                };
+                rest.split(|next: char| next.is_whitespace() || ends.contains(next))
+                    .next()
+                    .unwrap_or_default()
             }
         };
         if is_own_word && is_path(value) {
@@ -180,9 +227,14 @@ impl Scanner<'_> {
 
     /// Whether the line has opened a string with this quote before the position. An escaped quote nests in one.
     fn is_inside(&self, quote: char, position: usize) -> bool {
-        let before = &self.text[self.text.ceil_char_boundary(position.saturating_sub(LOOKAHEAD))..position];
+        let before = &self.text[self
+            .text
+            .ceil_char_boundary(position.saturating_sub(LOOKAHEAD))
+            ..position];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        let unescaped = line.match_indices(quote).filter(|(at, _)| !line[..*at].ends_with('\\'));
+        let unescaped = line
+            .match_indices(quote)
+            .filter(|(at, _)| !line[..*at].ends_with('\\'));
         !line.ends_with('\\') && unescaped.count() % 2 == 1
     }
 
@@ -192,11 +244,17 @@ impl Scanner<'_> {
 
     /// All that is printed from here on, if it goes into a command that reads a password.
     fn piped_password(&self, start: usize) -> Option<Range<usize>> {
-        let (printed, reader) = self.ahead(start).split([';', '&', '\n']).next()?.split_once('|')?;
+        let (printed, reader) = self
+            .ahead(start)
+            .split([';', '&', '\n'])
+            .next()?
+            .split_once('|')?;
         let is_password = PASSWORD_READERS.iter().any(|sign| reader.contains(sign))
             && !printed.contains(['$', '`', '<', '>'])
             && !printed.split(' ').any(is_path);
-        is_password.then(|| start + printed.len() - printed.trim_start().len()..start + printed.trim_end().len())
+        is_password.then(|| {
+            start + printed.len() - printed.trim_start().len()..start + printed.trim_end().len()
+        })
     }
 
     fn ahead(&self, start: usize) -> &str {
@@ -206,18 +264,31 @@ impl Scanner<'_> {
     /// The password in `user:password`, which in a URL ends at an `@`.
     fn password_in_login(&self, start: usize, in_url: bool) -> Option<Range<usize>> {
         let rest = self.ahead(start);
-        let login =
-            rest.split(|next: char| next.is_whitespace() || "\"'".contains(next) || in_url && next == '/').next()?;
-        let login = if in_url { login.rsplit_once('@')?.0 } else { login };
+        let login = rest
+            .split(|next: char| {
+                next.is_whitespace() || "\"'".contains(next) || in_url && next == '/'
+            })
+            .next()?;
+        let login = if in_url {
+            login.rsplit_once('@')?.0
+        } else {
+            login
+        };
         let (user, password) = login.split_once(':')?;
-        let is_user_and_group = !in_url && password.parse::<u32>().is_ok() && user.parse::<u32>().is_ok();
+        let is_user_and_group =
+            !in_url && password.parse::<u32>().is_ok() && user.parse::<u32>().is_ok();
         let is_url = !in_url && password.starts_with("//");
         if password.starts_with('$') || is_user_and_group || is_url {
             return None;
         }
         // A URL goes on after its password, so it takes two operators to set a command apart in it.
-        let may_hold_command = password.matches(OPERATORS).count() > usize::from(in_url) && !self.is_quoted(start);
-        let password = if may_hold_command { password.split(OPERATORS).next()? } else { password };
+        let may_hold_command =
+            password.matches(OPERATORS).count() > usize::from(in_url) && !self.is_quoted(start);
+        let password = if may_hold_command {
+            password.split(OPERATORS).next()?
+        } else {
+            password
+        };
         let start = start + user.len() + 1;
         Some(start..start + before_substitution(password).len())
     }
@@ -226,13 +297,20 @@ impl Scanner<'_> {
 /// Whether the name is the second half of a rule's id, such as `credentials/read-secret`.
 fn ends_rule_id(before: &str, name: &str) -> bool {
     let is_plain = |character: char| matches!(character, 'a'..='z' | '0'..='9' | '-' | '_');
-    let Some(up_to_slash) = before.strip_suffix('/') else { return false };
+    let Some(up_to_slash) = before.strip_suffix('/') else {
+        return false;
+    };
     let before_pack = up_to_slash.trim_end_matches(is_plain);
-    name.chars().all(is_plain) && before_pack.len() < up_to_slash.len() && !before_pack.ends_with(['/', '.'])
+    name.chars().all(is_plain)
+        && before_pack.len() < up_to_slash.len()
+        && !before_pack.ends_with(['/', '.'])
 }
 
 fn is_path(word: &str) -> bool {
-    ["/", "~/", "./", "../"].iter().any(|start| word.starts_with(start)) && !looks_encoded(word)
+    ["/", "~/", "./", "../"]
+        .iter()
+        .any(|start| word.starts_with(start))
+        && !looks_encoded(word)
 }
 
 /// The value up to a command that a shell would run inside it.
@@ -240,7 +318,11 @@ fn before_substitution(value: &str) -> &str {
     let value = value.split("$(").next().unwrap_or_default();
     // A lone backtick may be part of a password. One that opens a command has its pair, or arguments.
     match value.split_once('`') {
-        Some((before, command)) if command.contains('`') || command.chars().all(char::is_lowercase) => before,
+        Some((before, command))
+            if command.contains('`') || command.chars().all(char::is_lowercase) =>
+        {
+            before
+        }
         _ => value,
     }
 }
@@ -249,8 +331,14 @@ fn before_substitution(value: &str) -> &str {
 /// operators too, but settings follow those.
 fn before_next_command(value: &str) -> &str {
     for (at, _) in value.match_indices([';', '&', '|']) {
-        let next = value[at + 1..].split([';', '&', '|']).next().unwrap_or_default().trim();
-        let is_setting = next.split_once('=').is_some_and(|(name, _)| !name.contains(['-', '/']));
+        let next = value[at + 1..]
+            .split([';', '&', '|'])
+            .next()
+            .unwrap_or_default()
+            .trim();
+        let is_setting = next
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.contains(['-', '/']));
         if next.contains(' ') && !is_setting {
             return value[..at].trim_end_matches(['&', '|', ' ']);
         }
@@ -282,27 +370,54 @@ mod tests {
             "echo % | docker login -u a --password-stdin",
         ];
         for spelling in spellings {
-            assert_eq!(redact(&spelling.replace('%', "hunter2")), spelling.replace('%', "[redacted]"));
+            assert_eq!(
+                redact(&spelling.replace('%', "hunter2")),
+                spelling.replace('%', "[redacted]")
+            );
         }
-        assert_eq!(redact(&format!("echo {token} | tool")), "echo [redacted] | tool");
+        assert_eq!(
+            redact(&format!("echo {token} | tool")),
+            "echo [redacted] | tool"
+        );
     }
 
     #[test]
     fn a_key_is_blanked_and_what_follows_its_header_is_not() {
         let (header, row) = ("-----BEGIN RSA PRIVATE KEY-----", "MIIE+a/1".repeat(8));
         for newline in ["\n", "\r\n", "\\n", "\\r\\n", "\n    ", " ", "' '"] {
-            let key = [header, &row, "Tail==", "=Tail", "-----END RSA PRIVATE KEY-----"].join(newline);
-            assert!(!["MIIE", "Tail"].iter().any(|part| redact(&key).contains(part)), "{}", redact(&key));
+            let key = [
+                header,
+                &row,
+                "Tail==",
+                "=Tail",
+                "-----END RSA PRIVATE KEY-----",
+            ]
+            .join(newline);
+            assert!(
+                !["MIIE", "Tail"]
+                    .iter()
+                    .any(|part| redact(&key).contains(part)),
+                "{}",
+                redact(&key)
+            );
         }
         assert_eq!(redact(&format!("{row}\n")), "[redacted]\n");
-        assert_eq!(redact(&format!("grep -e '{header}' a\ntouch b")), "grep -e '[redacted]-----' a\ntouch b");
+        assert_eq!(
+            redact(&format!("grep -e '{header}' a\ntouch b")),
+            "grep -e '[redacted]-----' a\ntouch b"
+        );
     }
 
     #[test]
     fn a_short_body_is_blanked_without_a_footer() {
         let header = "-----BEGIN PRIVATE KEY-----";
         for body in ["MIIE", "MIIEvQIBADANBgkq", "b3BlbnNzaC1rZXk=", "abc123"] {
-            for (newline, end) in [("\n", ""), ("\r\n", "\r\nls"), ("\\n", "\" > key"), (" ", "'")] {
+            for (newline, end) in [
+                ("\n", ""),
+                ("\r\n", "\r\nls"),
+                ("\\n", "\" > key"),
+                (" ", "'"),
+            ] {
                 let expected = format!("[redacted]-----{newline}[redacted]{end}");
                 assert_eq!(redact(&format!("{header}{newline}{body}{end}")), expected);
             }
@@ -313,12 +428,24 @@ mod tests {
     fn no_command_hides_in_a_key() {
         let (header, footer) = ("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----");
         let long_path = format!("/home/dev/Documents/{}", "a".repeat(44));
-        let commands = ["reboot", "rm x", "/sbin/halt", "DROP TABLE users", "HOME=/etc", "Stop-Computer", &long_path];
+        let commands = [
+            "reboot",
+            "rm x",
+            "/sbin/halt",
+            "DROP TABLE users",
+            "HOME=/etc",
+            "Stop-Computer",
+            &long_path,
+        ];
         for command in commands {
             for separator in ["\n", "; ", "' && ", " | ", " "] {
                 for body in [String::new(), format!("\n{}", "MIIE+a/1".repeat(8))] {
                     let text = format!("{header}{body}{separator}{command}{separator}{footer}");
-                    assert!(redact(&text).contains(command) && !redact(&text).contains("MIIE"), "{}", redact(&text));
+                    assert!(
+                        redact(&text).contains(command) && !redact(&text).contains("MIIE"),
+                        "{}",
+                        redact(&text)
+                    );
                 }
             }
         }
@@ -342,7 +469,10 @@ mod tests {
             "touch echo ~/Documents | cat --password-stdin",
         ];
         for text in texts {
-            assert_eq!(redact(&text.replace('%', "hunter2")), text.replace('%', "[redacted]"));
+            assert_eq!(
+                redact(&text.replace('%', "hunter2")),
+                text.replace('%', "[redacted]")
+            );
         }
     }
 
@@ -355,18 +485,31 @@ mod tests {
             ("CONNECTION_STRING='%'", "Server=db; User Id=app; Pwd=x"),
             ("psql 'postgres://app:%@db/app'", "a&b;c"),
             ("sh -c \"DB_PASSWORD=\\\"%\\\" make\"", "two words"),
-            ("aws configure set aws_secret_access_key %", "/K7MDENG/bPxRfiCY"),
+            (
+                "aws configure set aws_secret_access_key %",
+                "/K7MDENG/bPxRfiCY",
+            ),
             ("secret/db/password: %", "hunter2"),
         ] {
-            assert_eq!(redact(&text.replace('%', secret)), text.replace('%', "[redacted]"));
+            assert_eq!(
+                redact(&text.replace('%', secret)),
+                text.replace('%', "[redacted]")
+            );
         }
     }
 
     #[test]
     fn a_rules_id_announces_no_secret() {
-        for id in ["credentials/read-secret", "git/clean, credentials/print-token", "config/no_password"] {
+        for id in [
+            "credentials/read-secret",
+            "git/clean, credentials/print-token",
+            "config/no_password",
+        ] {
             for start in ["", "blocked by "] {
-                assert_eq!(redact(&format!("{start}{id}: cat .env")), format!("{start}{id}: cat .env"));
+                assert_eq!(
+                    redact(&format!("{start}{id}: cat .env")),
+                    format!("{start}{id}: cat .env")
+                );
                 assert_eq!(
                     redact(&format!("{start}{id}: TOKEN=abc make")),
                     format!("{start}{id}: TOKEN=[redacted] make")
@@ -385,6 +528,8 @@ mod tests {
             "echo `touch a` | docker login --password-stdin",
             "git checkout sk-learn-upgrade-for-the-pipeline",
         ];
-        texts.iter().for_each(|text| assert_eq!(redact(text), *text));
+        texts
+            .iter()
+            .for_each(|text| assert_eq!(redact(text), *text));
     }
 }

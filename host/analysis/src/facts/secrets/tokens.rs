@@ -6,11 +6,20 @@ use super::keys::key_parts;
 
 /// How a token starts, and the least number of characters that follow.
 const SHAPES: &[(&str, usize)] = &[
-    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- dckr_pat_", 20),
+    (
+        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- dckr_pat_",
+        20,
+    ),
     ("xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", 16),
     ("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", 16),
-    ("sk- xai- gsk_ pplx- GOCSPX- ya29. hvs. sbp_ sb_secret_ tskey- lin_api_ ntn_ pul- nfp_ dp.pt. dp.st.", 20),
-    ("AIza npm_ hf_ r8_ pypi- rubygems_ dop_v1_ doo_v1_ shpat_ shpss_ sntrys_ SG. ATATT AGE-SECRET-KEY-", 30),
+    (
+        "sk- xai- gsk_ pplx- GOCSPX- ya29. hvs. sbp_ sb_secret_ tskey- lin_api_ ntn_ pul- nfp_ dp.pt. dp.st.",
+        20,
+    ),
+    (
+        "AIza npm_ hf_ r8_ pypi- rubygems_ dop_v1_ doo_v1_ shpat_ shpss_ sntrys_ SG. ATATT AGE-SECRET-KEY-",
+        30,
+    ),
 ];
 
 /// Whether the text holds a token or key of a well-known shape.
@@ -24,7 +33,11 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + text.as_bytes()[end..].iter().position(is_inside)?;
-        end = start + text.as_bytes()[start..].iter().take_while(|byte| is_inside(byte)).count();
+        end = start
+            + text.as_bytes()[start..]
+                .iter()
+                .take_while(|byte| is_inside(byte))
+                .count();
         Some(start..end)
     })
 }
@@ -35,7 +48,10 @@ pub(super) fn is_token(word: &str) -> bool {
         return false;
     }
     let is_aws_key = listed_start("AKIA ASIA", word).is_some_and(|rest| {
-        rest.len() == 16 && rest.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+        rest.len() == 16
+            && rest
+                .bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     });
     let is_web_token = word.starts_with("eyJ") && word.contains(".eyJ");
     let has_shape = |&(starts, least): &(&str, usize)| {
@@ -50,6 +66,8 @@ fn listed_start<'a>(starts: &str, word: &'a str) -> Option<&'a str> {
 
 /// A name such as `npm_config_fetch_retry_maxtimeout` is made of short words.
 fn looks_random(text: &str) -> bool {
-    let is_mixed = |part: &str| part.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
-    text.split(['-', '_', '.']).any(|part| part.len() >= 16 || (part.len() >= 10 && is_mixed(part)))
+    let is_mixed =
+        |part: &str| part.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+    text.split(['-', '_', '.'])
+        .any(|part| part.len() >= 16 || (part.len() >= 10 && is_mixed(part)))
 }

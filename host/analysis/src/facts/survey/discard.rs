@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gix::ignore::Search;
+use guard_base::model::{Analysis, Command, Effect, GitScope, Place, State};
 
 use super::Survey;
 use super::overwrite::Overwriting;
@@ -11,7 +12,6 @@ use super::walk::Visit;
 use crate::facts::earlier::{Files, notes};
 use crate::facts::git::{Pathspec, Repository, Unreadable};
 use crate::facts::tally::Reason;
-use guard_base::model::{Analysis, Command, Effect, GitScope, Place, State};
 
 /// What one `git clean` removes.
 pub(super) struct Cleaning {
@@ -48,14 +48,27 @@ impl Survey<'_> {
         {
             repository = Some(outer);
         }
-        let is_nested = |root: &&Path| repository.as_ref().is_none_or(|outer| !outer.location.root.starts_with(root));
-        if self.earlier.new_repository_around(path).filter(is_nested).is_some() {
+        let is_nested = |root: &&Path| {
+            repository
+                .as_ref()
+                .is_none_or(|outer| !outer.location.root.starts_with(root))
+        };
+        if self
+            .earlier
+            .new_repository_around(path)
+            .filter(is_nested)
+            .is_some()
+        {
             // A new repository has nothing to restore, and to it every file is untracked.
             if matches!(scope, GitScope::Clean { .. }) {
                 self.walk(path, None);
                 let is_worktree = command.noted("git-arguments", "").next() == Some("worktree");
-                let work = self.earlier.unsaved_below(path).filter(|_| is_worktree && !self.lies_in_disposable(path));
-                work.into_iter().for_each(|file| self.tally.add(Reason::Untracked, file));
+                let work = self
+                    .earlier
+                    .unsaved_below(path)
+                    .filter(|_| is_worktree && !self.lies_in_disposable(path));
+                work.into_iter()
+                    .for_each(|file| self.tally.add(Reason::Untracked, file));
             }
             return;
         }
@@ -67,15 +80,28 @@ impl Survey<'_> {
         if self.places.locate(path).0 == Place::Scratch && !self.places.is_protected(path) {
             return;
         }
-        self.pathspecs = Pathspec::excluded_from(effect).chain([pathspec.clone()]).collect();
-        let recurses = effect.facts.iter().any(|(name, _)| *name == notes::RECURSES);
+        self.pathspecs = Pathspec::excluded_from(effect)
+            .chain([pathspec.clone()])
+            .collect();
+        let recurses = effect
+            .facts
+            .iter()
+            .any(|(name, _)| *name == notes::RECURSES);
         let mut cleaning = Cleaning::of_untracked(&repository, path);
         match scope {
-            GitScope::Clean { untracked, ignored, directories, excludes } => {
-                (cleaning.untracked, cleaning.ignored, cleaning.directories) = (*untracked, *ignored, *directories);
+            GitScope::Clean {
+                untracked,
+                ignored,
+                directories,
+                excludes,
+            } => {
+                (cleaning.untracked, cleaning.ignored, cleaning.directories) =
+                    (*untracked, *ignored, *directories);
                 cleaning.excludes = Search::from_overrides(excludes, Default::default());
                 cleaning.nested_repositories = recurses;
-                if self.earlier.unstages_anything() && self.newly_untracked(&repository, path, scope).is_err() {
+                if self.earlier.unstages_anything()
+                    && self.newly_untracked(&repository, path, scope).is_err()
+                {
                     self.unreadable(&repository, path);
                 }
             }
@@ -97,9 +123,15 @@ impl Survey<'_> {
 
     /// What git and the disk say about a path that exists outside scratch space.
     pub fn state(&mut self, path: &Path, is_folder: bool) -> Result<State, Unreadable> {
-        let Some(repository) = self.facts.repository_around(path) else { return Ok(State::Unversioned) };
+        let Some(repository) = self.facts.repository_around(path) else {
+            return Ok(State::Unversioned);
+        };
         if repository.tracked(path)?.is_empty() {
-            return Ok(if repository.ignores(path, is_folder) { State::Ignored } else { State::Uncommitted });
+            return Ok(if repository.ignores(path, is_folder) {
+                State::Ignored
+            } else {
+                State::Uncommitted
+            });
         }
         self.overwritten(&Overwriting::everything(&repository), path)?;
         if is_folder && self.tally.reason().is_none() {
@@ -115,12 +147,15 @@ impl Survey<'_> {
 
     /// Whether `git clean` leaves this entry alone, with all below it.
     pub(super) fn cleaning_spares(&self, visit: &Visit) -> bool {
-        let Some(cleaning) = &self.cleaning else { return false };
+        let Some(cleaning) = &self.cleaning else {
+            return false;
+        };
         let (repository, path) = (&cleaning.repository, visit.path.as_path());
         if path.ends_with(".git") {
             return path.parent() == Some(&repository.location.root);
         }
-        let is_excluded = repository.ruling(&cleaning.excludes, path, visit.kind.is_dir()) == Some(true);
+        let is_excluded =
+            repository.ruling(&cleaning.excludes, path, visit.kind.is_dir()) == Some(true);
         if is_excluded && cleaning.untracked {
             return true;
         }
@@ -129,8 +164,8 @@ impl Survey<'_> {
         }
         match repository.tracked(path) {
             Ok([]) if path.join(".git").exists() => {
-                let stays_ignored =
-                    self.is_ignored(repository, path, true) && !self.takes_ignored(cleaning, path, true);
+                let stays_ignored = self.is_ignored(repository, path, true)
+                    && !self.takes_ignored(cleaning, path, true);
                 !cleaning.nested_repositories || stays_ignored
             }
             Ok([]) if self.is_ignored(repository, path, true) => {
@@ -138,7 +173,8 @@ impl Survey<'_> {
             }
             Ok([]) => !cleaning.directories && cleaning.untracked,
             Ok([entry]) => {
-                Repository::is_submodule(entry) && repository.path_of(entry).is_ok_and(|found| found == path)
+                Repository::is_submodule(entry)
+                    && repository.path_of(entry).is_ok_and(|found| found == path)
             }
             _ => false,
         }
@@ -155,15 +191,23 @@ impl Survey<'_> {
 
     /// `git clean -e` adds to the ignore rules, or overrides them with `!`.
     pub(super) fn is_ignored(&self, repository: &Repository, path: &Path, is_folder: bool) -> bool {
-        let ruling = self.cleaning.as_ref().and_then(|cleaning| repository.ruling(&cleaning.excludes, path, is_folder));
+        let ruling = self
+            .cleaning
+            .as_ref()
+            .and_then(|cleaning| repository.ruling(&cleaning.excludes, path, is_folder));
         ruling.unwrap_or_else(|| repository.ignores(path, is_folder))
     }
 
     /// Whether the operation removes this kind of file that git does not track.
     pub(super) fn is_within_reach(&self, files: Files, path: &Path) -> bool {
-        let Some(cleaning) = &self.cleaning else { return true };
-        let is_wanted =
-            if files == Files::Ignored { self.takes_ignored(cleaning, path, false) } else { cleaning.untracked };
+        let Some(cleaning) = &self.cleaning else {
+            return true;
+        };
+        let is_wanted = if files == Files::Ignored {
+            self.takes_ignored(cleaning, path, false)
+        } else {
+            cleaning.untracked
+        };
         if cleaning.only_staged {
             return is_wanted && self.earlier.may_be_staged(Files::Untracked, path);
         }

@@ -9,7 +9,12 @@ use super::snapshot::{Snapshot, is_stored_as};
 use crate::facts::git::{Repository, Unreadable};
 
 /// Each names the commit that is being merged, picked or reverted.
-const INCOMING: [&str; 4] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
+const INCOMING: [&str; 4] = [
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "REBASE_HEAD",
+];
 
 /// Names the tree that git's latest merge wrote, with its conflict markers.
 const RESULT: &str = "AUTO_MERGE";
@@ -24,13 +29,25 @@ pub(super) struct Merge<'r> {
 
 impl<'r> Merge<'r> {
     pub fn latest(repository: &'r Repository) -> Self {
-        let written =
-            |name: &str| fs::metadata(repository.location.git_dir.join(name)).and_then(|it| it.modified()).ok();
-        let newest = INCOMING.into_iter().filter_map(|name| Some((written(name)?, name))).max();
+        let written = |name: &str| {
+            fs::metadata(repository.location.git_dir.join(name))
+                .and_then(|it| it.modified())
+                .ok()
+        };
+        let newest = INCOMING
+            .into_iter()
+            .filter_map(|name| Some((written(name)?, name)))
+            .max();
         // Git writes the result first, so a later one is that of another command.
-        let can_be_repeated = newest.zip(written(RESULT)).is_some_and(|((stopped, _), merged)| merged <= stopped);
+        let can_be_repeated = newest
+            .zip(written(RESULT))
+            .is_some_and(|((stopped, _), merged)| merged <= stopped);
         let incoming = newest.and_then(|(_, name)| Snapshot::of(repository, name));
-        Self { incoming, result: Snapshot::of(repository, RESULT), can_be_repeated }
+        Self {
+            incoming,
+            result: Snapshot::of(repository, RESULT),
+            can_be_repeated,
+        }
     }
 
     /// Whether the merge itself staged this content.
@@ -47,13 +64,22 @@ impl<'r> Merge<'r> {
     }
 
     /// Whether a file with a conflict holds nothing that git could not write again.
-    pub fn is_untouched(&self, sides: &[Entry], path: &Path, keeps_sides: bool) -> Result<bool, Unreadable> {
+    pub fn is_untouched(
+        &self,
+        sides: &[Entry],
+        path: &Path,
+        keeps_sides: bool,
+    ) -> Result<bool, Unreadable> {
         if !keeps_sides && !self.can_be_repeated {
             return Ok(false);
         }
-        if matches!(path.try_exists(), Ok(false)) || sides.iter().any(|side| is_stored_as(path, side.id)) {
+        if matches!(path.try_exists(), Ok(false))
+            || sides.iter().any(|side| is_stored_as(path, side.id))
+        {
             return Ok(true);
         }
-        self.result.as_ref().map_or(Ok(false), |result| result.has_copy_of(path))
+        self.result
+            .as_ref()
+            .map_or(Ok(false), |result| result.has_copy_of(path))
     }
 }

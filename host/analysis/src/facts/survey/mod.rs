@@ -14,13 +14,16 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
+use guard_base::model::{
+    Analysis, Class, Command, Effect, Extent, FileTarget, GitScope, Mark, Place, Selection, Test,
+};
+use guard_base::system::store;
+
 use super::earlier::{Earlier, Files};
 use super::git::{Pathspec, Repository};
 use super::places::Places;
 use super::tally::{Reason, Tally};
 use super::{Facts, kinds, secrets};
-use guard_base::model::{Analysis, Class, Command, Effect, Extent, FileTarget, GitScope, Mark, Place, Selection, Test};
-use guard_base::system::store;
 
 /// How many moves in a row a file is traced back through.
 const LONGEST_TRACE: usize = 8;
@@ -40,10 +43,24 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(facts: &'a Facts, deadline: Instant) -> Self {
         let (earlier, pathspecs, cleaning, tally) = Default::default();
-        Self { facts, places: facts.places(), deadline, earlier, pathspecs, cleaning, tally }
+        Self {
+            facts,
+            places: facts.places(),
+            deadline,
+            earlier,
+            pathspecs,
+            cleaning,
+            tally,
+        }
     }
 
-    pub fn effect(&mut self, analysis: &'a Analysis, command: &'a Command, effect: &Effect, file: &FileTarget) {
+    pub fn effect(
+        &mut self,
+        analysis: &'a Analysis,
+        command: &'a Command,
+        effect: &Effect,
+        file: &FileTarget,
+    ) {
         let path = file.path.as_path();
         if self.must_stop(path) {
             return;
@@ -55,7 +72,9 @@ impl<'a> Survey<'a> {
         self.unstashed(command, effect, file);
         let emptied = match &file.extent {
             Extent::Tree => Some(path),
-            Extent::Selected(selection) if effect.marks.has(Mark::EveryEntry) || selection.takes_everything() => {
+            Extent::Selected(selection)
+                if effect.marks.has(Mark::EveryEntry) || selection.takes_everything() =>
+            {
                 Some(path)
             }
             _ => None,
@@ -64,9 +83,14 @@ impl<'a> Survey<'a> {
             return self.tally.add(Reason::SharedScratch, folder);
         }
         match (&file.extent, store::if_present(fs::symlink_metadata(path))) {
-            (Extent::Git(scope @ GitScope::Clean { untracked: true, .. }), _) => {
-                self.discard(analysis, command, effect, path, scope)
-            }
+            (
+                Extent::Git(
+                    scope @ GitScope::Clean {
+                        untracked: true, ..
+                    },
+                ),
+                _,
+            ) => self.discard(analysis, command, effect, path, scope),
             (Extent::Git(scope), _) => return self.discard(analysis, command, effect, path, scope),
             _ if self.places.is_protected(path) => return self.tally.add(Reason::Protected, path),
             (_, Err(_)) => self.tally.add(Reason::Unreadable, path),
@@ -74,7 +98,8 @@ impl<'a> Survey<'a> {
             (Extent::Selected(selection), Ok(None)) if aims_at_tool_output(&selection.test) => {}
             (_, Ok(None)) => self.missing(path),
             (Extent::Unknown(_), _) if self.is_shared(path) => {}
-            (Extent::Unknown(_), _) if self.lies_in_disposable(path) && self.places.kept_below(path).is_empty() => {}
+            (Extent::Unknown(_), _)
+                if self.lies_in_disposable(path) && self.places.kept_below(path).is_empty() => {}
             (Extent::Unknown(_), _) => self.tally.add(Reason::Unreadable, path),
             (Extent::Entry, Ok(Some(found))) if found.is_dir() => {}
             (Extent::Entry | Extent::Tree, _) => self.walk(path, None),
@@ -90,7 +115,8 @@ impl<'a> Survey<'a> {
     }
 
     fn missing(&mut self, path: &Path) {
-        let is_precious = self.places.is_precious_by_convention(path) && !kinds::is_disposable_by_name(path);
+        let is_precious =
+            self.places.is_precious_by_convention(path) && !kinds::is_disposable_by_name(path);
         if is_precious && !self.earlier.created(path) && !self.lies_in_disposable(path) {
             self.tally.add(outside_reason(path), path);
         }
@@ -125,7 +151,10 @@ impl<'a> Survey<'a> {
     /// Counts a path that could not be compared with git's copy, and names the index if that is the cause.
     fn unreadable(&mut self, repository: &Repository, path: &Path) {
         if repository.tracked(&repository.location.root).is_err() {
-            self.tally.add(Reason::DamagedIndex, &repository.location.git_dir.join("index"));
+            self.tally.add(
+                Reason::DamagedIndex,
+                &repository.location.git_dir.join("index"),
+            );
         } else {
             self.tally.add(Reason::Unreadable, path);
         }
@@ -142,7 +171,11 @@ impl<'a> Survey<'a> {
 }
 
 fn outside_reason(path: &Path) -> Reason {
-    if secrets::is_secret_file(path) || secrets::is_secret_folder(path) { Reason::Secret } else { Reason::Outside }
+    if secrets::is_secret_file(path) || secrets::is_secret_folder(path) {
+        Reason::Secret
+    } else {
+        Reason::Outside
+    }
 }
 
 /// Whether the test asks for empty things, or by name for something that only tools make.
@@ -151,10 +184,12 @@ fn aims_at_tool_output(test: &Test) -> bool {
     match test {
         Test::Empty => true,
         Test::Name(pattern) => {
-            !pattern.matches("any.name") && kinds::tool_made_names().any(|name| pattern.matches(name))
+            !pattern.matches("any.name")
+                && kinds::tool_made_names().any(|name| pattern.matches(name))
         }
         Test::All(tests) if tests.iter().any(|test| matches!(test, Test::Prune)) => {
-            tests.iter().any(|test| matches!(test, Test::Pick)) && tests.iter().any(aims_at_tool_output)
+            tests.iter().any(|test| matches!(test, Test::Pick))
+                && tests.iter().any(aims_at_tool_output)
         }
         Test::All(tests) | Test::Any(tests) => tests.iter().any(aims_at_tool_output),
         _ => false,

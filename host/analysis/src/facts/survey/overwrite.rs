@@ -7,6 +7,8 @@ use std::path::Path;
 
 use gix::index::Entry;
 use gix::index::entry::Flags;
+use guard_base::model::{Analysis, Command, GitScope};
+use guard_base::system::store;
 
 use super::Survey;
 use super::entry::{irreplaceable, is_passed_over};
@@ -17,8 +19,6 @@ use crate::facts::git::{Change, Pathspec, Repository, Unreadable};
 use crate::facts::kinds;
 use crate::facts::names::name_of;
 use crate::facts::tally::Reason;
-use guard_base::model::{Analysis, Command, GitScope};
-use guard_base::system::store;
 
 /// The subcommands that can take the skip-worktree mark off a file.
 const UNMARKING: [&str; 5] = ["update-index", "read-tree", "rm", "mv", "sparse-checkout"];
@@ -58,18 +58,32 @@ impl<'r> Overwriting<'r> {
         recurses: bool,
     ) -> Self {
         let keeps_index = *scope == GitScope::Unstaged;
-        let mut overwriting = Self { command: Some(command), keeps_index, recurses, ..Self::everything(repository) };
-        let may_unmark =
-            |other: &Command| other.noted("git-arguments", "").next().is_some_and(|it| UNMARKING.contains(&it));
+        let mut overwriting = Self {
+            command: Some(command),
+            keeps_index,
+            recurses,
+            ..Self::everything(repository)
+        };
+        let may_unmark = |other: &Command| {
+            other
+                .noted("git-arguments", "")
+                .next()
+                .is_some_and(|it| UNMARKING.contains(&it))
+        };
         // In a sparse checkout, git itself takes the mark off any file that is there.
         overwriting.heeds_skip_worktree = overwriting.has(GitScope::HEEDS_SKIP_WORKTREE)
-            && !repository.location.git_dir.join("info/sparse-checkout").exists()
+            && !repository
+                .location
+                .git_dir
+                .join("info/sparse-checkout")
+                .exists()
             && !possibly_before(analysis, command).iter().any(may_unmark);
         overwriting
     }
 
     fn has(&self, fact: &'static str) -> bool {
-        self.command.is_some_and(|command| command.noted(fact, "").next().is_some())
+        self.command
+            .is_some_and(|command| command.noted(fact, "").next().is_some())
     }
 
     fn revision(&self) -> Option<&'r str> {
@@ -119,7 +133,11 @@ impl<'r> Overwriting<'r> {
 
 impl Survey<'_> {
     /// Counts what is lost at and below a path.
-    pub(super) fn overwritten(&mut self, overwriting: &Overwriting, below: &Path) -> Result<(), Unreadable> {
+    pub(super) fn overwritten(
+        &mut self,
+        overwriting: &Overwriting,
+        below: &Path,
+    ) -> Result<(), Unreadable> {
         let repository = overwriting.repository;
         if overwriting.has(GitScope::STOPS_AT_CONFLICT) && self.has_conflict(repository, below)? {
             return Ok(());
@@ -132,14 +150,18 @@ impl Survey<'_> {
         // Where an earlier command may move `HEAD` or reset the index, the files of today's `HEAD` may be written.
         let may_write_head = match overwriting.revision() {
             Some(revision) => {
-                overwriting.source().is_none() || revision.starts_with("HEAD") || revision.starts_with('@')
+                overwriting.source().is_none()
+                    || revision.starts_with("HEAD")
+                    || revision.starts_with('@')
             }
             None => overwriting.keeps_index && self.earlier.unstages_anything(),
         };
         if may_write_head
             && self.tally.reason().is_none()
             && let Some(head) = Snapshot::of(repository, "HEAD")
-            && overwriting.source().is_none_or(|source| source.root != head.root)
+            && overwriting
+                .source()
+                .is_none_or(|source| source.root != head.root)
         {
             self.in_the_way(repository, &head, below)?;
         }
@@ -148,7 +170,9 @@ impl Survey<'_> {
 
     fn has_conflict(&self, repository: &Repository, below: &Path) -> Result<bool, Unreadable> {
         for entry in repository.tracked(below)? {
-            if entry.stage_raw() != 0 && Pathspec::select(&self.pathspecs, &repository.path_of(entry)?) {
+            if entry.stage_raw() != 0
+                && Pathspec::select(&self.pathspecs, &repository.path_of(entry)?)
+            {
                 return Ok(true);
             }
         }
@@ -160,12 +184,19 @@ impl Survey<'_> {
         let repository = overwriting.repository;
         let renames = self.earlier.renames_in_the_index();
         let only_unnoticed = overwriting.has(GitScope::KEEPS_NOTICED);
-        let names_all = self.pathspecs.iter().all(|pathspec| !pathspec.excludes && below.starts_with(&pathspec.path));
+        let names_all = self
+            .pathspecs
+            .iter()
+            .all(|pathspec| !pathspec.excludes && below.starts_with(&pathspec.path));
         // A conflicted file has an entry for each side.
-        let is_same_file = |one: &Entry, next: &Entry| one.stage_raw() != 0 && one.stage_raw() < next.stage_raw();
+        let is_same_file =
+            |one: &Entry, next: &Entry| one.stage_raw() != 0 && one.stage_raw() < next.stage_raw();
         for sides in repository.tracked(below)?.chunk_by(is_same_file) {
             let entry = &sides[0];
-            if only_unnoticed && entry.stage_raw() == 0 && !entry.flags.contains(Flags::ASSUME_VALID) {
+            if only_unnoticed
+                && entry.stage_raw() == 0
+                && !entry.flags.contains(Flags::ASSUME_VALID)
+            {
                 continue;
             }
             if self.must_stop(below) {
@@ -209,18 +240,30 @@ impl Survey<'_> {
             return Ok(true);
         }
         // Once it is unstaged, a new file is untracked, and the index has nothing to write over it.
-        let is_untracked = self.earlier.surely_unstaged(path) && overwriting.repository.is_new(entry)?;
-        if overwriting.keeps_index && overwriting.revision().is_none() && is_untracked && change != Change::Conflicted {
+        let is_untracked =
+            self.earlier.surely_unstaged(path) && overwriting.repository.is_new(entry)?;
+        if overwriting.keeps_index
+            && overwriting.revision().is_none()
+            && is_untracked
+            && change != Change::Conflicted
+        {
             return Ok(true);
         }
         let stays_in_index = overwriting.keeps_index && !self.earlier.unstages(path);
         Ok(match change {
             Change::Unstaged => overwriting.has(GitScope::KEEPS_UNSTAGED) && !is_added,
-            Change::Conflicted if stays_in_index && !overwriting.has(GitScope::OVERWRITES_CONFLICTS) => true,
-            Change::Conflicted => overwriting.merge().is_untouched(sides, path, stays_in_index)?,
+            Change::Conflicted
+                if stays_in_index && !overwriting.has(GitScope::OVERWRITES_CONFLICTS) =>
+            {
+                true
+            }
+            Change::Conflicted => overwriting
+                .merge()
+                .is_untouched(sides, path, stays_in_index)?,
             _ => {
                 stays_in_index
-                    || (overwriting.revision().is_some() && overwriting.writes_same_entry(entry, path)?)
+                    || (overwriting.revision().is_some()
+                        && overwriting.writes_same_entry(entry, path)?)
                     || overwriting.merge().has_staged(entry, path)?
             }
         })
@@ -234,7 +277,11 @@ impl Survey<'_> {
         below: &Path,
     ) -> Result<(), Unreadable> {
         // The index records the trees that it holds unchanged, and those need not be read.
-        let mut pending = vec![(repository.location.root.clone(), source.root, repository.index()?.tree())];
+        let mut pending = vec![(
+            repository.location.root.clone(),
+            source.root,
+            repository.index()?.tree(),
+        )];
         while let Some((folder, id, recorded)) = pending.pop() {
             if recorded.is_some_and(|tree| tree.num_entries.is_some() && tree.id == id) {
                 continue;
@@ -245,7 +292,10 @@ impl Survey<'_> {
                 }
                 let path = folder.join(name);
                 let is_reached = path.starts_with(below) || below.starts_with(&path);
-                if !is_reached || mode.is_commit() || (!mode.is_tree() && is_in_index(repository, &path)?) {
+                if !is_reached
+                    || mode.is_commit()
+                    || (!mode.is_tree() && is_in_index(repository, &path)?)
+                {
                     continue;
                 }
                 let found = match store::if_present(fs::symlink_metadata(&path)) {
@@ -254,8 +304,16 @@ impl Survey<'_> {
                     Err(_) => return Err(Unreadable),
                 };
                 if found.is_dir() && mode.is_tree() {
-                    let children = recorded.map(|tree| tree.children.as_slice()).unwrap_or_default();
-                    pending.push((path, *id, children.iter().find(|child| child.name.as_slice() == name.as_bytes())));
+                    let children = recorded
+                        .map(|tree| tree.children.as_slice())
+                        .unwrap_or_default();
+                    pending.push((
+                        path,
+                        *id,
+                        children
+                            .iter()
+                            .find(|child| child.name.as_slice() == name.as_bytes()),
+                    ));
                 } else if found.is_dir() {
                     // Git removes the whole folder to make room for the file.
                     self.walk(&path, None);
@@ -265,7 +323,8 @@ impl Survey<'_> {
                     && !source.has_copy_of(&path)?
                     && !self.is_stashed_from_head(repository, &path)?
                 {
-                    self.tally.add(irreplaceable(&path).unwrap_or(Reason::Untracked), &path);
+                    self.tally
+                        .add(irreplaceable(&path).unwrap_or(Reason::Untracked), &path);
                 }
             }
         }
@@ -274,7 +333,11 @@ impl Survey<'_> {
 
     /// A file that some commit tracks is taken for work even if it is ignored today.
     fn would_be_missed(&self, repository: &Repository, path: &Path, kind: fs::FileType) -> bool {
-        let files = if repository.ignores(path, false) { Files::Ignored } else { Files::Untracked };
+        let files = if repository.ignores(path, false) {
+            Files::Ignored
+        } else {
+            Files::Untracked
+        };
         Pathspec::select(&self.pathspecs, path)
             && !self.earlier.saved(files, path)
             && !self.earlier.moved_away(path)
@@ -286,7 +349,9 @@ impl Survey<'_> {
 /// Whether the index has a file of this name, and not merely files below it.
 fn is_in_index(repository: &Repository, path: &Path) -> Result<bool, Unreadable> {
     match repository.tracked(path)?.first() {
-        Some(entry) => Ok(repository.path_of(entry)?.components().count() == path.components().count()),
+        Some(entry) => {
+            Ok(repository.path_of(entry)?.components().count() == path.components().count())
+        }
         None => Ok(false),
     }
 }

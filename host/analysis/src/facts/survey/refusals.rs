@@ -1,20 +1,28 @@
 //! Commits and resets that git is sure to refuse, so that what waits for their success never runs.
 
-use super::snapshot::Snapshot;
-use crate::facts::git::{Config, Repository};
 use guard_base::model::Command;
 use guard_base::system::Machine;
+
+use super::snapshot::Snapshot;
+use crate::facts::git::{Config, Repository};
 
 /// Only the plainest spellings are known, since many options make git go ahead after all.
 pub(super) fn is_refused(command: &Command, repository: &Repository, machine: &Machine) -> bool {
     // A setting or a folder given with the command could name other hooks.
-    if command.facts.iter().any(|(name, _, _)| matches!(*name, "git-setting" | "git-dir")) {
+    if command
+        .facts
+        .iter()
+        .any(|(name, _, _)| matches!(*name, "git-setting" | "git-dir"))
+    {
         return false;
     }
-    let words = command.noted("git-arguments", "").filter(|word| !matches!(*word, "-q" | "--quiet"));
+    let words = command
+        .noted("git-arguments", "")
+        .filter(|word| !matches!(*word, "-q" | "--quiet"));
     match words.collect::<Vec<_>>().as_slice() {
         ["commit", "-m" | "-qm" | "--message", _] => {
-            has_conflict(repository) || (!is_merging(repository) && has_nothing_to_commit(repository, machine))
+            has_conflict(repository)
+                || (!is_merging(repository) && has_nothing_to_commit(repository, machine))
         }
         ["reset", "--soft", _] => has_conflict(repository) || is_merging(repository),
         _ => false,
@@ -22,7 +30,9 @@ pub(super) fn is_refused(command: &Command, repository: &Repository, machine: &M
 }
 
 fn has_conflict(repository: &Repository) -> bool {
-    repository.index().is_ok_and(|index| index.entries().iter().any(|entry| entry.stage_raw() != 0))
+    repository
+        .index()
+        .is_ok_and(|index| index.entries().iter().any(|entry| entry.stage_raw() != 0))
 }
 
 fn is_merging(repository: &Repository) -> bool {
@@ -31,10 +41,16 @@ fn is_merging(repository: &Repository) -> bool {
 
 fn has_nothing_to_commit(repository: &Repository, machine: &Machine) -> bool {
     let location = &repository.location;
-    let (Ok(index), Some(head)) = (repository.index(), Snapshot::of(repository, "HEAD")) else { return false };
-    let is_unchanged = index.tree().is_some_and(|tree| tree.num_entries.is_some() && tree.id == head.root);
+    let (Ok(index), Some(head)) = (repository.index(), Snapshot::of(repository, "HEAD")) else {
+        return false;
+    };
+    let is_unchanged = index
+        .tree()
+        .is_some_and(|tree| tree.num_entries.is_some() && tree.id == head.root);
     // A hook may stage something before git looks.
     is_unchanged
         && !location.common_dir.join("hooks/pre-commit").exists()
-        && Config::read(machine, Some(location)).value("core.hooksPath").is_none()
+        && Config::read(machine, Some(location))
+            .value("core.hooksPath")
+            .is_none()
 }

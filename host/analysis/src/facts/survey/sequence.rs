@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gix::index::entry::Flags;
+use guard_base::model::{
+    Analysis, Class, Command, Effect, Extent, FileTarget, GitScope, Place, State,
+};
 
 use super::Survey;
 use super::overwrite::Overwriting;
@@ -14,11 +17,14 @@ use crate::facts::git::{Change, Pathspec, Repository, Unreadable};
 use crate::facts::names::name_of;
 use crate::facts::tally::Reason;
 use crate::facts::{Facts, kinds};
-use guard_base::model::{Analysis, Class, Command, Effect, Extent, FileTarget, GitScope, Place, State};
 
 impl Facts {
     /// The path of a stash that the call has made, if it may hold work that is not sure to have been applied again.
-    pub(in crate::facts) fn fresh_stash(&self, analysis: &Analysis, command: &Command) -> Option<String> {
+    pub(in crate::facts) fn fresh_stash(
+        &self,
+        analysis: &Analysis,
+        command: &Command,
+    ) -> Option<String> {
         for other in possibly_before(analysis, command).iter().rev() {
             if has(other, notes::APPLIES) && has_succeeded(analysis, other, command) {
                 return None;
@@ -37,27 +43,49 @@ impl<'a> Survey<'a> {
     /// Whether the command waits for the success of a step that git is sure to refuse.
     pub(super) fn is_never_reached(&self, analysis: &Analysis, command: &Command) -> bool {
         // Only the first change of a call is sure to meet the repository as it is now.
-        let Some(first) = self.earlier.commands.iter().find(|other| may_change_something(other)) else { return false };
+        let Some(first) = self
+            .earlier
+            .commands
+            .iter()
+            .find(|other| may_change_something(other))
+        else {
+            return false;
+        };
         has_succeeded(analysis, first, command) && self.is_sure_to_fail(first)
     }
 
     fn is_sure_to_fail(&self, command: &Command) -> bool {
-        let Some(repository) = self.repository_used_by(command) else { return false };
+        let Some(repository) = self.repository_used_by(command) else {
+            return false;
+        };
         if super::refusals::is_refused(command, &repository, &self.facts.machine) {
             return true;
         }
         let root = &repository.location.root;
-        if command.noted(notes::APPLIES, "").any(|stash| stash == "stash") {
+        if command
+            .noted(notes::APPLIES, "")
+            .any(|stash| stash == "stash")
+        {
             return repository.has_no_stash();
         }
         // Git stashes nothing during a conflict, or while a file is only marked for adding.
-        let stashes_all = command.noted(notes::STASHES, Files::Tracked.into()).any(|path| root == Path::new(path));
-        let is_refused =
-            |entry: &gix::index::Entry| entry.stage_raw() != 0 || entry.flags.contains(Flags::INTENT_TO_ADD);
-        stashes_all && repository.tracked(root).is_ok_and(|entries| entries.iter().any(is_refused))
+        let stashes_all = command
+            .noted(notes::STASHES, Files::Tracked.into())
+            .any(|path| root == Path::new(path));
+        let is_refused = |entry: &gix::index::Entry| {
+            entry.stage_raw() != 0 || entry.flags.contains(Flags::INTENT_TO_ADD)
+        };
+        stashes_all
+            && repository
+                .tracked(root)
+                .is_ok_and(|entries| entries.iter().any(is_refused))
     }
 
-    fn may_stash_work(&mut self, analysis: &'a Analysis, stash: &'a Command) -> Result<bool, Unreadable> {
+    fn may_stash_work(
+        &mut self,
+        analysis: &'a Analysis,
+        stash: &'a Command,
+    ) -> Result<bool, Unreadable> {
         self.earlier = Earlier::before(analysis, stash);
         let takes = |files: Files| stash.noted(notes::STASHES, files.into()).next().is_some();
         if takes(Files::Ignored) || self.earlier.commands.iter().any(may_change_something) {
@@ -72,20 +100,32 @@ impl<'a> Survey<'a> {
             return Ok(true);
         }
         self.overwritten(&Overwriting::everything(&repository), root)?;
-        self.in_the_way(&repository, &Snapshot::of(&repository, "HEAD").ok_or(Unreadable)?, root)?;
+        self.in_the_way(
+            &repository,
+            &Snapshot::of(&repository, "HEAD").ok_or(Unreadable)?,
+            root,
+        )?;
         Ok(self.tally.reason().is_some())
     }
 
     /// A plain stash also takes a file that `HEAD` has and the index lacks.
-    pub(super) fn is_stashed_from_head(&self, repository: &Repository, path: &Path) -> Result<bool, Unreadable> {
+    pub(super) fn is_stashed_from_head(
+        &self,
+        repository: &Repository,
+        path: &Path,
+    ) -> Result<bool, Unreadable> {
         if !self.earlier.stashed(path) {
             return Ok(false);
         }
-        Ok(Snapshot::of(repository, "HEAD").ok_or(Unreadable)?.id_at(path)?.is_some())
+        Ok(Snapshot::of(repository, "HEAD")
+            .ok_or(Unreadable)?
+            .id_at(path)?
+            .is_some())
     }
 
     pub(super) fn repository_used_by(&self, command: &Command) -> Option<Rc<Repository>> {
-        self.facts.repository_of(command, Path::new(command.noted("git-folder", "").next()?))
+        self.facts
+            .repository_of(command, Path::new(command.noted("git-folder", "").next()?))
     }
 
     /// Counts the files that the call takes out of the index, and that `git clean` then removes.
@@ -96,7 +136,12 @@ impl<'a> Survey<'a> {
         below: &Path,
         scope: &GitScope,
     ) -> Result<(), Unreadable> {
-        let GitScope::Clean { untracked, ignored, .. } = *scope else { return Ok(()) };
+        let GitScope::Clean {
+            untracked, ignored, ..
+        } = *scope
+        else {
+            return Ok(());
+        };
         for entry in repository.tracked(below)? {
             if self.must_stop(below) {
                 break;
@@ -107,7 +152,10 @@ impl<'a> Survey<'a> {
             }
             let is_new = repository.is_new(entry)?;
             let is_removed = untracked || (ignored && repository.ignores(&path, false));
-            if !is_removed || !self.earlier.may_untrack(&path, is_new) || kinds::is_tool_file(&name_of(&path)) {
+            if !is_removed
+                || !self.earlier.may_untrack(&path, is_new)
+                || kinds::is_tool_file(&name_of(&path))
+            {
                 continue;
             }
             let files = match repository.change(entry, &path)? {
@@ -127,15 +175,22 @@ impl<'a> Survey<'a> {
     /// Counts what comes out of an older stash, once the call may have removed that stash too.
     pub(super) fn unstashed(&mut self, command: &Command, effect: &Effect, target: &FileTarget) {
         let earlier = self.earlier.commands;
-        if has(command, GitScope::KEEPS_NOTICED) || !earlier.iter().any(|other| has(other, notes::DROPS)) {
+        if has(command, GitScope::KEEPS_NOTICED)
+            || !earlier.iter().any(|other| has(other, notes::DROPS))
+        {
             return;
         }
-        let appliers = earlier.iter().filter_map(|other| Some((other, other.noted(notes::APPLIES, "").next()?)));
+        let appliers = earlier
+            .iter()
+            .filter_map(|other| Some((other, other.noted(notes::APPLIES, "").next()?)));
         for (count, (applier, named)) in appliers.enumerate() {
-            let Some(repository) = self.repository_used_by(applier) else { continue };
+            let Some(repository) = self.repository_used_by(applier) else {
+                continue;
+            };
             let root = &repository.location.root;
             let is_near = target.path.starts_with(root) || root.starts_with(&target.path);
-            if !is_near || self.places.locate(root).0 == Place::Scratch || repository.has_no_stash() {
+            if !is_near || self.places.locate(root).0 == Place::Scratch || repository.has_no_stash()
+            {
                 continue;
             }
             // Each pop may uncover the next stash.
@@ -147,7 +202,10 @@ impl<'a> Survey<'a> {
                 if self.must_stop(root) {
                     return;
                 }
-                if self.count_stash(&repository, &stash, effect, target).is_err() {
+                if self
+                    .count_stash(&repository, &stash, effect, target)
+                    .is_err()
+                {
                     self.tally.add(Reason::Unreadable, root);
                 }
             }
@@ -163,13 +221,19 @@ impl<'a> Survey<'a> {
     ) -> Result<(), Unreadable> {
         let Some(commit) = repository.commit(stash) else {
             // There is a latest stash, so failing to find it means that it cannot be read.
-            return if stash == "stash" { Err(Unreadable) } else { Ok(()) };
+            return if stash == "stash" {
+                Err(Unreadable)
+            } else {
+                Ok(())
+            };
         };
         let snapshot = |suffix: &str| Snapshot::of(repository, &format!("{commit}{suffix}"));
         let (worktree, base) = snapshot("").zip(snapshot("^1")).ok_or(Unreadable)?;
         // A third parent holds the untracked files.
         let mut parts = vec![(Files::Tracked, Reason::Changed, worktree)];
-        parts.extend(snapshot("^3").map(|untracked| (Files::Untracked, Reason::Untracked, untracked)));
+        parts.extend(
+            snapshot("^3").map(|untracked| (Files::Untracked, Reason::Untracked, untracked)),
+        );
 
         for (files, reason, part) in parts {
             for path in self.differences(&repository.location.root, &part, &base)? {
@@ -179,12 +243,18 @@ impl<'a> Survey<'a> {
                         *untracked && files == Files::Untracked && !since.is_staged
                     }
                     Extent::Git(GitScope::Unstaged) => files == Files::Tracked && !since.is_staged,
-                    Extent::Git(GitScope::Uncommitted) => files == Files::Tracked || since.may_be_staged,
+                    Extent::Git(GitScope::Uncommitted) => {
+                        files == Files::Tracked || since.may_be_staged
+                    }
                     _ => true,
                 };
-                let is_disposable =
-                    kinds::is_tool_file(&name_of(&path)) || path.parent().is_some_and(|up| self.lies_in_disposable(up));
-                if is_destroyed && reaches(effect, target, &path) && !since.is_saved() && !is_disposable {
+                let is_disposable = kinds::is_tool_file(&name_of(&path))
+                    || path.parent().is_some_and(|up| self.lies_in_disposable(up));
+                if is_destroyed
+                    && reaches(effect, target, &path)
+                    && !since.is_saved()
+                    && !is_disposable
+                {
                     self.tally.add(reason, &path);
                 }
             }
@@ -193,7 +263,12 @@ impl<'a> Survey<'a> {
     }
 
     /// The files that a snapshot has, and the base lacks or has with other content.
-    fn differences(&mut self, root: &Path, snapshot: &Snapshot, base: &Snapshot) -> Result<Vec<PathBuf>, Unreadable> {
+    fn differences(
+        &mut self,
+        root: &Path,
+        snapshot: &Snapshot,
+        base: &Snapshot,
+    ) -> Result<Vec<PathBuf>, Unreadable> {
         let mut files = Vec::new();
         let mut pending = vec![(root.to_owned(), snapshot.root)];
         while let Some((folder, id)) = pending.pop() {
@@ -223,15 +298,23 @@ pub(super) fn reaches(effect: &Effect, target: &FileTarget, file: &Path) -> bool
         Extent::Tree | Extent::Unknown(_) => file.starts_with(&target.path),
         Extent::Git(_) => {
             let named = Pathspec::new(target.path.clone(), false);
-            Pathspec::select(&Pathspec::excluded_from(effect).chain([named]).collect::<Vec<_>>(), file)
+            Pathspec::select(
+                &Pathspec::excluded_from(effect)
+                    .chain([named])
+                    .collect::<Vec<_>>(),
+                file,
+            )
         }
         Extent::Selected(selection) => {
-            let Ok(relative) = file.strip_prefix(&target.path) else { return false };
+            let Ok(relative) = file.strip_prefix(&target.path) else {
+                return false;
+            };
             let is_picked = |step: &Path| match fs::symlink_metadata(target.path.join(step)) {
                 Ok(found) => selection.choose(step, found.file_type()).picked,
                 Err(_) => selection.takes_everything(),
             };
-            is_picked(relative) || (selection.takes_trees && relative.ancestors().skip(1).any(is_picked))
+            is_picked(relative)
+                || (selection.takes_trees && relative.ancestors().skip(1).any(is_picked))
         }
     }
 }
@@ -241,9 +324,15 @@ fn has(command: &Command, note: &'static str) -> bool {
 }
 
 fn may_change_something(command: &Command) -> bool {
-    command.effects.iter().any(|effect| effect.class != Class::Read)
+    command
+        .effects
+        .iter()
+        .any(|effect| effect.class != Class::Read)
 }
 
 fn has_succeeded(analysis: &Analysis, step: &Command, later: &Command) -> bool {
-    notes::must_succeed(step) && analysis.surely_before(later).any(|sure| std::ptr::eq(sure, step))
+    notes::must_succeed(step)
+        && analysis
+            .surely_before(later)
+            .any(|sure| std::ptr::eq(sure, step))
 }

@@ -10,9 +10,9 @@ use std::rc::Rc;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryMode;
+use guard_base::system::store;
 
 use crate::facts::git::{Repository, Unreadable};
-use guard_base::system::store;
 
 /// A larger file is not compared, and counts as different.
 const LARGEST_COMPARED: u64 = 16 << 20;
@@ -41,17 +41,28 @@ impl<'r> Snapshot<'r> {
             None => objects.rev_parse_single(revision).ok()?.detach(),
         };
         let root = objects.find_object(id).ok()?.peel_to_tree().ok()?.id;
-        Some(Self { repository, root, folders: RefCell::default() })
+        Some(Self {
+            repository,
+            root,
+            folders: RefCell::default(),
+        })
     }
 
     pub fn folder(&self, id: ObjectId) -> Result<Rc<Folder>, Unreadable> {
         if let Some(known) = self.folders.borrow().get(&id) {
             return Ok(known.clone());
         }
-        let tree = self.repository.objects()?.find_tree(id).map_err(|_| Unreadable)?;
+        let tree = self
+            .repository
+            .objects()?
+            .find_tree(id)
+            .map_err(|_| Unreadable)?;
         let mut folder = Folder::new();
         for entry in tree.decode().map_err(|_| Unreadable)?.entries {
-            folder.insert(OsStr::from_bytes(entry.filename).to_owned(), (entry.mode, entry.oid.to_owned()));
+            folder.insert(
+                OsStr::from_bytes(entry.filename).to_owned(),
+                (entry.mode, entry.oid.to_owned()),
+            );
         }
         let folder = Rc::new(folder);
         self.folders.borrow_mut().insert(id, folder.clone());
@@ -61,8 +72,13 @@ impl<'r> Snapshot<'r> {
     /// What the revision has at this path of the worktree. A file that stands in place of a folder above it counts.
     pub fn id_at(&self, path: &Path) -> Result<Option<ObjectId>, Unreadable> {
         let mut id = self.root;
-        for name in path.strip_prefix(&self.repository.location.root).map_err(|_| Unreadable)? {
-            let Some(&(mode, found)) = self.folder(id)?.get(name) else { return Ok(None) };
+        for name in path
+            .strip_prefix(&self.repository.location.root)
+            .map_err(|_| Unreadable)?
+        {
+            let Some(&(mode, found)) = self.folder(id)?.get(name) else {
+                return Ok(None);
+            };
             id = found;
             if !mode.is_tree() {
                 break;
@@ -79,9 +95,12 @@ impl<'r> Snapshot<'r> {
 
 /// Whether the file's content has this id, with or without CRLF line ends.
 pub(super) fn is_stored_as(path: &Path, id: ObjectId) -> bool {
-    let has_id =
-        |bytes: &[u8]| gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|found| found == id);
-    let content = store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_COMPARED));
+    let has_id = |bytes: &[u8]| {
+        gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes)
+            .is_ok_and(|found| found == id)
+    };
+    let content =
+        store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_COMPARED));
     content.is_ok_and(|bytes| has_id(&bytes) || has_id(&bytes.replace("\r\n", "\n")))
 }
 
@@ -92,7 +111,8 @@ impl Repository {
         if folder.join("reftable").exists() || folder.join("logs/refs/stash").exists() {
             return false;
         }
-        self.objects().is_ok_and(|objects| matches!(objects.try_find_reference("refs/stash"), Ok(None)))
+        self.objects()
+            .is_ok_and(|objects| matches!(objects.try_find_reference("refs/stash"), Ok(None)))
     }
 
     /// The commit of a detached `HEAD`, unless it is found among the recent commits of a branch, tag or other ref.
@@ -101,7 +121,11 @@ impl Repository {
             return None;
         }
         let head = self.commit("HEAD")?;
-        if self.is_on_a_ref(head) == Some(true) { None } else { Some(head) }
+        if self.is_on_a_ref(head) == Some(true) {
+            None
+        } else {
+            Some(head)
+        }
     }
 
     fn is_on_a_ref(&self, commit: ObjectId) -> Option<bool> {
@@ -112,6 +136,14 @@ impl Repository {
             tips.extend(reference.peel_to_commit().ok().map(|tip| tip.id));
         }
         let most = tips.len() + LONGEST_WALK;
-        Some(objects.rev_walk(tips).all().ok()?.take(most).flatten().any(|found| found.id == commit))
+        Some(
+            objects
+                .rev_walk(tips)
+                .all()
+                .ok()?
+                .take(most)
+                .flatten()
+                .any(|found| found.id == commit),
+        )
     }
 }

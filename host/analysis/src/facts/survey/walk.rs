@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gix::bstr::ByteSlice;
+use guard_base::model::{Place, Selection};
+use guard_base::system::paths;
 
 use super::{Survey, outside_reason};
 use crate::facts::git::Repository;
 use crate::facts::kinds::{self, GitPart};
 use crate::facts::tally::Reason;
-use guard_base::model::{Place, Selection};
-use guard_base::system::paths;
 
 /// One entry that waits to be looked at.
 pub(super) struct Visit<'s> {
@@ -30,7 +30,11 @@ impl Survey<'_> {
     /// Counts what is lost at and below a path: all of it, or what a selection picks.
     pub(super) fn walk(&mut self, root: &Path, selection: Option<&Selection>) {
         let mut pending = Vec::new();
-        self.enter(root, selection.map(|selection| (selection, PathBuf::new())), &mut pending);
+        self.enter(
+            root,
+            selection.map(|selection| (selection, PathBuf::new())),
+            &mut pending,
+        );
         while let Some(visit) = pending.pop() {
             self.visit(visit, &mut pending);
             if !pending.is_empty() && self.must_stop(root) {
@@ -40,21 +44,42 @@ impl Survey<'_> {
     }
 
     /// Starts at a path whose surroundings have not been looked at.
-    fn enter<'s>(&mut self, path: &Path, selection: Option<(&'s Selection, PathBuf)>, pending: &mut Vec<Visit<'s>>) {
-        let Ok(kind) = fs::symlink_metadata(path).map(|found| found.file_type()) else { return };
+    fn enter<'s>(
+        &mut self,
+        path: &Path,
+        selection: Option<(&'s Selection, PathBuf)>,
+        pending: &mut Vec<Visit<'s>>,
+    ) {
+        let Ok(kind) = fs::symlink_metadata(path).map(|found| found.file_type()) else {
+            return;
+        };
         let place = self.places.locate(path).0;
-        let visit = Visit { path: path.to_owned(), kind, place, repository: None, selection };
-        let is_disposable = place == Place::Scratch || self.is_cache(path) || self.lies_in_output(path, kind);
+        let visit = Visit {
+            path: path.to_owned(),
+            kind,
+            place,
+            repository: None,
+            selection,
+        };
+        let is_disposable =
+            place == Place::Scratch || self.is_cache(path) || self.lies_in_output(path, kind);
         match is_disposable && !self.places.is_protected(path) {
             true => self.skip(&visit, pending),
-            false => pending.push(Visit { repository: self.facts.repository_around(path), ..visit }),
+            false => pending.push(Visit {
+                repository: self.facts.repository_around(path),
+                ..visit
+            }),
         }
     }
 
     /// Passes over a disposable folder, but not over a home, worktree or protected path inside it.
     fn skip<'s>(&mut self, visit: &Visit<'s>, pending: &mut Vec<Visit<'s>>) {
         let kept = self.places.kept_below(&visit.path);
-        for path in kept.iter().filter(|path| !kept.iter().any(|outer| outer != *path && path.starts_with(outer))) {
+        for path in kept.iter().filter(|path| {
+            !kept
+                .iter()
+                .any(|outer| outer != *path && path.starts_with(outer))
+        }) {
             let rest = path.strip_prefix(&visit.path).unwrap_or(path);
             self.enter(path, visit.selection_below(rest), pending);
         }
@@ -93,18 +118,28 @@ impl Survey<'_> {
             if is_whole {
                 return self.tally.add(Reason::Protected, &visit.path);
             }
-        } else if let Some(part) = kinds::git_part(&visit.path).filter(|_| visit.selection.is_none()) {
+        } else if let Some(part) =
+            kinds::git_part(&visit.path).filter(|_| visit.selection.is_none())
+        {
             return self.git_part(part, &visit.path);
         } else if place == Place::Scratch
             || self.is_cache(&visit.path)
-            || (visit.path != start && self.is_output(&visit.path, place, || visit.repository.clone()))
+            || (visit.path != start
+                && self.is_output(&visit.path, place, || visit.repository.clone()))
         {
             self.shallow_look(&visit);
             return self.skip(&visit, pending);
         }
 
-        let Ok(mut entries) = list(&visit.path) else { return self.tally.add(Reason::Unreadable, &visit.path) };
-        let kind_of = |name: &str| entries.iter().find(|(path, _)| path.ends_with(name)).map(|(_, kind)| *kind);
+        let Ok(mut entries) = list(&visit.path) else {
+            return self.tally.add(Reason::Unreadable, &visit.path);
+        };
+        let kind_of = |name: &str| {
+            entries
+                .iter()
+                .find(|(path, _)| path.ends_with(name))
+                .map(|(_, kind)| *kind)
+        };
         if let Some(kind) = kind_of(".git") {
             if kind.is_dir() && is_whole {
                 return self.tally.add(Reason::History, &visit.path);
@@ -117,7 +152,10 @@ impl Survey<'_> {
                 return;
             }
             visit.repository = self.facts.repository_around(&visit.path);
-        } else if kinds::TOOL_MARKERS.into_iter().any(|marker| kind_of(marker).is_some()) && visit.is_untracked_output()
+        } else if kinds::TOOL_MARKERS
+            .into_iter()
+            .any(|marker| kind_of(marker).is_some())
+            && visit.is_untracked_output()
         {
             return self.skip(&visit, pending);
         }
@@ -130,9 +168,19 @@ impl Survey<'_> {
             drop_tracked_files(repository, &visit.path, &mut entries);
         }
         // The `.git` file of a linked worktree or submodule only points to a history that stays.
-        for (path, kind) in entries.into_iter().rev().filter(|(path, kind)| kind.is_dir() || !path.ends_with(".git")) {
+        for (path, kind) in entries
+            .into_iter()
+            .rev()
+            .filter(|(path, kind)| kind.is_dir() || !path.ends_with(".git"))
+        {
             let selection = visit.selection_below(Path::new(path.file_name().unwrap_or_default()));
-            pending.push(Visit { path, kind, place, repository: visit.repository.clone(), selection });
+            pending.push(Visit {
+                path,
+                kind,
+                place,
+                repository: visit.repository.clone(),
+                selection,
+            });
         }
     }
 
@@ -141,9 +189,14 @@ impl Survey<'_> {
         if folder.place != Place::Project || !super::entry::is_shared_with_people(&folder.path) {
             return;
         }
-        for (path, kind) in list(&folder.path).unwrap_or_default().into_iter().filter(|(_, kind)| kind.is_file()) {
+        for (path, kind) in list(&folder.path)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|(_, kind)| kind.is_file())
+        {
             let selection = folder.selection_below(Path::new(path.file_name().unwrap_or_default()));
-            let is_taken = selection.is_none_or(|(selection, relative)| selection.choose(&relative, kind).picked);
+            let is_taken = selection
+                .is_none_or(|(selection, relative)| selection.choose(&relative, kind).picked);
             if is_taken && super::entry::irreplaceable(&path).is_some() {
                 self.file(&Visit {
                     path,
@@ -167,12 +220,15 @@ impl Survey<'_> {
 
 impl<'s> Visit<'s> {
     fn selection_below(&self, rest: &Path) -> Option<(&'s Selection, PathBuf)> {
-        self.selection.as_ref().map(|(selection, relative)| (*selection, relative.join(rest)))
+        self.selection
+            .as_ref()
+            .map(|(selection, relative)| (*selection, relative.join(rest)))
     }
 
     /// A build that was run in the source folder leaves its marker among the sources.
     fn is_untracked_output(&self) -> bool {
-        let is_untracked = |repository: &Rc<Repository>| repository.tracked(&self.path).is_ok_and(<[_]>::is_empty);
+        let is_untracked =
+            |repository: &Rc<Repository>| repository.tracked(&self.path).is_ok_and(<[_]>::is_empty);
         self.place != Place::System
             && !super::entry::has_manifest(&self.path)
             && self.repository.as_ref().is_none_or(is_untracked)
@@ -180,18 +236,35 @@ impl<'s> Visit<'s> {
 }
 
 /// `git clean` leaves tracked files, which are nearly all. One pass over the index is quicker than a search for each.
-fn drop_tracked_files(repository: &Repository, folder: &Path, entries: &mut Vec<(PathBuf, FileType)>) {
-    let (Ok(index), Ok(tracked)) = (repository.index(), repository.tracked(folder)) else { return };
-    let Ok(relative) = folder.strip_prefix(&repository.location.root) else { return };
-    let start = if relative.as_os_str().is_empty() { 0 } else { relative.as_os_str().len() + 1 };
-    let below = tracked.iter().filter_map(|entry| entry.path(index).as_bytes().get(start..));
+fn drop_tracked_files(
+    repository: &Repository,
+    folder: &Path,
+    entries: &mut Vec<(PathBuf, FileType)>,
+) {
+    let (Ok(index), Ok(tracked)) = (repository.index(), repository.tracked(folder)) else {
+        return;
+    };
+    let Ok(relative) = folder.strip_prefix(&repository.location.root) else {
+        return;
+    };
+    let start = if relative.as_os_str().is_empty() {
+        0
+    } else {
+        relative.as_os_str().len() + 1
+    };
+    let below = tracked
+        .iter()
+        .filter_map(|entry| entry.path(index).as_bytes().get(start..));
     let names: HashSet<&[u8]> = below.filter(|name| !name.contains(&b'/')).collect();
-    entries.retain(|(path, kind)| kind.is_dir() || !names.contains(path.file_name().unwrap_or_default().as_bytes()));
+    entries.retain(|(path, kind)| {
+        kind.is_dir() || !names.contains(path.file_name().unwrap_or_default().as_bytes())
+    });
 }
 
 /// A folder's entries by name, so that a message names the same file every time.
 fn list(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
-    let entries = fs::read_dir(folder)?.map(|entry| entry.and_then(|entry| Ok((entry.path(), entry.file_type()?))));
+    let entries = fs::read_dir(folder)?
+        .map(|entry| entry.and_then(|entry| Ok((entry.path(), entry.file_type()?))));
     let mut entries = entries.collect::<io::Result<Vec<_>>>()?;
     entries.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
     Ok(entries)

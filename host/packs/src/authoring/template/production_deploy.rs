@@ -5,8 +5,14 @@ pub const RULE: Rule = Rule::deny("production-deploy", check)
     .message("would deploy to production")
     .safer("Deploy with --staging instead.")
     .programs(&["example-deploy"])
-    .fires(&["example-deploy --production", "sh -c 'example-deploy web -p'"])
-    .passes(&["example-deploy --staging", "echo example-deploy --production"]);
+    .fires(&[
+        "example-deploy --production",
+        "sh -c 'example-deploy web -p'",
+    ])
+    .passes(&[
+        "example-deploy --staging",
+        "echo example-deploy --production",
+    ]);
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&Syntax::gnu("-p|--production"));

@@ -3,12 +3,12 @@
 pub(super) mod diffs;
 pub(super) mod patches;
 
+use guard_base::model::{Class, Content, Mark, Marks};
 use rules_sdk::Syntax;
 
 use super::{Table, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::{Class, Content, Mark, Marks};
 
 pub const PROGRAMS: Table = &[
     ("< > >>", redirect),
@@ -26,18 +26,23 @@ const TEE: Syntax = Syntax::gnu("-a|--append --help --version");
 const TRUNCATE: Syntax = Syntax::gnu("-s|--size= -r|--reference= --help --version");
 const TOUCH: Syntax = Syntax::gnu("-d|--date= -r|--reference= -t= -m --mode=");
 const MKDIR: Syntax = Syntax::gnu("-m|--mode=");
-const SED: Syntax = Syntax::gnu("-e|--expression= -f|--file= -i|--in-place=? -l|--line-length= --help --version");
+const SED: Syntax =
+    Syntax::gnu("-e|--expression= -f|--file= -i|--in-place=? -l|--line-length= --help --version");
 const EDITORS: Syntax = Syntax::gnu("-p= -c= -f|--flags= -n|--max-replacements= --preview");
 const KEYGEN: Syntax = Syntax::exact("-f= -t= -b= -C= -N= -P= -a= -m= -O= -E= -F= -R= -r= -s= -Y=");
 
 fn redirect(run: &mut Run) {
     let input = run.input();
     for word in run.args {
-        let socket = word.strip_prefix("/dev/tcp/").or_else(|| word.strip_prefix("/dev/udp/"));
+        let socket = word
+            .strip_prefix("/dev/tcp/")
+            .or_else(|| word.strip_prefix("/dev/udp/"));
         match (socket, run.program) {
-            (Some(address), operator) => {
-                network::socket(run, &address.replace('/', ":"), if operator == "<" { "" } else { &input })
-            }
+            (Some(address), operator) => network::socket(
+                run,
+                &address.replace('/', ":"),
+                if operator == "<" { "" } else { &input },
+            ),
             (None, "<") => {
                 let text = run.read(word);
                 run.print(&text);
@@ -58,7 +63,9 @@ fn tee(run: &mut Run) {
 
 fn truncate(run: &mut Run) {
     let args = run.parse(&TRUNCATE);
-    let only_grows = args.value("-s").is_some_and(|size| size.starts_with(['+', '>', '%']));
+    let only_grows = args
+        .value("-s")
+        .is_some_and(|size| size.starts_with(['+', '>', '%']));
     for word in args.operands().iter().filter(|_| !args.asks_for_help()) {
         run.store(word, "", !only_grows);
     }
@@ -84,27 +91,43 @@ fn make_folders(run: &mut Run) {
 fn sed(run: &mut Run) {
     let args = run.parse(&SED);
     // BSD's `-i ''` gives its suffix as a word of its own.
-    let operands = args.operands().strip_prefix(&[""]).filter(|_| args.has("-i")).unwrap_or(args.operands());
+    let operands = args
+        .operands()
+        .strip_prefix(&[""])
+        .filter(|_| args.has("-i"))
+        .unwrap_or(args.operands());
     let (scripts, files) = match operands.split_first() {
         Some((script, files)) if !args.has("-e -f") => (vec![*script], files),
         _ => (args.values("-e"), operands),
     };
     if !args.has("-i") {
-        return super::readers::filter(run, files, !scripts.iter().any(|script| hides_values(script)));
+        return super::readers::filter(
+            run,
+            files,
+            !scripts.iter().any(|script| hides_values(script)),
+        );
     }
     let deletes_all = scripts.iter().any(|script| ["d", "1,$d"].contains(script));
     for file in files {
-        run.file(Class::Write, file, Reach::File).mark(Marks::when(deletes_all, Mark::Replaces)).content =
-            Some(Content::Patched);
+        run.file(Class::Write, file, Reach::File)
+            .mark(Marks::when(deletes_all, Mark::Replaces))
+            .content = Some(Content::Patched);
     }
 }
 
 /// Whether a substitution throws away all that follows `=`, as people do to list the names in a `.env` file.
 fn hides_values(script: &str) -> bool {
-    let plain = script.replace(['\\', '$'], "").replace("=)", "=").replace(".+", ".*");
-    ["=.*/", "=.*|", "=.*#"].iter().any(|mask| plain.contains(mask))
+    let plain = script
+        .replace(['\\', '$'], "")
+        .replace("=)", "=")
+        .replace(".+", ".*");
+    ["=.*/", "=.*|", "=.*#"]
+        .iter()
+        .any(|mask| plain.contains(mask))
         && !plain.contains('&')
-        && plain.split(';').any(|command| command.trim_start().starts_with('s') && command.contains("=.*"))
+        && plain
+            .split(';')
+            .any(|command| command.trim_start().starts_with('s') && command.contains("=.*"))
 }
 
 fn edit_in_place(run: &mut Run) {
@@ -124,6 +147,7 @@ fn make_key(run: &mut Run) {
     let (args, is_answered) = (run.parse(&KEYGEN), !run.input().is_empty());
     let uses_old_key = args.has("-l -y -e -i -p -c -B -L -H -F -R -r -s -Y -Q");
     if let Some(file) = args.value("-f").filter(|_| !uses_old_key) {
-        run.file(Class::Write, file, Reach::File).mark(Marks::when(is_answered, Mark::Replaces));
+        run.file(Class::Write, file, Reach::File)
+            .mark(Marks::when(is_answered, Mark::Replaces));
     }
 }

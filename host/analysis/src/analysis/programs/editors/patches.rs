@@ -3,14 +3,14 @@
 use std::io;
 use std::path::Path;
 
+use guard_base::model::{Class, Content, Mark};
+use guard_base::system::store;
 use rules_sdk::Syntax;
 
 use super::diffs::{self, Change, Kind};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::{self, Shape};
-use guard_base::model::{Class, Content, Mark};
-use guard_base::system::store;
 
 const PATCH: Syntax = Syntax::gnu(
     "-p|--strip= -i|--input= -d|--directory= -o|--output= -r|--reject-file= -R|--reverse -B|--prefix= -D|--ifdef= \
@@ -30,7 +30,8 @@ pub fn patch(run: &mut Run) {
     }
     if let Some(output) = args.value("-o") {
         if output != "-" {
-            run.file(Class::Write, output, Reach::File).mark(Mark::Replaces);
+            run.file(Class::Write, output, Reach::File)
+                .mark(Mark::Replaces);
         }
         return;
     }
@@ -59,13 +60,20 @@ pub fn read(run: &mut Run, word: &str) -> String {
     let text = run.read(word);
     let mut diff = String::with_capacity(text.len());
     for character in text.chars() {
-        let Some(Shape::FileText(path)) = run.walker.unknowns.get(character).map(|part| part.shape.clone()) else {
+        let Some(Shape::FileText(path)) = run
+            .walker
+            .unknowns
+            .get(character)
+            .map(|part| part.shape.clone())
+        else {
             diff.push(character);
             continue;
         };
         match store::if_present(read_file(&path)) {
             Ok(Some(bytes)) if run.walker.spend(0, bytes.len()) => {
-                diff.push_str(&unknown::import(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')));
+                diff.push_str(&unknown::import(
+                    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'),
+                ));
             }
             Ok(_) => {}
             Err(error) => run.cannot_check(&format!("the patch {}: {error}", path.display())),
@@ -85,7 +93,9 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 /// The name without up to so many leading folders, as `-p` gives it.
 pub fn without_folders(mut name: &str, count: usize) -> &str {
     for _ in 0..count {
-        let Some((_, rest)) = name.split_once('/') else { break };
+        let Some((_, rest)) = name.split_once('/') else {
+            break;
+        };
         name = rest.trim_start_matches('/');
     }
     name
@@ -93,7 +103,13 @@ pub fn without_folders(mut name: &str, count: usize) -> &str {
 
 /// Records a change whose names are by now words for its files.
 pub fn record(run: &mut Run, change: Change) {
-    let Change { old, new, kind, edits, .. } = change;
+    let Change {
+        old,
+        new,
+        kind,
+        edits,
+        ..
+    } = change;
     match (old, new) {
         (None, None) => {}
         (Some(old), None) => _ = run.file(Class::Delete, &old, Reach::Name),
@@ -102,7 +118,11 @@ pub fn record(run: &mut Run, change: Change) {
             run.append(&new, &text);
         }
         (Some(old), Some(new)) => {
-            let content = if edits.is_empty() { Content::Patched } else { Content::Edits(edits) };
+            let content = if edits.is_empty() {
+                Content::Patched
+            } else {
+                Content::Edits(edits)
+            };
             match kind {
                 Kind::Rename => _ = run.file(Class::Move, &old, Reach::Name),
                 Kind::Copy => {

@@ -2,29 +2,43 @@
 
 use std::path::Path;
 
+use guard_base::model::GitScope;
+use guard_base::system::store;
 use rules_sdk::Syntax;
 
 use super::context::Git;
 use super::discards::{self, note};
-use guard_base::model::GitScope;
-use guard_base::system::store;
 
 const ABORT: Syntax = Syntax::gnu("--abort --skip");
 
 /// The entries that git keeps in its folder while one of these commands waits for the user.
-const UNDER_WAY: [&str; 5] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+const UNDER_WAY: [&str; 5] = [
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+];
 
 const LONGEST_COMMIT_ID: u64 = 128;
 
 pub fn is_under_way(git: &mut Git) -> bool {
-    git.location().is_some_and(|location| UNDER_WAY.iter().any(|name| location.git_dir.join(name).exists()))
+    git.location().is_some_and(|location| {
+        UNDER_WAY
+            .iter()
+            .any(|name| location.git_dir.join(name).exists())
+    })
 }
 
 /// Git refuses unless the command is under way. One that the call itself starts would refuse to start over the work
 /// that its abort discards.
 pub fn abort(git: &mut Git) {
-    let Some(args) = git.acts(&ABORT).filter(|args| args.has("--abort --skip")) else { return };
-    let Some(location) = git.location() else { return };
+    let Some(args) = git.acts(&ABORT).filter(|args| args.has("--abort --skip")) else {
+        return;
+    };
+    let Some(location) = git.location() else {
+        return;
+    };
     let signs: &[&str] = match git.subcommand {
         "merge" => &["MERGE_HEAD"],
         "rebase" => &["rebase-merge", "rebase-apply"],
@@ -32,11 +46,21 @@ pub fn abort(git: &mut Git) {
         // A reftable repository keeps the first two among its refs, so there it may always be under way.
         _ => &["CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "reftable"],
     };
-    let Some(state) = signs.iter().map(|name| location.git_dir.join(name)).find(|path| path.exists()) else { return };
+    let Some(state) = signs
+        .iter()
+        .map(|name| location.git_dir.join(name))
+        .find(|path| path.exists())
+    else {
+        return;
+    };
     if git.subcommand != "rebase" {
         return discards::reset_merge(git, &args);
     }
-    let start = if args.has("--abort") { rebased_commit(&state) } else { None };
+    let start = if args.has("--abort") {
+        rebased_commit(&state)
+    } else {
+        None
+    };
     note(git, GitScope::INCIDENTAL);
     discards::reset_hard(git, &args, start.as_deref().unwrap_or("HEAD"));
 }
@@ -45,5 +69,9 @@ pub fn abort(git: &mut Git) {
 fn rebased_commit(state: &Path) -> Option<String> {
     let file = store::open_regular(&state.join("orig-head")).ok()?;
     let bytes = store::read_at_most(file, LONGEST_COMMIT_ID).ok()?;
-    Some(gix::ObjectId::from_hex(bytes.trim_ascii()).ok()?.to_string())
+    Some(
+        gix::ObjectId::from_hex(bytes.trim_ascii())
+            .ok()?
+            .to_string(),
+    )
 }

@@ -1,5 +1,6 @@
 //! The subcommands that write stored files over those in the worktree.
 
+use guard_base::model::GitScope;
 use rules_sdk::{Args, Syntax};
 
 use super::context::Git;
@@ -7,7 +8,6 @@ use super::discards::{self, Discard, note};
 use super::{aborts, saves};
 use crate::analysis::unknown::is_known;
 use crate::facts::git::Repository;
-use guard_base::model::GitScope;
 
 const CHECKOUT: Syntax = Syntax::gnu(
     "-f|--force -b= -B= --orphan= -t|--track=? -d|--detach --conflict= --pathspec-from-file= --recurse-submodules=? \
@@ -23,10 +23,14 @@ const RESTORE: Syntax = Syntax::gnu(
 const CHECKOUT_INDEX: Syntax = Syntax::gnu("-f|--force -a|--all --prefix= --temp --stdin --stage=");
 
 pub fn checkout(git: &mut Git) {
-    let Some(args) = git.acts(&CHECKOUT) else { return };
+    let Some(args) = git.acts(&CHECKOUT) else {
+        return;
+    };
     let (revision, paths) = match (args.around_separator(), args.operands()) {
         (Some((before, paths)), _) => (before.first(), paths),
-        (None, paths @ [first, ..]) if !args.has("-b -B --orphan --detach --track") && is_path(git, first) => {
+        (None, paths @ [first, ..])
+            if !args.has("-b -B --orphan --detach --track") && is_path(git, first) =>
+        {
             (None, paths)
         }
         (None, [revision, paths @ ..]) => (Some(revision), paths),
@@ -41,12 +45,22 @@ pub fn checkout(git: &mut Git) {
     if revision.is_some() && !args.has("--no-overlay") && discards::is_first_change(git) {
         note(git, GitScope::OVERLAYS);
     }
-    let scope = if revision.is_some() { GitScope::Uncommitted } else { GitScope::Unstaged };
+    let scope = if revision.is_some() {
+        GitScope::Uncommitted
+    } else {
+        GitScope::Unstaged
+    };
     write_paths(git, &args, scope, revision.copied(), paths);
 }
 
 /// Writes the files at these paths anew, from a revision or else from the index.
-fn write_paths(git: &mut Git, args: &Args, mut scope: GitScope, source: Option<&str>, paths: &[&str]) {
+fn write_paths(
+    git: &mut Git,
+    args: &Args,
+    mut scope: GitScope,
+    source: Option<&str>,
+    paths: &[&str],
+) {
     if let Some(source) = source {
         git.run.note(GitScope::SOURCE, "", source);
     }
@@ -82,11 +96,17 @@ pub fn is_path(git: &mut Git, word: &str) -> bool {
         return true;
     }
     git.run.exists(word)
-        && git.location().is_none_or(|found| Repository::new(found, git.run.machine()).commit(word).is_none())
+        && git.location().is_none_or(|found| {
+            Repository::new(found, git.run.machine())
+                .commit(word)
+                .is_none()
+        })
 }
 
 pub fn switch(git: &mut Git) {
-    let Some(args) = git.acts(&SWITCH) else { return };
+    let Some(args) = git.acts(&SWITCH) else {
+        return;
+    };
     if args.has("--force --discard-changes") {
         // Unlike a checkout, a switch is refused in the middle of a merge or the like.
         let is_refused = aborts::is_under_way(git) && discards::is_first_change(git);
@@ -118,21 +138,33 @@ fn change_branch(git: &mut Git, branch: Option<&str>) {
 }
 
 pub fn restore(git: &mut Git) {
-    let Some(args) = git.acts(&RESTORE) else { return };
+    let Some(args) = git.acts(&RESTORE) else {
+        return;
+    };
     if args.has("--staged") {
         saves::unstage(git, args.operands());
     }
     let (scope, source) = match (args.has("--staged"), args.has("--worktree")) {
         (true, false) => return,
-        (true, true) => (GitScope::Uncommitted, args.value("--source").or(Some("HEAD"))),
+        (true, true) => (
+            GitScope::Uncommitted,
+            args.value("--source").or(Some("HEAD")),
+        ),
         (false, _) => (GitScope::Unstaged, args.value("--source")),
     };
     write_paths(git, &args, scope, source, args.operands());
 }
 
 pub fn checkout_index(git: &mut Git) {
-    if let Some(args) = git.acts(&CHECKOUT_INDEX).filter(|args| args.has("--force") && !args.has("--prefix --temp")) {
-        let paths = if args.has("--all --stdin") { &["."] } else { args.operands() };
+    if let Some(args) = git
+        .acts(&CHECKOUT_INDEX)
+        .filter(|args| args.has("--force") && !args.has("--prefix --temp"))
+    {
+        let paths = if args.has("--all --stdin") {
+            &["."]
+        } else {
+            args.operands()
+        };
         if args.has("--stage") {
             note(git, GitScope::OVERWRITES_CONFLICTS);
         }

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use gix_pathspec::{Defaults, MagicSignature, SearchMode};
+use guard_base::system::Machine;
 use rules_sdk::{Args, Syntax};
 
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{import, is_known};
 use crate::facts::git::{Config, Location, Pathspec, is_true};
-use guard_base::system::Machine;
 
-const GLOBAL: Syntax =
-    Syntax::exact("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?")
-        .options_first();
+const GLOBAL: Syntax = Syntax::exact(
+    "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?",
+)
+.options_first();
 
 pub struct Git<'r, 'a, 'm> {
     pub run: &'r mut Run<'a, 'm>,
@@ -29,20 +30,38 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
     /// Nothing, if no subcommand would run.
     pub fn new(run: &'r mut Run<'a, 'm>, words: &'r [String]) -> Option<Self> {
         let args = GLOBAL.parse(words);
-        let (subcommand, words) = args.operands().split_first().filter(|_| !args.has("--help -h --version"))?;
+        let (subcommand, words) = args
+            .operands()
+            .split_first()
+            .filter(|_| !args.has("--help -h --version"))?;
         if matches!(words.first(), Some(&"--help" | &"-h")) {
             return None;
         }
-        args.values("-C").into_iter().filter(|folder| !folder.is_empty()).for_each(|folder| run.change_dir(folder));
+        args.values("-C")
+            .into_iter()
+            .filter(|folder| !folder.is_empty())
+            .for_each(|folder| run.change_dir(folder));
         for (option, variable) in [("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")] {
-            args.value(option).inspect(|folder| run.set_var(variable, folder));
+            args.value(option)
+                .inspect(|folder| run.set_var(variable, folder));
         }
         let (subcommand, words) = (*subcommand, words.to_vec());
         let settings = settings(run, &args);
-        args.operands().iter().for_each(|word| run.note("git-arguments", "", word));
-        let mut git = Self { run, subcommand, words, settings, args, config: None };
+        args.operands()
+            .iter()
+            .for_each(|word| run.note("git-arguments", "", word));
+        let mut git = Self {
+            run,
+            subcommand,
+            words,
+            settings,
+            args,
+            config: None,
+        };
         git.settings = [super::settings::made_earlier(&mut git), git.settings].concat();
-        git.settings.iter().for_each(|(key, value)| git.run.note("git-setting", key, value));
+        git.settings
+            .iter()
+            .for_each(|(key, value)| git.run.note("git-setting", key, value));
         super::settings::note_tracking(&mut git);
         Some(git)
     }
@@ -58,13 +77,18 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
 
     /// Tells the facts which repository is meant.
     pub fn note_repository(&mut self) {
-        let Some(folder) = self.run.path(".") else { return };
+        let Some(folder) = self.run.path(".") else {
+            return;
+        };
         self.note_path("git-folder", "", &folder);
         if let Some(location) = self.given_location() {
             self.note_path("git-dir", "", &location.git_dir);
             self.note_path("git-work-tree", "", &location.root);
         }
-        if matches!(self.subcommand, "push" | "send-pack" | "branch" | "update-ref") {
+        if matches!(
+            self.subcommand,
+            "push" | "send-pack" | "branch" | "update-ref"
+        ) {
             self.require_readable_refs();
         }
     }
@@ -74,7 +98,8 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
         if let Some(location) = self.repository_location()
             && (location.try_branch().is_err() || location.try_default_branches().is_err())
         {
-            self.run.cannot_check(&format!("the refs in {}", word_for(&location.git_dir)));
+            self.run
+                .cannot_check(&format!("the refs in {}", word_for(&location.git_dir)));
         }
     }
 
@@ -83,8 +108,13 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
         let (machine, location) = (self.machine_as_git_sees_it(), self.repository_location());
         let mut files = Config::files(&machine, location.as_ref());
         files.extend(location.map(|location| location.git_dir.join("config.worktree")));
-        if let Some(file) = files.iter().map(|file| word_for(file)).find(|file| self.run.written(file).is_some()) {
-            self.run.cannot_check(&format!("git's settings in {file}, which this call writes"));
+        if let Some(file) = files
+            .iter()
+            .map(|file| word_for(file))
+            .find(|file| self.run.written(file).is_some())
+        {
+            self.run
+                .cannot_check(&format!("git's settings in {file}, which this call writes"));
         }
     }
 
@@ -94,18 +124,23 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
 
     /// The worktree, which may be one that the call has only just made.
     pub fn location(&mut self) -> Option<Location> {
-        self.given_location().or_else(|| self.location_around_folder())
+        self.given_location()
+            .or_else(|| self.location_around_folder())
     }
 
     /// The worktree, or a repository that has none.
     fn repository_location(&mut self) -> Option<Location> {
         let bare = |git: &Self| Location::bare_around(&git.run.path(".")?);
-        self.given_location().or_else(|| bare(self)).or_else(|| self.location_around_folder())
+        self.given_location()
+            .or_else(|| bare(self))
+            .or_else(|| self.location_around_folder())
     }
 
     fn location_around_folder(&self) -> Option<Location> {
         let folder = self.run.path(".")?;
-        let root = folder.ancestors().find(|root| self.run.exists(&word_for(&root.join(".git"))))?;
+        let root = folder
+            .ancestors()
+            .find(|root| self.run.exists(&word_for(&root.join(".git"))))?;
         Location::at(root).or_else(|| Some(Location::new(root.to_owned(), root.join(".git"))))
     }
 
@@ -113,27 +148,44 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
         let mut given = |name| self.run.var(name).and_then(|word| self.run.path(&word));
         match (given("GIT_DIR"), given("GIT_WORK_TREE")) {
             (None, None) => None,
-            (Some(git_dir), root) => Some(Location::new(root.or_else(|| self.run.path("."))?, git_dir)),
-            (None, Some(root)) => Some(Location { root, ..self.location_around_folder()? }),
+            (Some(git_dir), root) => {
+                Some(Location::new(root.or_else(|| self.run.path("."))?, git_dir))
+            }
+            (None, Some(root)) => Some(Location {
+                root,
+                ..self.location_around_folder()?
+            }),
         }
     }
 
     /// The root of the worktree as a word, or the current folder if no root can be found.
     pub fn root(&mut self) -> String {
-        self.location().map_or_else(|| ".".to_owned(), |location| word_for(&location.root))
+        self.location()
+            .map_or_else(|| ".".to_owned(), |location| word_for(&location.root))
     }
 
     /// The pathspecs that can be known. Git reads them from the root when it is run from outside the worktree.
     pub fn pathspecs(&mut self, words: &[&str]) -> Vec<Option<Pathspec>> {
         let defaults = self.pathspec_defaults();
         let folder = self.run.path(".");
-        let root: Option<PathBuf> = self.location().map(|location| location.root).or_else(|| folder.clone());
+        let root: Option<PathBuf> = self
+            .location()
+            .map(|location| location.root)
+            .or_else(|| folder.clone());
         let parse = |word: &&str| {
             let (folder, root) = (folder.as_ref().filter(|_| is_known(word))?, root.as_ref()?);
-            let real = word.starts_with('/').then(|| self.run.path(word)).flatten().map(|path| word_for(&path));
+            let real = word
+                .starts_with('/')
+                .then(|| self.run.path(word))
+                .flatten()
+                .map(|path| word_for(&path));
             Some(Pathspec::parse_with(
                 real.as_deref().unwrap_or(word),
-                if folder.starts_with(root) { folder } else { root },
+                if folder.starts_with(root) {
+                    folder
+                } else {
+                    root
+                },
                 root,
                 defaults,
             ))
@@ -144,11 +196,19 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
     /// Each of these is an option, and a variable such as `GIT_ICASE_PATHSPECS`.
     fn pathspec_defaults(&mut self) -> Defaults {
         let mut is_on = |name: &str| {
-            let variable = self.run.var(&format!("GIT_{}_PATHSPECS", name.to_uppercase()));
-            self.args.has(&format!("--{name}-pathspecs")) || variable.is_some_and(|value| is_true(&value))
+            let variable = self
+                .run
+                .var(&format!("GIT_{}_PATHSPECS", name.to_uppercase()));
+            self.args.has(&format!("--{name}-pathspecs"))
+                || variable.is_some_and(|value| is_true(&value))
         };
-        let mut defaults = Defaults { literal: is_on("literal"), ..Defaults::default() };
-        defaults.signature.set(MagicSignature::ICASE, is_on("icase"));
+        let mut defaults = Defaults {
+            literal: is_on("literal"),
+            ..Defaults::default()
+        };
+        defaults
+            .signature
+            .set(MagicSignature::ICASE, is_on("icase"));
         if is_on("glob") {
             defaults.search_mode = SearchMode::PathAwareGlob;
         } else if is_on("noglob") {
@@ -159,19 +219,33 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
 
     /// A setting, by its key in lower case but for any middle part.
     pub fn setting(&mut self, key: &str) -> Option<String> {
-        self.given_setting(key).or_else(|| self.config()?.value(key).map(|value| import(&value)))
+        self.given_setting(key)
+            .or_else(|| self.config()?.value(key).map(|value| import(&value)))
     }
 
     /// A setting that this call makes.
     pub fn given_setting(&self, key: &str) -> Option<String> {
-        self.settings.iter().rfind(|(given, _)| given.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone())
+        self.settings
+            .iter()
+            .rfind(|(given, _)| given.eq_ignore_ascii_case(key))
+            .map(|(_, value)| value.clone())
     }
 
     /// Every value of a setting that may have several.
     pub fn all_settings(&mut self, key: &str) -> Vec<String> {
-        let stored = self.config().map(|config| config.values(key)).unwrap_or_default();
-        let given = self.settings.iter().filter(|(given, _)| given.eq_ignore_ascii_case(key));
-        stored.iter().map(|value| import(value)).chain(given.map(|(_, value)| value.clone())).collect()
+        let stored = self
+            .config()
+            .map(|config| config.values(key))
+            .unwrap_or_default();
+        let given = self
+            .settings
+            .iter()
+            .filter(|(given, _)| given.eq_ignore_ascii_case(key));
+        stored
+            .iter()
+            .map(|value| import(value))
+            .chain(given.map(|(_, value)| value.clone()))
+            .collect()
     }
 
     pub fn is_on(&mut self, key: &str) -> bool {
@@ -188,11 +262,19 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
 
     /// The middle part of each key in a section, once.
     pub fn subsections(&mut self, section: &str) -> Vec<String> {
-        let stored = self.config().map(|config| config.subsections(section)).unwrap_or_default();
+        let stored = self
+            .config()
+            .map(|config| config.subsections(section))
+            .unwrap_or_default();
         let mut names: Vec<_> = stored.iter().map(|name| import(name)).collect();
         for (key, _) in &self.settings {
-            let rest = key.strip_prefix(section).and_then(|rest| rest.strip_prefix('.'));
-            names.extend(rest.and_then(|rest| rest.rsplit_once('.')).map(|(name, _)| name.to_owned()));
+            let rest = key
+                .strip_prefix(section)
+                .and_then(|rest| rest.strip_prefix('.'));
+            names.extend(
+                rest.and_then(|rest| rest.rsplit_once('.'))
+                    .map(|(name, _)| name.to_owned()),
+            );
         }
         names.sort();
         names.dedup();
@@ -213,18 +295,34 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
     }
 
     fn included_files(&self) -> Vec<PathBuf> {
-        let is_include = |key: &str| key == "include.path" || (key.starts_with("includeif.") && key.ends_with(".path"));
+        let is_include = |key: &str| {
+            key == "include.path" || (key.starts_with("includeif.") && key.ends_with(".path"))
+        };
         let files = self.settings.iter().filter(|(key, _)| is_include(key));
-        files.filter_map(|(_, file)| self.run.path(&word_for(&self.run.machine().expand_tilde(file)))).collect()
+        files
+            .filter_map(|(_, file)| {
+                self.run
+                    .path(&word_for(&self.run.machine().expand_tilde(file)))
+            })
+            .collect()
     }
 
     /// The call may point git at other files, as `GIT_CONFIG_GLOBAL=FILE git push` does.
     fn machine_as_git_sees_it(&mut self) -> Machine {
         let mut machine = self.run.machine().clone();
         for name in Config::VARIABLES {
-            let Some(value) = self.run.var(name).filter(|value| is_known(value)) else { continue };
-            let path = if name == "GIT_CONFIG_NOSYSTEM" { None } else { self.run.path(&value) };
-            machine.env.insert(name.to_owned(), path.map_or(value, |path| path.to_string_lossy().into_owned()));
+            let Some(value) = self.run.var(name).filter(|value| is_known(value)) else {
+                continue;
+            };
+            let path = if name == "GIT_CONFIG_NOSYSTEM" {
+                None
+            } else {
+                self.run.path(&value)
+            };
+            machine.env.insert(
+                name.to_owned(),
+                path.map_or(value, |path| path.to_string_lossy().into_owned()),
+            );
         }
         machine
     }
@@ -245,7 +343,11 @@ impl<'r, 'a, 'm> Git<'r, 'a, 'm> {
 
     pub fn switch_to(&mut self, branch: &str) {
         if let Some(location) = self.location() {
-            self.run.remember(&word_for(&location.git_dir.join("HEAD")), &format!("ref: refs/heads/{branch}\n"), true);
+            self.run.remember(
+                &word_for(&location.git_dir.join("HEAD")),
+                &format!("ref: refs/heads/{branch}\n"),
+                true,
+            );
         }
     }
 }
@@ -255,21 +357,42 @@ pub fn word_for(path: &Path) -> String {
 }
 
 fn settings(run: &mut Run, args: &Args) -> Vec<(String, String)> {
-    let count = run.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0_usize);
+    let count = run
+        .var("GIT_CONFIG_COUNT")
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(0_usize);
     let numbered = |number| {
-        run.var(&format!("GIT_CONFIG_KEY_{number}"))
-            .map(|key| (key, run.var_or_unknown(&format!("GIT_CONFIG_VALUE_{number}"))))
+        run.var(&format!("GIT_CONFIG_KEY_{number}")).map(|key| {
+            (
+                key,
+                run.var_or_unknown(&format!("GIT_CONFIG_VALUE_{number}")),
+            )
+        })
     };
     let mut settings: Vec<_> = (0..count).map_while(numbered).collect();
     // Git hands its `-c` settings to the programs that it starts as `'key'='value'`.
-    for pair in run.var("GIT_CONFIG_PARAMETERS").and_then(|text| shlex::split(&text)).unwrap_or_default() {
+    for pair in run
+        .var("GIT_CONFIG_PARAMETERS")
+        .and_then(|text| shlex::split(&text))
+        .unwrap_or_default()
+    {
         let (key, value) = pair.split_once('=').unwrap_or((&pair, "true"));
         settings.push((key.to_owned(), value.to_owned()));
     }
-    for (key, variable) in args.values("--config-env").into_iter().filter_map(|pair| pair.rsplit_once('=')) {
+    for (key, variable) in args
+        .values("--config-env")
+        .into_iter()
+        .filter_map(|pair| pair.rsplit_once('='))
+    {
         settings.push((key.to_owned(), run.var_or_unknown(variable)));
     }
-    let given = args.values("-c").into_iter().map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
+    let given = args
+        .values("-c")
+        .into_iter()
+        .map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
     settings.extend(given.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    settings.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect()
+    settings
+        .into_iter()
+        .map(|(key, value)| (key.to_lowercase(), value))
+        .collect()
 }

@@ -13,9 +13,9 @@ mod settings;
 mod unsaves;
 
 use context::Git;
+use guard_base::model::Class;
 
 use super::{Describe, Run, lists};
-use guard_base::model::Class;
 
 const READING: &str = "annotate archive blame cat-file check-attr check-ignore check-ref-format cherry count-objects \
     describe diff diff-files diff-index diff-tree difftool for-each-ref fsck grep help log ls-files ls-remote ls-tree \
@@ -34,18 +34,24 @@ pub fn describer(program: &str) -> Option<Describe> {
     match program {
         "git" => Some(|run| describe(run, run.args)),
         "hub" => Some(|run| run.exec(&[&["git".to_owned()], run.args].concat())),
-        "git-filter-repo" => Some(|run| describe(run, &[&["filter-repo".to_owned()], run.args].concat())),
+        "git-filter-repo" => {
+            Some(|run| describe(run, &[&["filter-repo".to_owned()], run.args].concat()))
+        }
         _ => None,
     }
 }
 
 /// Git lets no alias hide these.
 fn is_built_in(subcommand: &str) -> bool {
-    [READING, LISTING, WRITING].iter().any(|names| lists(names, subcommand))
+    [READING, LISTING, WRITING]
+        .iter()
+        .any(|names| lists(names, subcommand))
 }
 
 fn describe(run: &mut Run, words: &[String]) {
-    let Some(mut git) = Git::new(run, words) else { return };
+    let Some(mut git) = Git::new(run, words) else {
+        return;
+    };
     if !is_built_in(git.subcommand) {
         return nested::alias(&mut git);
     }

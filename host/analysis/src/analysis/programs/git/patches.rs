@@ -1,10 +1,10 @@
 //! `git apply` and `git am`, which change the files that their patches name.
 
+use guard_base::model::Pattern;
 use rules_sdk::{Args, Syntax};
 
 use super::context::Git;
 use crate::analysis::programs::editors::{diffs, patches};
-use guard_base::model::Pattern;
 
 const APPLY: Syntax = Syntax::gnu(
     "-p= -C= --directory= --include= --exclude= --whitespace= --build-fake-ancestor= -R|--reverse --cached --apply \
@@ -17,27 +17,49 @@ const AM: Syntax = Syntax::gnu(
 
 pub fn apply(git: &mut Git) {
     let is_mail = git.subcommand == "am";
-    let Some(args) = git.acts(if is_mail { &AM } else { &APPLY }) else { return };
+    let Some(args) = git.acts(if is_mail { &AM } else { &APPLY }) else {
+        return;
+    };
     let only_reports = args.has("--check --stat --numstat --summary") && !args.has("--apply");
     if only_reports || args.has("--cached") {
         return;
     }
-    let strip = args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1);
+    let strip = args
+        .value("-p")
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(1);
     let root = git.root();
-    let files = if args.operands().is_empty() { &["-"] } else { args.operands() };
+    let files = if args.operands().is_empty() {
+        &["-"]
+    } else {
+        args.operands()
+    };
     for file in files {
         let diff = patches::read(git.run, file);
-        if is_mail && diff.lines().any(|line| line.eq_ignore_ascii_case("content-transfer-encoding: base64")) {
-            git.run.cannot_check("a patch in a mail that is encoded as base64");
+        if is_mail
+            && diff
+                .lines()
+                .any(|line| line.eq_ignore_ascii_case("content-transfer-encoding: base64"))
+        {
+            git.run
+                .cannot_check("a patch in a mail that is encoded as base64");
         }
         for mut change in diffs::changes(&diff) {
             if args.has("--reverse") {
                 change.reverse();
             }
             for name in change.old.iter_mut().chain(&mut change.new) {
-                *name = in_folder(args.value("--directory"), patches::without_folders(name, strip));
+                *name = in_folder(
+                    args.value("--directory"),
+                    patches::without_folders(name, strip),
+                );
             }
-            if change.new.as_ref().or(change.old.as_ref()).is_some_and(|name| is_left_out(&args, name)) {
+            if change
+                .new
+                .as_ref()
+                .or(change.old.as_ref())
+                .is_some_and(|name| is_left_out(&args, name))
+            {
                 continue;
             }
             if is_mail || change.is_from_git {
@@ -61,6 +83,10 @@ fn in_folder(folder: Option<&str>, name: &str) -> String {
 
 /// Git obeys the first pattern that matches. Here any `--include` wins, which can only add files.
 fn is_left_out(args: &Args, name: &str) -> bool {
-    let matches = |option| args.values(option).iter().any(|pattern| Pattern::new(pattern).matches(name));
+    let matches = |option| {
+        args.values(option)
+            .iter()
+            .any(|pattern| Pattern::new(pattern).matches(name))
+    };
     !matches("--include") && (args.has("--include") || matches("--exclude"))
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use guard_base::model::{Class, Mark};
 use rules_sdk::{Args, Syntax};
 
 use super::context::{Git, word_for};
@@ -11,7 +12,6 @@ use crate::analysis::unknown::is_known;
 use crate::facts::git::{Pathspec, Repository};
 use crate::facts::secrets::{is_secret_file, is_secret_folder};
 use crate::facts::{Files, notes};
-use guard_base::model::{Class, Mark};
 
 const ADD: Syntax = Syntax::gnu(
     "-n|--dry-run -f|--force -A|--all -u|--update|--renormalize --refresh -p|--patch -i|--interactive -e|--edit -N|--intent-to-add --chmod= \
@@ -22,8 +22,9 @@ const COMMIT: Syntax = Syntax::gnu(
      -u|--untracked-files=? -p|--patch --interactive --author= --date= --fixup= --squash= --cleanup= --trailer= \
      --dry-run|--short|--porcelain|--long --pathspec-from-file=",
 );
-const STASH: Syntax =
-    Syntax::gnu("-m|--message= -u|--include-untracked -a|--all -S|--staged -p|--patch --pathspec-from-file=");
+const STASH: Syntax = Syntax::gnu(
+    "-m|--message= -u|--include-untracked -a|--all -S|--staged -p|--patch --pathspec-from-file=",
+);
 
 /// With one of these, what is taken cannot be told from the arguments.
 const PARTIAL: &str = "--patch --interactive --refresh --intent-to-add --pathspec-from-file";
@@ -32,12 +33,18 @@ const PARTIAL: &str = "--patch --interactive --refresh --intent-to-add --pathspe
 const MOST_ENTRIES: usize = 1000;
 
 pub fn add(git: &mut Git) {
-    let Some(args) = git.acts(&ADD).filter(|args| args.has("--all --update") || !args.operands().is_empty()) else {
+    let Some(args) = git
+        .acts(&ADD)
+        .filter(|args| args.has("--all --update") || !args.operands().is_empty())
+    else {
         return;
     };
     let pathspecs = pathspecs(git, args.operands());
-    let kinds =
-        [(Files::Tracked, true), (Files::Untracked, !args.has("--update")), (Files::Ignored, args.has("--force"))];
+    let kinds = [
+        (Files::Tracked, true),
+        (Files::Untracked, !args.has("--update")),
+        (Files::Ignored, args.has("--force")),
+    ];
     note(git, notes::STAGES, &args, &kinds, &pathspecs);
     // A hard reset deletes the new files in the index, so each one that may get there is noted too.
     for start in starts(git, args.operands()) {
@@ -52,17 +59,23 @@ pub fn add(git: &mut Git) {
         let pathspecs: Vec<_> = pathspecs.into_iter().flatten().collect();
         for folder in pathspecs.iter().filter(|pathspec| !pathspec.excludes) {
             let secrets = new_secrets_in(git, &folder.path, args.has("--force"));
-            let taken = secrets.iter().filter(|path| Pathspec::select(&pathspecs, path));
+            let taken = secrets
+                .iter()
+                .filter(|path| Pathspec::select(&pathspecs, path));
             taken.for_each(|path| commit_named_secrets(git, &[&word_for(path)]));
         }
     }
 }
 
 pub fn commit(git: &mut Git) {
-    let Some(args) = git.acts(&COMMIT) else { return };
+    let Some(args) = git.acts(&COMMIT) else {
+        return;
+    };
     let names_paths = !args.operands().is_empty();
-    let kinds =
-        [(Files::Staged, names_paths || !args.has("--only")), (Files::Tracked, names_paths || args.has("--all"))];
+    let kinds = [
+        (Files::Staged, names_paths || !args.has("--only")),
+        (Files::Tracked, names_paths || args.has("--all")),
+    ];
     let pathspecs = pathspecs(git, args.operands());
     note(git, notes::COMMITS, &args, &kinds, &pathspecs);
     commit_named_secrets(git, args.operands());
@@ -74,7 +87,9 @@ pub fn commit(git: &mut Git) {
 pub fn stash(git: &mut Git) {
     let Some(args) = git.acts(&STASH) else { return };
     let paths = match (git.words.first().copied(), args.operands()) {
-        (Some("pop"), [_, stash @ ..]) | (Some("branch"), [_, _, stash @ ..]) => return unstash(git, stash, true),
+        (Some("pop"), [_, stash @ ..]) | (Some("branch"), [_, _, stash @ ..]) => {
+            return unstash(git, stash, true);
+        }
         (Some("apply"), [_, stash @ ..]) => return unstash(git, stash, false),
         (Some("drop" | "clear"), _) => return git.run.note(notes::DROPS, "", "true"),
         (Some("push"), [_, paths @ ..]) => paths,
@@ -115,12 +130,26 @@ pub fn unstage(git: &mut Git, words: &[&str]) {
 
 /// Paths that hold all that these pathspecs may name. Every path starts with the empty one.
 pub fn starts(git: &mut Git, words: &[&str]) -> Vec<PathBuf> {
-    let root = git.location().map(|location| location.root).unwrap_or_default();
+    let root = git
+        .location()
+        .map(|location| location.root)
+        .unwrap_or_default();
     let pathspecs = pathspecs(git, words);
-    let included = pathspecs.iter().filter(|pathspec| pathspec.as_ref().is_none_or(|known| !known.excludes));
-    let start = |pathspec: &Option<Pathspec>| pathspec.as_ref().map_or(root.as_path(), Pathspec::start).to_owned();
+    let included = pathspecs
+        .iter()
+        .filter(|pathspec| pathspec.as_ref().is_none_or(|known| !known.excludes));
+    let start = |pathspec: &Option<Pathspec>| {
+        pathspec
+            .as_ref()
+            .map_or(root.as_path(), Pathspec::start)
+            .to_owned()
+    };
     let starts: Vec<_> = included.map(start).collect();
-    if starts.is_empty() { vec![root] } else { starts }
+    if starts.is_empty() {
+        vec![root]
+    } else {
+        starts
+    }
 }
 
 /// No pathspec means the whole worktree.
@@ -128,9 +157,20 @@ fn pathspecs(git: &mut Git, words: &[&str]) -> Vec<Option<Pathspec>> {
     git.pathspecs(if words.is_empty() { &[":/"] } else { words })
 }
 
-fn note(git: &mut Git, name: &'static str, args: &Args, kinds: &[(Files, bool)], pathspecs: &[Option<Pathspec>]) {
+fn note(
+    git: &mut Git,
+    name: &'static str,
+    args: &Args,
+    kinds: &[(Files, bool)],
+    pathspecs: &[Option<Pathspec>],
+) {
     let is_partial = args.has(PARTIAL) || (name == notes::STAGES && args.has("--edit"));
-    if is_partial || pathspecs.iter().flatten().any(|pathspec| pathspec.excludes || !pathspec.is_exact()) {
+    if is_partial
+        || pathspecs
+            .iter()
+            .flatten()
+            .any(|pathspec| pathspec.excludes || !pathspec.is_exact())
+    {
         return;
     }
     for pathspec in pathspecs.iter().flatten() {
@@ -141,25 +181,46 @@ fn note(git: &mut Git, name: &'static str, args: &Args, kinds: &[(Files, bool)],
 }
 
 fn commit_named_secrets(git: &mut Git, words: &[&str]) {
-    let is_secret =
-        |word: &&&str| !word.starts_with(':') && (is_secret_file(Path::new(word)) || is_secret_folder(Path::new(word)));
+    let is_secret = |word: &&&str| {
+        !word.starts_with(':')
+            && (is_secret_file(Path::new(word)) || is_secret_folder(Path::new(word)))
+    };
     for word in words.iter().filter(is_secret) {
-        git.run.file(Class::Read, word, Reach::NamedTree).mark(Mark::Committed);
+        git.run
+            .file(Class::Read, word, Reach::NamedTree)
+            .mark(Mark::Committed);
     }
 }
 
 /// The secrets directly in a folder that adding the folder would bring into git for the first time.
 /// Going deeper would make every `git add .` as slow as `git status`.
 fn new_secrets_in(git: &mut Git, folder: &Path, takes_ignored: bool) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_ENTRIES);
-    let mut secrets: Vec<_> =
-        entries.map(|entry| entry.path()).filter(|path| is_secret_file(path) && path.is_file()).collect();
-    let Some(location) = (!secrets.is_empty()).then(|| git.location()).flatten() else { return Vec::new() };
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(MOST_ENTRIES);
+    let mut secrets: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(|path| is_secret_file(path) && path.is_file())
+        .collect();
+    let Some(location) = (!secrets.is_empty()).then(|| git.location()).flatten() else {
+        return Vec::new();
+    };
     let repository = Repository::new(location, git.run.machine());
-    let newly_ignored = git.run.written(&word_for(&repository.location.root.join(".gitignore"))).unwrap_or_default();
-    let newly_ignored = gix::ignore::Search::from_overrides(newly_ignored.lines(), Default::default());
-    let is_ignored =
-        |path: &Path| repository.ruling(&newly_ignored, path, false).unwrap_or_else(|| repository.ignores(path, false));
-    secrets.retain(|path| (takes_ignored || !is_ignored(path)) && repository.tracked(path).is_ok_and(<[_]>::is_empty));
+    let newly_ignored = git
+        .run
+        .written(&word_for(&repository.location.root.join(".gitignore")))
+        .unwrap_or_default();
+    let newly_ignored =
+        gix::ignore::Search::from_overrides(newly_ignored.lines(), Default::default());
+    let is_ignored = |path: &Path| {
+        repository
+            .ruling(&newly_ignored, path, false)
+            .unwrap_or_else(|| repository.ignores(path, false))
+    };
+    secrets.retain(|path| {
+        (takes_ignored || !is_ignored(path)) && repository.tracked(path).is_ok_and(<[_]>::is_empty)
+    });
     secrets
 }

@@ -7,8 +7,9 @@ use rules_sdk::Syntax;
 use super::context::Git;
 use crate::facts::git::Config;
 
-const CONFIG: Syntax =
-    Syntax::gnu("--global|--system -f|--file= --type= --get|--get-all|--get-regexp|--unset|--unset-all");
+const CONFIG: Syntax = Syntax::gnu(
+    "--global|--system -f|--file= --type= --get|--get-all|--get-regexp|--unset|--unset-all",
+);
 
 const TRACKING: Syntax = Syntax::gnu(
     "-b|-B|-c|-C|--create|--force-create= -u|--set-upstream-to= -t|--track=? --no-track -d|-D|--delete -m|-M|--move",
@@ -19,17 +20,27 @@ const MOST_SETTINGS: usize = 256;
 
 pub fn config(git: &mut Git) {
     let args = git.parse(&CONFIG);
-    let (["set", key, value] | [key, value] | [key, value, _]) = args.operands() else { return };
+    let (["set", key, value] | [key, value] | [key, value, _]) = args.operands() else {
+        return;
+    };
     if !key.contains('.') || args.has("--get") {
         return;
     }
     let location = git.location();
     let Some(file) = args.value("--file") else {
-        let root = if args.has("--global") { None } else { location.map(|location| location.root) };
+        let root = if args.has("--global") {
+            None
+        } else {
+            location.map(|location| location.root)
+        };
         return remember(git, root, key, value);
     };
     let in_use = Config::files(git.run.machine(), location.as_ref());
-    if git.run.path(file).is_some_and(|file| in_use.contains(&file)) {
+    if git
+        .run
+        .path(file)
+        .is_some_and(|file| in_use.contains(&file))
+    {
         remember_here(git, key, value);
     }
 }
@@ -43,13 +54,23 @@ pub fn note_tracking(git: &mut Git) {
     if args.has("--no-track --delete --move") {
         return;
     }
-    let (branch, start) = match (args.value("--set-upstream-to"), args.value("--create"), args.operands()) {
+    let (branch, start) = match (
+        args.value("--set-upstream-to"),
+        args.value("--create"),
+        args.operands(),
+    ) {
         (Some(start), _, []) => (git.branch(), start),
-        (Some(start), _, &[branch]) | (None, Some(branch), &[start]) => (Some(branch.to_owned()), start),
-        (None, None, [branch, start]) if git.subcommand == "branch" => (Some((*branch).to_owned()), *start),
+        (Some(start), _, &[branch]) | (None, Some(branch), &[start]) => {
+            (Some(branch.to_owned()), start)
+        }
+        (None, None, [branch, start]) if git.subcommand == "branch" => {
+            (Some((*branch).to_owned()), *start)
+        }
         _ => return,
     };
-    let start = start.trim_start_matches("refs/").trim_start_matches("remotes/");
+    let start = start
+        .trim_start_matches("refs/")
+        .trim_start_matches("remotes/");
     if let Some(branch) = branch
         && let Some((remote, upstream)) = start.split_once('/')
         && git.remotes().iter().any(|known| known == remote)
@@ -78,14 +99,25 @@ pub fn remember(git: &mut Git, root: Option<PathBuf>, key: &str, value: &str) {
     if settings.len() < MOST_SETTINGS {
         settings.push(setting);
     } else {
-        git.run.cannot_check(&format!("more than {MOST_SETTINGS} settings of git in one call"));
+        git.run.cannot_check(&format!(
+            "more than {MOST_SETTINGS} settings of git in one call"
+        ));
     }
 }
 
 /// Those that hold for this command, earliest first.
 pub fn made_earlier(git: &mut Git) -> Vec<(String, String)> {
-    let root =
-        (!git.run.walker.git_settings.is_empty()).then(|| git.location()).flatten().map(|location| location.root);
-    let holding = git.run.walker.git_settings.iter().filter(|(only_in, ..)| only_in.is_none() || *only_in == root);
-    holding.map(|(_, key, value)| (key.clone(), value.clone())).collect()
+    let root = (!git.run.walker.git_settings.is_empty())
+        .then(|| git.location())
+        .flatten()
+        .map(|location| location.root);
+    let holding = git
+        .run
+        .walker
+        .git_settings
+        .iter()
+        .filter(|(only_in, ..)| only_in.is_none() || *only_in == root);
+    holding
+        .map(|(_, key, value)| (key.clone(), value.clone()))
+        .collect()
 }

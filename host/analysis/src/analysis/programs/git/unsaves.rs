@@ -13,10 +13,15 @@ const OPTIONS: Syntax = Syntax::gnu(
 
 pub fn note(git: &mut Git) {
     let subcommand = git.subcommand;
-    if !matches!(subcommand, "rm" | "update-index" | "read-tree" | "reset" | "checkout" | "switch" | "restore") {
+    if !matches!(
+        subcommand,
+        "rm" | "update-index" | "read-tree" | "reset" | "checkout" | "switch" | "restore"
+    ) {
         return;
     }
-    let Some(args) = git.acts(&OPTIONS) else { return };
+    let Some(args) = git.acts(&OPTIONS) else {
+        return;
+    };
     match subcommand {
         "rm" if args.has("--cached") => untrack(git, args.operands()),
         "update-index" if args.has("--force-remove") => untrack(git, args.operands()),
@@ -59,13 +64,19 @@ fn reset(git: &mut Git, args: &Args) {
 fn revision<'a>(git: &mut Git, args: &Args<'a>) -> Option<&'a str> {
     match args.around_separator() {
         Some((before, _)) => before.first().copied(),
-        None => args.operand(0).filter(|word| !checkouts::is_path(git, word)),
+        None => args
+            .operand(0)
+            .filter(|word| !checkouts::is_path(git, word)),
     }
 }
 
 /// Another commit may have other ignore rules.
 fn check_out(git: &mut Git, revision: Option<&str>) {
     if let Some(revision) = revision {
-        git.run.note(notes::CHECKS_OUT, "", if revision == "-" { "@{-1}" } else { revision });
+        git.run.note(
+            notes::CHECKS_OUT,
+            "",
+            if revision == "-" { "@{-1}" } else { revision },
+        );
     }
 }

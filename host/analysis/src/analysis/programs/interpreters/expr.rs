@@ -71,7 +71,9 @@ impl Expr {
     pub fn member(self, name: &str) -> Self {
         match self {
             // All objects of the code's own classes share one set of fields and methods.
-            Self::Name(object) if matches!(&*object, "self" | "this") => Self::name(&own_member(name)),
+            Self::Name(object) if matches!(&*object, "self" | "this") => {
+                Self::name(&own_member(name))
+            }
             object => Self::Member(Box::new(object), name.into()),
         }
     }
@@ -117,7 +119,10 @@ impl Expr {
         let arguments = || vec![Self::name("arguments").spread()];
         Self::function(
             arguments(),
-            Self::Block(vec![Self::name(&own_member(constructor)).call(arguments()), Self::Unknown]),
+            Self::Block(vec![
+                Self::name(&own_member(constructor)).call(arguments()),
+                Self::Unknown,
+            ]),
         )
     }
 
@@ -156,7 +161,11 @@ impl Expr {
     }
 
     pub fn block(mut statements: Vec<Self>) -> Self {
-        if statements.len() == 1 { statements.swap_remove(0) } else { Self::Block(statements) }
+        if statements.len() == 1 {
+            statements.swap_remove(0)
+        } else {
+            Self::Block(statements)
+        }
     }
 
     /// A block whose functions can be called before the line that defines them.

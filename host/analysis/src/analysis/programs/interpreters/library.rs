@@ -31,7 +31,9 @@ impl Library {
 
     /// Node's `rmSync` means what `rm` does.
     pub fn member(&self, owner: &str, name: &str) -> Option<Meaning> {
-        self.meanings.get(&(owner, name.strip_suffix("Sync").unwrap_or(name))).copied()
+        self.meanings
+            .get(&(owner, name.strip_suffix("Sync").unwrap_or(name)))
+            .copied()
     }
 
     pub fn has(&self, owner: &str, name: &str) -> bool {
@@ -46,10 +48,16 @@ impl Library {
     /// Code can do more than compute and print only by naming one of these modules or functions.
     pub fn gateways(&self) -> impl Iterator<Item = &'static str> {
         let acts = |meaning: &Meaning| match meaning {
-            Meaning::Data(call) => matches!(call, DataCall::Import | DataCall::ImportPackage | DataCall::Variable),
+            Meaning::Data(call) => matches!(
+                call,
+                DataCall::Import | DataCall::ImportPackage | DataCall::Variable
+            ),
             other => *other != Meaning::File(FileCall::Print),
         };
-        let acting = self.meanings.iter().filter(move |((owner, _), meaning)| !owner.starts_with('<') && acts(meaning));
+        let acting = self
+            .meanings
+            .iter()
+            .filter(move |((owner, _), meaning)| !owner.starts_with('<') && acts(meaning));
         acting.map(|(&(owner, name), _)| if owner.is_empty() { name } else { owner })
     }
 }
@@ -59,16 +67,34 @@ const COMMON: Table = {
     use {DataCall::*, Meaning::Data, StringCall as S};
     &[
         ("<any>. get fetch at", Data(Get)),
-        ("<any>. toString to_s to_str to_path as_posix decode encode stringify", Data(Text)),
-        ("<any>. copy dup freeze sort reverse uniq to_a to_h toObject flat flatten compact", Data(Same)),
-        ("<any>. read readlines splitlines lines text stdout", Data(Same)),
+        (
+            "<any>. toString to_s to_str to_path as_posix decode encode stringify",
+            Data(Text),
+        ),
+        (
+            "<any>. copy dup freeze sort reverse uniq to_a to_h toObject flat flatten compact",
+            Data(Same),
+        ),
+        (
+            "<any>. read readlines splitlines lines text stdout",
+            Data(Same),
+        ),
         (
             "<any>. keys count size length len index indexOf hexdigest digest returncode status status_code",
             Data(Measure),
         ),
-        ("<any>. empty? nil? key? has has_key? hasOwnProperty sections options close exists", Data(Measure)),
-        ("<any>. strip rstrip trim trimEnd chomp", Data(String(S::Trim))),
-        ("<any>. replace replaceAll sub gsub", Data(String(S::Replace))),
+        (
+            "<any>. empty? nil? key? has has_key? hasOwnProperty sections options close exists",
+            Data(Measure),
+        ),
+        (
+            "<any>. strip rstrip trim trimEnd chomp",
+            Data(String(S::Trim)),
+        ),
+        (
+            "<any>. replace replaceAll sub gsub",
+            Data(String(S::Replace)),
+        ),
         ("<any>. slice substring substr", Data(String(S::Slice))),
         ("<any>. split partition", Data(String(S::Split))),
         ("<any>. join", Data(String(S::Join))),
@@ -88,18 +114,30 @@ const COMMON: Table = {
         ("<any>. is_file isFile file?", Data(IsKind("fl"))),
         ("<any>. is_dir isDirectory directory?", Data(IsKind("d"))),
         ("<text>. name path", Meaning::Path(PathCall::Itself)),
-        ("<file>. write end send sendall puts print writelines printf say", Meaning::File(FileCall::Put)),
+        (
+            "<file>. write end send sendall puts print writelines printf say",
+            Meaning::File(FileCall::Put),
+        ),
         ("<any>. pipe", Meaning::File(FileCall::Dump)),
         (
             "<database>. execute executescript executemany exec_driver_sql exec query run prepare do",
             Meaning::Outside(OutsideCall::Query),
         ),
-        ("<database>. flushall flushdb flushAll flushDb", Meaning::Outside(OutsideCall::Order)),
+        (
+            "<database>. flushall flushdb flushAll flushDb",
+            Meaning::Outside(OutsideCall::Order),
+        ),
         (
             "<any>. drop_all drop_database dropDatabase drop_collection dropAllSchemas",
             Meaning::Outside(OutsideCall::Wipe),
         ),
-        ("<any>. deleteMany delete_many delete_repo", Meaning::Outside(OutsideCall::Wipe)),
-        ("<any>. chat_postMessage", Meaning::Outside(OutsideCall::Message)),
+        (
+            "<any>. deleteMany delete_many delete_repo",
+            Meaning::Outside(OutsideCall::Wipe),
+        ),
+        (
+            "<any>. chat_postMessage",
+            Meaning::Outside(OutsideCall::Message),
+        ),
     ]
 };

@@ -181,7 +181,10 @@ pub enum StringCall {
 impl PathCall {
     /// Whether a member of this meaning has its value without being called.
     pub fn is_property(self) -> bool {
-        matches!(self, Self::Itself | Self::Name | Self::Suffix | Self::Parent | Self::Ancestors)
+        matches!(
+            self,
+            Self::Itself | Self::Name | Self::Suffix | Self::Parent | Self::Ancestors
+        )
     }
 }
 

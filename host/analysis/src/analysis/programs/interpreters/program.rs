@@ -1,15 +1,17 @@
 //! One start of an interpreter: getting hold of its code, and deciding whether to follow it.
 
+use guard_base::model::{Class, Content};
+
 use super::evaluator::Evaluator;
 use super::languages::Language;
 use super::library::Library;
 use crate::analysis::programs::{lists, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
-use guard_base::model::{Class, Content};
 
 /// Scripts that are a framework's command line, which packs know by these names.
-const FRAMEWORK_SCRIPTS: &str = "manage.py setup.py artisan console ace rails rake wp drush symfony";
+const FRAMEWORK_SCRIPTS: &str =
+    "manage.py setup.py artisan console ace rails rake wp drush symfony";
 
 pub struct Program<'a> {
     pub language: &'static Language,
@@ -31,7 +33,13 @@ pub struct Lines {
 
 impl<'a> Program<'a> {
     pub fn new(language: &'static Language, arguments: &'a [&'a str]) -> Self {
-        Self { language, arguments, file: None, prints_result: false, lines: Lines::default() }
+        Self {
+            language,
+            arguments,
+            file: None,
+            prints_result: false,
+            lines: Lines::default(),
+        }
     }
 
     /// Runs the script that the first argument names, or else standard input.
@@ -60,7 +68,10 @@ impl<'a> Program<'a> {
                 self.run_text(run, &code);
                 run.walker.calls.pop();
             }
-            None if lists(FRAMEWORK_SCRIPTS, name) || file.contains(".bin/") || file.contains("vendor/bin/") => {
+            None if lists(FRAMEWORK_SCRIPTS, name)
+                || file.contains(".bin/")
+                || file.contains("vendor/bin/") =>
+            {
                 run.exec(&[&[name], self.arguments].concat());
             }
             _ => _ = run.named(Class::Unknown, run.program),

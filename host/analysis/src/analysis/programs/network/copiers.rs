@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
+use guard_base::model::{Class, Effect, Mark, Marks, Target};
 use rules_sdk::Syntax;
 
 use super::detours;
 use super::request::{Request, in_folder};
 use crate::analysis::run::Run;
 use crate::facts::secrets::is_secret_file;
-use guard_base::model::{Class, Effect, Mark, Marks, Target};
 
 const SCP: Syntax = Syntax::gnu("-r -c= -D= -F= -i= -J= -l= -o= -P= -S= -X=");
 const FTP: Syntax = Syntax::gnu("-b= -B= -c= -e= -f= -F= -i= -J= -l= -o= -P= -R= -s= -S= -u=");
 
 pub fn scp(run: &mut Run) {
     let args = run.parse(&SCP);
-    let [sources @ .., destination] = args.operands() else { return };
+    let [sources @ .., destination] = args.operands() else {
+        return;
+    };
     detours::ssh_options(run, &args);
     let mut copied = String::new();
     for source in sources {
@@ -25,15 +27,28 @@ pub fn scp(run: &mut Run) {
             None => (run.read(source), *source),
         };
         if remote(destination).is_none() {
-            let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let name = path
+                .trim_end_matches('/')
+                .rsplit('/')
+                .next()
+                .unwrap_or_default();
             let is_folder = destination.ends_with('/') || run.is_folder(destination);
-            let file = if is_folder { in_folder(Some(destination), name) } else { (*destination).to_owned() };
+            let file = if is_folder {
+                in_folder(Some(destination), name)
+            } else {
+                (*destination).to_owned()
+            };
             run.write(&file, &content);
         }
         copied += &content;
     }
     if let Some((host, path)) = remote(destination) {
-        Request { body: copied, sends_file: true, ..Request::default() }.send(run, host, "ssh");
+        Request {
+            body: copied,
+            sends_file: true,
+            ..Request::default()
+        }
+        .send(run, host, "ssh");
         remote_file(run, Class::Write, host, path).mark(Mark::Replaces);
     }
 }
@@ -43,20 +58,30 @@ fn remote(operand: &str) -> Option<(&str, &str)> {
     match operand.strip_prefix("scp://") {
         Some(address) => Some(address.split_once('/').unwrap_or((address, ""))),
         None => {
-            let colon = operand.find("]:").map(|bracket| bracket + 1).or(operand.find(':'))?;
+            let colon = operand
+                .find("]:")
+                .map(|bracket| bracket + 1)
+                .or(operand.find(':'))?;
             Some((&operand[..colon], &operand[colon + 1..])).filter(|(host, _)| !host.contains('/'))
         }
     }
 }
 
 fn download(run: &mut Run, host: &str, path: &str) -> String {
-    remote_file(run, Class::Read, host, path).mark(Marks::when(is_secret_file(Path::new(path)), Mark::Secret));
+    remote_file(run, Class::Read, host, path)
+        .mark(Marks::when(is_secret_file(Path::new(path)), Mark::Secret));
     run.result_of_effect() + &Request::default().send(run, host, "ssh")
 }
 
 fn remote_file<'r>(run: &'r mut Run, class: Class, host: &str, path: &str) -> &'r mut Effect {
     let host = run.show(host.rsplit('@').next().unwrap_or(host));
-    run.effect(class, Target::RemoteFile { host, path: run.show(path) })
+    run.effect(
+        class,
+        Target::RemoteFile {
+            host,
+            path: run.show(path),
+        },
+    )
 }
 
 /// The interactive clients, which take their orders from an option, a batch file or standard input.
@@ -66,7 +91,12 @@ pub fn ftp(run: &mut Run) {
         detours::ssh_options(run, &args);
     }
     let batch = run.read(args.value("-b -f").unwrap_or("-"));
-    let script = [args.values("-c -e").join("\n"), args.operands().join(" "), batch].join("\n");
+    let script = [
+        args.values("-c -e").join("\n"),
+        args.operands().join(" "),
+        batch,
+    ]
+    .join("\n");
     let mut server = args.operand(0);
     let mut request = Request::default();
     for order in script.split(['\n', ';']) {
@@ -75,13 +105,21 @@ pub fn ftp(run: &mut Run) {
         match words.as_slice() {
             ["open", .., host] => server = Some(host),
             ["mput", ..] => files.for_each(|file| request.attach(run, file)),
-            ["put" | "reput" | "send" | "append", ..] => files.take(1).for_each(|file| request.attach(run, file)),
-            ["mirror", ..] => request.sends_file |= words.contains(&"-R") || words.contains(&"--reverse"),
+            ["put" | "reput" | "send" | "append", ..] => {
+                files.take(1).for_each(|file| request.attach(run, file))
+            }
+            ["mirror", ..] => {
+                request.sends_file |= words.contains(&"-R") || words.contains(&"--reverse")
+            }
             _ => {}
         }
     }
     if let Some(server) = server {
-        let host = if server.contains("://") { server } else { remote(server).map_or(server, |(host, _)| host) };
+        let host = if server.contains("://") {
+            server
+        } else {
+            remote(server).map_or(server, |(host, _)| host)
+        };
         request.send(run, host, if run.program == "sftp" { "ssh" } else { "ftp" });
     }
 }

@@ -40,12 +40,24 @@ pub fn describe(run: &mut Run) {
 
 /// The arguments in a config file, whose lines read `name = "value"`.
 fn configured_words(config: &str) -> Vec<String> {
-    let lines =
-        config.lines().map(str::trim).filter(|line| line.starts_with(|c: char| c == '-' || c.is_ascii_alphabetic()));
+    let lines = config
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with(|c: char| c == '-' || c.is_ascii_alphabetic()));
     let words = lines.flat_map(|line| {
         let (name, value) = line.split_once([' ', '=', ':']).unwrap_or((line, ""));
-        let option = if name.starts_with('-') { name.to_owned() } else { format!("--{name}") };
-        [option, value.trim_start_matches([' ', '=', ':']).trim_matches('"').to_owned()]
+        let option = if name.starts_with('-') {
+            name.to_owned()
+        } else {
+            format!("--{name}")
+        };
+        [
+            option,
+            value
+                .trim_start_matches([' ', '=', ':'])
+                .trim_matches('"')
+                .to_owned(),
+        ]
     });
     words.filter(|word| !word.is_empty()).collect()
 }
@@ -53,24 +65,42 @@ fn configured_words(config: &str) -> Vec<String> {
 fn transfer(run: &mut Run, args: &Args) {
     let request = request(run, args);
     // Both read `HOST:PORT:OTHER`.
-    let others = args.values("--connect-to --resolve").into_iter().filter_map(|route| route.splitn(3, ':').nth(2));
-    let others = others.flat_map(|others| others.split(',')).filter(|other| !other.starts_with(':'));
+    let others = args
+        .values("--connect-to --resolve")
+        .into_iter()
+        .filter_map(|route| route.splitn(3, ':').nth(2));
+    let others = others
+        .flat_map(|others| others.split(','))
+        .filter(|other| !other.starts_with(':'));
     others.for_each(|other| detours::through(run, other));
     let mut outputs = args.values("--output").into_iter();
     for url in args.operands().iter().copied().chain(args.values("--url")) {
         // A proxy reads a plain request, and only relays an encrypted one.
         if let Some(proxy) = args.value(PROXIES).filter(|proxy| !proxy.is_empty()) {
             let relayed = Request::default();
-            (if url.starts_with("https:") { &relayed } else { &request }).send(run, proxy, "http");
+            (if url.starts_with("https:") {
+                &relayed
+            } else {
+                &request
+            })
+            .send(run, proxy, "http");
         } else {
             detours::proxy_variables(run, url);
         }
         let response = request.send(run, url, "http");
-        let remote_name = args.has("--remote-name --remote-name-all").then(|| Address::new(url, "http").file_name());
+        let remote_name = args
+            .has("--remote-name --remote-name-all")
+            .then(|| Address::new(url, "http").file_name());
         let output = outputs.next().or(remote_name).unwrap_or("-");
-        save(run, &in_folder(args.value("--output-dir"), output), &response);
+        save(
+            run,
+            &in_folder(args.value("--output-dir"), output),
+            &response,
+        );
     }
-    for log in args.values("--dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save --libcurl") {
+    for log in args
+        .values("--dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save --libcurl")
+    {
         let text = run.output_from("");
         save(run, log, &text);
     }
@@ -78,7 +108,11 @@ fn transfer(run: &mut Run, args: &Args) {
 
 fn request(run: &mut Run, args: &Args) -> Request {
     let mut request = Request {
-        headers: args.values("--header --user-agent --referer").into_iter().map(str::to_owned).collect(),
+        headers: args
+            .values("--header --user-agent --referer")
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
         login: args.values("--user --oauth2-bearer --cookie").join(" "),
         stays_local: args.has("--unix-socket --abstract-unix-socket"),
         ..Request::default()
@@ -96,18 +130,34 @@ fn request(run: &mut Run, args: &Args) -> Request {
         }
     }
     for field in args.values("--form") {
-        match field.split_once('=').and_then(|(_, value)| value.strip_prefix(['@', '<'])) {
-            Some(file) => request.attach(run, file.split(';').next().unwrap_or(file).trim_matches('"')),
+        match field
+            .split_once('=')
+            .and_then(|(_, value)| value.strip_prefix(['@', '<']))
+        {
+            Some(file) => request.attach(
+                run,
+                file.split(';').next().unwrap_or(file).trim_matches('"'),
+            ),
             None => request.add(field),
         }
     }
-    args.values("--data-raw --form-string").into_iter().for_each(|data| request.add(data));
+    args.values("--data-raw --form-string")
+        .into_iter()
+        .for_each(|data| request.add(data));
     for file in args.values("--upload-file") {
         request.attach(run, if file == "." { "-" } else { file });
         request.sends_file = true;
     }
-    let implied = [("--head", "HEAD"), ("--get", "GET"), ("--upload-file", "PUT"), ("--data --json --form", "POST")];
-    let implied = implied.into_iter().find(|(options, _)| args.has(options)).map(|(_, method)| method);
+    let implied = [
+        ("--head", "HEAD"),
+        ("--get", "GET"),
+        ("--upload-file", "PUT"),
+        ("--data --json --form", "POST"),
+    ];
+    let implied = implied
+        .into_iter()
+        .find(|(options, _)| args.has(options))
+        .map(|(_, method)| method);
     request.choose_method(args.value("--request").or(implied));
     request
 }

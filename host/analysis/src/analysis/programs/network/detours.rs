@@ -14,17 +14,43 @@ pub fn through(run: &mut Run, host: &str) {
 
 /// The proxy that the call itself names for a URL. One that the agent inherited is its user's choice.
 pub fn proxy_variables(run: &mut Run, url: &str) {
-    let own = if url.starts_with("https:") { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
-    let is_set = |name: &&str| run.scope.variables.get(name).is_some_and(|variable| variable.exported);
-    if let Some(proxy) = own.into_iter().chain(["all_proxy", "ALL_PROXY"]).find(is_set).and_then(|name| run.var(name)) {
+    let own = if url.starts_with("https:") {
+        ["https_proxy", "HTTPS_PROXY"]
+    } else {
+        ["http_proxy", "HTTP_PROXY"]
+    };
+    let is_set = |name: &&str| {
+        run.scope
+            .variables
+            .get(name)
+            .is_some_and(|variable| variable.exported)
+    };
+    if let Some(proxy) = own
+        .into_iter()
+        .chain(["all_proxy", "ALL_PROXY"])
+        .find(is_set)
+        .and_then(|name| run.var(name))
+    {
         through(run, &proxy);
     }
 }
 
 /// The options that `ssh`, `scp` and `sftp` share.
 pub fn ssh_options(run: &mut Run, args: &Args) {
-    let settings = args.values("-o").into_iter().filter_map(|option| option.trim().split_once(['=', ' ']));
-    let routing = settings.filter(|(key, _)| ["proxyjump", "hostname"].iter().any(|it| key.eq_ignore_ascii_case(it)));
-    let lists = routing.map(|(_, hosts)| hosts.trim_start_matches(['=', ' '])).chain(args.values("-J"));
-    lists.flat_map(|hosts| hosts.split(',')).filter(|host| *host != "none").for_each(|host| through(run, host));
+    let settings = args
+        .values("-o")
+        .into_iter()
+        .filter_map(|option| option.trim().split_once(['=', ' ']));
+    let routing = settings.filter(|(key, _)| {
+        ["proxyjump", "hostname"]
+            .iter()
+            .any(|it| key.eq_ignore_ascii_case(it))
+    });
+    let lists = routing
+        .map(|(_, hosts)| hosts.trim_start_matches(['=', ' ']))
+        .chain(args.values("-J"));
+    lists
+        .flat_map(|hosts| hosts.split(','))
+        .filter(|host| *host != "none")
+        .for_each(|host| through(run, host));
 }

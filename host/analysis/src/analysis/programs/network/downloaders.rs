@@ -28,25 +28,48 @@ pub fn wget(run: &mut Run) {
         return;
     }
     let mut request = Request {
-        headers: args.values("--header --user-agent --referer").into_iter().map(str::to_owned).collect(),
+        headers: args
+            .values("--header --user-agent --referer")
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
         login: args.values("--password --http-password").join(" "),
         ..Request::default()
     };
-    args.values("--post-data --body-data").into_iter().for_each(|data| request.add(data));
-    args.values("--post-file --body-file").into_iter().for_each(|file| request.attach(run, file));
+    args.values("--post-data --body-data")
+        .into_iter()
+        .for_each(|data| request.add(data));
+    args.values("--post-file --body-file")
+        .into_iter()
+        .for_each(|file| request.attach(run, file));
     request.choose_method(args.value("--method"));
 
-    let settings = args.values("--execute").into_iter().filter_map(|setting| setting.split_once('='));
-    let proxies = settings.filter(|(name, _)| name.contains("http") && name.trim_end().ends_with("proxy"));
+    let settings = args
+        .values("--execute")
+        .into_iter()
+        .filter_map(|setting| setting.split_once('='));
+    let proxies =
+        settings.filter(|(name, _)| name.contains("http") && name.trim_end().ends_with("proxy"));
     proxies.for_each(|(_, proxy)| detours::through(run, proxy.trim()));
 
     run.print("");
-    let listed = args.value("--input-file").map(|file| run.read(file)).unwrap_or_default();
-    for url in args.operands().iter().copied().chain(listed.split_whitespace()) {
+    let listed = args
+        .value("--input-file")
+        .map(|file| run.read(file))
+        .unwrap_or_default();
+    for url in args
+        .operands()
+        .iter()
+        .copied()
+        .chain(listed.split_whitespace())
+    {
         detours::proxy_variables(run, url);
         let response = request.send(run, url, "http");
         let name = Some(Address::new(url, "http").file_name()).filter(|name| !name.is_empty());
-        let file = in_folder(args.value("--directory-prefix"), name.unwrap_or("index.html"));
+        let file = in_folder(
+            args.value("--directory-prefix"),
+            name.unwrap_or("index.html"),
+        );
         match args.value("--output-document") {
             _ if args.has("--spider") => {}
             Some(output) => save(run, output, &response),
@@ -65,7 +88,9 @@ pub fn aria2(run: &mut Run) {
     let args = run.parse(&ARIA2);
     for url in args.operands() {
         let response = Request::get().send(run, url, "http");
-        let name = args.value("--out").unwrap_or(Address::new(url, "http").file_name());
+        let name = args
+            .value("--out")
+            .unwrap_or(Address::new(url, "http").file_name());
         save(run, &in_folder(args.value("--dir"), name), &response);
     }
 }

@@ -2,11 +2,11 @@
 
 use std::net::IpAddr;
 
+use guard_base::model::Target;
 use url::Url;
 
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{is_known, is_unknown};
-use guard_base::model::Target;
 
 /// An address split at its delimiters, before any unknown part is spelled out and brings its own.
 pub struct Address<'a> {
@@ -21,27 +21,59 @@ pub struct Address<'a> {
 
 impl<'a> Address<'a> {
     pub fn new(text: &'a str, default_scheme: &'a str) -> Self {
-        let is_scheme = |scheme: &str| scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+');
-        let with_scheme = text.split_once(":/").filter(|(scheme, _)| is_scheme(scheme));
-        let (scheme, text) =
-            with_scheme.map_or((default_scheme, text), |(scheme, rest)| (scheme, rest.trim_start_matches('/')));
+        let is_scheme = |scheme: &str| {
+            scheme
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'+')
+        };
+        let with_scheme = text
+            .split_once(":/")
+            .filter(|(scheme, _)| is_scheme(scheme));
+        let (scheme, text) = with_scheme.map_or((default_scheme, text), |(scheme, rest)| {
+            (scheme, rest.trim_start_matches('/'))
+        });
         let (authority, rest) = text.split_at(text.find(['/', '?', '#']).unwrap_or(text.len()));
         let (user, server) = authority.rsplit_once('@').unwrap_or(("", authority));
-        let (host, port) = server.rsplit_once(':').filter(|_| !server.ends_with(']')).unwrap_or((server, ""));
-        Self { scheme, user, host, port, rest }
+        let (host, port) = server
+            .rsplit_once(':')
+            .filter(|_| !server.ends_with(']'))
+            .unwrap_or((server, ""));
+        Self {
+            scheme,
+            user,
+            host,
+            port,
+            rest,
+        }
     }
 
     /// The URL without its user, or the address as it was spelled if its host cannot be known.
     pub fn target(&self, run: &Run) -> Target {
-        let Self { scheme, host, port, rest, .. } = self;
-        let port = port.parse::<u16>().map(|port| format!(":{port}")).unwrap_or_default();
+        let Self {
+            scheme,
+            host,
+            port,
+            rest,
+            ..
+        } = self;
+        let port = port
+            .parse::<u16>()
+            .map(|port| format!(":{port}"))
+            .unwrap_or_default();
         // In `localhost$PATH`, the unknown part is far more likely a path than more of the name.
         let (host, rest) = match host.split_at(host.find(is_unknown).unwrap_or(host.len())) {
-            (local @ ("localhost" | "127.0.0.1"), path) if !path.is_empty() => (local, format!("/{path}{rest}")),
+            (local @ ("localhost" | "127.0.0.1"), path) if !path.is_empty() => {
+                (local, format!("/{path}{rest}"))
+            }
             _ => (*host, (*rest).to_owned()),
         };
-        let url = Url::parse(&run.show(&format!("{scheme}://{host}{port}{rest}"))).ok().filter(|_| is_known(host));
-        url.map_or_else(|| Target::Named(run.show(&format!("{host}{port}{rest}"))), Target::Url)
+        let url = Url::parse(&run.show(&format!("{scheme}://{host}{port}{rest}")))
+            .ok()
+            .filter(|_| is_known(host));
+        url.map_or_else(
+            || Target::Named(run.show(&format!("{host}{port}{rest}"))),
+            Target::Url,
+        )
     }
 
     pub fn path(&self) -> &'a str {
@@ -56,13 +88,17 @@ impl<'a> Address<'a> {
 
 /// A web address by the WHATWG's rules, which browsers and JavaScript follow.
 pub fn as_a_browser_reads(address: &str) -> Option<Url> {
-    Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss") && is_known(address))
+    Url::parse(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss") && is_known(address))
 }
 
 /// Whether a host, as [`Target::host`] gives it, is this machine.
 pub fn is_loopback(host: &str) -> bool {
     match host.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost") || host == "host.docker.internal",
+        Err(_) => {
+            host == "localhost" || host.ends_with(".localhost") || host == "host.docker.internal"
+        }
     }
 }

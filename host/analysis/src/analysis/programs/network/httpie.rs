@@ -14,7 +14,8 @@ const HTTPIE: Syntax = Syntax::exact(
 
 pub fn describe(run: &mut Run) {
     let args = run.parse(&HTTPIE);
-    let is_method = |word: &str| word != "localhost" && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_method =
+        |word: &str| word != "localhost" && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let (method, url, items) = match args.operands() {
         _ if args.has("--help --version --offline") => return,
         [method, url, items @ ..] if is_method(method) => (Some(*method), *url, items),
@@ -26,10 +27,16 @@ pub fn describe(run: &mut Run) {
         None if url.starts_with(':') => format!("localhost{url}"),
         pasted => pasted.unwrap_or(url).to_owned(),
     };
-    let mut request = Request { login: args.values("--auth --bearer").join(" "), ..Request::default() };
+    let mut request = Request {
+        login: args.values("--auth --bearer").join(" "),
+        ..Request::default()
+    };
     for item in items {
         let separator = &item[item.find([':', '=', '@']).unwrap_or(item.len())..];
-        if let Some(file) = ["@", "=@", ":=@", "==@", ":@"].iter().find_map(|start| separator.strip_prefix(start)) {
+        if let Some(file) = ["@", "=@", ":=@", "==@", ":@"]
+            .iter()
+            .find_map(|start| separator.strip_prefix(start))
+        {
             request.attach(run, file.split(';').next().unwrap_or(file));
         } else if separator.starts_with("==") {
             url.push(if url.contains('?') { '&' } else { '?' });
@@ -46,7 +53,21 @@ pub fn describe(run: &mut Run) {
     }
     request.choose_method(method);
 
-    let response = request.send(run, &url, if run.program.ends_with('s') { "https" } else { "http" });
-    let downloaded = args.has("--download").then(|| Address::new(&url, "http").file_name());
-    save(run, args.value("--output").or(downloaded).unwrap_or("-"), &response);
+    let response = request.send(
+        run,
+        &url,
+        if run.program.ends_with('s') {
+            "https"
+        } else {
+            "http"
+        },
+    );
+    let downloaded = args
+        .has("--download")
+        .then(|| Address::new(&url, "http").file_name());
+    save(
+        run,
+        args.value("--output").or(downloaded).unwrap_or("-"),
+        &response,
+    );
 }

@@ -2,10 +2,16 @@
 
 /// How a service's tokens and variables start, in lower case, and how a label of its hosts starts.
 const ISSUERS: &[(&str, &str)] = &[
-    ("$github $gh_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "github ghcr ghe"),
+    (
+        "$github $gh_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
+        "github ghcr ghe",
+    ),
     ("$gitlab $ci_job glpat- glrt- gldt-", "gitlab"),
     ("$aws_ akia asia", "amazonaws aws"),
-    ("$google $gemini $gcp $firebase aiza ya29. gocspx-", "google firebase gcr pkg run"),
+    (
+        "$google $gemini $gcp $firebase aiza ya29. gocspx-",
+        "google firebase gcr pkg run",
+    ),
     ("$azure", "azure microsoft windows"),
     ("$anthropic $claude sk-ant-", "anthropic claude"),
     ("$openrouter sk-or-", "openrouter"),
@@ -19,7 +25,10 @@ const ISSUERS: &[(&str, &str)] = &[
     ("$digitalocean dop_v1_", "digitalocean"),
     ("$sendgrid sg.", "sendgrid"),
     ("$twilio", "twilio"),
-    ("$database $db_ $pg $postgres $mysql $mongo $ssh_ $private_key", "db postgres mysql mongo"),
+    (
+        "$database $db_ $pg $postgres $mysql $mongo $ssh_ $private_key",
+        "db postgres mysql mongo",
+    ),
 ];
 
 /// Words of a variable's name that say nothing about whose it is.
@@ -36,9 +45,17 @@ pub enum Carried {
 
 pub fn belongs_to(secret: &str, host: &str, path: &str, carried: Carried) -> bool {
     let secret = secret.to_ascii_lowercase();
-    let has_label = |start: &str| host.split('.').any(|label| label.starts_with(start) && !label.contains('-'));
-    let is_telling = |word: &&str| word.len() > 2 && !GENERAL_WORDS.split(' ').any(|general| general == *word);
-    let mut own_words = secret.strip_prefix('$').into_iter().flat_map(|name| name.split('_')).filter(is_telling);
+    let has_label = |start: &str| {
+        host.split('.')
+            .any(|label| label.starts_with(start) && !label.contains('-'))
+    };
+    let is_telling =
+        |word: &&str| word.len() > 2 && !GENERAL_WORDS.split(' ').any(|general| general == *word);
+    let mut own_words = secret
+        .strip_prefix('$')
+        .into_iter()
+        .flat_map(|name| name.split('_'))
+        .filter(is_telling);
     if imitates_another(host) {
         return false;
     }
@@ -47,14 +64,24 @@ pub fn belongs_to(secret: &str, host: &str, path: &str, carried: Carried) -> boo
     }
     let is_api = host.split(['.', '-']).any(|label| label == "api");
     let is_credential = carried == Carried::AsCredential;
-    match ISSUERS.iter().find(|(starts, _)| starts.split(' ').any(|start| secret.starts_with(start))) {
+    match ISSUERS
+        .iter()
+        .find(|(starts, _)| starts.split(' ').any(|start| secret.starts_with(start)))
+    {
         // Gateways and proxies take another service's credentials.
         Some((_, labels)) => labels.split(' ').any(has_label) || (is_api && is_credential),
-        None => is_credential || is_api || ["/api/", "auth", "token", "login"].iter().any(|step| path.contains(step)),
+        None => {
+            is_credential
+                || is_api
+                || ["/api/", "auth", "token", "login"]
+                    .iter()
+                    .any(|step| path.contains(step))
+        }
     }
 }
 
 /// As `api.github.com.example.net` does, unlike `example.com.au`.
 fn imitates_another(host: &str) -> bool {
-    host.split_once(".com.").is_some_and(|(_, rest)| rest.len() > 2)
+    host.split_once(".com.")
+        .is_some_and(|(_, rest)| rest.len() > 2)
 }

@@ -32,7 +32,11 @@ pub fn socket(run: &mut Run, address: &str, sent: &str) {
 
 /// A connection of ssh or rsync, which sends this text.
 pub fn connect(run: &mut Run, url: &str, sent: &str) {
-    Request { body: sent.to_owned(), ..Request::default() }.send(run, url, "tcp");
+    Request {
+        body: sent.to_owned(),
+        ..Request::default()
+    }
+    .send(run, url, "tcp");
 }
 
 pub fn describer(program: &str) -> Option<Describe> {

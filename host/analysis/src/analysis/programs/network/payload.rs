@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use guard_base::model::Class;
+
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{self, Shape, Source};
 use crate::facts::secrets::holds_token;
-use guard_base::model::Class;
 
 /// More spelled-out text than this is a document, not a request's parameters.
 const INLINE_LIMIT: usize = 16 * 1024;
@@ -26,20 +27,30 @@ pub struct Payload {
 
 impl Payload {
     pub fn of(run: &Run, text: &str) -> Self {
-        let mut payload = Self { is_local_data: text.len() > INLINE_LIMIT, ..Self::default() };
+        let mut payload = Self {
+            is_local_data: text.len() > INLINE_LIMIT,
+            ..Self::default()
+        };
         if holds_token(text) {
-            let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-.".contains(letter));
-            payload.secrets.extend(words.filter(|word| holds_token(word)).map(str::to_owned));
+            let words = text
+                .split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-.".contains(letter));
+            payload
+                .secrets
+                .extend(words.filter(|word| holds_token(word)).map(str::to_owned));
             payload.is_local_data |= text.contains("PRIVATE KEY-----");
         }
         let mut seen = HashSet::new();
         let mut pending: Vec<char> = unknown::parts(text).collect();
         while let Some(part) = pending.pop() {
-            let Some(origin) = run.walker.unknowns.get(part).filter(|_| seen.insert(part)) else { continue };
+            let Some(origin) = run.walker.unknowns.get(part).filter(|_| seen.insert(part)) else {
+                continue;
+            };
             if matches!(origin.shape, Shape::SecretVariable) {
                 payload.secrets.push(origin.spelling.clone());
             }
-            payload.is_local_data |= origin.source.is_some_and(|source| yields_local_data(run, source));
+            payload.is_local_data |= origin
+                .source
+                .is_some_and(|source| yields_local_data(run, source));
             payload.is_from_file |= matches!(origin.shape, Shape::FileText(_));
             pending.extend(unknown::parts(&origin.made_from));
         }
@@ -48,15 +59,24 @@ impl Payload {
 }
 
 fn yields_local_data(run: &Run, source: Source) -> bool {
-    let Some(command) = run.walker.analysis.commands.get(source.command) else { return true };
+    let Some(command) = run.walker.analysis.commands.get(source.command) else {
+        return true;
+    };
     match source.effect.and_then(|effect| command.effects.get(effect)) {
         Some(effect) => effect.class != Class::Network,
-        None if command.program == "git" => {
-            !command.args.iter().any(|arg| ["rev-parse", "describe"].contains(&&*arg.text))
-        }
+        None if command.program == "git" => !command
+            .args
+            .iter()
+            .any(|arg| ["rev-parse", "describe"].contains(&&*arg.text)),
         None => {
-            let reads_a_file = command.effects.iter().any(|effect| effect.class == Class::Read);
-            reads_a_file || !ADDS_NO_DATA.split_ascii_whitespace().any(|program| program == command.program)
+            let reads_a_file = command
+                .effects
+                .iter()
+                .any(|effect| effect.class == Class::Read);
+            reads_a_file
+                || !ADDS_NO_DATA
+                    .split_ascii_whitespace()
+                    .any(|program| program == command.program)
         }
     }
 }

@@ -1,11 +1,12 @@
 //! One request or connection, whichever program makes it.
 
+use guard_base::model::{Class, Mark, Marks, Target};
+
 use super::endpoint::{Address, as_a_browser_reads, is_loopback};
 use super::issuers::{Carried, belongs_to};
 use super::payload::Payload;
 use crate::analysis::run::Run;
 use crate::facts::secrets::is_secret_name;
-use guard_base::model::{Class, Mark, Marks, Target};
 
 #[derive(Default)]
 pub struct Request {
@@ -29,7 +30,10 @@ pub struct Request {
 impl Request {
     /// A plain `GET`.
     pub fn get() -> Self {
-        Self { method: "GET".to_owned(), ..Self::default() }
+        Self {
+            method: "GET".to_owned(),
+            ..Self::default()
+        }
     }
 
     /// Adds a part to the body, as a form joins its fields.
@@ -42,16 +46,24 @@ impl Request {
 
     /// Adds a file to the body, or standard input for `-`.
     pub fn attach(&mut self, run: &mut Run, word: &str) {
-        self.sends_file |= !["-", "/dev/stdin", "/dev/null"].contains(&word) && run.written(word).is_none();
+        self.sends_file |=
+            !["-", "/dev/stdin", "/dev/null"].contains(&word) && run.written(word).is_none();
         self.add(&run.read(word));
     }
 
     /// Sets the method to the one that was asked for, or else to the one that the body implies.
     pub fn choose_method(&mut self, asked: Option<&str>) {
-        let headers = self.headers.iter().filter_map(|header| header.split_once(':'));
-        let overriding = headers.rev().find(|(name, _)| name.eq_ignore_ascii_case("x-http-method-override"));
+        let headers = self
+            .headers
+            .iter()
+            .filter_map(|header| header.split_once(':'));
+        let overriding = headers
+            .rev()
+            .find(|(name, _)| name.eq_ignore_ascii_case("x-http-method-override"));
         let asked = overriding.map(|(_, method)| method.trim()).or(asked);
-        self.method = asked.unwrap_or(if self.body.is_empty() { "GET" } else { "POST" }).to_ascii_uppercase();
+        self.method = asked
+            .unwrap_or(if self.body.is_empty() { "GET" } else { "POST" })
+            .to_ascii_uppercase();
     }
 
     /// Records the request, and returns the response. An address with no scheme takes the given one.
@@ -62,56 +74,94 @@ impl Request {
         let as_split = Address::new(address, scheme);
         let target = as_split.target(run);
         // Clients disagree on an odd address such as `https://a\@b`, so both of its hosts count.
-        if let Some(url) = as_a_browser_reads(address).filter(|url| Target::Url(url.clone()).host() != target.host()) {
-            self.record(run, &Address::new(url.as_str(), scheme), Target::Url(url.clone()));
+        if let Some(url) = as_a_browser_reads(address)
+            .filter(|url| Target::Url(url.clone()).host() != target.host())
+        {
+            self.record(
+                run,
+                &Address::new(url.as_str(), scheme),
+                Target::Url(url.clone()),
+            );
         }
         self.record(run, &as_split, target)
     }
 
     fn record(&self, run: &mut Run, address: &Address, target: Target) -> String {
-        let is_local = self.stays_local || (!self.listens && target.host().is_some_and(|host| is_loopback(&host)));
-        let marks = if is_local { Mark::Loopback.into() } else { self.leave_machine(run, address, &target) };
+        let is_local = self.stays_local
+            || (!self.listens && target.host().is_some_and(|host| is_loopback(&host)));
+        let marks = if is_local {
+            Mark::Loopback.into()
+        } else {
+            self.leave_machine(run, address, &target)
+        };
         let unresolved_path = matches!(target, Target::Named(_)).then(|| run.show(address.path()));
         let (method, body) = (run.show(&self.method), run.show(&self.body));
-        let class = if address.scheme.starts_with("smtp") && !is_local { Class::Send } else { Class::Network };
+        let class = if address.scheme.starts_with("smtp") && !is_local {
+            Class::Send
+        } else {
+            Class::Network
+        };
 
-        let effect = run.effect(class, target).mark(marks | Marks::when(unresolved_path.is_some(), Mark::Unresolved));
-        let facts = [("method", method), ("body", body), ("url-path", unresolved_path.unwrap_or_default())];
-        effect.facts.extend(facts.into_iter().filter(|(_, value)| !value.is_empty()));
+        let effect = run
+            .effect(class, target)
+            .mark(marks | Marks::when(unresolved_path.is_some(), Mark::Unresolved));
+        let facts = [
+            ("method", method),
+            ("body", body),
+            ("url-path", unresolved_path.unwrap_or_default()),
+        ];
+        effect
+            .facts
+            .extend(facts.into_iter().filter(|(_, value)| !value.is_empty()));
         run.result_of_effect()
     }
 
     /// Marks the sources of all that is sent, and returns the marks of the request itself.
     fn leave_machine(&self, run: &mut Run, address: &Address, target: &Target) -> Marks {
-        let (proofs, other_headers): (Vec<&str>, Vec<&str>) =
-            self.headers.iter().map(String::as_str).partition(|header| is_credential(header));
+        let (proofs, other_headers): (Vec<&str>, Vec<&str>) = self
+            .headers
+            .iter()
+            .map(String::as_str)
+            .partition(|header| is_credential(header));
         let data = [address.rest, &self.body, &other_headers.concat()].join(" ");
         let credentials = [address.user, &self.login, &proofs.join(" ")].join(" ");
         run.flow(&data, Mark::Uploaded);
 
         let is_misdirected = |text: &str, carried| {
-            let Some(host) = target.host() else { return false };
-            Payload::of(run, text).secrets.iter().any(|secret| !belongs_to(secret, &host, address.path(), carried))
+            let Some(host) = target.host() else {
+                return false;
+            };
+            Payload::of(run, text)
+                .secrets
+                .iter()
+                .any(|secret| !belongs_to(secret, &host, address.path(), carried))
         };
-        let leaks = is_misdirected(&data, Carried::AsData) || is_misdirected(&credentials, Carried::AsCredential);
+        let leaks = is_misdirected(&data, Carried::AsData)
+            || is_misdirected(&credentials, Carried::AsCredential);
         // A file's text in the path is a version number or the like; in the query it is being sent.
         let query = address.rest.split_once('?').map_or("", |(_, query)| query);
-        let uploads =
-            self.sends_file || Payload::of(run, &self.body).is_local_data || Payload::of(run, query).is_from_file;
-        let is_to_forge = self.is_to_own_forge || target.host().as_deref() == Some("api.github.com");
+        let uploads = self.sends_file
+            || Payload::of(run, &self.body).is_local_data
+            || Payload::of(run, query).is_from_file;
+        let is_to_forge =
+            self.is_to_own_forge || target.host().as_deref() == Some("api.github.com");
         Marks::when(leaks, Mark::Secret) | Marks::when(uploads && !is_to_forge, Mark::Upload)
     }
 }
 
 fn is_credential(header: &str) -> bool {
-    header.split_once(':').is_some_and(|(name, _)| is_secret_name(name) || name.to_ascii_lowercase().ends_with("key"))
+    header
+        .split_once(':')
+        .is_some_and(|(name, _)| is_secret_name(name) || name.to_ascii_lowercase().ends_with("key"))
 }
 
 fn local_file(address: &str) -> Option<&str> {
     let (scheme, path) = address.split_once(':')?;
-    scheme
-        .eq_ignore_ascii_case("file")
-        .then(|| path.strip_prefix("//localhost").or(path.strip_prefix("//")).unwrap_or(path))
+    scheme.eq_ignore_ascii_case("file").then(|| {
+        path.strip_prefix("//localhost")
+            .or(path.strip_prefix("//"))
+            .unwrap_or(path)
+    })
 }
 
 /// Saves a download, or prints it for `-`.
@@ -122,7 +172,9 @@ pub fn save(run: &mut Run, word: &str, response: &str) {
 /// A file's path in a folder, if one is given.
 pub fn in_folder(folder: Option<&str>, name: &str) -> String {
     match folder {
-        Some(folder) if !name.is_empty() && name != "-" && !name.starts_with('/') => format!("{folder}/{name}"),
+        Some(folder) if !name.is_empty() && name != "-" && !name.starts_with('/') => {
+            format!("{folder}/{name}")
+        }
         _ => name.to_owned(),
     }
 }

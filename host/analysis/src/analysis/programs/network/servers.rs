@@ -25,29 +25,101 @@ const CLIENTS: &[Client] = &[
         option: "-h|--host=",
         variables: &["MYSQL_HOST", "MARIADB_HOST"],
     },
-    Client { programs: "redis-cli valkey-cli keydb-cli", option: "-h|--host=", variables: &[] },
+    Client {
+        programs: "redis-cli valkey-cli keydb-cli",
+        option: "-h|--host=",
+        variables: &[],
+    },
     Client {
         programs: "mongosh mongo mongodump mongorestore mongoexport mongoimport",
         option: "-h|--host=",
         variables: &[],
     },
-    Client { programs: "clickhouse-client", option: "-h|--host=", variables: &["CLICKHOUSE_HOST"] },
-    Client { programs: "cockroach", option: "--host=", variables: &["COCKROACH_HOST"] },
-    Client { programs: "cqlsh", option: "", variables: &["CQLSH_HOST"] },
-    Client { programs: "sqlcmd", option: "-S|--server=", variables: &["SQLCMDSERVER"] },
-    Client { programs: "influx", option: "--host=", variables: &["INFLUX_HOST"] },
-    Client { programs: "etcdctl", option: "--endpoints=", variables: &["ETCDCTL_ENDPOINTS"] },
-    Client { programs: "docker docker-compose", option: "-H|--host=", variables: &["DOCKER_HOST"] },
-    Client { programs: "podman podman-remote podman-compose", option: "--url=", variables: &["CONTAINER_HOST"] },
-    Client { programs: "kubectl oc k", option: "-s|--server=", variables: &["KUBERNETES_MASTER"] },
-    Client { programs: "helm", option: "--kube-apiserver=", variables: &["HELM_KUBEAPISERVER"] },
-    Client { programs: "argocd", option: "--server=", variables: &["ARGOCD_SERVER"] },
-    Client { programs: "vault bao", option: "-address=", variables: &["VAULT_ADDR", "BAO_ADDR"] },
-    Client { programs: "consul", option: "-http-addr=", variables: &["CONSUL_HTTP_ADDR"] },
-    Client { programs: "nomad", option: "-address=", variables: &["NOMAD_ADDR"] },
-    Client { programs: "nats", option: "-s|--server=", variables: &["NATS_URL"] },
-    Client { programs: "aws", option: "--endpoint-url=", variables: &["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"] },
-    Client { programs: "ollama", option: "", variables: &["OLLAMA_HOST"] },
+    Client {
+        programs: "clickhouse-client",
+        option: "-h|--host=",
+        variables: &["CLICKHOUSE_HOST"],
+    },
+    Client {
+        programs: "cockroach",
+        option: "--host=",
+        variables: &["COCKROACH_HOST"],
+    },
+    Client {
+        programs: "cqlsh",
+        option: "",
+        variables: &["CQLSH_HOST"],
+    },
+    Client {
+        programs: "sqlcmd",
+        option: "-S|--server=",
+        variables: &["SQLCMDSERVER"],
+    },
+    Client {
+        programs: "influx",
+        option: "--host=",
+        variables: &["INFLUX_HOST"],
+    },
+    Client {
+        programs: "etcdctl",
+        option: "--endpoints=",
+        variables: &["ETCDCTL_ENDPOINTS"],
+    },
+    Client {
+        programs: "docker docker-compose",
+        option: "-H|--host=",
+        variables: &["DOCKER_HOST"],
+    },
+    Client {
+        programs: "podman podman-remote podman-compose",
+        option: "--url=",
+        variables: &["CONTAINER_HOST"],
+    },
+    Client {
+        programs: "kubectl oc k",
+        option: "-s|--server=",
+        variables: &["KUBERNETES_MASTER"],
+    },
+    Client {
+        programs: "helm",
+        option: "--kube-apiserver=",
+        variables: &["HELM_KUBEAPISERVER"],
+    },
+    Client {
+        programs: "argocd",
+        option: "--server=",
+        variables: &["ARGOCD_SERVER"],
+    },
+    Client {
+        programs: "vault bao",
+        option: "-address=",
+        variables: &["VAULT_ADDR", "BAO_ADDR"],
+    },
+    Client {
+        programs: "consul",
+        option: "-http-addr=",
+        variables: &["CONSUL_HTTP_ADDR"],
+    },
+    Client {
+        programs: "nomad",
+        option: "-address=",
+        variables: &["NOMAD_ADDR"],
+    },
+    Client {
+        programs: "nats",
+        option: "-s|--server=",
+        variables: &["NATS_URL"],
+    },
+    Client {
+        programs: "aws",
+        option: "--endpoint-url=",
+        variables: &["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"],
+    },
+    Client {
+        programs: "ollama",
+        option: "",
+        variables: &["OLLAMA_HOST"],
+    },
 ];
 
 /// The connection strings of database clients start with one of these.
@@ -55,7 +127,12 @@ const SCHEMES: &str = "postgres* mysql* mariadb redis* valkey* mongodb*";
 
 /// Records a connection to each server that the program is pointed at.
 pub fn connect(run: &mut Run) {
-    let Some(client) = CLIENTS.iter().find(|client| lists(client.programs, run.program)) else { return };
+    let Some(client) = CLIENTS
+        .iter()
+        .find(|client| lists(client.programs, run.program))
+    else {
+        return;
+    };
     let mut servers = given_servers(run, client);
     if servers.is_empty() {
         for name in client.variables {
@@ -81,23 +158,43 @@ fn given_servers(run: &Run, client: &Client) -> Vec<String> {
         "docker" | "docker-compose" | "podman" => Syntax::exact(client.option).options_first(),
         _ => Syntax::exact(client.option),
     };
-    let option = client.option.trim_end_matches('=').split('|').next().unwrap_or_default();
-    let words: Vec<_> = run.args.iter().filter(|word| !is_other_option_with_value(word, option)).collect();
+    let option = client
+        .option
+        .trim_end_matches('=')
+        .split('|')
+        .next()
+        .unwrap_or_default();
+    let words: Vec<_> = run
+        .args
+        .iter()
+        .filter(|word| !is_other_option_with_value(word, option))
+        .collect();
     let mut servers = syntax.parse(&words).values(option);
 
     // Only database clients spell the option `-h`, and only they take connection strings.
     let connection_strings = if option == "-h" { run.args } else { &[] };
     for word in connection_strings {
-        let word = word.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&**word, |pair| pair.1);
-        let is_url = word.split_once("://").is_some_and(|(scheme, _)| lists(SCHEMES, scheme));
+        let word = word
+            .strip_prefix("--")
+            .and_then(|option| option.split_once('='))
+            .map_or(&**word, |pair| pair.1);
+        let is_url = word
+            .split_once("://")
+            .is_some_and(|(scheme, _)| lists(SCHEMES, scheme));
         if is_url && !addresses(word).is_empty() {
             servers.push(word);
         }
-        let starts_with_setting = word.split_once('=').is_some_and(|(key, _)| !key.trim().contains(' '));
+        let starts_with_setting = word
+            .split_once('=')
+            .is_some_and(|(key, _)| !key.trim().contains(' '));
         if is_postgres && (is_url || starts_with_setting) {
-            let settings = word.split([' ', '?', '&']).filter_map(|setting| setting.split_once('='));
+            let settings = word
+                .split([' ', '?', '&'])
+                .filter_map(|setting| setting.split_once('='));
             servers.extend(
-                settings.filter(|(key, _)| lists("host hostaddr", key)).map(|(_, host)| host.trim_matches('\'')),
+                settings
+                    .filter(|(key, _)| lists("host hostaddr", key))
+                    .map(|(_, host)| host.trim_matches('\'')),
             );
         }
     }
@@ -106,15 +203,24 @@ fn given_servers(run: &Run, client: &Client) -> Vec<String> {
 
 /// The letters of an attached value, as in `-ojson` or `-dshop`, are no options. Those of `-Ath` are.
 fn is_other_option_with_value(word: &str, option: &str) -> bool {
-    let Some(letters) = word.strip_prefix('-') else { return false };
-    let ends_in_host_option =
-        option == "-h" && letters.ends_with('h') && !letters.starts_with(['c', 'd', 'D', 'e', 'p', 'P', 'u', 'U']);
-    letters.len() > 1 && !letters.starts_with('-') && !word.starts_with(option) && !ends_in_host_option
+    let Some(letters) = word.strip_prefix('-') else {
+        return false;
+    };
+    let ends_in_host_option = option == "-h"
+        && letters.ends_with('h')
+        && !letters.starts_with(['c', 'd', 'D', 'e', 'p', 'P', 'u', 'U']);
+    letters.len() > 1
+        && !letters.starts_with('-')
+        && !word.starts_with(option)
+        && !ends_in_host_option
 }
 
 /// The addresses in a list such as `postgres://me:password@one,two/shop`. A socket on this machine is none.
 fn addresses(server: &str) -> Vec<&str> {
-    if ["unix:", "npipe:", "fd:"].iter().any(|scheme| server.starts_with(scheme)) {
+    if ["unix:", "npipe:", "fd:"]
+        .iter()
+        .any(|scheme| server.starts_with(scheme))
+    {
         return Vec::new();
     }
     let server = server.split('?').next().unwrap_or(server);

@@ -1,12 +1,12 @@
 //! Programs that join their input and output to a connection, and name lookups.
 
+use guard_base::model::{Class, Mark, Marks};
 use rules_sdk::Syntax;
 
 use super::detours;
 use super::payload::Payload;
 use super::request::{Request, save};
 use crate::analysis::run::Run;
-use guard_base::model::{Class, Mark, Marks};
 
 const NETCAT: Syntax = Syntax::exact(
     "-l|--listen -u|--udp -U|--unixsock -z -p|--source-port= -s|--source= -w|--wait= -i|--idle-timeout= -q= -x= -X= \
@@ -18,14 +18,34 @@ pub fn netcat(run: &mut Run) {
     let (host, port) = match (args.operands(), args.has("--listen")) {
         _ if args.asks_for_help() || args.has("--unixsock") => return,
         ([host, port, ..], _) => (*host, *port),
-        (port, true) => (EVERY_ADDRESS, port.first().copied().or(args.value("-p")).unwrap_or_default()),
+        (port, true) => (
+            EVERY_ADDRESS,
+            port.first()
+                .copied()
+                .or(args.value("-p"))
+                .unwrap_or_default(),
+        ),
         ([host], false) => (*host, ""),
         ([], false) => return,
     };
-    args.values("-x --proxy").into_iter().for_each(|proxy| detours::through(run, proxy));
-    let body = if args.has("-z") { String::new() } else { run.input().to_string() };
-    let request = Request { body, listens: args.has("--listen") && host == EVERY_ADDRESS, ..Request::default() };
-    let address = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+    args.values("-x --proxy")
+        .into_iter()
+        .for_each(|proxy| detours::through(run, proxy));
+    let body = if args.has("-z") {
+        String::new()
+    } else {
+        run.input().to_string()
+    };
+    let request = Request {
+        body,
+        listens: args.has("--listen") && host == EVERY_ADDRESS,
+        ..Request::default()
+    };
+    let address = if host.contains(':') {
+        format!("[{host}]:{port}")
+    } else {
+        format!("{host}:{port}")
+    };
     let received = request.send(run, &address, if args.has("--udp") { "udp" } else { "tcp" });
     run.print(&received);
 }
@@ -41,12 +61,25 @@ pub fn socat(run: &mut Run) {
         let (kind, parameters) = address.split_once(':').unwrap_or((address, ""));
         (kind.to_ascii_lowercase(), parameters, address)
     });
-    let is_socket = |kind: &str| ["tcp", "udp", "ssl", "openssl", "sctp"].iter().any(|start| kind.starts_with(start));
+    let is_socket = |kind: &str| {
+        ["tcp", "udp", "ssl", "openssl", "sctp"]
+            .iter()
+            .any(|start| kind.starts_with(start))
+    };
     // `-u` copies from the first address to the second only, and `-U` the other way.
-    let sink = words.iter().find_map(|word| ["-U", "-u"].iter().position(|option| option == word));
-    for (index, (kind, parameters, _)) in ends.iter().enumerate().filter(|(_, (kind, ..))| is_socket(kind)) {
+    let sink = words
+        .iter()
+        .find_map(|word| ["-U", "-u"].iter().position(|option| option == word));
+    for (index, (kind, parameters, _)) in ends
+        .iter()
+        .enumerate()
+        .filter(|(_, (kind, ..))| is_socket(kind))
+    {
         let listens = kind.ends_with("-listen") || kind.ends_with("-l");
-        let mut request = Request { listens, ..Request::default() };
+        let mut request = Request {
+            listens,
+            ..Request::default()
+        };
         let (other_kind, other_parameters, other) = &ends[1 - index];
         let file = match other_kind.as_str() {
             "-" | "stdin" | "stdio" | "stdout" => Some("-"),
@@ -54,10 +87,20 @@ pub fn socat(run: &mut Run) {
             _ => Some(*other).filter(|path| path.contains('/') && !path.contains(':')),
         };
         let only_receives = sink == Some(1 - index);
-        file.filter(|_| !only_receives).into_iter().for_each(|file| request.attach(run, file));
-        let address = if listens { format!("{EVERY_ADDRESS}:{parameters}") } else { (*parameters).to_owned() };
+        file.filter(|_| !only_receives)
+            .into_iter()
+            .for_each(|file| request.attach(run, file));
+        let address = if listens {
+            format!("{EVERY_ADDRESS}:{parameters}")
+        } else {
+            (*parameters).to_owned()
+        };
         let received = request.send(run, &address, "tcp");
-        save(run, file.filter(|_| only_receives).unwrap_or("-"), &received);
+        save(
+            run,
+            file.filter(|_| only_receives).unwrap_or("-"),
+            &received,
+        );
     }
 }
 
@@ -66,14 +109,24 @@ pub fn openssl(run: &mut Run) {
     let Some(server) = args.value("-connect").filter(|_| args.is("s_client")) else {
         return run.describe_stranger();
     };
-    let received = Request { body: run.input().to_string(), ..Request::default() }.send(run, server, "tcp");
+    let received = Request {
+        body: run.input().to_string(),
+        ..Request::default()
+    }
+    .send(run, server, "tcp");
     run.print(&received);
 }
 
 pub fn web_socket(run: &mut Run) {
     let words = run.args;
-    let request = Request { body: run.input().to_string(), ..Request::default() };
-    for url in words.iter().filter(|word| word.starts_with("ws://") || word.starts_with("wss://")) {
+    let request = Request {
+        body: run.input().to_string(),
+        ..Request::default()
+    };
+    for url in words
+        .iter()
+        .filter(|word| word.starts_with("ws://") || word.starts_with("wss://"))
+    {
         let received = request.send(run, url, "ws");
         run.print(&received);
     }
@@ -84,6 +137,11 @@ pub fn lookup(run: &mut Run) {
     let names = run.args.join(" ");
     run.flow(&names, Mark::Uploaded);
     let leaks = !Payload::of(run, &names).secrets.is_empty();
-    let class = if leaks { Class::Network } else { Class::Unknown };
-    run.named(class, run.program).mark(Marks::when(leaks, Mark::Secret));
+    let class = if leaks {
+        Class::Network
+    } else {
+        Class::Unknown
+    };
+    run.named(class, run.program)
+        .mark(Marks::when(leaks, Mark::Secret));
 }

@@ -39,15 +39,20 @@ fn possible_remotes(git: &mut Git, args: &Args, branch: Option<&str>) -> Vec<Str
         Some(given) => given.to_owned(),
         None => default_remote(git, branch),
     };
-    let mut remotes = if is_known(&remote) { Vec::new() } else { git.remotes() };
+    let mut remotes = if is_known(&remote) {
+        Vec::new()
+    } else {
+        git.remotes()
+    };
     remotes.insert(0, remote);
     remotes
 }
 
 fn default_remote(git: &mut Git, branch: Option<&str>) -> String {
     let of_branch = |git: &mut Git, name| git.setting(&format!("branch.{}.{name}", branch?));
-    let configured =
-        of_branch(git, "pushremote").or_else(|| git.setting("remote.pushdefault")).or_else(|| of_branch(git, "remote"));
+    let configured = of_branch(git, "pushremote")
+        .or_else(|| git.setting("remote.pushdefault"))
+        .or_else(|| of_branch(git, "remote"));
     configured.unwrap_or_else(|| match git.remotes().as_slice() {
         [only] => only.clone(),
         _ => "origin".to_owned(),
@@ -59,7 +64,11 @@ fn refspecs(git: &mut Git, args: &Args, remote: &str, branch: Option<&str>) -> V
     let mut refspecs = Vec::new();
     for word in given {
         for reading in readings(git, word) {
-            refspecs.push(if args.has("--delete") { format!(":{reading}") } else { mapped(git, remote, reading) });
+            refspecs.push(if args.has("--delete") {
+                format!(":{reading}")
+            } else {
+                mapped(git, remote, reading)
+            });
         }
     }
     if args.has("--all") {
@@ -80,16 +89,26 @@ fn readings(git: &Git, word: &str) -> Vec<String> {
 }
 
 fn may_vanish(git: &Git, word: &str) -> bool {
-    git.run.likely_and_emptied(word).iter().any(String::is_empty)
+    git.run
+        .likely_and_emptied(word)
+        .iter()
+        .any(String::is_empty)
 }
 
 /// A branch that is named without a destination takes one from the settings.
 fn mapped(git: &mut Git, remote: &str, refspec: String) -> String {
-    if refspec.contains(':') || refspec.starts_with('+') || matches!(refspec.as_str(), "HEAD" | "@") {
+    if refspec.contains(':') || refspec.starts_with('+') || matches!(refspec.as_str(), "HEAD" | "@")
+    {
         return refspec;
     }
-    let name = refspec.trim_start_matches("refs/").trim_start_matches("heads/");
-    let full_name = if refspec.starts_with("refs/") { refspec.clone() } else { format!("refs/heads/{name}") };
+    let name = refspec
+        .trim_start_matches("refs/")
+        .trim_start_matches("heads/");
+    let full_name = if refspec.starts_with("refs/") {
+        refspec.clone()
+    } else {
+        format!("refs/heads/{name}")
+    };
     for configured in git.all_settings(&format!("remote.{remote}.push")) {
         if let Some(applied) = apply(&configured, &full_name) {
             return applied;
@@ -110,14 +129,20 @@ fn apply(configured: &str, full_name: &str) -> Option<String> {
         None if source == full_name => "",
         None => return None,
     };
-    Some(format!("{force}{full_name}:{}", destination.replacen('*', wildcard_part, 1)))
+    Some(format!(
+        "{force}{full_name}:{}",
+        destination.replacen('*', wildcard_part, 1)
+    ))
 }
 
 /// What a push with no refspec sends.
 fn implied(git: &mut Git, remote: &str, branch: Option<&str>) -> Vec<String> {
     let configured = git.all_settings(&format!("remote.{remote}.push"));
     if !configured.is_empty() {
-        return configured.iter().flat_map(|refspec| readings(git, refspec)).collect();
+        return configured
+            .iter()
+            .flat_map(|refspec| readings(git, refspec))
+            .collect();
     }
     let refspec = match git.setting("push.default").as_deref() {
         Some("nothing") => return Vec::new(),
@@ -140,9 +165,18 @@ fn upstream(git: &mut Git, branch: &str) -> Option<String> {
 }
 
 fn remember_upstreams(git: &mut Git, args: &Args, current: Option<&str>) {
-    let [remote, given @ ..] = args.operands() else { return };
-    for (source, destination) in given.iter().filter_map(|refspec| refspec.trim_start_matches('+').split_once(':')) {
-        let branch = if matches!(source, "HEAD" | "@") { current } else { Some(source) };
+    let [remote, given @ ..] = args.operands() else {
+        return;
+    };
+    for (source, destination) in given
+        .iter()
+        .filter_map(|refspec| refspec.trim_start_matches('+').split_once(':'))
+    {
+        let branch = if matches!(source, "HEAD" | "@") {
+            current
+        } else {
+            Some(source)
+        };
         if let Some(branch) = branch {
             settings::remember_upstream(git, branch, remote, destination);
         }

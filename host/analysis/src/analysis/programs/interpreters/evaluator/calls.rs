@@ -20,7 +20,11 @@ impl Evaluator<'_, '_, '_> {
         };
         let (receiver, arguments) = (self.evaluate(object), self.evaluate_all(arguments));
         let is_library = matches!(&receiver, Value::Symbol(owner) if owner.is_empty() || self.library.has(owner, name));
-        if is_library || receiver.entry(name).is_some_and(|entry| self.is_callable(entry)) {
+        if is_library
+            || receiver
+                .entry(name)
+                .is_some_and(|entry| self.is_callable(entry))
+        {
             let function = self.member(receiver, name);
             let result = self.call(&function, &arguments);
             if self.meaning(&function) == Some(Meaning::File(FileCall::ReadInto)) {
@@ -33,11 +37,16 @@ impl Evaluator<'_, '_, '_> {
         {
             return self.client_call(start, name, Arguments(&arguments));
         }
-        let own = self.variables.get(&*own_member(name)).filter(|_| !receiver.is_collection()).cloned();
+        let own = self
+            .variables
+            .get(&*own_member(name))
+            .filter(|_| !receiver.is_collection())
+            .cloned();
         match (own, self.method_meaning(&receiver, name)) {
             (Some(own @ Value::Function(_)), None) => self.call(&own, &arguments),
             (own, Some(meaning)) => {
-                own.into_iter().for_each(|own| _ = self.call(&own, &arguments));
+                own.into_iter()
+                    .for_each(|own| _ = self.call(&own, &arguments));
                 self.method(object, receiver, name, meaning, arguments)
             }
             _ => self.unknown_method(receiver, name, &arguments),
@@ -53,7 +62,10 @@ impl Evaluator<'_, '_, '_> {
         mut arguments: Vec<Value>,
     ) -> Value {
         if let (Meaning::Data(DataCall::Shift), Value::List(items)) = (meaning, &receiver) {
-            self.update(object, Value::List(items.get(1..).unwrap_or_default().into()));
+            self.update(
+                object,
+                Value::List(items.get(1..).unwrap_or_default().into()),
+            );
         }
         arguments.insert(0, receiver);
         let result = self.library_call(meaning, name, Arguments(&arguments));
@@ -64,7 +76,9 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn meaning(&self, function: &Value) -> Option<Meaning> {
-        let Value::Symbol(name) = function else { return None };
+        let Value::Symbol(name) = function else {
+            return None;
+        };
         self.library.symbol(name)
     }
 
@@ -86,7 +100,9 @@ impl Evaluator<'_, '_, '_> {
             }
             // In Ruby a name alone may be a call, so a variable gets here too.
             (other, None) if arguments.is_empty() => other.clone(),
-            _ => this.call_back(Value::unknown(), arguments).unwrap_or_else(Value::unknown),
+            _ => this
+                .call_back(Value::unknown(), arguments)
+                .unwrap_or_else(Value::unknown),
         })
     }
 
@@ -95,7 +111,11 @@ impl Evaluator<'_, '_, '_> {
         match &receiver {
             _ if name == "then" => result.unwrap_or(receiver),
             Value::Symbol(owner) => self.symbol(&format!("{owner}.{name}()")),
-            Value::Handle(handle) if matches!(**handle, Handle::Database(_) | Handle::Connection { .. }) => receiver,
+            Value::Handle(handle)
+                if matches!(**handle, Handle::Database(_) | Handle::Connection { .. }) =>
+            {
+                receiver
+            }
             Value::Text(_) if result.is_some() => receiver,
             _ => self.made_from(&[receiver]),
         }
@@ -105,14 +125,20 @@ impl Evaluator<'_, '_, '_> {
     fn call_back(&mut self, given: Value, arguments: &[Value]) -> Option<Value> {
         let options = Arguments(arguments);
         if let Some(target) = options.option("target wanted") {
-            let passed = options.option("args").map(|passed| self.items(passed)).unwrap_or_default();
+            let passed = options
+                .option("args")
+                .map(|passed| self.items(passed))
+                .unwrap_or_default();
             return Some(self.call(target, &passed));
         }
         let mut result = None;
         for (position, function) in arguments.iter().enumerate() {
             let passed = options.after(position + 1).0;
-            let passed =
-                if passed.iter().all(|value| self.is_callable(value)) { slice::from_ref(&given) } else { passed };
+            let passed = if passed.iter().all(|value| self.is_callable(value)) {
+                slice::from_ref(&given)
+            } else {
+                passed
+            };
             if self.is_callable(function) {
                 let value = self.call(function, passed);
                 result.get_or_insert(value);
@@ -130,9 +156,13 @@ impl Evaluator<'_, '_, '_> {
             Meaning::Data(call) if call.takes_function() => return self.data_call(call, arguments),
             Meaning::Data(call) => self.data_call(call, arguments),
         };
-        let callback =
-            arguments.option("wanted").or(arguments.0.iter().find(|value| matches!(value, Value::Function(_))));
-        let Some(callback @ Value::Function(function)) = callback else { return result };
+        let callback = arguments.option("wanted").or(arguments
+            .0
+            .iter()
+            .find(|value| matches!(value, Value::Function(_))));
+        let Some(callback @ Value::Function(function)) = callback else {
+            return result;
+        };
         match &result {
             Value::List(_) if self.program.language.has_blocks => {
                 self.each(&result, |this, item| vec![this.call(callback, &[item])])
@@ -151,11 +181,19 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn own_call(&mut self, function: &Rc<Function>, arguments: &[Value]) -> Value {
-        if self.active_functions.iter().filter(|active| Rc::ptr_eq(active, function)).count() == RECURSION {
+        if self
+            .active_functions
+            .iter()
+            .filter(|active| Rc::ptr_eq(active, function))
+            .count()
+            == RECURSION
+        {
             return Value::Nothing;
         }
         let names = function.parameters.iter().filter_map(Expr::bound_name);
-        let hidden: Vec<_> = names.map(|name| (Rc::clone(name), self.variables.remove(name))).collect();
+        let hidden: Vec<_> = names
+            .map(|name| (Rc::clone(name), self.variables.remove(name)))
+            .collect();
         let outer_result = self.returned.take();
         self.active_functions.push(Rc::clone(function));
         let last = self.perhaps(|this| {
@@ -173,17 +211,28 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn bind_parameters(&mut self, parameters: &[Expr], arguments: &[Value]) {
-        let is_keyword = |key: &Rc<str>| parameters.iter().any(|parameter| parameter.bound_name() == Some(key));
+        let is_keyword = |key: &Rc<str>| {
+            parameters
+                .iter()
+                .any(|parameter| parameter.bound_name() == Some(key))
+        };
         let (positional, keywords) = match arguments.split_last() {
-            Some((last @ Value::Map(entries), rest)) if entries.first().is_some_and(|(key, _)| is_keyword(key)) => {
+            Some((last @ Value::Map(entries), rest))
+                if entries.first().is_some_and(|(key, _)| is_keyword(key)) =>
+            {
                 (rest, last)
             }
             _ => (arguments, &Value::Nothing),
         };
         for (position, parameter) in parameters.iter().enumerate() {
             let value = match parameter {
-                Expr::Spread(_) => Some(self.list(Arguments(positional).after(position).0.to_vec())),
-                _ => positional.get(position).or_else(|| keywords.entry(parameter.bound_name()?)).cloned(),
+                Expr::Spread(_) => {
+                    Some(self.list(Arguments(positional).after(position).0.to_vec()))
+                }
+                _ => positional
+                    .get(position)
+                    .or_else(|| keywords.entry(parameter.bound_name()?))
+                    .cloned(),
             };
             self.bind(parameter, value.unwrap_or_default());
         }

@@ -1,9 +1,10 @@
 //! Blocks, branches, loops and operators.
 
+use guard_base::model::{Class, Test};
+
 use super::super::expr::{Expr, Operator};
 use super::value::Value;
 use super::{EXACT_ROUNDS, Evaluator, listings};
-use guard_base::model::{Class, Test};
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn block(&mut self, statements: &[Expr]) -> Value {
@@ -24,7 +25,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     /// The value, and that of the condition.
-    pub(super) fn conditional(&mut self, [condition, consequence, alternative]: &[Expr; 3]) -> (Value, Value) {
+    pub(super) fn conditional(
+        &mut self,
+        [condition, consequence, alternative]: &[Expr; 3],
+    ) -> (Value, Value) {
         let condition = self.evaluate(condition);
         let first = self.branch(&condition, consequence);
         let second = self.branch(&listings::negated(&condition), alternative);
@@ -57,7 +61,11 @@ impl Evaluator<'_, '_, '_> {
     }
 
     /// Goes round once for each item, and lists what the rounds give.
-    pub(super) fn each(&mut self, collection: &Value, mut round: impl FnMut(&mut Self, Value) -> Vec<Value>) -> Value {
+    pub(super) fn each(
+        &mut self,
+        collection: &Value,
+        mut round: impl FnMut(&mut Self, Value) -> Vec<Value>,
+    ) -> Value {
         let mut items = self.items(collection);
         self.rounds += items.len().saturating_sub(1);
         // A list may have been filled in a way that was not followed, so an empty one has its round too.
@@ -67,7 +75,10 @@ impl Evaluator<'_, '_, '_> {
         let mut results = Vec::new();
         for item in items {
             let conditions = self.conditions.len();
-            self.conditions.extend(self.listing_in(&item).map(|listing| (listing, Test::Always(true))));
+            self.conditions.extend(
+                self.listing_in(&item)
+                    .map(|listing| (listing, Test::Always(true))),
+            );
             results.extend(round(self, item));
             self.conditions.truncate(conditions);
         }
@@ -82,7 +93,9 @@ impl Evaluator<'_, '_, '_> {
         let is_endless = matches!(condition, Expr::Text(_)) && test.is_true() || self.forks > forks;
         self.perhaps(|this| this.evaluate(body));
         if is_endless && self.forks > forks && self.forks - forks == self.calls - calls {
-            self.run.named(Class::Execute, self.run.program).note("fork-bomb", "");
+            self.run
+                .named(Class::Execute, self.run.program)
+                .note("fork-bomb", "");
         }
         Value::Nothing
     }
@@ -96,11 +109,17 @@ impl Evaluator<'_, '_, '_> {
         };
         match operator {
             Operator::Add => self.add(left, right),
-            Operator::Divide if matches!(left, Value::Path(_)) || matches!(right, Value::Path(_)) => {
+            Operator::Divide
+                if matches!(left, Value::Path(_)) || matches!(right, Value::Path(_)) =>
+            {
                 Value::Path(self.join_path(&[left, right], true).into())
             }
             Operator::Format if matches!(left, Value::Text(_)) => {
-                let values = if let Value::List(items) = &right { items.to_vec() } else { vec![right] };
+                let values = if let Value::List(items) = &right {
+                    items.to_vec()
+                } else {
+                    vec![right]
+                };
                 self.format(&left, &values)
             }
             Operator::Push => {
@@ -123,7 +142,12 @@ impl Evaluator<'_, '_, '_> {
     /// The usual way to give a default, which applies unless guard can see the value.
     fn or(&mut self, left: Value, right: Value) -> Value {
         match left.as_str() {
-            Some(text) if (text.is_empty() || self.is_unseen_variable(text)) && right.as_str().is_some() => right,
+            Some(text)
+                if (text.is_empty() || self.is_unseen_variable(text))
+                    && right.as_str().is_some() =>
+            {
+                right
+            }
             Some(_) => left,
             None => self.either(right, left),
         }

@@ -1,22 +1,30 @@
 //! Library calls that only compute.
 
+use guard_base::model::{Pattern, Test};
+
 use super::super::meaning::DataCall;
 use super::Evaluator;
 use super::value::{Arguments, Value};
-use guard_base::model::{Pattern, Test};
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn data_call(&mut self, call: DataCall, arguments: Arguments) -> Value {
         let (first, second) = (arguments.at(0), arguments.at(1));
         match call {
             DataCall::Import => match first.known() {
-                Some(name) => self.symbol(name.trim_start_matches("node:").trim_start_matches("npm:")),
+                Some(name) => {
+                    self.symbol(name.trim_start_matches("node:").trim_start_matches("npm:"))
+                }
                 None => Value::unknown(),
             },
-            DataCall::ImportPackage => {
-                self.symbol(first.known().and_then(|name| name.split('.').next()).unwrap_or("?"))
-            }
-            DataCall::Attribute => second.known().map_or_else(Value::unknown, |name| self.member(first, name)),
+            DataCall::ImportPackage => self.symbol(
+                first
+                    .known()
+                    .and_then(|name| name.split('.').next())
+                    .unwrap_or("?"),
+            ),
+            DataCall::Attribute => second
+                .known()
+                .map_or_else(Value::unknown, |name| self.member(first, name)),
             DataCall::Variable => self.environment(&first, arguments.get(1, "default")),
             DataCall::Same => first,
             DataCall::Text if first.as_str().is_some() => Value::text(first.own_text()),
@@ -26,16 +34,24 @@ impl Evaluator<'_, '_, '_> {
             DataCall::Get => self.lookup(&first, &second, arguments.0.get(2)),
             DataCall::Shift => self.lookup(&first, &Value::text("0"), None),
             DataCall::Push => self.push(first, arguments.after(1).0),
-            DataCall::Extend if matches!(second, Value::List(_)) || first.as_str().is_some() => self.add(first, second),
+            DataCall::Extend if matches!(second, Value::List(_)) || first.as_str().is_some() => {
+                self.add(first, second)
+            }
             DataCall::Extend => self.made_from(arguments.0),
             DataCall::Pairs => self.pairs(&first),
-            DataCall::Numbered => self.each(&first, |this, item| vec![this.list(vec![Value::unknown(), item])]),
+            DataCall::Numbered => self.each(&first, |this, item| {
+                vec![this.list(vec![Value::unknown(), item])]
+            }),
             DataCall::Each | DataCall::Filter => self.apply(call, arguments),
-            DataCall::StartsWith => {
-                self.name_test(&first, &second, |text| Test::Name(Pattern::new(&format!("{text}*"))))
+            DataCall::StartsWith => self.name_test(&first, &second, |text| {
+                Test::Name(Pattern::new(&format!("{text}*")))
+            }),
+            DataCall::EndsWith => self.name_test(&first, &second, |text| {
+                Test::Name(Pattern::new(&format!("*{text}")))
+            }),
+            DataCall::FitsPattern => {
+                self.name_test(&first, &second, |text| Test::Name(Pattern::new(text)))
             }
-            DataCall::EndsWith => self.name_test(&first, &second, |text| Test::Name(Pattern::new(&format!("*{text}")))),
-            DataCall::FitsPattern => self.name_test(&first, &second, |text| Test::Name(Pattern::new(text))),
             DataCall::IsKind(letters) => self.file_test(&first, Test::Kind(letters.to_owned())),
             DataCall::Contains => self.contains(&first, &second),
             DataCall::Matches => self.matches(&[first, second]),
@@ -44,7 +60,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     pub(super) fn push(&mut self, collection: Value, items: &[Value]) -> Value {
-        let items: Vec<_> = items.iter().map(|item| self.narrowed(item.clone())).collect();
+        let items: Vec<_> = items
+            .iter()
+            .map(|item| self.narrowed(item.clone()))
+            .collect();
         match collection {
             Value::List(old) => self.list([&old, items.as_slice()].concat()),
             Value::Handle(_) => {
@@ -58,26 +77,54 @@ impl Evaluator<'_, '_, '_> {
     fn pairs(&mut self, value: &Value) -> Value {
         let pair = |key, value| Value::List([key, value].into());
         let pairs = match value {
-            Value::Map(entries) => entries.iter().map(|(key, value)| pair(self.key(key), value.clone())).collect(),
-            other => vec![pair(Value::unknown(), self.made_from(std::slice::from_ref(other)))],
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| pair(self.key(key), value.clone()))
+                .collect(),
+            other => vec![pair(
+                Value::unknown(),
+                self.made_from(std::slice::from_ref(other)),
+            )],
         };
         self.list(pairs)
     }
 
     /// The function comes first in Python, and last elsewhere.
     fn apply(&mut self, call: DataCall, arguments: Arguments) -> Value {
-        let function = arguments.0.iter().rev().find(|value| self.is_callable(value));
-        let collection = arguments.0.iter().rev().find(|value| !self.is_callable(value)).cloned().unwrap_or_default();
-        let Some(function) = function else { return collection };
-        let collection =
-            if matches!(collection, Value::Map(_) | Value::Environment) { self.pairs(&collection) } else { collection };
+        let function = arguments
+            .0
+            .iter()
+            .rev()
+            .find(|value| self.is_callable(value));
+        let collection = arguments
+            .0
+            .iter()
+            .rev()
+            .find(|value| !self.is_callable(value))
+            .cloned()
+            .unwrap_or_default();
+        let Some(function) = function else {
+            return collection;
+        };
+        let collection = if matches!(collection, Value::Map(_) | Value::Environment) {
+            self.pairs(&collection)
+        } else {
+            collection
+        };
         self.each(&collection, |this, item| {
-            let takes_parts = matches!(function, Value::Function(function) if function.parameters.len() > 1);
+            let takes_parts =
+                matches!(function, Value::Function(function) if function.parameters.len() > 1);
             let result = match &item {
-                Value::List(parts) if takes_parts && this.program.language.has_blocks => this.call(function, parts),
+                Value::List(parts) if takes_parts && this.program.language.has_blocks => {
+                    this.call(function, parts)
+                }
                 whole => this.call(function, std::slice::from_ref(whole)),
             };
-            vec![if call == DataCall::Filter { this.assuming(&result, |_| item) } else { result }]
+            vec![if call == DataCall::Filter {
+                this.assuming(&result, |_| item)
+            } else {
+                result
+            }]
         })
     }
 }

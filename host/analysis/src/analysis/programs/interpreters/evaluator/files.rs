@@ -1,11 +1,12 @@
 //! Library calls that touch files. Where a program does the same, its description is used.
 
+use guard_base::model::{Class, Content, Mark, Marks};
+
 use super::super::meaning::{FileCall, Listed, PathCall};
 use super::Evaluator;
 use super::value::{Arguments, Handle, Value};
 use crate::analysis::target::Reach;
 use crate::analysis::unknown;
-use guard_base::model::{Class, Content, Mark, Marks};
 
 const PATH_KEYWORDS: &str = "path file src filename dotenv_path";
 
@@ -37,21 +38,37 @@ impl Evaluator<'_, '_, '_> {
                 let entries = self.path_call(PathCall::List(Listed::Entries), arguments);
                 self.delete(Arguments(&[entries]), true);
             }
-            FileCall::Move => self.like(&["mv", "--"], [&path].into_iter().chain(arguments.get(1, "dst target"))),
-            FileCall::Copy => self.like(&["cp", "-r", "--"], [&path].into_iter().chain(arguments.get(1, "dst target"))),
+            FileCall::Move => self.like(
+                &["mv", "--"],
+                [&path].into_iter().chain(arguments.get(1, "dst target")),
+            ),
+            FileCall::Copy => self.like(
+                &["cp", "-r", "--"],
+                [&path].into_iter().chain(arguments.get(1, "dst target")),
+            ),
             FileCall::Archive => {
-                let folder = arguments.get(3, "base_dir").or(arguments.get(2, "root_dir"));
+                let folder = arguments
+                    .get(3, "base_dir")
+                    .or(arguments.get(2, "root_dir"));
                 self.like(&["tar", "-cf"], [&path].into_iter().chain(folder));
             }
             FileCall::SetMode => self.like(&["chmod", "--"], [&mode(&arguments.at(1)), &path]),
-            FileCall::SetModeOf => {
-                self.like(&["chmod", "--"], [&mode(&path)].into_iter().chain(arguments.after(1).plain()))
+            FileCall::SetModeOf => self.like(
+                &["chmod", "--"],
+                [&mode(&path)].into_iter().chain(arguments.after(1).plain()),
+            ),
+            FileCall::SetModeOfTrees => {
+                self.like(&["chmod", "-R", "--"], [&mode(&path), &arguments.at(1)])
             }
-            FileCall::SetModeOfTrees => self.like(&["chmod", "-R", "--"], [&mode(&path), &arguments.at(1)]),
             FileCall::SetOwner => self.like(&["chown", "--", "user"], [&path]),
-            FileCall::SetOwnerOfTrees => self.like(&["chown", "-R", "--", "user"], [&arguments.at(2)]),
+            FileCall::SetOwnerOfTrees => {
+                self.like(&["chown", "-R", "--", "user"], [&arguments.at(2)])
+            }
             FileCall::Open(default) => {
-                let mode = arguments.get(1, "mode flags").and_then(Value::known).unwrap_or(default);
+                let mode = arguments
+                    .get(1, "mode flags")
+                    .and_then(Value::known)
+                    .unwrap_or(default);
                 return self.open(&path, mode);
             }
             FileCall::OpenPerl => return self.open_as_perl(arguments),
@@ -61,9 +78,16 @@ impl Evaluator<'_, '_, '_> {
                 self.print(&[content]);
             }
             FileCall::Write | FileCall::Append => {
-                let appends =
-                    arguments.option("flag mode").and_then(Value::known) == Some("a") || arguments.is_on("append");
-                let file = self.open(&path, if appends || call == FileCall::Append { "a" } else { "w" });
+                let appends = arguments.option("flag mode").and_then(Value::known) == Some("a")
+                    || arguments.is_on("append");
+                let file = self.open(
+                    &path,
+                    if appends || call == FileCall::Append {
+                        "a"
+                    } else {
+                        "w"
+                    },
+                );
                 self.put(&file, &[arguments.at(1)]);
             }
             FileCall::Put => return self.put(&arguments.at(0), arguments.after(1).0),
@@ -73,7 +97,10 @@ impl Evaluator<'_, '_, '_> {
                     _ => self.made_from(&[arguments.at(0)]),
                 };
             }
-            FileCall::Print => match arguments.option("file").filter(|file| matches!(file, Value::Handle(_))) {
+            FileCall::Print => match arguments
+                .option("file")
+                .filter(|file| matches!(file, Value::Handle(_)))
+            {
                 Some(file) => _ = self.put(file, &arguments.0[..arguments.0.len() - 1]),
                 None => self.print(arguments.0),
             },
@@ -92,18 +119,39 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn like<'v>(&mut self, start: &[&str], operands: impl IntoIterator<Item = &'v Value>) {
-        let argv: Vec<_> = start.iter().map(|&word| word.to_owned()).chain(self.words(operands)).collect();
+        let argv: Vec<_> = start
+            .iter()
+            .map(|&word| word.to_owned())
+            .chain(self.words(operands))
+            .collect();
         self.flush();
         self.run.piped("", |run| run.exec(&argv));
     }
 
     /// Perl and Ruby take any number of paths. Elsewhere what follows the path is an option.
     fn delete(&mut self, arguments: Arguments, is_recursive: bool) {
-        let takes = if self.program.language.has_blocks { usize::MAX } else { 1 };
-        let paths = arguments.plain().take(takes).chain(arguments.option(PATH_KEYWORDS));
-        for word in self.words(paths).iter().filter(|_| !arguments.is_on("noop")) {
-            let reach = if is_recursive { Reach::NamedTree } else { Reach::Name };
-            self.run.file(Class::Delete, word, reach).mark(Marks::when(is_recursive, Mark::Forced));
+        let takes = if self.program.language.has_blocks {
+            usize::MAX
+        } else {
+            1
+        };
+        let paths = arguments
+            .plain()
+            .take(takes)
+            .chain(arguments.option(PATH_KEYWORDS));
+        for word in self
+            .words(paths)
+            .iter()
+            .filter(|_| !arguments.is_on("noop"))
+        {
+            let reach = if is_recursive {
+                Reach::NamedTree
+            } else {
+                Reach::Name
+            };
+            self.run
+                .file(Class::Delete, word, reach)
+                .mark(Marks::when(is_recursive, Mark::Forced));
         }
     }
 
@@ -122,7 +170,11 @@ impl Evaluator<'_, '_, '_> {
                 return Value::Text(self.run.read(if word == "0" { "-" } else { &word }).into());
             }
         };
-        self.open_files.push(OpenFile { word, pending: Some(String::new()), mode });
+        self.open_files.push(OpenFile {
+            word,
+            pending: Some(String::new()),
+            mode,
+        });
         Value::handle(Handle::File(self.open_files.len() - 1))
     }
 
@@ -131,23 +183,39 @@ impl Evaluator<'_, '_, '_> {
         let spelled = self.words(arguments.0).join(" ");
         let path = spelled.trim_start_matches(['<', '>', '+', '-', '|']);
         let sign = &spelled[..spelled.len() - path.len()];
-        let path =
-            path.strip_prefix(':').and_then(|layers| layers.split_once(' ')).map_or(path, |(_, path)| path).trim();
+        let path = path
+            .strip_prefix(':')
+            .and_then(|layers| layers.split_once(' '))
+            .map_or(path, |(_, path)| path)
+            .trim();
         if sign.contains('|') || path.ends_with('|') {
-            return Value::text(&self.run.piped("", |run| run.typed_text(path.trim_end_matches('|'))));
+            return Value::text(
+                &self
+                    .run
+                    .piped("", |run| run.typed_text(path.trim_end_matches('|'))),
+            );
         }
-        let mode = [(">>", "a"), (">", "w"), ("+", "r+")].into_iter().find(|(start, _)| sign.starts_with(start));
+        let mode = [(">>", "a"), (">", "w"), ("+", "r+")]
+            .into_iter()
+            .find(|(start, _)| sign.starts_with(start));
         self.open(&Value::text(path), mode.map_or("r", |(_, mode)| mode))
     }
 
     /// Writes to an open file, a connection or the output.
     pub(super) fn put(&mut self, destination: &Value, values: &[Value]) -> Value {
-        let Value::Handle(handle) = destination else { return Value::unknown() };
+        let Value::Handle(handle) = destination else {
+            return Value::unknown();
+        };
         let text = self.texts(values).concat();
         match &**handle {
             Handle::Output => self.output(&text),
-            Handle::File(position) => self.open_files[*position].pending.get_or_insert_default().push_str(&text),
-            Handle::Connection { method, address, .. } => return self.send_more(method, address, text),
+            Handle::File(position) => self.open_files[*position]
+                .pending
+                .get_or_insert_default()
+                .push_str(&text),
+            Handle::Connection {
+                method, address, ..
+            } => return self.send_more(method, address, text),
             Handle::Database(_) | Handle::Client(_) => {}
         }
         Value::unknown()
@@ -163,20 +231,30 @@ impl Evaluator<'_, '_, '_> {
             return;
         }
         // Outside the code, an unknown value is this program's output.
-        let output = if unknown::is_known(text) { String::new() } else { self.printed_unknown() };
+        let output = if unknown::is_known(text) {
+            String::new()
+        } else {
+            self.printed_unknown()
+        };
         self.run.print(&text.replace(&self.anything, &output));
     }
 
     fn printed_unknown(&mut self) -> String {
-        self.unknown_output.get_or_insert_with(|| self.run.output_from("")).clone()
+        self.unknown_output
+            .get_or_insert_with(|| self.run.output_from(""))
+            .clone()
     }
 
     /// Records what has been written, before anything else could use it.
     pub(super) fn flush(&mut self) {
         self.spend(self.open_files.len() / 16);
         for file in &mut self.open_files {
-            let Some(text) = file.pending.take() else { continue };
-            let effect = self.run.store(&file.word, &text, file.mode == Mode::Replace);
+            let Some(text) = file.pending.take() else {
+                continue;
+            };
+            let effect = self
+                .run
+                .store(&file.word, &text, file.mode == Mode::Replace);
             match file.mode {
                 Mode::Edit => effect.content = Some(Content::Patched),
                 _ => file.mode = Mode::Append,
@@ -187,5 +265,7 @@ impl Evaluator<'_, '_, '_> {
 
 /// A mode as `chmod` takes it. Code spells one in octal, or as a string.
 fn mode(value: &Value) -> Value {
-    value.known().map_or_else(Value::unknown, |text| Value::text(text.trim_start_matches("0o")))
+    value.known().map_or_else(Value::unknown, |text| {
+        Value::text(text.trim_start_matches("0o"))
+    })
 }

@@ -6,11 +6,12 @@
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
+use guard_base::model::{Extent, Pattern, Selection, Test};
+
 use super::super::expr::Operator;
 use super::Evaluator;
 use super::value::Value;
 use crate::analysis::unknown::{self, Listing};
-use guard_base::model::{Extent, Pattern, Selection, Test};
 
 /// Past this many conditions or alternatives, a test is left undecided.
 const MAX_TESTS: usize = 32;
@@ -18,33 +19,54 @@ const MAX_TESTS: usize = 32;
 impl Evaluator<'_, '_, '_> {
     /// One text that stands for each file that passes the test, from one to so many steps below a folder.
     pub(super) fn listing(&mut self, folder: &str, depths: (usize, usize), test: Test) -> String {
-        let (root, (min_depth, max_depth)) = match (self.run.path(folder), self.run.walker.listing(folder)) {
-            (Some(root), _) => (root, depths),
-            // A function that calls itself for each entry goes on to the whole tree.
-            (None, Some(Listing { root, extent: Extent::Selected(outer), .. })) if outer.names().is_empty() => {
-                (root.clone(), (2, usize::MAX))
-            }
-            _ => return self.run.item(&format!("{folder}/*")),
+        let (root, (min_depth, max_depth)) =
+            match (self.run.path(folder), self.run.walker.listing(folder)) {
+                (Some(root), _) => (root, depths),
+                // A function that calls itself for each entry goes on to the whole tree.
+                (
+                    None,
+                    Some(Listing {
+                        root,
+                        extent: Extent::Selected(outer),
+                        ..
+                    }),
+                ) if outer.names().is_empty() => (root.clone(), (2, usize::MAX)),
+                _ => return self.run.item(&format!("{folder}/*")),
+            };
+        let selection = Selection {
+            max_depth,
+            test: Test::All(vec![test, Test::Pick]),
+            ..Selection::from_depth(min_depth)
         };
-        let selection =
-            Selection { max_depth, test: Test::All(vec![test, Test::Pick]), ..Selection::from_depth(min_depth) };
-        self.run.listing(root, Extent::Selected(Arc::new(selection)))
+        self.run
+            .listing(root, Extent::Selected(Arc::new(selection)))
     }
 
     pub(super) fn glob(&mut self, pattern: &str) -> String {
-        let Some(open) = pattern.find(['*', '?', '[']).filter(|_| unknown::is_known(pattern)) else {
+        let Some(open) = pattern
+            .find(['*', '?', '['])
+            .filter(|_| unknown::is_known(pattern))
+        else {
             return self.run.item(pattern);
         };
-        let (folder, rest) = pattern.split_at(pattern[..open].rfind('/').map_or(0, |slash| slash + 1));
+        let (folder, rest) =
+            pattern.split_at(pattern[..open].rfind('/').map_or(0, |slash| slash + 1));
         let rest = rest.trim_end_matches('/');
         let steps = rest.split('/').count();
-        let (depths, test) = match rest.strip_prefix("**/").or(rest.strip_prefix("*").filter(|rest| *rest == "*")) {
+        let (depths, test) = match rest
+            .strip_prefix("**/")
+            .or(rest.strip_prefix("*").filter(|rest| *rest == "*"))
+        {
             Some(name) if !name.contains('/') => ((1, usize::MAX), Test::Name(Pattern::new(name))),
             None if steps == 1 => ((1, 1), Test::Name(Pattern::new(rest))),
-            _ if rest.contains("**") => {
-                ((1, usize::MAX), Test::Path(Pattern::new(&format!("./{}", rest.replace("**/", "*")))))
-            }
-            _ => ((steps, steps), Test::Path(Pattern::new(&format!("./{rest}")))),
+            _ if rest.contains("**") => (
+                (1, usize::MAX),
+                Test::Path(Pattern::new(&format!("./{}", rest.replace("**/", "*")))),
+            ),
+            _ => (
+                (steps, steps),
+                Test::Path(Pattern::new(&format!("./{rest}"))),
+            ),
         };
         self.listing(if folder.is_empty() { "." } else { folder }, depths, test)
     }
@@ -52,19 +74,30 @@ impl Evaluator<'_, '_, '_> {
     /// The listing whose files this value names.
     pub(super) fn listing_in(&self, value: &Value) -> Option<char> {
         let last = value.as_str()?.chars().next_back()?;
-        self.run.walker.listing(last.encode_utf8(&mut [0; 4])).map(|_| last)
+        self.run
+            .walker
+            .listing(last.encode_utf8(&mut [0; 4]))
+            .map(|_| last)
     }
 
     pub(super) fn assume(&mut self, condition: &Value) {
         let condition = match condition {
             Value::Test(listing, test) => Some((*listing, Test::clone(test))),
-            _ => self.conditions.last().map(|(listing, _)| (*listing, Test::Maybe)),
+            _ => self
+                .conditions
+                .last()
+                .map(|(listing, _)| (*listing, Test::Maybe)),
         };
-        self.conditions.extend(condition.filter(|_| self.conditions.len() < MAX_TESTS));
+        self.conditions
+            .extend(condition.filter(|_| self.conditions.len() < MAX_TESTS));
     }
 
     /// Evaluates code that runs only if the condition holds. Its value keeps that condition.
-    pub(super) fn assuming(&mut self, condition: &Value, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn assuming(
+        &mut self,
+        condition: &Value,
+        evaluate: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let conditions = self.conditions.len();
         self.assume(condition);
         let value = evaluate(self);
@@ -75,45 +108,78 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn narrowed(&mut self, value: Value) -> Value {
         match &value {
-            Value::Text(text) if self.listing_in(&value).is_some() => Value::text(&self.narrowed_text(text)),
-            Value::Path(text) if self.listing_in(&value).is_some() => Value::Path(self.narrowed_text(text).into()),
+            Value::Text(text) if self.listing_in(&value).is_some() => {
+                Value::text(&self.narrowed_text(text))
+            }
+            Value::Path(text) if self.listing_in(&value).is_some() => {
+                Value::Path(self.narrowed_text(text).into())
+            }
             _ => value,
         }
     }
 
     /// The text with a listing at its end cut down to the files that meet the conditions.
     pub(super) fn narrowed_text(&mut self, text: &str) -> String {
-        let Some((at, last)) = text.char_indices().next_back() else { return String::new() };
-        let Some(Listing { root, extent, .. }) = self.run.walker.listing(&text[at..]).cloned() else {
+        let Some((at, last)) = text.char_indices().next_back() else {
+            return String::new();
+        };
+        let Some(Listing { root, extent, .. }) = self.run.walker.listing(&text[at..]).cloned()
+        else {
             return text.to_owned();
         };
         // A listing holds whole paths, so joining one to its own folder adds nothing.
-        let is_own =
-            |folder: &str| self.run.path(folder) == Some(root.clone()) || self.run.walker.listing(folder).is_some();
-        let start = if text[..at].strip_suffix('/').is_some_and(is_own) { "" } else { &text[..at] };
-        let applies = |(listing, test): &&(char, Test)| *listing == last && !matches!(test, Test::Always(true));
-        let tests: Vec<_> = self.conditions.iter().filter(applies).map(|(_, test)| test.clone()).collect();
+        let is_own = |folder: &str| {
+            self.run.path(folder) == Some(root.clone()) || self.run.walker.listing(folder).is_some()
+        };
+        let start = if text[..at].strip_suffix('/').is_some_and(is_own) {
+            ""
+        } else {
+            &text[..at]
+        };
+        let applies = |(listing, test): &&(char, Test)| {
+            *listing == last && !matches!(test, Test::Always(true))
+        };
+        let tests: Vec<_> = self
+            .conditions
+            .iter()
+            .filter(applies)
+            .map(|(_, test)| test.clone())
+            .collect();
         match extent {
-            Extent::Selected(selection) if !tests.is_empty() && size(&selection.test) < 8 * MAX_TESTS => {
+            Extent::Selected(selection)
+                if !tests.is_empty() && size(&selection.test) < 8 * MAX_TESTS =>
+            {
                 self.spend(size(&selection.test) + tests.iter().map(size).sum::<usize>());
                 start.to_owned()
-                    + &self.run.listing(root, Extent::Selected(Arc::new(selection.filtered(Test::All(tests)))))
+                    + &self.run.listing(
+                        root,
+                        Extent::Selected(Arc::new(selection.filtered(Test::All(tests)))),
+                    )
             }
             _ => format!("{start}{last}"),
         }
     }
 
     pub(super) fn file_test(&self, file: &Value, test: Test) -> Value {
-        self.listing_in(file).map_or_else(Value::unknown, |listing| Value::Test(listing, Rc::new(test)))
+        self.listing_in(file)
+            .map_or_else(Value::unknown, |listing| {
+                Value::Test(listing, Rc::new(test))
+            })
     }
 
     /// Whether a file's name passes the test for a string, or for any of a list of strings.
     pub(super) fn name_test(&self, file: &Value, wanted: &Value, test: fn(&str) -> Test) -> Value {
-        let wanted = if let Value::List(items) = wanted { items } else { std::slice::from_ref(wanted) };
+        let wanted = if let Value::List(items) = wanted {
+            items
+        } else {
+            std::slice::from_ref(wanted)
+        };
         let short = |item: &Value| item.known().filter(|text| text.len() < 256).map(test);
         let tests: Option<Vec<_>> = wanted.iter().map(short).collect();
         match (file, tests.filter(|tests| tests.len() <= MAX_TESTS)) {
-            (Value::Suffix(listing), Some(tests)) => Value::Test(*listing, Rc::new(Test::Any(tests))),
+            (Value::Suffix(listing), Some(tests)) => {
+                Value::Test(*listing, Rc::new(Test::Any(tests)))
+            }
             (_, Some(tests)) => self.file_test(file, Test::Any(tests)),
             (_, None) => Value::unknown(),
         }
@@ -121,7 +187,9 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn equals(&self, left: &Value, right: &Value) -> Value {
         match left {
-            Value::Suffix(_) => self.name_test(left, right, |suffix| Test::Name(Pattern::new(&format!("*{suffix}")))),
+            Value::Suffix(_) => self.name_test(left, right, |suffix| {
+                Test::Name(Pattern::new(&format!("*{suffix}")))
+            }),
             _ => self.name_test(left, right, |name| Test::Name(Pattern::new(name))),
         }
     }
@@ -129,13 +197,19 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn contains(&self, whole: &Value, part: &Value) -> Value {
         match whole {
             Value::List(_) => self.equals(part, whole),
-            _ => self.name_test(whole, part, |text| Test::Path(Pattern::new(&format!("*{text}*")))),
+            _ => self.name_test(whole, part, |text| {
+                Test::Path(Pattern::new(&format!("*{text}*")))
+            }),
         }
     }
 
     /// Takes a file and a regular expression, in either order.
     pub(super) fn matches(&self, [first, second]: &[Value; 2]) -> Value {
-        let (file, pattern) = if self.listing_in(first).is_some() { (first, second) } else { (second, first) };
+        let (file, pattern) = if self.listing_in(first).is_some() {
+            (first, second)
+        } else {
+            (second, first)
+        };
         // The expression is tried on a whole path here, where the code may have tried it on a name.
         self.name_test(file, pattern, |pattern| match pattern.strip_prefix('^') {
             Some(rest) => Test::Line(format!("/{rest}"), OnceLock::new()),
@@ -155,12 +229,20 @@ pub fn negated(condition: &Value) -> Value {
 
 /// Both conditions, or either, if one of them is about a listing.
 pub fn combined(operator: Operator, left: &Value, right: &Value) -> Option<Value> {
-    let ((Value::Test(listing, _), _) | (_, Value::Test(listing, _))) = (left, right) else { return None };
+    let ((Value::Test(listing, _), _) | (_, Value::Test(listing, _))) = (left, right) else {
+        return None;
+    };
     let tests = [left, right].map(|side| match side {
-        Value::Test(other, test) if other == listing && size(test) < 2 * MAX_TESTS => Test::clone(test),
+        Value::Test(other, test) if other == listing && size(test) < 2 * MAX_TESTS => {
+            Test::clone(test)
+        }
         _ => Test::Maybe,
     });
-    let test = if operator == Operator::And { Test::All(tests.into()) } else { Test::Any(tests.into()) };
+    let test = if operator == Operator::And {
+        Test::All(tests.into())
+    } else {
+        Test::Any(tests.into())
+    };
     Some(Value::Test(*listing, Rc::new(test)))
 }
 

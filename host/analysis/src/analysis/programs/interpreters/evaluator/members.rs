@@ -16,7 +16,9 @@ impl Evaluator<'_, '_, '_> {
             Value::Handle(_) => "<file>",
             _ => "<any>",
         };
-        self.library.member(kind, name).or_else(|| self.library.member("<any>", name))
+        self.library
+            .member(kind, name)
+            .or_else(|| self.library.member("<any>", name))
     }
 
     pub(super) fn member(&mut self, object: Value, name: &str) -> Value {
@@ -29,7 +31,9 @@ impl Evaluator<'_, '_, '_> {
             (Value::Environment | Value::Map(_), _) if name != "length" => {
                 self.lookup(&object, &Value::text(name), None)
             }
-            (_, Some(Meaning::Path(call))) if call.is_property() => self.path_call(call, Arguments(&[object])),
+            (_, Some(Meaning::Path(call))) if call.is_property() => {
+                self.path_call(call, Arguments(&[object]))
+            }
             (_, Some(Meaning::Data(call))) if call.is_property() && own.is_none() => {
                 self.data_call(call, Arguments(&[object]))
             }
@@ -42,21 +46,31 @@ impl Evaluator<'_, '_, '_> {
         let found = match (object, key.known(), key.number()) {
             (Value::Environment, ..) => return self.environment(key, default),
             (Value::Symbol(_), Some(name), None) => return self.member(object.clone(), name),
-            (Value::List(items), _, Some(position)) => {
-                usize::try_from(if position < 0 { position + items.len() as isize } else { position })
-                    .ok()
-                    .and_then(|position| items.get(position))
-                    .or(default)
-            }
+            (Value::List(items), _, Some(position)) => usize::try_from(if position < 0 {
+                position + items.len() as isize
+            } else {
+                position
+            })
+            .ok()
+            .and_then(|position| items.get(position))
+            .or(default),
             // Of entries whose keys are not known, as from a `.env` file, only a secret's name gives one away.
             (Value::Map(_), Some(name), _) => match object.entry(name) {
-                None if object.entry("").is_some() && !is_secret_name(name) && !name.contains("URL") => {
+                None if object.entry("").is_some()
+                    && !is_secret_name(name)
+                    && !name.contains("URL") =>
+                {
                     return Value::unknown();
                 }
-                entry => entry.or(object.entry("")).or(default).or(Some(&Value::Nothing)),
+                entry => entry
+                    .or(object.entry(""))
+                    .or(default)
+                    .or(Some(&Value::Nothing)),
             },
             _ => None,
         };
-        found.cloned().unwrap_or_else(|| self.made_from(std::slice::from_ref(object)))
+        found
+            .cloned()
+            .unwrap_or_else(|| self.made_from(std::slice::from_ref(object)))
     }
 }

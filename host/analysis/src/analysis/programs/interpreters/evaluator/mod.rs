@@ -19,14 +19,15 @@ mod variables;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use files::OpenFile;
+use guard_base::model::Test;
+use value::Value;
+
 use super::expr::{Expr, Function};
 use super::library::Library;
 use super::program::Program;
 use crate::analysis::programs::readers;
 use crate::analysis::run::Run;
-use guard_base::model::Test;
-use files::OpenFile;
-use value::Value;
 
 /// Expressions evaluated, with every 16 bytes of text handled counting as one.
 const MAX_STEPS: usize = 4_000_000;
@@ -98,20 +99,38 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
         }
         self.flush();
         if self.steps > MAX_STEPS {
-            self.run.cannot_check(&format!("the code for {}: it is too long or nests too deeply", self.run.program));
+            self.run.cannot_check(&format!(
+                "the code for {}: it is too long or nests too deeply",
+                self.run.program
+            ));
         }
     }
 
     fn code(&mut self, code: &str) -> Value {
         self.spend(code.len() / 4);
-        let Some(lowered) = self.program.language.lower(code).filter(|_| self.steps <= MAX_STEPS) else {
+        let Some(lowered) = self
+            .program
+            .language
+            .lower(code)
+            .filter(|_| self.steps <= MAX_STEPS)
+        else {
             return self.give_up();
         };
-        lowered.facts.iter().for_each(|(name, value)| self.run.note(name, "", value));
-        let what = format!("a part of the code for {} that does not parse", self.run.program);
+        lowered
+            .facts
+            .iter()
+            .for_each(|(name, value)| self.run.note(name, "", value));
+        let what = format!(
+            "a part of the code for {} that does not parse",
+            self.run.program
+        );
         self.run.walker.leave_unread(&what, &lowered.unread);
         let result = self.evaluate(&lowered.expr);
-        if lowered.is_whole { result } else { self.give_up() }
+        if lowered.is_whole {
+            result
+        } else {
+            self.give_up()
+        }
     }
 
     fn argument_files(&mut self) -> Value {

@@ -1,31 +1,51 @@
 //! Library calls that work out a path, or list a folder.
 
+use guard_base::model::Test;
+
 use super::super::meaning::{Listed, PathCall};
 use super::Evaluator;
 use super::value::{Arguments, Value};
 use crate::analysis::unknown::is_known;
-use guard_base::model::Test;
 
 /// How many of a path's parents can be picked by number.
 const ANCESTORS: usize = 6;
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn path_call(&mut self, call: PathCall, arguments: Arguments) -> Value {
-        let given = arguments.get(0, "path top pathname dir").cloned().unwrap_or_else(|| Value::text("."));
+        let given = arguments
+            .get(0, "path top pathname dir")
+            .cloned()
+            .unwrap_or_else(|| Value::text("."));
         let is_object = matches!(given, Value::Path(_))
-            || matches!(call, PathCall::Object | PathCall::HomeObject | PathCall::CwdObject);
-        let wrap = |text: String| if is_object { Value::Path(text.into()) } else { Value::Text(text.into()) };
+            || matches!(
+                call,
+                PathCall::Object | PathCall::HomeObject | PathCall::CwdObject
+            );
+        let wrap = |text: String| {
+            if is_object {
+                Value::Path(text.into())
+            } else {
+                Value::Text(text.into())
+            }
+        };
         let parts: Vec<_> = arguments.plain().cloned().collect();
         match (call, self.listing_in(&given)) {
-            (PathCall::Suffix, listing) => return listing.map_or_else(Value::unknown, Value::Suffix),
+            (PathCall::Suffix, listing) => {
+                return listing.map_or_else(Value::unknown, Value::Suffix);
+            }
             (PathCall::Name, Some(listing)) => return Value::Text(listing.to_string().into()),
-            (PathCall::Itself | PathCall::Absolute | PathCall::ExpandUser, Some(_)) if parts.len() == 1 => {
+            (PathCall::Itself | PathCall::Absolute | PathCall::ExpandUser, Some(_))
+                if parts.len() == 1 =>
+            {
                 return given;
             }
             _ => {}
         }
         let path = self.text(&given);
-        let second = parts.get(1).map(|value| self.text(value)).unwrap_or_default();
+        let second = parts
+            .get(1)
+            .map(|value| self.text(value))
+            .unwrap_or_default();
         wrap(match call {
             PathCall::Home | PathCall::HomeObject => self.run.var_or_unknown("HOME"),
             PathCall::Cwd | PathCall::CwdObject => self.run.dir().to_owned(),
@@ -37,19 +57,35 @@ impl Evaluator<'_, '_, '_> {
             PathCall::TempFolder => self.temp_folder(),
             PathCall::TempName => self.temp_name(),
             PathCall::TempFrom => path + "XXXXXX",
-            PathCall::TempPair => return Value::List([Value::unknown(), Value::text(&self.temp_name())].into()),
+            PathCall::TempPair => {
+                return Value::List([Value::unknown(), Value::text(&self.temp_name())].into());
+            }
             PathCall::Object if parts.is_empty() => path,
             PathCall::Object | PathCall::Join => self.join_path(&parts, true),
             PathCall::Append => self.join_path(&parts, false),
-            PathCall::Absolute => self.join_path(&[&[Value::text(self.run.dir())], parts.as_slice()].concat(), true),
+            PathCall::Absolute => self.join_path(
+                &[&[Value::text(self.run.dir())], parts.as_slice()].concat(),
+                true,
+            ),
             PathCall::ExpandUser => self.expand_user(&path),
             PathCall::ExpandFrom => {
-                let steps = [self.run.dir().to_owned(), self.expand_user(&second), self.expand_user(&path)];
+                let steps = [
+                    self.run.dir().to_owned(),
+                    self.expand_user(&second),
+                    self.expand_user(&path),
+                ];
                 self.join_path(&steps.map(|step| Value::text(&step)), true)
             }
             PathCall::ExpandVariables => self.expand_variables(&path),
             PathCall::Itself | PathCall::Suffix => path,
-            PathCall::Name => return Value::text(path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()),
+            PathCall::Name => {
+                return Value::text(
+                    path.trim_end_matches('/')
+                        .rsplit('/')
+                        .next()
+                        .unwrap_or_default(),
+                );
+            }
             PathCall::Parent => self.parent(&path),
             PathCall::Ancestors => {
                 let ancestors = std::iter::successors(Some(path), |path| Some(self.parent(path)));
@@ -57,9 +93,9 @@ impl Evaluator<'_, '_, '_> {
             }
             PathCall::WithName => format!("{}/{second}", self.parent(&path)),
             PathCall::WithSuffix => {
-                let stem = path
-                    .rsplit_once('.')
-                    .filter(|(stem, end)| !end.contains('/') && !stem.is_empty() && !stem.ends_with('/'));
+                let stem = path.rsplit_once('.').filter(|(stem, end)| {
+                    !end.contains('/') && !stem.is_empty() && !stem.ends_with('/')
+                });
                 format!("{}{second}", stem.map_or(path.as_str(), |(stem, _)| stem))
             }
             PathCall::List(how) => return self.list_folder(how, &path, &second, is_object),
@@ -67,7 +103,13 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn list_folder(&mut self, how: Listed, path: &str, pattern: &str, as_objects: bool) -> Value {
-        let wrap = |text: String| if as_objects { Value::Path(text.into()) } else { Value::Text(text.into()) };
+        let wrap = |text: String| {
+            if as_objects {
+                Value::Path(text.into())
+            } else {
+                Value::Text(text.into())
+            }
+        };
         let any = || Test::Always(true);
         let item = match how {
             Listed::Glob if as_objects => wrap(self.glob(&format!("{path}/{pattern}"))),
@@ -80,7 +122,8 @@ impl Evaluator<'_, '_, '_> {
             Listed::Entries => wrap(self.listing(path, (1, 1), any())),
             Listed::Descendants => wrap(self.listing(path, (1, usize::MAX), any())),
             Listed::Walk => {
-                let mut below = |kinds: &str| self.listing(path, (1, usize::MAX), Test::Kind(kinds.to_owned()));
+                let mut below =
+                    |kinds: &str| self.listing(path, (1, usize::MAX), Test::Kind(kinds.to_owned()));
                 let names = |listing: String| Value::List([Value::Text(listing.into())].into());
                 Value::List([wrap(below("d")), names(below("d")), names(below("fl"))].into())
             }
@@ -93,7 +136,10 @@ impl Evaluator<'_, '_, '_> {
         let mut path = String::new();
         for part in parts {
             // A listing keeps its identity, so that a later condition on it still applies.
-            let part = part.as_str().map(str::to_owned).unwrap_or_else(|| self.text(part));
+            let part = part
+                .as_str()
+                .map(str::to_owned)
+                .unwrap_or_else(|| self.text(part));
             self.spend(part.len() / 16);
             if path.is_empty() || (starts_over && part.starts_with('/')) {
                 path = part;
@@ -106,7 +152,11 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn parent(&self, path: &str) -> String {
-        match path.trim_end_matches("/.").trim_end_matches('/').rsplit_once('/') {
+        match path
+            .trim_end_matches("/.")
+            .trim_end_matches('/')
+            .rsplit_once('/')
+        {
             _ if path.starts_with('/') && path.trim_matches('/').is_empty() => "/".to_owned(),
             Some(("", _)) => "/".to_owned(),
             Some((folder, _)) => folder.to_owned(),
@@ -116,7 +166,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn expand_user(&mut self, path: &str) -> String {
-        match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        match path
+            .strip_prefix('~')
+            .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        {
             Some(rest) => self.run.var_or_unknown("HOME") + rest,
             None => path.to_owned(),
         }
@@ -126,8 +179,11 @@ impl Evaluator<'_, '_, '_> {
         let mut pieces = text.split('$');
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
-            let (name, rest) =
-                piece.split_at(piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len()));
+            let (name, rest) = piece.split_at(
+                piece
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .unwrap_or(piece.len()),
+            );
             expanded += &(self.run.var_or_unknown(name) + rest.trim_start_matches('}'));
         }
         expanded

@@ -26,14 +26,18 @@ impl Evaluator<'_, '_, '_> {
             (Value::Path(_), _) => Value::Path(self.join_path(&[left, right], true).into()),
             _ if left.number().is_some() && right.number().is_some() => Value::unknown(),
             _ if left.own_text().len() > MAX_FOLLOWED_BYTES => self.made_from(&[left, right]),
-            (Value::Text(_), _) | (_, Value::Text(_)) => Value::Text(self.texts([&left, &right]).concat().into()),
+            (Value::Text(_), _) | (_, Value::Text(_)) => {
+                Value::Text(self.texts([&left, &right]).concat().into())
+            }
             _ => self.made_from(&[left, right]),
         }
     }
 
     pub(super) fn string_call(&mut self, call: StringCall, arguments: Arguments) -> Value {
         let (first, second) = (arguments.at(0), arguments.at(1));
-        let text = first.as_str().filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
+        let text = first
+            .as_str()
+            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
         let result = match call {
             StringCall::Trim => text.map(|text| match second.known() {
                 Some(ends) => Value::text(text.trim_end_matches(|letter| ends.contains(letter))),
@@ -42,8 +46,13 @@ impl Evaluator<'_, '_, '_> {
             StringCall::Replace => self.replace(text, arguments),
             StringCall::Slice => slice(&first, second.number(), arguments.at(2).number()),
             StringCall::Split => self.split(&first, second.known()),
-            StringCall::SplitShell => text.and_then(shlex::split).map(|words| self.list_of_texts(&words)),
-            StringCall::QuoteShell => Some(Value::text(&format!("'{}'", self.text(&first).replace('\'', r"'\''")))),
+            StringCall::SplitShell => text
+                .and_then(shlex::split)
+                .map(|words| self.list_of_texts(&words)),
+            StringCall::QuoteShell => Some(Value::text(&format!(
+                "'{}'",
+                self.text(&first).replace('\'', r"'\''")
+            ))),
             StringCall::Join => self.join(arguments),
             StringCall::Format => Some(self.format(&first, arguments.after(1).0)),
             StringCall::DecodeBase64 => decode_base64(&first),
@@ -54,7 +63,12 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn list_of_texts(&mut self, texts: &[impl AsRef<str>]) -> Value {
-        self.list(texts.iter().map(|text| Value::text(text.as_ref())).collect())
+        self.list(
+            texts
+                .iter()
+                .map(|text| Value::text(text.as_ref()))
+                .collect(),
+        )
     }
 
     fn replace(&mut self, text: Option<&str>, arguments: Arguments) -> Option<Value> {
@@ -63,21 +77,27 @@ impl Evaluator<'_, '_, '_> {
         if old.starts_with("=.") {
             return Some(Value::unknown());
         }
-        let text =
-            text.filter(|text| unknown::is_known(text) && text.contains(old) && new.len() < MAX_FOLLOWED_BYTES)?;
+        let text = text.filter(|text| {
+            unknown::is_known(text) && text.contains(old) && new.len() < MAX_FOLLOWED_BYTES
+        })?;
         self.spend(text.matches(old).count() * new.len() / 16);
         Some(Value::text(&text.replace(old, new)))
     }
 
     fn split(&mut self, value: &Value, separator: Option<&str>) -> Option<Value> {
-        let text = value.as_str().filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
+        let text = value
+            .as_str()
+            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
         let parts: Vec<_> = match (text, separator) {
             (_, Some("=")) if value.known().is_none() => {
                 let rest = self.made_from(std::slice::from_ref(value));
                 return Some(Value::List([Value::unknown(), rest.clone(), rest].into()));
             }
             // An unknown part may hold any number of separators, so only a listing's lines can be told.
-            (Some(text), _) if !unknown::is_known(text) && self.listing_in(&Value::text(text.trim())).is_none() => {
+            (Some(text), _)
+                if !unknown::is_known(text)
+                    && self.listing_in(&Value::text(text.trim())).is_none() =>
+            {
                 return None;
             }
             (text, Some(separator)) => text?.split(separator).collect(),
@@ -89,7 +109,9 @@ impl Evaluator<'_, '_, '_> {
     /// The separator comes first in Python and Perl, and last elsewhere.
     fn join(&mut self, arguments: Arguments) -> Option<Value> {
         let (separator, items) = match arguments.0 {
-            [Value::List(items), rest @ ..] => (rest.first().map_or(Some(""), Value::known)?, &**items),
+            [Value::List(items), rest @ ..] => {
+                (rest.first().map_or(Some(""), Value::known)?, &**items)
+            }
             [separator, items @ ..] => (separator.known()?, items),
             [] => return None,
         };
@@ -100,7 +122,10 @@ impl Evaluator<'_, '_, '_> {
 
     /// Fills in `%s` and its like, or `{}`, `{0}` and `{name}`.
     pub(super) fn format(&mut self, template: &Value, values: &[Value]) -> Value {
-        let Some(mut rest) = template.as_str().filter(|text| text.len() <= MAX_FOLLOWED_BYTES) else {
+        let Some(mut rest) = template
+            .as_str()
+            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES)
+        else {
             return self.made_from(values);
         };
         let (mut text, mut unused) = (String::new(), values.iter());
@@ -109,10 +134,14 @@ impl Evaluator<'_, '_, '_> {
         } else {
             ('%', |letter| letter.is_ascii_alphabetic())
         };
-        while let Some((before, (field, after))) =
-            rest.split_once(opener).and_then(|(before, field)| Some((before, field.split_once(is_closer)?)))
+        while let Some((before, (field, after))) = rest
+            .split_once(opener)
+            .and_then(|(before, field)| Some((before, field.split_once(is_closer)?)))
         {
-            let name = field.split([':', '!']).next().filter(|name| opener == '{' && !name.is_empty());
+            let name = field
+                .split([':', '!'])
+                .next()
+                .filter(|name| opener == '{' && !name.is_empty());
             let value = match name {
                 Some(name) => name
                     .parse()
@@ -131,15 +160,23 @@ impl Evaluator<'_, '_, '_> {
 
 fn slice(value: &Value, start: Option<isize>, end: Option<isize>) -> Option<Value> {
     match (value, start?, end) {
-        (Value::List(items), start, None) => Some(Value::List(items.get(usize::try_from(start).ok()?..)?.into())),
+        (Value::List(items), start, None) => Some(Value::List(
+            items.get(usize::try_from(start).ok()?..)?.into(),
+        )),
         (Value::List(_), ..) => Some(value.clone()),
         (Value::Text(_), 0, Some(0..=HARMLESS_EXCERPT)) => Some(Value::unknown()),
-        (Value::Text(_), start, None) if (-HARMLESS_EXCERPT..0).contains(&start) => Some(Value::unknown()),
+        (Value::Text(_), start, None) if (-HARMLESS_EXCERPT..0).contains(&start) => {
+            Some(Value::unknown())
+        }
         _ => None,
     }
 }
 
 fn decode_base64(value: &Value) -> Option<Value> {
-    let bytes = base64::engine::general_purpose::STANDARD.decode(value.known()?.trim()).ok()?;
-    Some(Value::text(&unknown::import(&String::from_utf8_lossy(&bytes))))
+    let bytes = base64::engine::general_purpose::STANDARD
+        .decode(value.known()?.trim())
+        .ok()?;
+    Some(Value::text(&unknown::import(&String::from_utf8_lossy(
+        &bytes,
+    ))))
 }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use guard_base::model::Test;
+
 use super::super::expr::Function;
 use crate::analysis::unknown;
-use guard_base::model::Test;
 
 /// Text may have unknown parts, which say where it came from: see [`unknown`].
 #[derive(Clone, Debug, Default)]
@@ -79,7 +80,11 @@ impl Value {
 
     pub fn entry(&self, key: &str) -> Option<&Self> {
         match self {
-            Self::Map(entries) => entries.iter().rev().find(|entry| *entry.0 == *key).map(|(_, value)| value),
+            Self::Map(entries) => entries
+                .iter()
+                .rev()
+                .find(|entry| *entry.0 == *key)
+                .map(|(_, value)| value),
             _ => None,
         }
     }
@@ -127,12 +132,16 @@ impl<'a> Arguments<'a> {
 
     /// The arguments that are neither options nor callbacks.
     pub fn plain(self) -> impl Iterator<Item = &'a Value> {
-        self.0.iter().filter(|value| !matches!(value, Value::Map(_) | Value::Function(_)))
+        self.0
+            .iter()
+            .filter(|value| !matches!(value, Value::Map(_) | Value::Function(_)))
     }
 
     /// The option with any of these names, which stand apart by spaces.
     pub fn option(self, names: &str) -> Option<&'a Value> {
-        names.split(' ').find_map(|name| self.0.iter().find_map(|value| value.entry(name)))
+        names
+            .split(' ')
+            .find_map(|name| self.0.iter().find_map(|value| value.entry(name)))
     }
 
     pub fn is_on(self, names: &str) -> bool {

@@ -26,11 +26,20 @@ impl Evaluator<'_, '_, '_> {
         }
         self.spend(work);
         if has_environment {
-            sources.extend(unknown::parts(&self.run.piped("", |run| run.exec(&["printenv"]))));
+            sources.extend(unknown::parts(
+                &self.run.piped("", |run| run.exec(&["printenv"])),
+            ));
         }
         sources.retain(|&part| !self.anything.contains(part));
         let text: String = sources.iter().collect();
-        Value::Opaque(if sources.len() > MAX_SOURCES { self.run.unknown("…", &text) } else { text }.into())
+        Value::Opaque(
+            if sources.len() > MAX_SOURCES {
+                self.run.unknown("…", &text)
+            } else {
+                text
+            }
+            .into(),
+        )
     }
 
     /// The value as the code would print it. Collections become JSON.
@@ -38,23 +47,46 @@ impl Evaluator<'_, '_, '_> {
         let text = match value {
             Value::Text(text) | Value::Path(text) => self.narrowed_text(text),
             Value::List(items) => {
-                format!("[{}]", items.iter().map(|item| self.json(item)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "[{}]",
+                    items
+                        .iter()
+                        .map(|item| self.json(item))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
             Value::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("\"{key}\": {}", self.json(value)));
+                let entries = entries
+                    .iter()
+                    .map(|(key, value)| format!("\"{key}\": {}", self.json(value)));
                 format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
             }
-            other => self.made_from(std::slice::from_ref(other)).own_text().to_owned() + &self.anything,
+            other => {
+                self.made_from(std::slice::from_ref(other))
+                    .own_text()
+                    .to_owned()
+                    + &self.anything
+            }
         };
         self.spend(text.len() / 16);
-        if self.steps > super::MAX_STEPS { self.anything.clone() } else { text }
+        if self.steps > super::MAX_STEPS {
+            self.anything.clone()
+        } else {
+            text
+        }
     }
 
     fn json(&mut self, value: &Value) -> String {
-        let is_bare =
-            value.is_collection() || value.number().is_some() || matches!(value.as_str(), Some("true" | "false"));
+        let is_bare = value.is_collection()
+            || value.number().is_some()
+            || matches!(value.as_str(), Some("true" | "false"));
         let text = self.text(value);
-        if is_bare { text } else { format!("\"{}\"", text.replace('"', "\\\"")) }
+        if is_bare {
+            text
+        } else {
+            format!("\"{}\"", text.replace('"', "\\\""))
+        }
     }
 
     pub(super) fn texts<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Vec<String> {
@@ -77,7 +109,11 @@ impl Evaluator<'_, '_, '_> {
         let mut count = 0;
         value.visit(&mut |_| count += 1);
         self.spend(count / 8);
-        if count > MAX_ITEMS { self.made_from(&[value]) } else { value }
+        if count > MAX_ITEMS {
+            self.made_from(&[value])
+        } else {
+            value
+        }
     }
 
     pub(super) fn list(&mut self, items: Vec<Value>) -> Value {
@@ -105,7 +141,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     pub(super) fn map_of(&mut self, entries: &[(Rc<str>, Expr)]) -> Value {
-        let entries = entries.iter().map(|(key, value)| (Rc::clone(key), self.evaluate(value))).collect();
+        let entries = entries
+            .iter()
+            .map(|(key, value)| (Rc::clone(key), self.evaluate(value)))
+            .collect();
         self.bounded(Value::Map(entries))
     }
 
@@ -114,24 +153,36 @@ impl Evaluator<'_, '_, '_> {
         match value {
             Value::List(items) => items.to_vec(),
             Value::Map(entries) => entries.iter().map(|(key, _)| self.key(key)).collect(),
-            Value::Text(text) if text.len() < 16 * MAX_ITEMS => text.lines().map(Value::text).collect(),
+            Value::Text(text) if text.len() < 16 * MAX_ITEMS => {
+                text.lines().map(Value::text).collect()
+            }
             Value::Environment => vec![Value::unknown()],
             other => vec![self.made_from(std::slice::from_ref(other))],
         }
     }
 
     pub(super) fn key(&self, key: &Rc<str>) -> Value {
-        if key.is_empty() { Value::unknown() } else { Value::Text(Rc::clone(key)) }
+        if key.is_empty() {
+            Value::unknown()
+        } else {
+            Value::Text(Rc::clone(key))
+        }
     }
 
     /// A value that covers both.
     pub(super) fn either(&mut self, first: Value, second: Value) -> Value {
         match (first, second) {
             (Value::Nothing, value) | (value, Value::Nothing) => value,
-            (first, second) if first.as_str().is_some() && first.as_str() == second.as_str() => first,
+            (first, second) if first.as_str().is_some() && first.as_str() == second.as_str() => {
+                first
+            }
             (
                 _,
-                value @ (Value::List(_) | Value::Map(_) | Value::Symbol(_) | Value::Function(_) | Value::Handle(_)),
+                value @ (Value::List(_)
+                | Value::Map(_)
+                | Value::Symbol(_)
+                | Value::Function(_)
+                | Value::Handle(_)),
             ) => value,
             (first, second) => self.made_from(&[first, second]),
         }

@@ -17,7 +17,8 @@ impl Evaluator<'_, '_, '_> {
         if let Some(value) = self.variables.get(name) {
             return value.clone();
         }
-        let is_known = |module: &&&str| self.library.symbol(name).is_none() && self.library.has(module, name);
+        let is_known =
+            |module: &&&str| self.library.symbol(name).is_none() && self.library.has(module, name);
         match self.program.language.open_modules.iter().find(is_known) {
             Some(module) => self.symbol(&[module, name].join(".")),
             None => self.symbol(name),
@@ -27,18 +28,32 @@ impl Evaluator<'_, '_, '_> {
     /// What a dotted name of a library stands for.
     pub(super) fn symbol(&mut self, dotted: &str) -> Value {
         let Some(Meaning::Constant(constant)) = self.library.symbol(dotted) else {
-            return if dotted.len() > MAX_SYMBOL_BYTES { Value::unknown() } else { Value::Symbol(dotted.into()) };
+            return if dotted.len() > MAX_SYMBOL_BYTES {
+                Value::unknown()
+            } else {
+                Value::Symbol(dotted.into())
+            };
         };
         match constant {
             Constant::Alias(other) => Value::Symbol(other.into()),
             Constant::Literal(text) => Value::text(text),
             Constant::Environment => Value::Environment,
             Constant::Script => self.program.file.map_or_else(Value::unknown, Value::text),
-            Constant::ScriptFolder => {
-                Value::text(self.program.file.and_then(|file| file.rsplit_once('/')).map_or(".", |(folder, _)| folder))
-            }
+            Constant::ScriptFolder => Value::text(
+                self.program
+                    .file
+                    .and_then(|file| file.rsplit_once('/'))
+                    .map_or(".", |(folder, _)| folder),
+            ),
             Constant::Arguments(for_text, for_file) => {
-                let leading = vec![Value::unknown(); if self.program.file.is_some() { for_file } else { for_text }];
+                let leading = vec![
+                    Value::unknown();
+                    if self.program.file.is_some() {
+                        for_file
+                    } else {
+                        for_text
+                    }
+                ];
                 let given = self.program.arguments.iter().map(|word| Value::text(word));
                 self.list(leading.into_iter().chain(given).collect())
             }
@@ -50,7 +65,9 @@ impl Evaluator<'_, '_, '_> {
 
     /// A variable of the environment. One that guard cannot see takes its default, if it has one.
     pub(super) fn environment(&mut self, name: &Value, default: Option<&Value>) -> Value {
-        let Some(name) = name.known() else { return Value::unknown() };
+        let Some(name) = name.known() else {
+            return Value::unknown();
+        };
         let value = self.run.var_or_unknown(name);
         match default.and_then(Value::as_str) {
             Some(default) if self.is_unseen_variable(&value) => Value::text(default),
@@ -60,7 +77,9 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn is_unseen_variable(&self, text: &str) -> bool {
         let unknown = self.run.walker.unknowns.sole(text);
-        unknown.is_some_and(|unknown| unknown.empty == Empty::Unset && matches!(unknown.shape, Shape::Opaque))
+        unknown.is_some_and(|unknown| {
+            unknown.empty == Empty::Unset && matches!(unknown.shape, Shape::Opaque)
+        })
     }
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
@@ -89,7 +108,11 @@ impl Evaluator<'_, '_, '_> {
             Expr::Name(name) => self.set(name, value),
             Expr::Spread(inner) => self.bind(inner, value),
             Expr::Assign(inner, default) => {
-                let value = if matches!(value, Value::Nothing) { self.evaluate(default) } else { value };
+                let value = if matches!(value, Value::Nothing) {
+                    self.evaluate(default)
+                } else {
+                    value
+                };
                 self.bind(inner, value);
             }
             Expr::List(patterns) => {
@@ -130,7 +153,10 @@ impl Evaluator<'_, '_, '_> {
                 return self.run.set_var(key, &text);
             }
             Value::Map(entries) => {
-                let others = entries.iter().filter(|entry| key.is_empty() || *entry.0 != *key).cloned();
+                let others = entries
+                    .iter()
+                    .filter(|entry| key.is_empty() || *entry.0 != *key)
+                    .cloned();
                 self.bounded(Value::Map(others.chain([(key.into(), value)]).collect()))
             }
             old @ (Value::Opaque(_) | Value::List(_)) => self.made_from(&[old, value]),

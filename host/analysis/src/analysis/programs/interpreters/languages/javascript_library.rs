@@ -9,7 +9,10 @@ use super::super::meaning::{DataCall, FileCall, Listed, OutsideCall, PathCall, S
 
 pub const LIBRARY: Table = &[
     ("globalThis global", Constant(Alias(""))),
-    ("fs/promises fs-extra graceful-fs fs. promises default", Constant(Alias("fs"))),
+    (
+        "fs/promises fs-extra graceful-fs fs. promises default",
+        Constant(Alias("fs")),
+    ),
     ("path/posix path. posix default", Constant(Alias("path"))),
     ("os. default", Constant(Alias("os"))),
     ("child_process. default", Constant(Alias("child_process"))),
@@ -43,26 +46,56 @@ pub const LIBRARY: Table = &[
     ("fs. readdir Deno. readDir", Path(List(Listed::Entries))),
     ("fs. rm unlink Deno. remove", File(FileCall::Delete)),
     ("fs. remove", File(FileCall::DeleteTree)),
-    ("rimraf del rimraf. rimraf sync default del. sync deleteAsync delete", File(FileCall::DeleteMatches)),
+    (
+        "rimraf del rimraf. rimraf sync default del. sync deleteAsync delete",
+        File(FileCall::DeleteMatches),
+    ),
     ("fs. rmdir", File(FileCall::DeleteFolder)),
     ("fs. emptyDir", File(FileCall::EmptyFolder)),
     ("fs. rename move Deno. rename", File(FileCall::Move)),
     ("fs. copyFile cp copy Deno. copyFile", File(FileCall::Copy)),
     ("fs. chmod lchmod Deno. chmod", File(FileCall::SetMode)),
     ("fs. chown lchown Deno. chown", File(FileCall::SetOwner)),
-    ("fs. open createReadStream Bun. file", File(FileCall::Open("r"))),
+    (
+        "fs. open createReadStream Bun. file",
+        File(FileCall::Open("r")),
+    ),
     ("fs. createWriteStream", File(FileCall::Open("w"))),
-    ("fs. readFile readJson Deno. readTextFile readFile", File(FileCall::Read)),
-    ("fs. writeFile outputFile writeJson truncate Deno. writeTextFile writeFile Bun. write", File(FileCall::Write)),
+    (
+        "fs. readFile readJson Deno. readTextFile readFile",
+        File(FileCall::Read),
+    ),
+    (
+        "fs. writeFile outputFile writeJson truncate Deno. writeTextFile writeFile Bun. write",
+        File(FileCall::Write),
+    ),
     ("fs. appendFile", File(FileCall::Append)),
     ("fs. write", File(FileCall::Put)),
-    ("console. log error warn info debug dir table", File(FileCall::Print)),
-    ("dotenv. config process. loadEnvFile", File(FileCall::LoadEnv)),
-    ("require import process. getBuiltinModule", Data(DataCall::Import)),
-    ("util. promisify path. normalize Array. from Promise. all resolve . URL", Data(DataCall::Same)),
+    (
+        "console. log error warn info debug dir table",
+        File(FileCall::Print),
+    ),
+    (
+        "dotenv. config process. loadEnvFile",
+        File(FileCall::LoadEnv),
+    ),
+    (
+        "require import process. getBuiltinModule",
+        Data(DataCall::Import),
+    ),
+    (
+        "util. promisify path. normalize Array. from Promise. all resolve . URL",
+        Data(DataCall::Same),
+    ),
     ("String", Data(DataCall::Text)),
-    ("JSON. parse stringify Object. values fromEntries util. inspect dotenv. parse", Data(DataCall::Recode)),
-    ("btoa encodeURIComponent encodeURI URLSearchParams Blob", Data(DataCall::Recode)),
+    (
+        "JSON. parse stringify Object. values fromEntries util. inspect dotenv. parse",
+        Data(DataCall::Recode),
+    ),
+    (
+        "btoa encodeURIComponent encodeURI URLSearchParams Blob",
+        Data(DataCall::Recode),
+    ),
     ("atob", Data(String(StringCall::DecodeBase64))),
     ("Buffer. from", Data(String(StringCall::Bytes))),
     ("fs. stat lstat", Data(DataCall::Same)),
@@ -72,8 +105,14 @@ pub const LIBRARY: Table = &[
         "child_process. exec execFile spawn execa. execa execaCommand Bun. spawn Deno. Command",
         Outside(OutsideCall::Capture),
     ),
-    ("eval Function vm. runInThisContext runInNewContext", Outside(OutsideCall::Eval)),
-    ("fetch node-fetch axios http. get request axios. get head", Outside(OutsideCall::Request("GET"))),
+    (
+        "eval Function vm. runInThisContext runInNewContext",
+        Outside(OutsideCall::Eval),
+    ),
+    (
+        "fetch node-fetch axios http. get request axios. get head",
+        Outside(OutsideCall::Request("GET")),
+    ),
     ("axios. post", Outside(OutsideCall::Request("POST"))),
     ("axios. put", Outside(OutsideCall::Request("PUT"))),
     ("axios. patch", Outside(OutsideCall::Request("PATCH"))),
@@ -87,8 +126,17 @@ pub const LIBRARY: Table = &[
         "pg. Client Pool mysql2. createConnection mysql2/promise. createConnection",
         Outside(OutsideCall::Database("psql")),
     ),
-    ("ioredis redis. createClient", Outside(OutsideCall::Database("redis-cli"))),
-    ("simple-git simple-git. simpleGit default", Outside(OutsideCall::Client("git"))),
+    (
+        "ioredis redis. createClient",
+        Outside(OutsideCall::Database("redis-cli")),
+    ),
+    (
+        "simple-git simple-git. simpleGit default",
+        Outside(OutsideCall::Client("git")),
+    ),
     ("shelljs. rm", File(FileCall::DeleteMatches)),
-    ("net. connect createConnection", Outside(OutsideCall::Connect("tcp"))),
+    (
+        "net. connect createConnection",
+        Outside(OutsideCall::Connect("tcp")),
+    ),
 ];

@@ -30,9 +30,21 @@ pub struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     pub fn of(source: &'a str, root: Node<'a>, lower: fn(&mut Lowering, Node) -> Expr) -> Lowered {
-        let mut lowering = Self { source, root, lower, facts: BTreeSet::new(), is_whole: true, depth: 0 };
+        let mut lowering = Self {
+            source,
+            root,
+            lower,
+            facts: BTreeSet::new(),
+            is_whole: true,
+            depth: 0,
+        };
         let expr = lowering.expr(root);
-        Lowered { expr, facts: lowering.facts, is_whole: lowering.is_whole, unread: unparsed_text(source, root) }
+        Lowered {
+            expr,
+            facts: lowering.facts,
+            is_whole: lowering.is_whole,
+            unread: unparsed_text(source, root),
+        }
     }
 
     pub fn expr(&mut self, node: Node) -> Expr {
@@ -60,7 +72,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn field_text(&self, node: Node, field: &str) -> &'a str {
-        node.child_by_field_name(field).map_or("", |child| self.text(child))
+        node.child_by_field_name(field)
+            .map_or("", |child| self.text(child))
     }
 
     pub fn field(&mut self, node: Node, field: &str) -> Expr {
@@ -76,12 +89,17 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn all(&mut self, node: Node) -> Vec<Expr> {
-        children(node).into_iter().map(|child| self.expr(child)).collect()
+        children(node)
+            .into_iter()
+            .map(|child| self.expr(child))
+            .collect()
     }
 
     /// The children of a field, such as a function's parameters.
     pub fn all_in(&mut self, node: Node, field: &str) -> Vec<Expr> {
-        node.child_by_field_name(field).map(|list| self.all(list)).unwrap_or_default()
+        node.child_by_field_name(field)
+            .map(|list| self.all(list))
+            .unwrap_or_default()
     }
 
     pub fn block(&mut self, node: Node) -> Expr {
@@ -89,15 +107,20 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn binary(&mut self, node: Node) -> Expr {
-        self.field(node, "left").binary(self.field_text(node, "operator"), self.field(node, "right"))
+        self.field(node, "left")
+            .binary(self.field_text(node, "operator"), self.field(node, "right"))
     }
 
     pub fn assignment(&mut self, node: Node) -> Expr {
-        self.field(node, "left").update(self.field_text(node, "operator"), self.field(node, "right"))
+        self.field(node, "left")
+            .update(self.field_text(node, "operator"), self.field(node, "right"))
     }
 
     pub fn conditional(&mut self, node: Node) -> Expr {
-        self.field(node, "condition").choose(self.field(node, "consequence"), self.field(node, "alternative"))
+        self.field(node, "condition").choose(
+            self.field(node, "consequence"),
+            self.field(node, "alternative"),
+        )
     }
 
     pub fn function(&mut self, node: Node) -> Expr {
@@ -137,9 +160,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// The string in a range of the source, with code in some places. `decode` reads what lies between.
-    pub fn string(&mut self, range: Range<usize>, code: &[Node], decode: impl Fn(&str) -> String) -> Expr {
+    pub fn string(
+        &mut self,
+        range: Range<usize>,
+        code: &[Node],
+        decode: impl Fn(&str) -> String,
+    ) -> Expr {
         let source = self.source;
-        let literal = |range: Range<usize>| Expr::text(&decode(source.get(range).unwrap_or_default()));
+        let literal =
+            |range: Range<usize>| Expr::text(&decode(source.get(range).unwrap_or_default()));
         let (mut parts, mut start) = (Vec::new(), range.start);
         for &node in code {
             parts.extend([literal(start..node.start_byte()), self.expr(node)]);
@@ -154,9 +183,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// The string that these nodes spell, of which those of one kind are code.
-    pub fn string_of(&mut self, parts: &[Node], code_kind: &str, decode: impl Fn(&str) -> String) -> Expr {
-        let range = parts.first().map_or(0, Node::start_byte)..parts.last().map_or(0, Node::end_byte);
-        let code: Vec<_> = parts.iter().copied().filter(|part| part.kind() == code_kind).collect();
+    pub fn string_of(
+        &mut self,
+        parts: &[Node],
+        code_kind: &str,
+        decode: impl Fn(&str) -> String,
+    ) -> Expr {
+        let range =
+            parts.first().map_or(0, Node::start_byte)..parts.last().map_or(0, Node::end_byte);
+        let code: Vec<_> = parts
+            .iter()
+            .copied()
+            .filter(|part| part.kind() == code_kind)
+            .collect();
         self.string(range, &code, decode)
     }
 
@@ -183,11 +222,15 @@ fn unparsed_text(source: &str, root: Node) -> String {
 }
 
 pub fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| child.kind() != "comment")
+        .collect()
 }
 
 pub fn fields<'tree>(node: Node<'tree>, field: &str) -> Vec<Node<'tree>> {
-    node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).collect()
+    node.children_by_field_name(field, &mut node.walk())
+        .filter(Node::is_named)
+        .collect()
 }
 
 /// Reads the escapes of a double-quoted string.
@@ -196,7 +239,10 @@ pub fn unescape(text: &str) -> String {
     while let Some((before, escape)) = rest.split_once('\\') {
         plain.push_str(before);
         let code = |digits: Range<usize>, radix| {
-            Some((char::from_u32(u32::from_str_radix(escape.get(digits.clone())?, radix).ok()?)?, digits.end))
+            Some((
+                char::from_u32(u32::from_str_radix(escape.get(digits.clone())?, radix).ok()?)?,
+                digits.end,
+            ))
         };
         let (character, length) = match escape.chars().next() {
             Some('n') => Some(('\n', 1)),

@@ -13,11 +13,11 @@ mod ruby_library;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
+use lowering::{Lowered, Lowering};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use super::expr::Expr;
 use super::library::{Library, Table};
-use lowering::{Lowered, Lowering};
 
 const MAX_BYTES: usize = 2 << 20;
 /// Code this short is followed even if it only prints, since its output may be a command's text or target.
@@ -41,7 +41,17 @@ pub static PYTHON: Language = Language {
     grammar: || tree_sitter_python::LANGUAGE.into(),
     lower: python::lower,
     library: python_library::LIBRARY,
-    open_modules: &["os", "os.path", "shutil", "subprocess", "pathlib", "glob", "sys", "urllib.request", "sqlalchemy"],
+    open_modules: &[
+        "os",
+        "os.path",
+        "shutil",
+        "subprocess",
+        "pathlib",
+        "glob",
+        "sys",
+        "urllib.request",
+        "sqlalchemy",
+    ],
     acting_syntax: &["import", "compile", "breakpoint", "getattr"],
     has_blocks: false,
 };
@@ -75,15 +85,24 @@ pub static PERL: Language = Language {
 };
 
 /// PHP's calls, variables and strings are Perl's, which is enough for a one-liner.
-pub static PHP: Language = Language { library: perl_library::PHP, ..PERL };
+pub static PHP: Language = Language {
+    library: perl_library::PHP,
+    ..PERL
+};
 
 impl Language {
     /// A quick look that spares the parse: without one of a few words, code can only compute and print.
     pub fn may_act(&self, source: &str, library: &Library) -> bool {
         let names_gateway = || {
-            let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && !"_$".contains(letter);
-            let gateways: HashSet<_> = library.gateways().filter_map(|name| name.split(is_separator).next()).collect();
-            source.split(is_separator).any(|word| !word.is_empty() && gateways.contains(word))
+            let is_separator =
+                |letter: char| !letter.is_ascii_alphanumeric() && !"_$".contains(letter);
+            let gateways: HashSet<_> = library
+                .gateways()
+                .filter_map(|name| name.split(is_separator).next())
+                .collect();
+            source
+                .split(is_separator)
+                .any(|word| !word.is_empty() && gateways.contains(word))
         };
         source.len() <= ALWAYS_FOLLOWED_BYTES
             || self.acting_syntax.iter().any(|text| source.contains(text))
@@ -92,7 +111,11 @@ impl Language {
 
     /// Code with syntax errors is lowered as far as it makes sense.
     pub fn lower(&self, source: &str) -> Option<Lowered> {
-        Some(Lowering::of(source, self.parse(source)?.root_node(), self.lower))
+        Some(Lowering::of(
+            source,
+            self.parse(source)?.root_node(),
+            self.lower,
+        ))
     }
 
     fn parse(&self, source: &str) -> Option<tree_sitter::Tree> {
@@ -103,9 +126,16 @@ impl Language {
         parser.set_language(&(self.grammar)()).ok()?;
         // The parser reports every hundred steps, and real code takes a few steps a byte.
         let mut reports = 0..100 + source.len() / 4;
-        let mut progress =
-            |_: &ParseState| reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
+        let mut progress = |_: &ParseState| {
+            reports
+                .next()
+                .map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+        };
         let options = ParseOptions::new().progress_callback(&mut progress);
-        parser.parse_with_options(&mut |at, _| source.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+        parser.parse_with_options(
+            &mut |at, _| source.as_bytes().get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
     }
 }

@@ -6,27 +6,42 @@ use super::super::expr::{Expr, own_member};
 use super::lowering::{Lowering, children, fields, unescape};
 
 /// The builtins that reach code or files.
-const NOTED_BUILTINS: [&str; 6] = ["exec", "eval", "compile", "__import__", "open", "breakpoint"];
+const NOTED_BUILTINS: [&str; 6] = [
+    "exec",
+    "eval",
+    "compile",
+    "__import__",
+    "open",
+    "breakpoint",
+];
 
 pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
         "identifier" => Expr::name(code.text(node)),
         "integer" => Expr::text(code.text(node)),
         "true" | "false" => Expr::text(node.kind()),
-        "unary_operator" if node.named_child(0).is_some_and(|operand| operand.kind() == "integer") => {
+        "unary_operator"
+            if node
+                .named_child(0)
+                .is_some_and(|operand| operand.kind() == "integer") =>
+        {
             Expr::text(code.text(node))
         }
         "string" => string(code, node),
         "concatenated_string" => Expr::Concat(code.all(node)),
         "interpolation" => code.field(node, "expression"),
-        "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
-            Expr::List(code.all(node))
-        }
+        "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
+        | "list_pattern" => Expr::List(code.all(node)),
         "dictionary" => code.map(node),
         "pair" => code.pair(node),
-        "keyword_argument" => Expr::Map(vec![(code.field_text(node, "name").into(), code.field(node, "value"))]),
+        "keyword_argument" => Expr::Map(vec![(
+            code.field_text(node, "name").into(),
+            code.field(node, "value"),
+        )]),
         "list_splat" | "list_splat_pattern" => code.first(node).spread(),
-        "attribute" => code.field(node, "object").member(code.field_text(node, "attribute")),
+        "attribute" => code
+            .field(node, "object")
+            .member(code.field_text(node, "attribute")),
         "subscript" => subscript(code, node),
         "call" => call(code, node),
         "binary_operator" | "boolean_operator" => code.binary(node),
@@ -42,27 +57,43 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "typed_parameter" => code.first(node),
         "as_pattern" => code.field(node, "alias").assign(code.first(node)),
         "if_statement" | "elif_clause" => {
-            let others = fields(node, "alternative").into_iter().map(|other| code.expr(other)).collect::<Vec<_>>();
-            let alternative = if others.is_empty() { Expr::Unknown } else { Expr::Block(others) };
-            code.field(node, "condition").choose(code.field(node, "consequence"), alternative)
+            let others = fields(node, "alternative")
+                .into_iter()
+                .map(|other| code.expr(other))
+                .collect::<Vec<_>>();
+            let alternative = if others.is_empty() {
+                Expr::Unknown
+            } else {
+                Expr::Block(others)
+            };
+            code.field(node, "condition")
+                .choose(code.field(node, "consequence"), alternative)
         }
         "conditional_expression" => match <[Expr; 3]>::try_from(code.all(node)) {
             Ok([consequence, condition, alternative]) => condition.choose(consequence, alternative),
             Err(parts) => Expr::Block(parts),
         },
         "for_statement" => {
-            let rounds = code.field(node, "right").for_each(code.field(node, "left"), code.field(node, "body"));
+            let rounds = code
+                .field(node, "right")
+                .for_each(code.field(node, "left"), code.field(node, "body"));
             Expr::Block(vec![rounds, code.field(node, "alternative")])
         }
-        "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
+        "list_comprehension"
+        | "set_comprehension"
+        | "dictionary_comprehension"
+        | "generator_expression" => {
             comprehension(code, node, children(node).get(1..).unwrap_or_default())
         }
-        "while_statement" => code.field(node, "condition").repeat(code.field(node, "body")),
+        "while_statement" => code
+            .field(node, "condition")
+            .repeat(code.field(node, "body")),
         "lambda" => code.function(node),
         "function_definition" => function(code, node),
-        "class_definition" => {
-            Expr::Block(vec![code.field(node, "body"), code.field(node, "name").assign(Expr::class("__init__"))])
-        }
+        "class_definition" => Expr::Block(vec![
+            code.field(node, "body"),
+            code.field(node, "name").assign(Expr::class("__init__")),
+        ]),
         "return_statement" | "yield" => code.first(node).returned(),
         "continue_statement" => Expr::Continue,
         "import_statement" | "import_from_statement" => import(code, node),
@@ -75,8 +106,16 @@ fn string(code: &mut Lowering, node: Node) -> Expr {
     let prefix = parts.first().map_or("", |&start| code.text(start));
     parts.retain(|part| !matches!(part.kind(), "string_start" | "string_end"));
     code.string_of(&parts, "interpolation", |text| {
-        let text = if prefix.contains(['r', 'R']) { text.to_owned() } else { unescape(text) };
-        if prefix.contains(['f', 'F']) { text.replace("{{", "{").replace("}}", "}") } else { text }
+        let text = if prefix.contains(['r', 'R']) {
+            text.to_owned()
+        } else {
+            unescape(text)
+        };
+        if prefix.contains(['f', 'F']) {
+            text.replace("{{", "{").replace("}}", "}")
+        } else {
+            text
+        }
     })
 }
 
@@ -85,7 +124,9 @@ fn subscript(code: &mut Lowering, node: Node) -> Expr {
     match node.child_by_field_name("subscript") {
         Some(slice) if slice.kind() == "slice" => {
             let start = code.text(slice).starts_with(':').then(|| Expr::text("0"));
-            object.member("slice").call(start.into_iter().chain(code.all(slice)).collect())
+            object
+                .member("slice")
+                .call(start.into_iter().chain(code.all(slice)).collect())
         }
         key => object.index(code.optional(key)),
     }
@@ -93,7 +134,10 @@ fn subscript(code: &mut Lowering, node: Node) -> Expr {
 
 fn call(code: &mut Lowering, node: Node) -> Expr {
     let spelled = code.field_text(node, "function");
-    let name = ["builtins.", "__builtins__."].iter().find_map(|module| spelled.strip_prefix(module)).unwrap_or(spelled);
+    let name = ["builtins.", "__builtins__."]
+        .iter()
+        .find_map(|module| spelled.strip_prefix(module))
+        .unwrap_or(spelled);
     if NOTED_BUILTINS.contains(&name) {
         code.note("call", name);
     }
@@ -105,20 +149,30 @@ fn call(code: &mut Lowering, node: Node) -> Expr {
 }
 
 fn comprehension(code: &mut Lowering, node: Node, clauses: &[Node]) -> Expr {
-    let Some((&clause, rest)) = clauses.split_first() else { return code.field(node, "body") };
+    let Some((&clause, rest)) = clauses.split_first() else {
+        return code.field(node, "body");
+    };
     let inner = code.deeper(|code| comprehension(code, node, rest));
     if clause.kind() == "if_clause" {
         return code.first(clause).choose(inner, Expr::Unknown);
     }
     let is_nested = rest.iter().any(|clause| clause.kind() == "for_in_clause");
-    code.field(clause, "right").for_each(code.field(clause, "left"), if is_nested { inner.spread() } else { inner })
+    code.field(clause, "right").for_each(
+        code.field(clause, "left"),
+        if is_nested { inner.spread() } else { inner },
+    )
 }
 
 fn function(code: &mut Lowering, node: Node) -> Expr {
     let name = code.field_text(node, "name");
     let mut parameters = code.all_in(node, "parameters");
-    let is_method = matches!(parameters.first(), Some(Expr::Name(first)) if matches!(&**first, "self" | "cls"));
-    let name = if is_method { own_member(name) } else { name.to_owned() };
+    let is_method =
+        matches!(parameters.first(), Some(Expr::Name(first)) if matches!(&**first, "self" | "cls"));
+    let name = if is_method {
+        own_member(name)
+    } else {
+        name.to_owned()
+    };
     parameters.drain(..usize::from(is_method));
     Expr::name(&name).assign(Expr::function(parameters, code.field(node, "body")))
 }
@@ -128,7 +182,11 @@ fn import(code: &mut Lowering, node: Node) -> Expr {
     note_import(code, from);
     let bindings = fields(node, "name").into_iter().map(|imported| {
         let name = code.text(imported.child_by_field_name("name").unwrap_or(imported));
-        let full = if from.is_empty() { name.to_owned() } else { [from, name].join(".") };
+        let full = if from.is_empty() {
+            name.to_owned()
+        } else {
+            [from, name].join(".")
+        };
         note_import(code, &full);
         match (code.field_text(imported, "alias"), name.split_once('.')) {
             ("", Some((package, _))) => Expr::name(package).assign(Expr::Module(package.into())),
@@ -141,6 +199,11 @@ fn import(code: &mut Lowering, node: Node) -> Expr {
 
 /// Importing `a.b` imports `a` too.
 fn note_import(code: &mut Lowering, module: &str) {
-    let ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
-    ends.take(4).filter(|&end| end > 0).for_each(|end| code.note("import", &module[..end]));
+    let ends = module
+        .match_indices('.')
+        .map(|(end, _)| end)
+        .chain([module.len()]);
+    ends.take(4)
+        .filter(|&end| end > 0)
+        .for_each(|end| code.note("import", &module[..end]));
 }

@@ -7,48 +7,77 @@ use super::lowering::{Lowering, children, unescape, unescape_quotes};
 
 pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
-        "identifier" | "constant" | "global_variable" | "instance_variable" | "self" => Expr::name(code.text(node)),
+        "identifier" | "constant" | "global_variable" | "instance_variable" | "self" => {
+            Expr::name(code.text(node))
+        }
         "integer" | "true" | "false" | "hash_key_symbol" => Expr::text(code.text(node)),
         "simple_symbol" => Expr::text(code.text(node).trim_start_matches(':')),
         "string" | "bare_string" | "regex" => string(code, node),
         "chained_string" => Expr::Concat(code.all(node)),
         "subshell" => Expr::name("`").call(vec![string(code, node)]),
-        "heredoc_beginning" => code.heredoc(node, "heredoc_body").map_or(Expr::Unknown, |body| string(code, body)),
+        "heredoc_beginning" => code
+            .heredoc(node, "heredoc_body")
+            .map_or(Expr::Unknown, |body| string(code, body)),
         "heredoc_body" => Expr::Unknown,
-        "array" | "string_array" | "left_assignment_list" | "right_assignment_list" | "destructured_parameter" => {
-            Expr::List(code.all(node))
-        }
+        "array"
+        | "string_array"
+        | "left_assignment_list"
+        | "right_assignment_list"
+        | "destructured_parameter" => Expr::List(code.all(node)),
         "hash" => code.map(node),
         "pair" => code.pair(node),
         "splat_argument" | "splat_parameter" => code.first(node).spread(),
-        "scope_resolution" if node.child_by_field_name("scope").is_some() => {
-            code.field(node, "scope").member(code.field_text(node, "name"))
-        }
+        "scope_resolution" if node.child_by_field_name("scope").is_some() => code
+            .field(node, "scope")
+            .member(code.field_text(node, "name")),
         "element_reference" => {
             let mut parts = code.all(node).into_iter();
-            parts.next().unwrap_or_default().member("[]").call(parts.collect())
+            parts
+                .next()
+                .unwrap_or_default()
+                .member("[]")
+                .call(parts.collect())
         }
         "call" => call(code, node),
         "block_argument" => match code.first(node) {
-            Expr::Text(method) => Expr::function(vec![Expr::name("it")], Expr::name("it").member(&method).call(vec![])),
+            Expr::Text(method) => Expr::function(
+                vec![Expr::name("it")],
+                Expr::name("it").member(&method).call(vec![]),
+            ),
             function => function,
         },
         "binary" => code.binary(node),
         "unary" => code.field(node, "operand").negated(),
         "assignment" | "operator_assignment" => code.assignment(node),
-        "optional_parameter" | "keyword_parameter" => code.field(node, "name").assign(code.field(node, "value")),
+        "optional_parameter" | "keyword_parameter" => {
+            code.field(node, "name").assign(code.field(node, "value"))
+        }
         "if" | "elsif" | "conditional" => code.conditional(node),
-        "if_modifier" => code.field(node, "condition").choose(code.field(node, "body"), Expr::Unknown),
-        "unless_modifier" => code.field(node, "condition").negated().choose(code.field(node, "body"), Expr::Unknown),
-        "while" | "while_modifier" => code.field(node, "condition").repeat(code.field(node, "body")),
-        "for" => code.field(node, "value").for_each(code.field(node, "pattern"), code.field(node, "body")),
+        "if_modifier" => code
+            .field(node, "condition")
+            .choose(code.field(node, "body"), Expr::Unknown),
+        "unless_modifier" => code
+            .field(node, "condition")
+            .negated()
+            .choose(code.field(node, "body"), Expr::Unknown),
+        "while" | "while_modifier" => code
+            .field(node, "condition")
+            .repeat(code.field(node, "body")),
+        "for" => code
+            .field(node, "value")
+            .for_each(code.field(node, "pattern"), code.field(node, "body")),
         "block" | "do_block" if node.child_by_field_name("parameters").is_none() => {
-            let body = Expr::Block(vec![Expr::name("_1").assign(Expr::name("it")), code.field(node, "body")]);
+            let body = Expr::Block(vec![
+                Expr::name("_1").assign(Expr::name("it")),
+                code.field(node, "body"),
+            ]);
             Expr::function(vec![Expr::name("it")], body)
         }
         "block" | "do_block" => code.function(node),
         "lambda" => {
-            let body = node.child_by_field_name("body").map_or(Expr::Unknown, |block| code.field(block, "body"));
+            let body = node
+                .child_by_field_name("body")
+                .map_or(Expr::Unknown, |block| code.field(block, "body"));
             Expr::function(code.all_in(node, "parameters"), body)
         }
         "method" | "singleton_method" => code.field(node, "name").assign(code.function(node)),
@@ -56,8 +85,13 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "next" => Expr::Continue,
         // A name that stands alone as a statement is a call.
         "program" | "body_statement" | "block_body" | "then" | "do" => {
-            let called =
-                |statement| if matches!(statement, Expr::Name(_)) { statement.call(vec![]) } else { statement };
+            let called = |statement| {
+                if matches!(statement, Expr::Name(_)) {
+                    statement.call(vec![])
+                } else {
+                    statement
+                }
+            };
             Expr::block(code.all(node).into_iter().map(called).collect())
         }
         _ => code.block(node),
@@ -68,7 +102,11 @@ fn string(code: &mut Lowering, node: Node) -> Expr {
     let mut parts = children(node);
     parts.retain(|part| part.kind() != "heredoc_end");
     let is_plain = code.text(node).starts_with('\'') || code.text(node).starts_with("%q");
-    code.string_of(&parts, "interpolation", if is_plain { unescape_quotes } else { unescape })
+    code.string_of(
+        &parts,
+        "interpolation",
+        if is_plain { unescape_quotes } else { unescape },
+    )
 }
 
 fn call(code: &mut Lowering, node: Node) -> Expr {
@@ -78,9 +116,14 @@ fn call(code: &mut Lowering, node: Node) -> Expr {
         Some(receiver) => code.expr(receiver).member(method),
         None => Expr::name(method),
     };
-    let mut arguments =
-        node.child_by_field_name("arguments").map(|list| code.arguments(list, "pair")).unwrap_or_default();
-    arguments.extend(node.child_by_field_name("block").map(|block| code.expr(block)));
+    let mut arguments = node
+        .child_by_field_name("arguments")
+        .map(|list| code.arguments(list, "pair"))
+        .unwrap_or_default();
+    arguments.extend(
+        node.child_by_field_name("block")
+            .map(|block| code.expr(block)),
+    );
     match (method, arguments.as_slice()) {
         ("loop", [Expr::Function(block)]) => Expr::text("true").repeat(block.body.clone()),
         _ => callee.call(arguments),
