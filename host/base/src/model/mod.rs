@@ -21,4 +21,4 @@ pub use marks::Marks;
 pub use pattern::Pattern;
 pub use rules_sdk::{Class, Fact, Loss, Mark, Place, State};
 pub use selection::{Choice, Selection, Test};
-pub use verdict::{Decision, Finding, Verdict};
+pub use verdict::{Decision, Finding, Source, Verdict};

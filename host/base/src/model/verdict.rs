@@ -74,7 +74,34 @@ impl Finding {
     }
 
     pub fn is_floor(&self) -> bool {
-        self.rule.starts_with("floor/")
+        self.source() == Source::Floor
+    }
+
+    pub fn source(&self) -> Source {
+        Source::of_rule(&self.rule)
+    }
+}
+
+/// Which part of guard a rule belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Floor,
+    /// guard's own failures and notices.
+    Guard,
+    /// A rule in a config file.
+    Config,
+    Pack,
+}
+
+impl Source {
+    /// No pack may take the name of another source, so a rule's id tells where it is from.
+    pub fn of_rule(id: &str) -> Self {
+        match id.split_once('/') {
+            Some(("floor", _)) => Self::Floor,
+            Some(("guard", _)) => Self::Guard,
+            Some(("config", _)) => Self::Config,
+            _ => Self::Pack,
+        }
     }
 }
 
