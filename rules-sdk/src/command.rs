@@ -1,12 +1,13 @@
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::{Args, Class, Effect, Mark, Syntax, sys};
+use crate::{Args, Class, Effect, Fact, Mark, Syntax, sys};
 
 /// One program that a call would run, or one use of a tool that is not a shell.
 pub struct Command<'a> {
     call: &'a sys::Invocation,
     handle: &'a sys::Command,
     program: String,
+    main_name: OnceLock<Option<String>>,
     args: Vec<String>,
 }
 
@@ -16,6 +17,7 @@ impl<'a> Command<'a> {
             call,
             handle,
             program: handle.program(),
+            main_name: OnceLock::new(),
             args: handle.arguments(),
         }
     }
@@ -24,6 +26,15 @@ impl<'a> Command<'a> {
     /// `tool:mcp` and `tool:other`.
     pub fn program(&self) -> &str {
         &self.program
+    }
+
+    /// The catalogue's name for the program, whichever of its names was typed: `kubectl` for `k`.
+    /// For a program that the catalogue does not list, it is the same as [`Command::program`].
+    pub fn main_name(&self) -> &str {
+        let noted = self
+            .main_name
+            .get_or_init(|| self.fact(Fact::MainName, "").pop());
+        noted.as_deref().unwrap_or(&self.program)
     }
 
     /// The expanded arguments. A part that cannot be known keeps its spelling, such as `$DIR`.
@@ -71,12 +82,12 @@ impl<'a> Command<'a> {
 
     /// The values that a tool's input has under this key, at any depth. An empty key gives them all.
     pub fn fields(&self, key: &str) -> Vec<String> {
-        self.fact("field", key)
+        self.fact(Fact::Field, key)
     }
 
     /// A variable that the call itself sets for this command, as in `RAILS_ENV=test rake`.
     pub fn env(&self, name: &str) -> Option<String> {
-        self.fact("env", name).pop()
+        self.fact(Fact::Env, name).pop()
     }
 
     /// The values of any fact that guard offers about a command; `docs/packs.md` lists them.

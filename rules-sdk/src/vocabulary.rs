@@ -1,11 +1,11 @@
 //! The words in which guard describes a call. They cross the sandbox as strings, so each set can grow.
 
 macro_rules! vocabulary {
-    ($(#[$doc:meta])* $set:ident { $($(#[$case_doc:meta])* $case:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $set:ident { $($(#[doc = $case_doc:literal])* $case:ident = $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum $set { $($(#[$case_doc])* $case,)* }
+        pub enum $set { $($(#[doc = $case_doc])* $case,)* }
 
         impl $set {
             /// Every case, in order.
@@ -14,6 +14,11 @@ macro_rules! vocabulary {
             /// The name used in selectors, config and JSON.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$case => $name,)* }
+            }
+
+            /// What the case means: its doc comment, on one line.
+            pub const fn doc(self) -> &'static str {
+                match self { $(Self::$case => concat!($($case_doc),*).trim_ascii(),)* }
             }
 
             /// The case of that name, if this version knows it.
