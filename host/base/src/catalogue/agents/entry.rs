@@ -1,0 +1,38 @@
+//! What the catalogue says of one agent. The build script uses this same form.
+
+use serde::{Deserialize, Serialize};
+
+/// What an agent is called, and where it keeps its settings.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The other names that its program or its package goes by.
+    pub aliases: Vec<String>,
+    /// The program with its main name is an editor. A terminal inside one is a person's.
+    pub editor: bool,
+    /// That editor's command line can also set the agent to work.
+    pub editor_starts_agent: bool,
+
+    /// The folder below the home in which its settings lie, unless `variable` is set.
+    pub base: String,
+    /// The environment variable that names another folder in place of `base`.
+    pub variable: Option<String>,
+    /// Its own folder within that one, if that one is shared with other programs.
+    pub subfolder: String,
+
+    /// The files in its folder that carry guard's hook. One that lies elsewhere starts with `~/`.
+    pub hook_files: Vec<String>,
+    /// Other files in its folder that can switch hooks off.
+    pub switch_files: Vec<String>,
+    /// Settings that it reads only from a project's folder of the same name.
+    pub project_only_files: Vec<String>,
+    /// The files that list its MCP servers. A relative path starts at the project's root.
+    pub mcp_files: Vec<String>,
+    /// The file that lists them in the folder that `variable` names.
+    pub moved_mcp_file: Option<String>,
+    /// The user's instructions and extensions in its folder, which it only reads.
+    pub instructions: Vec<String>,
+    /// The files in its folder that hold the user's login.
+    pub logins: Vec<String>,
+}
