@@ -30,15 +30,19 @@ const WRITING: &str = "add am apply bisect bundle checkout checkout-index cherry
     pull push read-tree rebase repack replace rerere reset restore revert rm send-pack sparse-checkout stage stash \
     switch update-index update-ref write-tree";
 
+pub const HANDLERS: &[(&str, Describe)] = &[
+    ("git", |run| describe(run, run.args)),
+    ("hub", |run| {
+        run.exec(&[&["git".to_owned()], run.args].concat())
+    }),
+    ("git-filter-repo", |run| {
+        describe(run, &[&["filter-repo".to_owned()], run.args].concat());
+    }),
+];
+
 pub fn describer(program: &str) -> Option<Describe> {
-    match program {
-        "git" => Some(|run| describe(run, run.args)),
-        "hub" => Some(|run| run.exec(&[&["git".to_owned()], run.args].concat())),
-        "git-filter-repo" => {
-            Some(|run| describe(run, &[&["filter-repo".to_owned()], run.args].concat()))
-        }
-        _ => None,
-    }
+    let (_, describe) = HANDLERS.iter().find(|(name, _)| *name == program)?;
+    Some(*describe)
 }
 
 /// Git lets no alias hide these.
