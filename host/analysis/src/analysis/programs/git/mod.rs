@@ -17,6 +17,9 @@ use guard_base::model::Class;
 
 use super::{Describe, Run, lists};
 
+/// The settings that earlier git commands of the call have made.
+pub type EarlierSettings = Vec<(Option<std::path::PathBuf>, String, String)>;
+
 const READING: &str = "annotate archive blame cat-file check-attr check-ignore check-ref-format cherry count-objects \
     describe diff diff-files diff-index diff-tree difftool for-each-ref fsck grep help log ls-files ls-remote ls-tree \
     merge-base merge-tree name-rev range-diff rev-list rev-parse shortlog show show-branch show-ref status var \
