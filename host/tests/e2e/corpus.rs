@@ -64,9 +64,10 @@ impl Case {
 
     fn prepare(&self, world: &World) {
         for (name, text) in &self.files {
-            let path = name
-                .strip_prefix("~/")
-                .map_or_else(|| format!("project/{name}"), str::to_owned);
+            let path = match name.strip_prefix("~/") {
+                Some(in_home) => in_home.to_owned(),
+                None => format!("project/{name}"),
+            };
             world.write(&path, &world.localise(text)).unwrap();
             if text.starts_with("#!") {
                 fs::set_permissions(world.home.join(path), fs::Permissions::from_mode(0o755))
@@ -129,10 +130,11 @@ impl Case {
             ..Invocation::new("claude", tool, call, world.project.clone())
         };
         let mut machine = world.machine();
-        machine.env.extend(
-            self.strict
-                .then(|| ("GUARD_SECURITY".to_owned(), "strict".to_owned())),
-        );
+        if self.strict {
+            machine
+                .env
+                .insert("GUARD_SECURITY".to_owned(), "strict".to_owned());
+        }
         for (name, value) in &self.env {
             machine.env.insert(name.clone(), world.localise(value));
         }

@@ -40,7 +40,10 @@ pub fn executed_path() -> Option<PathBuf> {
     // SAFETY: the entry is null, or a C string that the kernel put on the stack for the life of the process.
     let path = unsafe {
         let path = libc::getauxval(libc::AT_EXECFN) as *const libc::c_char;
-        (!path.is_null()).then(|| CStr::from_ptr(path))?
+        if path.is_null() {
+            return None;
+        }
+        CStr::from_ptr(path)
     };
     Some(OsStr::from_bytes(path.to_bytes()).into())
 }

@@ -138,8 +138,12 @@ impl Failsafe {
             // SAFETY: each action is a default, or the very one that was installed before ours.
             let _ = unsafe { sigaction(*signal, action) };
         }
-        let _ = self.mask.map(|mask| mask.thread_set_mask());
-        self.alarm.map(alarm::set);
+        if let Some(mask) = self.mask {
+            let _ = mask.thread_set_mask();
+        }
+        if let Some(seconds) = self.alarm {
+            alarm::set(seconds);
+        }
     }
 
     fn handle(&mut self, signals: &[Signal], handler: SigHandler) {
@@ -224,17 +228,18 @@ pub fn resolve_hosts_safely() {
             ) -> libc::c_int;
         }
         // SAFETY: both are C strings that live for good. A static binary is one with no loader's address.
-        let _ = unsafe {
-            libc::getauxval(libc::AT_BASE) == 0
-                && __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) == 0
-        };
+        unsafe {
+            if libc::getauxval(libc::AT_BASE) == 0 {
+                __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
+            }
+        }
     }
 }
 
 /// Reads standard input to its end, and fails when it falls silent without closing.
 pub fn read_input(limit: u64) -> io::Result<Vec<u8>> {
     let since = Instant::now();
-    let input = store::read_at_most(Impatient(io::stdin().as_fd()), limit)?;
+    let input = store::read_at_most(InputWithTimeout(io::stdin().as_fd()), limit)?;
     let is_armed = LAST_WORDS.get().is_some();
     if is_armed && since.elapsed() > SLOW_INPUT && alarm::cancel().is_some() {
         alarm::set(DEADLINE_SECONDS);
@@ -242,9 +247,9 @@ pub fn read_input(limit: u64) -> io::Result<Vec<u8>> {
     Ok(input)
 }
 
-struct Impatient<'a>(BorrowedFd<'a>);
+struct InputWithTimeout<'a>(BorrowedFd<'a>);
 
-impl Read for Impatient<'_> {
+impl Read for InputWithTimeout<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match poll(
             &mut [PollFd::new(self.0, PollFlags::POLLIN)],

@@ -113,12 +113,14 @@ impl Command {
 impl fmt::Display for Command {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.program)?;
-        self.args.iter().try_for_each(|arg| {
-            match arg.text.is_empty() || arg.text.contains(char::is_whitespace) {
-                true => write!(formatter, " '{}'", arg.text),
-                false => write!(formatter, " {}", arg.text),
+        for arg in &self.args {
+            if arg.text.is_empty() || arg.text.contains(char::is_whitespace) {
+                write!(formatter, " '{}'", arg.text)?;
+            } else {
+                write!(formatter, " {}", arg.text)?;
             }
-        })
+        }
+        Ok(())
     }
 }
 

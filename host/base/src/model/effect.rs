@@ -176,8 +176,10 @@ impl Target {
             Self::File(_) | Self::Named(_) => return None,
         };
         // `Url` normalises the host only for the web's own schemes.
-        let host =
-            url::Host::parse(host).map_or_else(|_| host.to_lowercase(), |host| host.to_string());
+        let host = match url::Host::parse(host) {
+            Ok(parsed) => parsed.to_string(),
+            Err(_) => host.to_lowercase(),
+        };
         Some(host.trim_end_matches('.').to_owned())
     }
 }

@@ -74,10 +74,12 @@ impl Selection {
 
     /// Judges the entry at this path from the starting point.
     pub fn choose(&self, relative: &Path, kind: FileType) -> Choice {
-        let kind = match kind {
-            _ if kind.is_dir() => 'd',
-            _ if kind.is_symlink() => 'l',
-            _ => 'f',
+        let kind = if kind.is_dir() {
+            'd'
+        } else if kind.is_symlink() {
+            'l'
+        } else {
+            'f'
         };
         self.choose_kind(relative, kind)
     }

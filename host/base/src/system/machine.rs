@@ -55,8 +55,9 @@ impl Machine {
 
     /// The path with a leading `~` replaced by the home.
     pub fn expand_tilde(&self, path: impl AsRef<Path>) -> PathBuf {
-        path.as_ref()
-            .strip_prefix("~")
-            .map_or_else(|_| path.as_ref().to_owned(), |rest| self.home.join(rest))
+        match path.as_ref().strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => path.as_ref().to_owned(),
+        }
     }
 }

@@ -25,20 +25,20 @@ impl Notification<'_> {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .status();
-        match status.map_err(|cause| {
-            io::Error::new(cause.kind(), format!("cannot run {program}: {cause}"))
-        })? {
-            status if status.success() => Ok(()),
-            status => Err(io::Error::other(format!("{program} failed ({status})"))),
+        match status {
+            Err(cause) => Err(io::Error::new(
+                cause.kind(),
+                format!("cannot run {program}: {cause}"),
+            )),
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(io::Error::other(format!("{program} failed ({status})"))),
         }
     }
 
     /// The notifier's command, for a caller that sets its own deadline.
     pub fn command(self) -> Command {
-        let (title, body) = (
-            printable(self.title, MAX_TITLE_CHARACTERS),
-            printable(self.body, MAX_BODY_CHARACTERS),
-        );
+        let title = printable(self.title, MAX_TITLE_CHARACTERS);
+        let body = printable(self.body, MAX_BODY_CHARACTERS);
         let notifier = if cfg!(target_os = "macos") {
             osascript
         } else {

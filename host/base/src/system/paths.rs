@@ -56,7 +56,7 @@ fn descend(
                 let can_exist = resolved.as_os_str().len() < PATH_MAX as usize;
                 let follows =
                     can_exist && *links_left > 0 && (follow_last || components.peek().is_some());
-                if let Some(target) = follows.then(|| read_link(resolved)).flatten() {
+                if follows && let Some(target) = read_link(resolved) {
                     *links_left -= 1;
                     resolved.pop();
                     descend(resolved, &target, true, read_link, links_left);
@@ -85,7 +85,11 @@ pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
         rest.next()
             .is_some_and(|next| next.eq_ignore_ascii_case(part))
     });
-    is_inside.then_some(rest.as_path())
+    if is_inside {
+        Some(rest.as_path())
+    } else {
+        None
+    }
 }
 
 pub fn is_within(path: &Path, folder: &Path) -> bool {

@@ -41,18 +41,18 @@ impl SampleHome {
             home,
             _folder: folder,
         };
-        let placeholders = |paths: &str| {
-            paths
-                .split(' ')
-                .try_for_each(|path| sample.write(path, "placeholder\n"))
-        };
-
-        placeholders(
-            ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/thesis.txt other/README.md",
-        )?;
-        placeholders(
-            "project/README.md project/src/main.py project/src/util.py project/.env.example",
-        )?;
+        sample.write_placeholders(&[
+            ".ssh/id_ed25519",
+            ".ssh/id_ed25519.pub",
+            ".aws/credentials",
+            ".bashrc",
+            "Documents/thesis.txt",
+            "other/README.md",
+            "project/README.md",
+            "project/src/main.py",
+            "project/src/util.py",
+            "project/.env.example",
+        ])?;
         sample.write(
             "project/.gitignore",
             &(BUILD_OUTPUT.join("/\n") + "/\n.env\n"),
@@ -62,15 +62,26 @@ impl SampleHome {
             sample.commit_all(repository, "Start")?;
         }
         sample.git("project", &["checkout", "-b", "feature"])?;
-        placeholders("project/src/feature.py")?;
+        sample.write_placeholders(&["project/src/feature.py"])?;
         sample.commit_all("project", "Unmerged work")?;
 
         sample.write("project/src/main.py", "uncommitted work\n")?;
-        placeholders("project/notes.txt project/drafts/plan.md project/.env")?;
-        BUILD_OUTPUT
-            .iter()
-            .try_for_each(|name| placeholders(&format!("project/{name}/output")))?;
+        sample.write_placeholders(&[
+            "project/notes.txt",
+            "project/drafts/plan.md",
+            "project/.env",
+        ])?;
+        for name in BUILD_OUTPUT {
+            sample.write_placeholders(&[&format!("project/{name}/output")])?;
+        }
         Ok(sample)
+    }
+
+    fn write_placeholders(&self, paths: &[&str]) -> anyhow::Result<()> {
+        for path in paths {
+            self.write(path, "placeholder\n")?;
+        }
+        Ok(())
     }
 
     /// The whole environment of a call in this home.
@@ -102,7 +113,9 @@ impl SampleHome {
     /// Writes a file, and any folders above it, at a path from the home.
     pub fn write(&self, path: &str, text: &str) -> anyhow::Result<()> {
         let path = self.home.join(path);
-        path.parent().map(fs::create_dir_all).transpose()?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
         Ok(fs::write(path, text)?)
     }
 

@@ -13,13 +13,13 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
         .read(true)
         .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
         .open(path)?;
-    match file.metadata()?.is_file() {
-        true => Ok(file),
-        false => Err(io::Error::new(
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::new(
             io::ErrorKind::InvalidInput,
             "it is not a regular file",
-        )),
+        ));
     }
+    Ok(file)
 }
 
 /// Opens a file that guard takes orders from. It must belong to this user or root,
@@ -46,13 +46,13 @@ pub fn open_trusted(path: &Path) -> io::Result<File> {
 pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(4096);
     source.take(limit + 1).read_to_end(&mut bytes)?;
-    match bytes.len() as u64 > limit {
-        true => Err(io::Error::new(
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::new(
             io::ErrorKind::FileTooLarge,
             format!("it is over the limit of {limit} bytes"),
-        )),
-        false => Ok(bytes),
+        ));
     }
+    Ok(bytes)
 }
 
 /// Turns "not found" into `None`.
@@ -93,7 +93,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<
 
 /// Opens a private file at its end, and creates it and its folder if they are missing.
 pub fn open_to_append(path: &Path) -> io::Result<File> {
-    path.parent().map(create_private_folder).transpose()?;
+    if let Some(folder) = path.parent() {
+        create_private_folder(folder)?;
+    }
     OpenOptions::new()
         .create(true)
         .append(true)

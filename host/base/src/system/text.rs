@@ -9,9 +9,10 @@ pub fn printable(text: &str, limit: usize) -> String {
             break;
         }
         let is_invisible = matches!(character, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
-        match character.is_control() || is_invisible {
-            true => line.extend(character.escape_default()),
-            false => line.push(character),
+        if character.is_control() || is_invisible {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
         }
     }
     line

@@ -68,9 +68,9 @@ fn an_upgrade_keeps_the_hook_and_the_log_and_runs_no_stale_code() {
     // As a package manager does it: each version in a folder of its own, and one link.
     let install = |version: &str| {
         let binary = world.home.join(version).join("guard");
-        [&binary, &link]
-            .iter()
-            .for_each(|file| fs::create_dir_all(file.parent().unwrap()).unwrap());
+        for file in [&binary, &link] {
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+        }
         fs::copy(GUARD, &binary).unwrap();
         symlink(binary, &link).unwrap();
     };
@@ -101,9 +101,8 @@ fn an_upgrade_keeps_the_hook_and_the_log_and_runs_no_stale_code() {
     assert_eq!(judge().0, Verdict::Ask);
     let logged = logged_calls(&world);
 
-    [world.home.join("old/guard"), link.clone()]
-        .iter()
-        .for_each(|file| fs::remove_file(file).unwrap());
+    fs::remove_file(world.home.join("old/guard")).unwrap();
+    fs::remove_file(&link).unwrap();
     let (verdict, message) = judge();
     assert!(
         verdict == Verdict::Deny && message.contains("reinstall guard"),

@@ -119,7 +119,7 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
         lowered
             .facts
             .iter()
-            .for_each(|(name, value)| self.run.note(name, "", value));
+            .for_each(|(name, value)| self.run.note(*name, "", value));
         let what = format!(
             "a part of the code for {} that does not parse",
             self.run.program
