@@ -1,10 +1,11 @@
 //! The policy as a list of keys, values and origins, for `guard config show`.
 
-use std::path::PathBuf;
-
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Origin, Policy, Setting};
+
+const ONLY_TIGHTENS: &str = "only tightens: calls must pass without it too";
 
 /// One value in force. A list that several files add to has one entry for each item.
 pub struct Entry {
@@ -16,142 +17,148 @@ pub struct Entry {
     pub note: Option<&'static str>,
 }
 
-fn entry<T>(key: impl Into<String>, setting: &Setting<T>, value: Value) -> Entry {
-    Entry {
-        key: key.into(),
-        value,
-        origin: setting.origin,
-        locked: setting.locked,
-        note: None,
-    }
-}
-
-fn plain<T: serde::Serialize>(key: impl Into<String>, setting: &Setting<T>) -> Entry {
-    entry(
-        key,
-        setting,
-        serde_json::to_value(&setting.value).unwrap_or_default(),
-    )
-}
-
 impl Entry {
-    fn unless(self, is_free: bool, note: &'static str) -> Self {
+    fn new(key: impl Into<String>, origin: Origin, locked: bool, value: impl Serialize) -> Self {
         Self {
-            note: (!is_free).then_some(note),
-            ..self
+            key: key.into(),
+            value: serde_json::to_value(value).unwrap_or_default(),
+            origin,
+            locked,
+            note: None,
         }
     }
+
+    fn noting_if(mut self, is_limited: bool, note: &'static str) -> Self {
+        if is_limited {
+            self.note = Some(note);
+        }
+        self
+    }
+}
+
+/// A setting, shown as `value`.
+fn entry<T>(key: impl Into<String>, setting: &Setting<T>, value: impl Serialize) -> Entry {
+    Entry::new(key, setting.origin, setting.locked, value)
+}
+
+/// A setting, shown as it is.
+fn plain<T: Serialize>(key: impl Into<String>, setting: &Setting<T>) -> Entry {
+    entry(key, setting, &setting.value)
 }
 
 impl Policy {
     pub fn entries(&self) -> Vec<Entry> {
-        let mut entries = vec![plain("strict", &self.strict)];
-        entries.extend(
-            self.switches
-                .iter()
-                .map(|(switch, setting)| plain(format!("security.{switch}"), setting)),
-        );
+        let mut entries = Vec::new();
+        self.list_security(&mut entries);
+        self.list_rules(&mut entries);
+        self.list_tools_and_packs(&mut entries);
+        self.list_catalogue(&mut entries);
+        self.list_limits(&mut entries);
+        self.list_watch(&mut entries);
+        entries
+    }
+
+    fn list_security(&self, entries: &mut Vec<Entry>) {
+        entries.push(plain("strict", &self.strict));
+        for (switch, setting) in &self.switches {
+            entries.push(plain(format!("security.{switch}"), setting));
+        }
         entries.push(plain(
             "security.hard_max_iterations",
             &self.hard_max_iterations,
         ));
         entries.push(plain("security.trusted_cli_dirs", &self.trusted_cli_dirs));
-        entries.extend(self.rule_entries());
+    }
+
+    fn list_rules(&self, entries: &mut Vec<Entry>) {
+        for level in &self.levels {
+            let key = format!("rules.\"{}\"", level.selector);
+            let shown = Entry::new(key, level.origin, level.locked, level.level.to_string());
+            entries.push(shown.noting_if(!level.may_relax, "only where that is stricter"));
+        }
+        for pattern in &self.danger_patterns {
+            let shown = entry("danger_patterns[]", pattern, pattern.value.as_str());
+            let is_imported = pattern.origin == Origin::AgentSentinel;
+            entries.push(shown.noting_if(is_imported, "only for `guard watch`"));
+        }
+        for setting in &self.custom_rules {
+            let rule = &setting.value;
+            let value = json!({
+                "program": rule.program.0,
+                "args": rule.args,
+                "unless": rule.unless,
+                "verdict": rule.verdict.verdict(),
+            });
+            entries.push(entry(format!("rule.{}", rule.id.0), setting, value));
+        }
+    }
+
+    fn list_tools_and_packs(&self, entries: &mut Vec<Entry>) {
+        for setting in &self.mcp_classes {
+            let mcp = &setting.value;
+            let shown = entry(format!("mcp.\"{}\"", mcp.tools), setting, mcp.class.name());
+            entries.push(shown.noting_if(!mcp.may_relax, ONLY_TIGHTENS));
+        }
+        for setting in &self.pack_settings {
+            let settings = &setting.value;
+            let shown = entry(format!("packs.{}", settings.pack), setting, &settings.table);
+            entries.push(shown.noting_if(!settings.may_relax, ONLY_TIGHTENS));
+        }
+        for setting in &self.required_packs {
+            let (name, digest) = &setting.value;
+            entries.push(entry(format!("require.{name}"), setting, digest));
+        }
+    }
+
+    fn list_catalogue(&self, entries: &mut Vec<Entry>) {
+        for (additions, &origin) in self.additions().iter().zip(&self.catalogue.origins) {
+            for (name, program) in &additions.programs {
+                entries.push(Entry::new(
+                    format!("program.{name}"),
+                    origin,
+                    false,
+                    program,
+                ));
+            }
+            for name in &additions.secret_names {
+                entries.push(Entry::new("names.secret[]", origin, false, name));
+            }
+        }
+        for name in &self.catalogue.disposable {
+            entries.push(plain("names.disposable[]", name));
+        }
+    }
+
+    fn list_limits(&self, entries: &mut Vec<Entry>) {
         entries.push(plain("paths.scratch", &self.scratch));
-        entries.extend(
-            self.protected
-                .iter()
-                .map(|path: &Setting<PathBuf>| plain("paths.protected[]", path)),
-        );
+        for path in &self.protected {
+            entries.push(plain("paths.protected[]", path));
+        }
         entries.push(plain("egress.allow", &self.egress.allow));
-        entries.extend(
-            self.egress
-                .deny
-                .iter()
-                .map(|host| plain("egress.deny[]", host)),
-        );
+        for host in &self.egress.deny {
+            entries.push(plain("egress.deny[]", host));
+        }
+        let unlisted = &self.egress.unlisted;
         entries.push(entry(
             "egress.unlisted",
-            &self.egress.unlisted,
-            json!(self.egress.unlisted.value.to_string()),
+            unlisted,
+            unlisted.value.to_string(),
         ));
-        entries.extend(self.budgets.iter().map(|(meter, budget)| {
-            let shown = entry(
-                format!("budgets.{meter}"),
-                budget,
-                json!(budget.value.per_day),
-            );
-            shown.unless(
-                budget.value.stops_asking,
-                "only a ceiling: its rules still ask",
-            )
-        }));
-        entries.extend(self.watch_entries());
-        entries
+        for (meter, budget) in &self.budgets {
+            let shown = entry(format!("budgets.{meter}"), budget, budget.value.per_day);
+            let is_ceiling = !budget.value.stops_asking;
+            entries.push(shown.noting_if(is_ceiling, "only a ceiling: its rules still ask"));
+        }
     }
 
-    fn rule_entries(&self) -> impl Iterator<Item = Entry> {
-        const BOTH_WAYS: &str = "only tightens: calls must pass without it too";
-        let levels = self.levels.iter().map(|level| {
-            let (key, value) = (
-                format!("rules.\"{}\"", level.selector),
-                json!(level.level.to_string()),
-            );
-            let shown = Entry {
-                key,
-                value,
-                origin: level.origin,
-                locked: level.locked,
-                note: None,
-            };
-            shown.unless(level.may_relax, "only where that is stricter")
-        });
-        let patterns = self.danger_patterns.iter().map(|it| {
-            entry("danger_patterns[]", it, json!(it.value.as_str()))
-                .unless(it.origin != Origin::AgentSentinel, "only for `guard watch`")
-        });
-        let custom = self.custom_rules.iter().map(|it| {
-            let rule = &it.value;
-            let value = json!({"program": rule.program.0, "args": rule.args, "unless": rule.unless, "verdict": rule.verdict.verdict()});
-            entry(format!("rule.{}", rule.id.0), it, value)
-        });
-        let classes = self.mcp_classes.iter().map(|it| {
-            entry(
-                format!("mcp.\"{}\"", it.value.tools),
-                it,
-                json!(it.value.class.name()),
-            )
-            .unless(it.value.may_relax, BOTH_WAYS)
-        });
-        let packs = self.pack_settings.iter().map(|it| {
-            let table = serde_json::to_value(&it.value.table).unwrap_or_default();
-            entry(format!("packs.{}", it.value.pack), it, table)
-                .unless(it.value.may_relax, BOTH_WAYS)
-        });
-        let required = self
-            .required_packs
-            .iter()
-            .map(|it| entry(format!("require.{}", it.value.0), it, json!(it.value.1)));
-        levels
-            .chain(patterns)
-            .chain(custom)
-            .chain(classes)
-            .chain(packs)
-            .chain(required)
-    }
-
-    fn watch_entries(&self) -> impl Iterator<Item = Entry> {
+    fn list_watch(&self, entries: &mut Vec<Entry>) {
         let watch = &self.watch;
-        let patterns = watch
-            .patterns
-            .iter()
-            .map(|it| entry("patterns[]", it, json!(it.value.as_str())));
-        patterns.chain([
-            entry(
-                "watch.interval",
-                &watch.interval,
-                json!(watch.interval.value.to_string()),
-            ),
+        for pattern in &watch.patterns {
+            entries.push(entry("patterns[]", pattern, pattern.value.as_str()));
+        }
+        let interval = watch.interval.value.to_string();
+        entries.extend([
+            entry("watch.interval", &watch.interval, interval),
             plain("watch.session", &watch.session),
             plain("watch.lines", &watch.lines),
             plain("watch.block_danger", &watch.block_danger),
@@ -161,6 +168,6 @@ impl Policy {
             plain("notifications.title", &watch.title),
             plain("stats.enabled", &watch.stats),
             plain("stats.log_file", &watch.log_file),
-        ])
+        ]);
     }
 }

@@ -7,8 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::values::{ClassName, ConfigPath, Digest, FormatVersion, Name, Objection, Programs};
+use super::values::{
+    ClassName, ConfigPath, Digest, FileName, FormatVersion, Name, Objection, Programs,
+};
 use super::{HostPattern, Interval, Level, Switch, TextPattern};
+use crate::catalogue::Program;
 
 /// guard's config: /etc/guard/config.toml, guard/config.toml in the user's config folder,
 /// or .guard/config.toml in a project.
@@ -34,6 +37,10 @@ pub struct ConfigFile {
     /// Rules of your own.
     pub rule: Vec<CustomRule>,
     pub paths: Paths,
+    /// What programs do and what they run, by name. An entry can only add findings.
+    #[schemars(with = "Option<BTreeMap<String, Program>>")]
+    pub program: BTreeMap<Spanned<String>, Program>,
+    pub names: Names,
     /// The effect class of MCP tools, by "server/tool" or a glob such as "crm/delete_*".
     pub mcp: BTreeMap<String, ClassName>,
     /// Each pack's own settings, by its name.
@@ -85,6 +92,19 @@ pub struct Paths {
     pub scratch: Option<Vec<ConfigPath>>,
     /// What may not be changed, moved or deleted.
     pub protected: Vec<ConfigPath>,
+}
+
+/// Names of files and folders, wherever they lie. A name may use `*`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Names {
+    /// Further files that hold secrets.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub secret: Vec<Spanned<FileName>>,
+    /// Further files and folders that a tool makes again, so that deleting them loses nothing.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub disposable: Vec<Spanned<FileName>>,
 }
 
 /// The switches of strict mode, each usable alone.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::file::ConfigFile;
-use super::{Fault, Origin, trust};
+use super::{Fault, Origin, additions, trust};
 use crate::system::{Machine, dangling, store};
 
 /// From a project's root.
@@ -71,6 +71,7 @@ impl Layer {
 
     pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
         let file = toml::from_str(&text).map_err(|error| Fault::in_toml(path, &text, &error))?;
+        additions::check(&file, path, &text)?;
         Ok(Self {
             origin,
             path: path.to_owned(),

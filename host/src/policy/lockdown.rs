@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use super::agent_binary::{self, Standing};
 use super::{Policy, Switch, mcp_servers};
-use crate::model::{Analysis, Call, Command, Invocation, Mark};
+use crate::model::{Analysis, Call, Command, Fact, Invocation, Mark};
 use crate::system::{Machine, paths, process};
 
 impl Policy {
@@ -52,48 +52,49 @@ impl Policy {
                 .collect();
             settings.insert("files_gaining_servers".into(), files.into());
         }
-        let standings: Vec<_> = analysis
-            .commands
-            .iter()
-            .filter_map(|command| self.standing_of(command, machine))
-            .collect();
-        for (key, wanted) in [
-            ("untrusted_agents", Standing::Untrusted),
-            ("unsafe_agents", Standing::Unsafe),
-        ] {
-            let programs: Vec<_> = standings
-                .iter()
-                .filter(|found| found.1 == wanted)
-                .map(|found| found.0)
-                .collect();
-            if !programs.is_empty() {
-                settings.insert(key.into(), programs.into());
-            }
-        }
         settings
     }
 
-    fn standing_of<'a>(
-        &self,
-        command: &'a Command,
-        machine: &Machine,
-    ) -> Option<(&'a str, Standing)> {
-        process::agent_named(&command.program).filter(|_| !command.marks.has(Mark::Remote))?;
+    /// Notes on each command that starts an agent which one it is, and whether its binary is out of place.
+    pub fn note_agents(&self, analysis: &mut Analysis, machine: &Machine) {
+        for command in &mut analysis.commands {
+            let Some(agent) = process::agent_named(&command.program) else {
+                continue;
+            };
+            let mut facts = vec![Fact::Agent];
+            match self.standing_of(command, machine) {
+                Some(Standing::Unsafe) => facts.push(Fact::UnsafeAgent),
+                Some(Standing::Untrusted) => facts.push(Fact::UntrustedAgent),
+                Some(Standing::Trusted) | None => {}
+            }
+            for fact in facts {
+                if !command.has_fact(fact) {
+                    command
+                        .facts
+                        .push((fact.into(), String::new(), agent.to_owned()));
+                }
+            }
+        }
+    }
+
+    /// Nothing, where the command names no binary on this machine.
+    fn standing_of(&self, command: &Command, machine: &Machine) -> Option<Standing> {
+        if command.marks.has(Mark::Remote) {
+            return None;
+        }
         let spelled = command.spelled_path.as_ref().unwrap_or(&command.program);
         let cwd = command.cwd.as_ref().unwrap_or(&self.project);
         // `npx @openai/codex` names a package.
         if spelled.starts_with('@') && !cwd.join(spelled).exists() {
             return None;
         }
-        let search_path = command
-            .noted("env", "PATH")
-            .last()
-            .or(machine.var("PATH"))
-            .unwrap_or_default();
+        let own_path = command.noted(Fact::Env, "PATH").last();
+        let search_path = own_path.or(machine.var("PATH")).unwrap_or_default();
         let binary = agent_binary::locate(spelled, search_path, cwd)?;
-        Some((
-            &command.program,
-            agent_binary::standing(&machine.expand_tilde(binary), self, machine),
+        Some(agent_binary::standing(
+            &machine.expand_tilde(binary),
+            self,
+            machine,
         ))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Config is read as it was written (`file`, `layer`), then merged by the one resolver (`resolve`) into a [`Policy`].
 
+mod additions;
 pub mod agent_binary;
 pub mod allowances;
 pub mod approvals;
@@ -30,6 +31,7 @@ mod visits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use additions::{ConfiguredCatalogue, added_program_names};
 pub use effective::Entry;
 pub use egress::Egress;
 pub use fault::{Fault, nearest};
@@ -61,6 +63,7 @@ pub struct Policy {
     pub danger_patterns: Vec<Setting<TextPattern>>,
     pub custom_rules: Vec<Setting<file::CustomRule>>,
     pub mcp_classes: Vec<Setting<McpClass>>,
+    pub catalogue: ConfiguredCatalogue,
     pub pack_settings: Vec<Setting<PackSettings>>,
     /// Name and SHA-256 of each pack that must be installed.
     pub required_packs: Vec<Setting<(String, String)>>,

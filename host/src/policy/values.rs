@@ -186,6 +186,30 @@ impl JsonSchema for ClassName {
     }
 }
 
+/// The name of a file or folder, which may use `*`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FileName(pub String);
+
+impl TryFrom<String> for FileName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        const MAX_BYTES: usize = 255;
+        if name.contains('/') || name.contains(char::is_control) || name.len() > MAX_BYTES {
+            return Err(format!(
+                "`{name}` is not a file's name; give it without a folder, as in `*.vault`"
+            ));
+        }
+        if name.trim_matches(['*', '.', ' ']).is_empty() {
+            return Err(format!(
+                "`{name}` singles out no file; give part of a name, as in `*.vault`"
+            ));
+        }
+        Ok(Self(name))
+    }
+}
+
 /// A SHA-256 in hex.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]

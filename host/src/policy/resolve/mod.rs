@@ -2,6 +2,7 @@
 //!
 //! Anything that tightens is taken from any file. Anything that relaxes needs a file that is free to.
 
+mod catalogue;
 mod defaults;
 mod limits;
 mod merger;
@@ -95,6 +96,9 @@ fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool)
         merger.ignore("strict", STRICT);
     }
     merger.add_rules(policy, &file);
+    merger.add_programs_and_secrets(policy, &file, &path);
+    // Before this file can lock `paths.scratch`.
+    merger.add_disposable_names(policy, &file);
     merger.set_levels(policy, &file);
     merger.describe_tools_and_paths(policy, &file);
     merger.configure_packs(policy, &file);
