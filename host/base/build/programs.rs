@@ -16,7 +16,7 @@ use crate::table::{self, Table};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    program: BTreeMap<String, Program>,
+    program: BTreeMap<String, toml::Table>,
 }
 
 pub fn compile() -> anyhow::Result<String> {
@@ -24,16 +24,31 @@ pub fn compile() -> anyhow::Result<String> {
     for entry in fs::read_dir("catalogue/programs")? {
         let path = entry?.path();
         let file: File = table::read(&path)?;
-        for (name, program) in file.program {
-            let context = || format!("{}: [program.{name}]", path.display());
-            program
-                .check(&name)
-                .map_err(|mistake| anyhow!(mistake))
-                .with_context(context)?;
-            programs
-                .add(&name, &program.aliases, &program)
-                .with_context(context)?;
+        for (name, fields) in file.program {
+            add(&mut programs, &name, fields)
+                .with_context(|| format!("{}: [program.{name}]", path.display()))?;
         }
     }
     Ok(programs.source("PROGRAMS", "Program"))
+}
+
+/// Adds an entry, and a copy of it for each program that its `alike` names.
+///
+/// Those are other programs that behave the same way. Unlike an alias, a pack that selects one of them
+/// does not get the others.
+fn add(programs: &mut Table, name: &str, mut fields: toml::Table) -> anyhow::Result<()> {
+    let alike: Vec<String> = match fields.remove("alike") {
+        Some(names) => names.try_into()?,
+        None => Vec::new(),
+    };
+    let mut program: Program = fields.try_into()?;
+    program.check(name).map_err(|mistake| anyhow!(mistake))?;
+    programs.add(name, &program.aliases, &program)?;
+
+    program.aliases.clear();
+    for name in &alike {
+        program.check(name).map_err(|mistake| anyhow!(mistake))?;
+        programs.add(name, &[], &program)?;
+    }
+    Ok(())
 }
