@@ -15,7 +15,10 @@
 //!
 //! fn check(command: &Command) -> Option<Finding> {
 //!     let args = command.parse(&Syntax::gnu("-p|--production"));
-//!     args.has("--production").then(Finding::new)
+//!     if args.has("--production") {
+//!         return Some(Finding::new());
+//!     }
+//!     None
 //! }
 //!
 //! rules_sdk::pack![RULE];
@@ -23,6 +26,8 @@
 //!
 //! guard has already parsed the shell text, taken off wrappers such as `sudo` and `sh -c`,
 //! and expanded the words, so a rule never splits text itself.
+//!
+//! A pack can also tell guard what a [`Program`] does, so that the existing rules judge it.
 
 #![deny(missing_docs)]
 
@@ -36,6 +41,7 @@ mod finding;
 #[doc(hidden)]
 pub mod manifest;
 mod pack;
+mod program;
 mod rule;
 mod syntax;
 #[doc(hidden)]
@@ -50,6 +56,7 @@ pub use args::Args;
 pub use command::Command;
 pub use effect::Effect;
 pub use finding::{Finding, Level};
+pub use program::{Program, ProgramEffect};
 pub use rule::Rule;
 pub use syntax::Syntax;
 pub use text::{host_matches, matches_any, regex_matches, wildcard_matches};

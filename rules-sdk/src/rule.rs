@@ -20,6 +20,8 @@ pub struct Rule {
     pub(crate) only_unattended: bool,
     pub(crate) only_if_set: &'static str,
     pub(crate) meter: &'static str,
+    pub(crate) grant_lifts_rule: &'static str,
+    pub(crate) grant_lifts_subjects: &'static [&'static str],
     pub(crate) fires: &'static [&'static str],
     pub(crate) passes: &'static [&'static str],
     pub(crate) example_settings: &'static str,
@@ -39,6 +41,8 @@ impl Rule {
             only_unattended: false,
             only_if_set: "",
             meter: "",
+            grant_lifts_rule: "",
+            grant_lifts_subjects: &[],
             fires: &[],
             passes: &[],
             example_settings: "",
@@ -110,6 +114,23 @@ impl Rule {
     /// Counts the rule's findings on a meter, such as `"cloud-launches"`, which users can give a daily budget.
     pub const fn meter(self, meter: &'static str) -> Self {
         Self { meter, ..self }
+    }
+
+    /// Makes a job's grant of this rule lift a broader rule of the same pack too, but only for
+    /// findings [about](Finding::about) one of these subjects.
+    ///
+    /// `.grant_also_lifts("unattended", &["push"])` on a rule about force pushes keeps a rule
+    /// against all unattended pushes from making the grant worthless.
+    pub const fn grant_also_lifts(
+        self,
+        rule: &'static str,
+        subjects: &'static [&'static str],
+    ) -> Self {
+        Self {
+            grant_lifts_rule: rule,
+            grant_lifts_subjects: subjects,
+            ..self
+        }
     }
 
     /// Calls on which the rule must fire. Each is shell text, or `@`, a tool's name in Claude

@@ -36,6 +36,11 @@ macro_rules! embed {
 
 pub static BUNDLED: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
+/// The names of the bundled packs, in order.
+pub fn bundled_names() -> impl Iterator<Item = &'static str> {
+    BUNDLED.iter().map(|pack| pack.name)
+}
+
 /// Whether findings that come from no pack start with this name.
 pub fn is_reserved_for_guard(name: &str) -> bool {
     ["floor", "guard", "config", "policy", "budget"].contains(&name)
@@ -43,5 +48,5 @@ pub fn is_reserved_for_guard(name: &str) -> bool {
 
 /// Whether no installed pack may take this name.
 pub fn is_reserved(name: &str) -> bool {
-    is_reserved_for_guard(name) || BUNDLED.iter().any(|pack| pack.name == name)
+    is_reserved_for_guard(name) || bundled_names().any(|bundled| bundled == name)
 }

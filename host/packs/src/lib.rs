@@ -33,7 +33,7 @@ use guard_base::system::Machine;
 
 pub use self::asking::check;
 pub use self::asking::check_with_grounds;
-pub use self::bundled::is_reserved_for_guard;
+pub use self::bundled::{bundled_names, is_reserved_for_guard};
 pub use self::download::download;
 pub use self::install::{Candidate, Terms};
 pub use self::manifest::Manifest;
