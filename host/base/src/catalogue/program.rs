@@ -39,6 +39,10 @@ pub struct Program {
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(skip)]
     pub single_files: bool,
+    /// Its name may end in a version, as `python3.12` does.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(skip)]
+    pub versioned: bool,
     /// When a shim stands in for it.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(skip)]

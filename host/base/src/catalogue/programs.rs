@@ -12,7 +12,10 @@ include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// The built-in entry that has this name or alias, with its main name.
 pub fn program(name: &str) -> Option<(&'static str, &'static Program)> {
-    PROGRAMS.find(name)
+    PROGRAMS.find(name).or_else(|| {
+        let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        PROGRAMS.find(stem).filter(|(_, entry)| entry.versioned)
+    })
 }
 
 /// Every built-in entry, with its main name.

@@ -10,7 +10,7 @@ mod disks;
 mod editors;
 mod find;
 mod foreign_shells;
-mod git;
+pub(super) mod git;
 mod interpreters;
 mod modes;
 pub(super) mod network;
