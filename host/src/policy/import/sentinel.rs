@@ -26,8 +26,13 @@ pub(super) fn read(path: &Path) -> Result<Vec<Imported>, Fault> {
         return Ok(Vec::new());
     };
     let config: Option<Map<String, Value>> =
-        serde_saphyr::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| Fault::new(path, error.location().map(|place| place.line()), error))?;
+        serde_saphyr::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            Fault::new(
+                path,
+                error.location().map(|place| place.line() as usize),
+                error,
+            )
+        })?;
     let flatten = |(key, value): (String, Value)| match value {
         Value::Object(table) => table
             .into_iter()
