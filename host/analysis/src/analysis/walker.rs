@@ -119,6 +119,16 @@ impl<'m> Walker<'m> {
         }
     }
 
+    /// Closes the frame that [`Self::enter`] has opened.
+    pub fn close_frame(&mut self) {
+        self.calls.pop();
+    }
+
+    /// Notes that the walk has taken code from a file.
+    pub fn count_followed_file(&mut self) {
+        self.files_followed += 1;
+    }
+
     /// Ends the walk.
     pub fn give_up(&mut self, cause: String) {
         if !mem::replace(&mut self.exhausted, true) {

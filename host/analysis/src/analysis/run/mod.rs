@@ -152,6 +152,11 @@ impl<'a, 'm> Run<'a, 'm> {
         self.walker.machine
     }
 
+    /// Whether anything is piped in.
+    pub fn has_input(&self) -> bool {
+        !self.walker.input.is_empty()
+    }
+
     /// Takes standard input, which is empty if nothing is piped in.
     pub fn input(&mut self) -> Rc<str> {
         self.took_input = true;
