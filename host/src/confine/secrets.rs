@@ -1,49 +1,31 @@
-//! What a sandbox may not read.
+//! What a sandbox may not read. The paths are those that `catalogue/secrets.toml` marks as hidden.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use guard_base::catalogue::names;
 use nix::unistd::{AccessFlags, access};
 
 use crate::system::{Machine, paths};
-
-const IN_HOME: &str = ".ssh .aws .gnupg .kube .azure .oci .docker/config.json .password-store .secrets .netrc \
-    .git-credentials .npmrc .pypirc .pgpass .my.cnf .mylogin.cnf .s3cfg .boto .vault-token .terraformrc \
-    .terraform.d/credentials.tfrc.json .databrickscfg .cargo/credentials .cargo/credentials.toml .gem/credentials \
-    .m2/settings-security.xml .composer/auth.json .fly .kaggle .huggingface .cache/huggingface/token \
-    .cache/huggingface/stored_tokens .wrangler/config .mozilla .thunderbird .pki .local/share/keyrings \
-    .local/share/kwalletd .local/share/opencode/auth.json .local/share/com.vercel.cli .claude/.credentials.json \
-    .codex/auth.json .gemini/oauth_creds.json";
-
-const IN_CONFIG: &str = "gcloud gh glab-cli hub git/credentials containers/auth.json composer/auth.json \
-    pypoetry/auth.toml rclone doctl stripe netlify configstore sops age op github-copilot helm/registry \
-    google-chrome chromium BraveSoftware microsoft-edge vivaldi";
-
-const IN_SYSTEM: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /etc/kubernetes \
-    /etc/rancher /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets";
 
 /// ssh cannot reach a host through the user's key agent without these.
 const PUBLIC: [&str; 2] = [".ssh/known_hosts", ".ssh/config"];
 
 /// The real paths of the secrets that this user could read, and of `~/.ssh` in case it appears later.
 pub(super) fn present(machine: &Machine) -> Vec<PathBuf> {
-    let below = |folder: &Path, names: &str| {
-        names
-            .split_whitespace()
-            .map(|name| folder.join(name))
-            .collect::<Vec<_>>()
-    };
-    let homes = [machine.home.clone()]
-        .into_iter()
-        .chain(Machine::passwd_home());
-    let mut secrets = below(Path::new("/"), IN_SYSTEM);
-    secrets.extend(homes.flat_map(|home| {
-        [
-            below(&home, IN_HOME),
-            below(&home.join(".config"), IN_CONFIG),
-        ]
-        .concat()
-    }));
-    secrets.extend(below(&machine.folders.config.with_file_name(""), IN_CONFIG));
+    let mut homes = vec![machine.home.clone()];
+    homes.extend(Machine::passwd_home());
+    let mut secrets = Vec::new();
+    for hidden in names::HIDDEN.iter() {
+        let Some(in_home) = hidden.strip_prefix("~/") else {
+            secrets.push(PathBuf::from(hidden));
+            continue;
+        };
+        secrets.extend(homes.iter().map(|home| home.join(in_home)));
+        // `XDG_CONFIG_HOME` may have moved it, and guard's own folder with it.
+        if let Some(in_config) = in_home.strip_prefix(".config/") {
+            secrets.push(machine.folders.config.with_file_name(in_config));
+        }
+    }
     secrets.retain(|secret| access(secret, AccessFlags::R_OK).is_ok());
     secrets.push(machine.home.join(".ssh"));
     secrets.iter().map(|secret| paths::real(secret)).collect()
@@ -65,21 +47,23 @@ pub(super) fn all_but(secrets: &[PathBuf]) -> Vec<PathBuf> {
         .iter()
         .flat_map(|secret| secret.ancestors().skip(1))
         .collect();
-    let is_open = |entry: &std::fs::DirEntry| {
-        let path = entry.path();
-        let is_secret = secrets.iter().any(|secret| path.starts_with(secret));
-        let looks_secret = entry.file_type().map_or(true, |kind| match kind.is_dir() {
-            true => is_secret_folder(&path),
-            false => kind.is_symlink() || is_secret_file(&path),
-        });
-        !(is_secret || looks_secret || on_the_way.contains(path.as_path()))
-    };
-    on_the_way
-        .iter()
-        .flat_map(std::fs::read_dir)
-        .flatten()
-        .flatten()
-        .filter(is_open)
-        .map(|it| it.path())
-        .collect()
+    let mut open = Vec::new();
+    for folder in &on_the_way {
+        let Ok(entries) = std::fs::read_dir(folder) else {
+            continue;
+        };
+        for entry in entries.flatten() {
+            let path = entry.path();
+            let is_secret = secrets.iter().any(|secret| path.starts_with(secret));
+            let looks_secret = match entry.file_type() {
+                Ok(kind) if kind.is_dir() => is_secret_folder(&path),
+                Ok(kind) => kind.is_symlink() || is_secret_file(&path),
+                Err(_) => true,
+            };
+            if !is_secret && !looks_secret && !on_the_way.contains(path.as_path()) {
+                open.push(path);
+            }
+        }
+    }
+    open
 }

@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use guard_base::model::{Analysis, Command, Effect, Extent, GitScope, Loss};
 
+use super::Facts;
 use super::survey::Survey;
-use super::{Facts, secrets};
 
 impl Facts {
     /// The gravest thing that destroying the effect's target would lose.
@@ -32,7 +32,7 @@ impl Facts {
             (_, Loss::Unknown) => None,
             // These take only changes to tracked files.
             (Extent::Git(GitScope::Unstaged | GitScope::Uncommitted), _) => Some(counted),
-            (Extent::Tree, Loss::Outside) => gravest_outside(&file.path, deadline),
+            (Extent::Tree, Loss::Outside) => self.gravest_outside(&file.path, deadline),
             _ => {
                 let mut survey = Survey::new(self, deadline);
                 survey.tally.counts_all = true;
@@ -44,25 +44,25 @@ impl Facts {
             }
         }
     }
-}
 
-/// The survey takes a folder outside the project as one loss, and does not look inside.
-fn gravest_outside(folder: &Path, deadline: Instant) -> Option<Loss> {
-    let mut gravest = Loss::Outside;
-    for entry in walkdir::WalkDir::new(folder).follow_root_links(false) {
-        // A tree that is not there yet holds nothing.
-        let Ok(entry) = entry else {
-            return if folder.exists() { None } else { Some(gravest) };
-        };
-        if Instant::now() >= deadline {
-            return None;
+    /// The survey takes a folder outside the project as one loss, and does not look inside.
+    fn gravest_outside(&self, folder: &Path, deadline: Instant) -> Option<Loss> {
+        let mut gravest = Loss::Outside;
+        for entry in walkdir::WalkDir::new(folder).follow_root_links(false) {
+            // A tree that is not there yet holds nothing.
+            let Ok(entry) = entry else {
+                return if folder.exists() { None } else { Some(gravest) };
+            };
+            if Instant::now() >= deadline {
+                return None;
+            }
+            if entry.file_type().is_dir() && entry.file_name() == ".git" {
+                return Some(Loss::History);
+            }
+            if entry.file_type().is_file() && self.is_secret_file(entry.path()) {
+                gravest = Loss::Secret;
+            }
         }
-        if entry.file_type().is_dir() && entry.file_name() == ".git" {
-            return Some(Loss::History);
-        }
-        if entry.file_type().is_file() && secrets::is_secret_file(entry.path()) {
-            gravest = Loss::Secret;
-        }
+        Some(gravest)
     }
-    Some(gravest)
 }

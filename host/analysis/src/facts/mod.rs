@@ -2,6 +2,7 @@
 
 mod advice;
 mod answers;
+mod disposable;
 mod earlier;
 pub mod git;
 mod gravest;
@@ -20,15 +21,17 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use advice::Keeping;
+pub use disposable::Disposable;
 pub use earlier::{Files, notes};
 use git::{Location, Repository};
 use guard_base::model::{
     Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target,
 };
 use guard_base::system::{Machine, store};
-pub use kinds::is_disposable_by_name;
+pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
 use places::Places;
 use survey::Survey;
+use tally::Reason;
 
 /// How long one call may spend looking at the disk. The rest of its five seconds is for the packs.
 const BUDGET: Duration = Duration::from_secs(3);
@@ -94,11 +97,11 @@ pub fn project_root(invocation: &Invocation, machine: &Machine) -> PathBuf {
             .ancestors()
             .take_while(|folder| *folder != machine.home)
     };
-    let holding = |entry| folders().find(|folder| folder.join(entry).symlink_metadata().is_ok());
-    holding(".git")
-        .or_else(|| holding(".guard"))
-        .unwrap_or(start)
-        .to_owned()
+    if let Some(root) = folders().find(|folder| Location::is_root(folder)) {
+        return root.to_owned();
+    }
+    let configured = folders().find(|folder| folder.join(".guard").symlink_metadata().is_ok());
+    configured.unwrap_or(start).to_owned()
 }
 
 /// The facts of one call, each looked up at most once.
@@ -106,6 +109,8 @@ pub struct Facts {
     pub machine: Machine,
     pub project: PathBuf,
     extra: ExtraPaths,
+    secret_names: Vec<String>,
+    disposable_names: Vec<String>,
     places: OnceCell<Places>,
     /// The repository around each folder that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
@@ -116,14 +121,15 @@ pub struct Facts {
 
 impl Facts {
     pub fn new(machine: &Machine, project: PathBuf, extra: ExtraPaths) -> Self {
-        let (places, repositories, stakes) = Default::default();
         Self {
             machine: machine.clone(),
             project,
             extra,
-            places,
-            repositories,
-            stakes,
+            secret_names: Vec::new(),
+            disposable_names: Vec::new(),
+            places: OnceCell::new(),
+            repositories: RefCell::default(),
+            stakes: RefCell::default(),
             time_left: Cell::new(BUDGET),
         }
     }
@@ -135,6 +141,30 @@ impl Facts {
             time_left: Cell::new(budget),
             ..self
         }
+    }
+
+    /// Counts files of these names as secrets too. A name may use `*`, and with a `/` it is the end of a path.
+    #[must_use]
+    pub fn with_secret_names(self, secret_names: Vec<String>) -> Self {
+        Self {
+            secret_names,
+            ..self
+        }
+    }
+
+    /// Counts folders of these names among those that only tools make. A name may use `*`.
+    /// This makes losses smaller, so the names must come from trusted config.
+    #[must_use]
+    pub fn with_disposable_names(self, disposable_names: Vec<String>) -> Self {
+        Self {
+            disposable_names,
+            ..self
+        }
+    }
+
+    /// Whether a built-in or an added name marks this file as a secret.
+    pub fn is_secret_file(&self, path: &Path) -> bool {
+        secrets::is_secret_file(path) || secrets::is_added_secret(&self.secret_names, path)
     }
 
     pub fn place(&self, path: &Path) -> Place {
@@ -151,39 +181,59 @@ impl Facts {
             .commands
             .element_offset(command)
             .zip(command.effects.element_offset(effect));
-        if let Some(known) = key.and_then(|key| self.stakes.borrow().get(&key).cloned()) {
-            return known;
+        if let Some(key) = key
+            && let Some(known) = self.stakes.borrow().get(&key)
+        {
+            return known.clone();
         }
         let assessment = match &effect.target {
-            Target::File(FileTarget {
-                extent: Extent::Unknown(spelling),
-                ..
-            }) if kinds::is_tool_folder(spelling) => Assessment::nothing(),
-            Target::File(file) => {
-                let found = self.survey(|mut survey| {
-                    survey.effect(analysis, command, effect, file);
-                    Assessment {
-                        stake: survey.tally.stake(self.places()),
-                        keeping: survey.tally.keeping,
-                    }
-                });
-                let is_unnamed =
-                    matches!(file.extent, Extent::Unknown(_)) && found.stake.loss != Loss::Nothing;
-                if is_unnamed {
-                    Assessment::unknown(&effect.target)
-                } else {
-                    found
-                }
-            }
-            Target::RemoteFile { path, .. } if is_disposable_elsewhere(Path::new(path)) => {
+            Target::File(file) => self.assess_file(analysis, command, effect, file),
+            Target::RemoteFile { path, .. } if kinds::is_disposable_elsewhere(Path::new(path)) => {
                 Assessment::nothing()
             }
             target => Assessment::unknown(target),
         };
-        self.stakes
-            .borrow_mut()
-            .extend(key.map(|key| (key, assessment.clone())));
+        if let Some(key) = key {
+            self.stakes.borrow_mut().insert(key, assessment.clone());
+        }
         assessment
+    }
+
+    fn assess_file(
+        &self,
+        analysis: &Analysis,
+        command: &Command,
+        effect: &Effect,
+        file: &FileTarget,
+    ) -> Assessment {
+        if let Extent::Unknown(spelling) = &file.extent
+            && kinds::is_tool_folder(spelling)
+        {
+            return Assessment::nothing();
+        }
+        let tally = self.survey(|mut survey| {
+            survey.effect(analysis, command, effect, file);
+            survey.tally
+        });
+        let stake = tally.stake(self.places());
+        if matches!(file.extent, Extent::Unknown(_)) && stake.loss != Loss::Nothing {
+            return Assessment::unknown(&effect.target);
+        }
+        Assessment {
+            stake,
+            keeping: tally.keeping,
+        }
+    }
+
+    /// Why a file matters although git ignores it, if it does.
+    fn why_irreplaceable(&self, path: &Path) -> Option<Reason> {
+        if self.is_secret_file(path) {
+            Some(Reason::Secret)
+        } else if kinds::is_data(&names::name_of(path)) {
+            Some(Reason::Data)
+        } else {
+            None
+        }
     }
 
     fn state(&self, file: &FileTarget) -> State {
@@ -216,9 +266,12 @@ impl Facts {
         if let Some(known) = self.repositories.borrow().get(path) {
             return known.clone();
         }
-        let here =
-            Location::at(path).map(|location| Rc::new(Repository::new(location, &self.machine)));
-        let found = here.or_else(|| self.repository_around(path.parent()?));
+        let found = match Location::at(path) {
+            Some(location) => Some(Rc::new(Repository::new(location, &self.machine))),
+            None => path
+                .parent()
+                .and_then(|parent| self.repository_around(parent)),
+        };
         self.repositories
             .borrow_mut()
             .insert(path.to_owned(), found.clone());
@@ -228,25 +281,12 @@ impl Facts {
     /// The repository that a git command works on at this path, which `--git-dir` may put anywhere.
     fn repository_of(&self, command: &Command, path: &Path) -> Option<Rc<Repository>> {
         let noted = |name| command.noted(name, "").next().map(PathBuf::from);
-        match noted("git-work-tree").zip(noted("git-dir")) {
-            Some((root, git_dir)) => Some(Rc::new(Repository::new(
-                Location::new(root, git_dir),
-                &self.machine,
-            ))),
-            None => self.repository_around(path),
-        }
+        let (Some(root), Some(git_dir)) = (noted("git-work-tree"), noted("git-dir")) else {
+            return self.repository_around(path);
+        };
+        Some(Rc::new(Repository::new(
+            Location::new(root, git_dir),
+            &self.machine,
+        )))
     }
-}
-
-/// Whether a path on another machine is, by its name, scratch, build output or a cache.
-fn is_disposable_elsewhere(path: &Path) -> bool {
-    let in_scratch = ["/tmp", "/var/tmp", "/dev/shm"]
-        .iter()
-        .find_map(|scratch| path.strip_prefix(scratch).ok());
-    let climbs = path.iter().any(|part| part == "..");
-    !climbs
-        && in_scratch.map_or_else(
-            || is_disposable_by_name(path),
-            |rest| rest != "" && rest != "*",
-        )
 }

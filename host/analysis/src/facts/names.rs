@@ -11,7 +11,6 @@ pub(super) fn listed(list: &str, name: &str) -> bool {
         .any(|entry| wildcard_matches(entry, name))
 }
 
-/// Whether the path is one of the listed paths, or lies below one.
 pub(super) fn below_listed(list: &str, path: &Path) -> bool {
     list.split_ascii_whitespace()
         .any(|entry| path.starts_with(entry))
@@ -20,4 +19,9 @@ pub(super) fn below_listed(list: &str, path: &Path) -> bool {
 /// The last component, or nothing for `/`.
 pub(super) fn name_of(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// The words of a file's name, as `prod`, `key` and `pem` in `prod-key.pem`.
+pub(super) fn words_of(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['.', '-', '_'])
 }

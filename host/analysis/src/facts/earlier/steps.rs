@@ -5,10 +5,11 @@ use std::path::Path;
 use guard_base::model::Command;
 
 use super::{Files, notes};
+use crate::facts::git::Location;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
-    // These lessen a loss, and are recorded only if they are sure to have succeeded.
+    // These make a loss smaller, so they are recorded only if they are sure to have succeeded.
     Stage(Files),
     Commit(Files),
     Stash(Files),
@@ -114,7 +115,8 @@ impl<'a> Steps<'a> {
             }
         }
         if file.is_saved() {
-            (file.is_staged, file.may_be_staged) = (false, false);
+            file.is_staged = false;
+            file.may_be_staged = false;
         }
         file
     }
@@ -156,5 +158,5 @@ fn is_in_inner_repository(path: &Path, start: &Path) -> bool {
         .ancestors()
         .skip(1)
         .take_while(|folder| folder.starts_with(start) && *folder != start);
-    folders.any(|folder| folder.join(".git").exists())
+    folders.any(Location::is_root)
 }

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use guard_base::system::{paths, store};
 
+/// The most that is read of a file that only names a path or a ref.
+const MAX_POINTER_BYTES: u64 = 8192;
+
 /// Where one worktree and its repository are.
 #[derive(Clone, Debug)]
 pub struct Location {
@@ -22,12 +25,18 @@ impl Location {
         path.ancestors().find_map(Self::at)
     }
 
+    /// Whether the folder has a `.git` entry, even one that leads nowhere. This reads no file.
+    pub fn is_root(folder: &Path) -> bool {
+        folder.join(".git").symlink_metadata().is_ok()
+    }
+
     /// The worktree that has this folder as its root.
     pub fn at(root: &Path) -> Option<Self> {
         let entry = root.join(".git");
-        let git_dir = match fs::metadata(&entry).ok()?.is_dir() {
-            true => entry,
-            false => paths::real(&root.join(first_line(&entry)?.strip_prefix("gitdir: ")?)),
+        let git_dir = if fs::metadata(&entry).ok()?.is_dir() {
+            entry
+        } else {
+            paths::real(&root.join(first_line(&entry)?.strip_prefix("gitdir: ")?))
         };
         Some(Self::new(root.to_owned(), git_dir))
     }
@@ -36,41 +45,37 @@ impl Location {
     pub fn bare_around(path: &Path) -> Option<Self> {
         let is_repository =
             |folder: &&Path| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-        let mut outside_worktrees = path
-            .ancestors()
-            .take_while(|folder| !folder.join(".git").exists());
+        let mut outside_worktrees = path.ancestors().take_while(|folder| !Self::is_root(folder));
         outside_worktrees
             .find(is_repository)
             .map(|folder| Self::new(folder.to_owned(), folder.to_owned()))
     }
 
     pub fn new(root: PathBuf, git_dir: PathBuf) -> Self {
-        let common_dir =
-            first_line(&git_dir.join("commondir")).map(|common| paths::real(&git_dir.join(common)));
+        let common_dir = match first_line(&git_dir.join("commondir")) {
+            Some(common) => paths::real(&git_dir.join(common)),
+            None => git_dir.clone(),
+        };
         Self {
             root,
-            common_dir: common_dir.unwrap_or_else(|| git_dir.clone()),
+            common_dir,
             git_dir,
         }
     }
 
     /// The roots of all the repository's worktrees.
     pub fn worktrees(&self) -> Vec<PathBuf> {
-        let records = fs::read_dir(self.common_dir.join("worktrees"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let linked = records.filter_map(|record| {
-            Some(
-                record
-                    .path()
-                    .join(first_line(&record.path().join("gitdir"))?),
-            )
-        });
-        let entries = linked
-            .map(|entry| paths::lexical(&entry))
-            .chain([self.common_dir.clone()]);
+        let mut entries = Vec::new();
+        if let Ok(records) = fs::read_dir(self.common_dir.join("worktrees")) {
+            for record in records.flatten() {
+                if let Some(entry) = first_line(&record.path().join("gitdir")) {
+                    entries.push(paths::lexical(&record.path().join(entry)));
+                }
+            }
+        }
+        entries.push(self.common_dir.clone());
         entries
+            .iter()
             .filter(|entry| entry.ends_with(".git"))
             .filter_map(|entry| Some(entry.parent()?.to_owned()))
             .collect()
@@ -82,7 +87,7 @@ fn first_line(path: &Path) -> Option<String> {
 }
 
 pub(super) fn read_first_line(path: &Path) -> io::Result<String> {
-    let bytes = store::read_at_most(store::open_regular(path)?, 8192)?;
+    let bytes = store::read_at_most(store::open_regular(path)?, MAX_POINTER_BYTES)?;
     Ok(String::from_utf8_lossy(&bytes)
         .lines()
         .next()

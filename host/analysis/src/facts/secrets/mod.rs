@@ -6,8 +6,8 @@ mod names;
 mod redact;
 mod tokens;
 
+pub use files::{is_added_secret, is_secret_file, is_secret_file_in, is_secret_folder};
 pub use files::{is_env_file, is_private_key_file, is_settings_file};
-pub use files::{is_secret_file, is_secret_folder};
 pub use keys::is_key_row;
 pub use names::is_secret_name;
 pub use redact::redact;

@@ -66,7 +66,7 @@ impl Survey<'_> {
                 let work = self
                     .earlier
                     .unsaved_below(path)
-                    .filter(|_| is_worktree && !self.lies_in_disposable(path));
+                    .filter(|_| is_worktree && !self.facts.lies_in_disposable(path));
                 work.into_iter()
                     .for_each(|file| self.tally.add(Reason::Untracked, file));
             }
@@ -163,7 +163,7 @@ impl Survey<'_> {
             return false;
         }
         match repository.tracked(path) {
-            Ok([]) if path.join(".git").exists() => {
+            Ok([]) if crate::facts::git::Location::is_root(path) => {
                 let stays_ignored = self.is_ignored(repository, path, true)
                     && !self.takes_ignored(cleaning, path, true);
                 !cleaning.nested_repositories || stays_ignored

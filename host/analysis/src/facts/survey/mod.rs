@@ -42,15 +42,14 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(facts: &'a Facts, deadline: Instant) -> Self {
-        let (earlier, pathspecs, cleaning, tally) = Default::default();
         Self {
             facts,
             places: facts.places(),
             deadline,
-            earlier,
-            pathspecs,
-            cleaning,
-            tally,
+            earlier: Earlier::default(),
+            pathspecs: Vec::new(),
+            cleaning: None,
+            tally: Tally::default(),
         }
     }
 
@@ -70,55 +69,77 @@ impl<'a> Survey<'a> {
             return;
         }
         self.unstashed(command, effect, file);
-        let emptied = match &file.extent {
-            Extent::Tree => Some(path),
-            Extent::Selected(selection)
-                if effect.marks.has(Mark::EveryEntry) || selection.takes_everything() =>
-            {
-                Some(path)
+        let takes_all = match &file.extent {
+            Extent::Tree => true,
+            Extent::Selected(selection) => {
+                effect.marks.has(Mark::EveryEntry) || selection.takes_everything()
             }
-            _ => None,
+            _ => false,
         };
-        if let Some(folder) = emptied.filter(|folder| self.is_shared(folder)) {
-            return self.tally.add(Reason::SharedScratch, folder);
+        if takes_all && self.places.is_shared_scratch(path) {
+            return self.tally.add(Reason::SharedScratch, path);
         }
-        match (&file.extent, store::if_present(fs::symlink_metadata(path))) {
-            (
-                Extent::Git(
-                    scope @ GitScope::Clean {
-                        untracked: true, ..
-                    },
-                ),
-                _,
-            ) => self.discard(analysis, command, effect, path, scope),
-            (Extent::Git(scope), _) => return self.discard(analysis, command, effect, path, scope),
-            _ if self.places.is_protected(path) => return self.tally.add(Reason::Protected, path),
-            (_, Err(_)) => self.tally.add(Reason::Unreadable, path),
-            (Extent::Entry, Ok(None)) if effect.class == Class::Write => {}
-            (Extent::Selected(selection), Ok(None)) if aims_at_tool_output(&selection.test) => {}
-            (_, Ok(None)) => self.missing(path),
-            (Extent::Unknown(_), _) if self.is_shared(path) => {}
-            (Extent::Unknown(_), _)
-                if self.lies_in_disposable(path) && self.places.kept_below(path).is_empty() => {}
-            (Extent::Unknown(_), _) => self.tally.add(Reason::Unreadable, path),
-            (Extent::Entry, Ok(Some(found))) if found.is_dir() => {}
-            (Extent::Entry | Extent::Tree, _) => self.walk(path, None),
-            (Extent::Selected(selection), _) => self.selected(path, selection),
+        if let Extent::Git(scope) = &file.extent {
+            self.discard(analysis, command, effect, path, scope);
+            // Only `git clean` removes what an earlier `mv` has put here.
+            if !matches!(
+                scope,
+                GitScope::Clean {
+                    untracked: true,
+                    ..
+                }
+            ) {
+                return;
+            }
+        } else if self.places.is_protected(path) {
+            return self.tally.add(Reason::Protected, path);
+        } else {
+            self.on_disk(effect, file);
         }
         if !self.earlier.saved(Files::Untracked, path) {
             self.trace_moves(analysis, path, LONGEST_TRACE);
         }
     }
 
-    fn is_shared(&self, folder: &Path) -> bool {
-        self.places.is_shared_scratch(folder)
+    /// Counts what a program other than git destroys.
+    fn on_disk(&mut self, effect: &Effect, file: &FileTarget) {
+        let path = file.path.as_path();
+        let Ok(found) = store::if_present(fs::symlink_metadata(path)) else {
+            return self.tally.add(Reason::Unreadable, path);
+        };
+        match (&file.extent, found) {
+            (Extent::Entry, None) if effect.class == Class::Write => {}
+            (Extent::Selected(selection), None) if aims_at_tool_output(&selection.test) => {}
+            (_, None) => self.missing(path),
+            (Extent::Unknown(_), _) => {
+                let is_harmless = self.places.is_shared_scratch(path)
+                    || (self.facts.lies_in_disposable(path)
+                        && self.places.kept_below(path).is_empty());
+                if !is_harmless {
+                    self.tally.add(Reason::Unreadable, path);
+                }
+            }
+            (Extent::Entry, Some(found)) if found.is_dir() => {}
+            (Extent::Selected(selection), _) => self.selected(path, selection),
+            (Extent::Entry | Extent::Tree | Extent::Git(_), _) => self.walk(path, None),
+        }
     }
 
+    /// Why a path outside the project would be missed.
+    fn outside_reason(&self, path: &Path) -> Reason {
+        if self.facts.is_secret_file(path) || secrets::is_secret_folder(path) {
+            Reason::Secret
+        } else {
+            Reason::Outside
+        }
+    }
+
+    /// A path that is not there still counts where people keep things.
     fn missing(&mut self, path: &Path) {
         let is_precious =
             self.places.is_precious_by_convention(path) && !kinds::is_disposable_by_name(path);
-        if is_precious && !self.earlier.created(path) && !self.lies_in_disposable(path) {
-            self.tally.add(outside_reason(path), path);
+        if is_precious && !self.earlier.created(path) && !self.facts.lies_in_disposable(path) {
+            self.tally.add(self.outside_reason(path), path);
         }
     }
 
@@ -167,14 +188,6 @@ impl<'a> Survey<'a> {
             self.tally.add(Reason::OutOfTime, folder);
         }
         is_late || self.tally.is_full()
-    }
-}
-
-fn outside_reason(path: &Path) -> Reason {
-    if secrets::is_secret_file(path) || secrets::is_secret_folder(path) {
-        Reason::Secret
-    } else {
-        Reason::Outside
     }
 }
 

@@ -11,7 +11,7 @@ use guard_base::model::{Analysis, Command, GitScope};
 use guard_base::system::store;
 
 use super::Survey;
-use super::entry::{irreplaceable, is_passed_over};
+use super::entry::is_passed_over;
 use super::merge::Merge;
 use super::snapshot::Snapshot;
 use crate::facts::earlier::{Files, possibly_before};
@@ -323,8 +323,12 @@ impl Survey<'_> {
                     && !source.has_copy_of(&path)?
                     && !self.is_stashed_from_head(repository, &path)?
                 {
-                    self.tally
-                        .add(irreplaceable(&path).unwrap_or(Reason::Untracked), &path);
+                    self.tally.add(
+                        self.facts
+                            .why_irreplaceable(&path)
+                            .unwrap_or(Reason::Untracked),
+                        &path,
+                    );
                 }
             }
         }
@@ -342,7 +346,7 @@ impl Survey<'_> {
             && !self.earlier.saved(files, path)
             && !self.earlier.moved_away(path)
             && !kinds::is_tool_file(&name_of(path))
-            && !self.lies_in_output(path, kind)
+            && !self.facts.lies_in_output(path, kind)
     }
 }
 

@@ -249,7 +249,9 @@ impl<'a> Survey<'a> {
                     _ => true,
                 };
                 let is_disposable = kinds::is_tool_file(&name_of(&path))
-                    || path.parent().is_some_and(|up| self.lies_in_disposable(up));
+                    || path
+                        .parent()
+                        .is_some_and(|up| self.facts.lies_in_disposable(up));
                 if is_destroyed
                     && reaches(effect, target, &path)
                     && !since.is_saved()

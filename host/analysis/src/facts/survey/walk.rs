@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gix::bstr::ByteSlice;
+use guard_base::catalogue::names;
 use guard_base::model::{Place, Selection};
 use guard_base::system::paths;
 
-use super::{Survey, outside_reason};
+use super::Survey;
+use crate::facts::disposable::marker_counts;
 use crate::facts::git::Repository;
 use crate::facts::kinds::{self, GitPart};
 use crate::facts::tally::Reason;
@@ -54,32 +56,34 @@ impl Survey<'_> {
             return;
         };
         let place = self.places.locate(path).0;
-        let visit = Visit {
+        let mut visit = Visit {
             path: path.to_owned(),
             kind,
             place,
             repository: None,
             selection,
         };
-        let is_disposable =
-            place == Place::Scratch || self.is_cache(path) || self.lies_in_output(path, kind);
-        match is_disposable && !self.places.is_protected(path) {
-            true => self.skip(&visit, pending),
-            false => pending.push(Visit {
-                repository: self.facts.repository_around(path),
-                ..visit
-            }),
+        let is_disposable = place == Place::Scratch
+            || self.facts.is_cache(path)
+            || self.facts.lies_in_output(path, kind);
+        if is_disposable && !self.places.is_protected(path) {
+            self.skip(&visit, pending);
+        } else {
+            visit.repository = self.facts.repository_around(path);
+            pending.push(visit);
         }
     }
 
     /// Passes over a disposable folder, but not over a home, worktree or protected path inside it.
     fn skip<'s>(&mut self, visit: &Visit<'s>, pending: &mut Vec<Visit<'s>>) {
         let kept = self.places.kept_below(&visit.path);
-        for path in kept.iter().filter(|path| {
-            !kept
+        for path in &kept {
+            if kept
                 .iter()
-                .any(|outer| outer != *path && path.starts_with(outer))
-        }) {
+                .any(|outer| outer != path && path.starts_with(outer))
+            {
+                continue;
+            }
             let rest = path.strip_prefix(&visit.path).unwrap_or(path);
             self.enter(path, visit.selection_below(rest), pending);
         }
@@ -89,10 +93,12 @@ impl Survey<'_> {
         if self.earlier.moved_away(&visit.path) || self.cleaning_spares(&visit) {
             return;
         }
-        let (mut is_taken, mut descends) = (true, true);
+        let mut is_taken = true;
+        let mut descends = true;
         if let Some((selection, relative)) = &visit.selection {
             let choice = selection.choose(relative, visit.kind);
-            (is_taken, descends) = (choice.picked, !choice.pruned);
+            is_taken = choice.picked;
+            descends = !choice.pruned;
             if selection.follows_links && visit.kind.is_symlink() && descends {
                 let target = paths::real(&visit.path);
                 if target.is_dir() && !visit.path.starts_with(&target) {
@@ -100,13 +106,16 @@ impl Survey<'_> {
                 }
             }
             if is_taken && selection.takes_trees {
-                (visit.selection, descends) = (None, true);
+                visit.selection = None;
+                descends = true;
             }
         }
-        match visit.kind.is_dir() {
-            true if descends => self.folder(visit, pending),
-            false if is_taken => self.file(&visit),
-            _ => {}
+        if visit.kind.is_dir() {
+            if descends {
+                self.folder(visit, pending);
+            }
+        } else if is_taken {
+            self.file(&visit);
         }
     }
 
@@ -118,14 +127,16 @@ impl Survey<'_> {
             if is_whole {
                 return self.tally.add(Reason::Protected, &visit.path);
             }
-        } else if let Some(part) =
-            kinds::git_part(&visit.path).filter(|_| visit.selection.is_none())
+        } else if visit.selection.is_none()
+            && let Some(part) = kinds::git_part(&visit.path)
         {
             return self.git_part(part, &visit.path);
         } else if place == Place::Scratch
-            || self.is_cache(&visit.path)
+            || self.facts.is_cache(&visit.path)
             || (visit.path != start
-                && self.is_output(&visit.path, place, || visit.repository.clone()))
+                && self
+                    .facts
+                    .is_output(&visit.path, place, || visit.repository.clone()))
         {
             self.shallow_look(&visit);
             return self.skip(&visit, pending);
@@ -152,27 +163,28 @@ impl Survey<'_> {
                 return;
             }
             visit.repository = self.facts.repository_around(&visit.path);
-        } else if kinds::TOOL_MARKERS
-            .into_iter()
+        } else if names::TOOL_MARKERS
+            .iter()
             .any(|marker| kind_of(marker).is_some())
-            && visit.is_untracked_output()
+            && marker_counts(&visit.path, place, visit.repository.as_deref())
         {
             return self.skip(&visit, pending);
         }
         if is_whole && place != Place::Project && !entries.is_empty() {
-            return self.tally.add(outside_reason(&visit.path), &visit.path);
+            return self
+                .tally
+                .add(self.outside_reason(&visit.path), &visit.path);
         }
         if self.cleaning.is_some()
             && let Some(repository) = &visit.repository
         {
             drop_tracked_files(repository, &visit.path, &mut entries);
         }
-        // The `.git` file of a linked worktree or submodule only points to a history that stays.
-        for (path, kind) in entries
-            .into_iter()
-            .rev()
-            .filter(|(path, kind)| kind.is_dir() || !path.ends_with(".git"))
-        {
+        for (path, kind) in entries.into_iter().rev() {
+            // The `.git` file of a linked worktree or submodule only points to a history that stays.
+            if !kind.is_dir() && path.ends_with(".git") {
+                continue;
+            }
             let selection = visit.selection_below(Path::new(path.file_name().unwrap_or_default()));
             pending.push(Visit {
                 path,
@@ -186,18 +198,17 @@ impl Survey<'_> {
 
     /// People put things into a folder called `build` or `tmp` too, so the files at its top are looked at.
     fn shallow_look(&mut self, folder: &Visit) {
-        if folder.place != Place::Project || !super::entry::is_shared_with_people(&folder.path) {
+        if folder.place != Place::Project || !self.facts.is_shared_with_people(&folder.path) {
             return;
         }
-        for (path, kind) in list(&folder.path)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|(_, kind)| kind.is_file())
-        {
+        for (path, kind) in list(&folder.path).unwrap_or_default() {
+            if !kind.is_file() {
+                continue;
+            }
             let selection = folder.selection_below(Path::new(path.file_name().unwrap_or_default()));
             let is_taken = selection
                 .is_none_or(|(selection, relative)| selection.choose(&relative, kind).picked);
-            if is_taken && super::entry::irreplaceable(&path).is_some() {
+            if is_taken && self.facts.why_irreplaceable(&path).is_some() {
                 self.file(&Visit {
                     path,
                     kind,
@@ -223,15 +234,6 @@ impl<'s> Visit<'s> {
         self.selection
             .as_ref()
             .map(|(selection, relative)| (*selection, relative.join(rest)))
-    }
-
-    /// A build that was run in the source folder leaves its marker among the sources.
-    fn is_untracked_output(&self) -> bool {
-        let is_untracked =
-            |repository: &Rc<Repository>| repository.tracked(&self.path).is_ok_and(<[_]>::is_empty);
-        self.place != Place::System
-            && !super::entry::has_manifest(&self.path)
-            && self.repository.as_ref().is_none_or(is_untracked)
     }
 }
 
