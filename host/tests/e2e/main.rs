@@ -22,6 +22,8 @@ mod layers;
 mod limits;
 mod packs;
 mod policy;
+#[rustfmt::skip]
+#[path = "../frozen/4314acf/public_paths.rs"]
 mod public_paths;
 mod runner;
 mod shim;
