@@ -21,6 +21,10 @@ const CONTENT_FIELDS: [&str; 12] = [
 ];
 const MAX_FIELD_CHARS: usize = 300;
 
+/// Words of a command that puts its input into a file, and of one that runs it.
+const FILE_WRITERS: [&str; 6] = ["tee", "dd", "sponge", "patch", "apply", "apply_patch"];
+const INTERPRETERS: [&str; 5] = ["sh", "bash", "python", "python3", "node"];
+
 /// The whole call, for a person to read.
 pub fn whole(call: &Call) -> String {
     match call {
@@ -137,10 +141,16 @@ fn file_use(used: &FileUse) -> String {
 fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
     match value {
         Value::String(text) => texts.push(text),
-        Value::Array(items) => items.iter().for_each(|item| collect_texts(item, texts)),
-        Value::Object(fields) => fields
-            .values()
-            .for_each(|field| collect_texts(field, texts)),
+        Value::Array(items) => {
+            for item in items {
+                collect_texts(item, texts);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values() {
+                collect_texts(field, texts);
+            }
+        }
         _ => {}
     }
 }
@@ -174,7 +184,9 @@ fn without_file_heredocs(text: &str) -> String {
     let mut lines = text.split_inclusive('\n');
     while let Some(line) = lines.next() {
         kept.push_str(line);
-        if let Some(delimiter) = heredoc_delimiter(line).filter(|_| fills_a_file(line)) {
+        if let Some(delimiter) = heredoc_delimiter(line)
+            && fills_a_file(line)
+        {
             let left_out = lines
                 .by_ref()
                 .take_while(|line| line.trim() != delimiter)
@@ -207,19 +219,18 @@ fn fills_a_file(line: &str) -> bool {
         .unwrap_or_default();
     let after = after.split([';', '&']).next().unwrap_or_default();
     let (own, later) = after.split_once('|').unwrap_or((after, ""));
-    let names = |text: &str, programs: &str| {
+    let names = |text: &str, programs: &[&str]| {
         let mut words =
             text.split(|character: char| !character.is_alphanumeric() && character != '_');
-        words.any(|word| programs.split(' ').any(|program| program == word))
+        words.any(|word| programs.contains(&word))
     };
-    let writes = |text: &str| names(text, "tee dd sponge patch apply apply_patch");
+    let writes = |text: &str| names(text, &FILE_WRITERS);
     let is_quoted = ['"', '\'']
         .iter()
         .any(|quote| before.matches(*quote).count() % 2 == 1);
     let is_saved = [before, own, later].iter().any(|text| text.contains('>')) || writes(later);
     !is_quoted
-        && (writes(before)
-            || (names(before, "cat") && is_saved && !names(later, "sh bash python python3 node")))
+        && (writes(before) || (names(before, &["cat"]) && is_saved && !names(later, &INTERPRETERS)))
 }
 
 #[cfg(test)]

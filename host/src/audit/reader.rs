@@ -19,13 +19,11 @@ const DISORDER: SignedDuration = SignedDuration::from_secs(60);
 
 /// Each part once, newest first. All are opened at the start, so that a rotation meanwhile changes nothing.
 fn open_parts(log: &Log) -> io::Result<Vec<File>> {
-    let opened = log
-        .parts_newest_first()
-        .map(|path| store::if_present(store::open_regular(&path)));
-    let mut parts: Vec<File> = opened
-        .filter_map(Result::transpose)
-        .collect::<io::Result<_>>()?;
-    parts.dedup_by_key(|part| part.metadata().map(|found| found.ino()).ok());
+    let mut parts = Vec::new();
+    for path in log.parts_newest_first() {
+        parts.extend(store::if_present(store::open_regular(&path))?);
+    }
+    parts.dedup_by_key(|part: &mut File| part.metadata().map(|found| found.ino()).ok());
     Ok(parts)
 }
 
@@ -173,10 +171,9 @@ pub struct Follower {
 impl Follower {
     pub fn new(log: &Log) -> io::Result<Self> {
         let mut current = store::if_present(store::open_regular(&log.path()))?;
-        current
-            .as_mut()
-            .map(|file| file.seek(SeekFrom::End(0)))
-            .transpose()?;
+        if let Some(file) = &mut current {
+            file.seek(SeekFrom::End(0))?;
+        }
         Ok(Self {
             log: log.clone(),
             current: current.map(Lines::new),

@@ -69,8 +69,12 @@ impl Log {
         if last != [b'\n'] {
             line.insert(0, b'\n');
         }
-        file.write_all(&line)
-            .inspect_err(|_| drop(is_locked.then(|| file.set_len(length))))
+        let written = file.write_all(&line);
+        if written.is_err() && is_locked {
+            // Takes back the half line. If that fails too, the next writer starts a new one.
+            let _ = file.set_len(length);
+        }
+        written
     }
 
     /// The file, its length, and whether we hold its lock. A file that cannot be rotated just grows.
@@ -105,9 +109,10 @@ impl Log {
     }
 
     fn rotate(&self) -> io::Result<()> {
-        (0..OLD_FILES).rev().try_for_each(|age| {
-            store::if_present(fs::rename(self.part(age), self.part(age + 1))).map(drop)
-        })
+        for age in (0..OLD_FILES).rev() {
+            store::if_present(fs::rename(self.part(age), self.part(age + 1)))?;
+        }
+        Ok(())
     }
 
     /// Writes as much as a record beside the log, since a full disk shows only on writing.
@@ -148,23 +153,22 @@ pub fn examine(machine: &Machine) -> Vec<Finding> {
     let log = Log::new(machine);
     let path = log.path();
     let fault = |reason: String, cure: &str| Finding::new("guard/log", Verdict::Warn, reason, cure);
-    let unwritable = log.probe().err().map(|cause| {
+    let mut findings = Vec::new();
+    if let Err(cause) = log.probe() {
         let reason = format!(
             "decisions are not being logged: cannot write {}: {cause}",
             path.display()
         );
-        fault(
-            reason,
-            "Free some disk space, or make that an ordinary file that you can write.",
-        )
-    });
+        let cure = "Free some disk space, or make that an ordinary file that you can write.";
+        findings.push(fault(reason, cure));
+    }
     let is_exposed =
         fs::metadata(&path).is_ok_and(|found| found.is_file() && found.mode() & 0o077 != 0);
-    let exposed = is_exposed.then(|| {
-        fault(
+    if is_exposed {
+        findings.push(fault(
             format!("others can read {}", path.display()),
             "Run chmod 600 on it.",
-        )
-    });
-    unwritable.into_iter().chain(exposed).collect()
+        ));
+    }
+    findings
 }

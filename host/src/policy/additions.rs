@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::fault::line_at;
 use super::file::ConfigFile;
-use super::{Fault, Layer, Origin, Policy, Setting, config_path};
+use super::{Fault, Origin, Policy, Setting};
 use crate::catalogue::{Additions, Program, Shim};
-use crate::system::Machine;
 
 /// A file's names are searched for every command and file of a call, so their number is bounded.
 const MAX_NAMES: usize = 500;
@@ -33,27 +32,6 @@ impl Policy {
         let names = self.catalogue.disposable.iter();
         names.map(|name| name.value.clone()).collect()
     }
-}
-
-/// The names and aliases of the programs that the system's, the user's and a project's file describe.
-pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<String> {
-    let mut origins = vec![Origin::System, Origin::User];
-    if project.is_some() {
-        origins.push(Origin::Project);
-    }
-    let mut names = Vec::new();
-    for origin in origins {
-        let path = config_path(origin, machine, project.unwrap_or(&machine.home));
-        // Every call reports a broken file.
-        let Ok(Some(layer)) = Layer::read(origin, &path, machine) else {
-            continue;
-        };
-        for (name, program) in layer.file.program {
-            names.push(name.into_inner());
-            names.extend(program.aliases);
-        }
-    }
-    names
 }
 
 /// Finds the first entry that a config file may not hold.

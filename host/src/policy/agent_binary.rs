@@ -1,10 +1,9 @@
 //! Whether an agent's binary lies where agents are installed.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::Policy;
-use crate::system::{Machine, paths};
+use crate::system::{Machine, paths, search_path};
 
 const TRUSTED_FOLDERS: [&str; 7] = [
     "/usr/local/bin",
@@ -33,17 +32,11 @@ pub fn locate(program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
     if program.contains('/') {
         return Some(program.into());
     }
-    let is_executable = |file: &PathBuf| {
-        cwd.join(file)
-            .metadata()
-            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-    };
+
     let is_shim = |file: &PathBuf| {
         std::env::current_exe().is_ok_and(|guard| paths::real(&cwd.join(file)) == guard)
     };
-    std::env::split_paths(search_path)
-        .map(|folder| folder.join(program))
-        .find(|file| is_executable(file) && !is_shim(file))
+    search_path::find(program, search_path, Some(cwd)).find(|file| !is_shim(file))
 }
 
 /// Folders are compared by whole components. Installers link from a trusted folder into their own,
@@ -72,20 +65,25 @@ pub fn standing(binary: &Path, policy: &Policy, machine: &Machine) -> Standing {
     if ends.iter().any(is_shared) {
         return Standing::Unsafe;
     }
-    let from_variable = machine
-        .var("OMC_TRUSTED_CLI_DIRS")
-        .filter(|_| !policy.trusted_cli_dirs.locked);
-    let named = TRUSTED_FOLDERS
-        .into_iter()
-        .chain(from_variable.into_iter().flat_map(|list| list.split(':')));
-    let named = named
-        .map(|folder| machine.expand_tilde(folder.trim()))
-        .filter(|folder| folder.is_absolute());
-    let mut trusted = named
-        .map(|folder| real(&folder))
-        .chain(policy.trusted_cli_dirs.value.iter().flatten().cloned());
-    match trusted.any(|folder| ends.iter().any(|file| file.starts_with(&folder))) {
-        true => Standing::Trusted,
-        false => Standing::Untrusted,
+    let mut named = TRUSTED_FOLDERS.to_vec();
+    if !policy.trusted_cli_dirs.locked
+        && let Some(list) = machine.var("OMC_TRUSTED_CLI_DIRS")
+    {
+        named.extend(list.split(':'));
+    }
+    let mut trusted = policy.trusted_cli_dirs.value.clone().unwrap_or_default();
+    for folder in named {
+        let folder = machine.expand_tilde(folder.trim());
+        if folder.is_absolute() {
+            trusted.push(real(&folder));
+        }
+    }
+    if trusted
+        .iter()
+        .any(|folder| ends.iter().any(|file| file.starts_with(folder)))
+    {
+        Standing::Trusted
+    } else {
+        Standing::Untrusted
     }
 }

@@ -119,7 +119,8 @@ impl Request {
             let stored = all
                 .iter_mut()
                 .find(|stored| stored.digest == self.digest && stored.expires > now)?;
-            (stored.approved, stored.expires) = (true, now + APPROVAL_LIFE);
+            stored.approved = true;
+            stored.expires = now + APPROVAL_LIFE;
             Some(())
         })?;
         approved.context("that code has expired; have the agent send the call again")

@@ -48,9 +48,10 @@ pub fn spent_today(machine: &Machine, meter: &str, now: Timestamp) -> anyhow::Re
 
 /// The denial that charging a call would bring.
 pub fn check(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Finding> {
-    ledger(machine).read().map_or_else(uncounted, |counts| {
-        first_spent(&counts, limits, day_of(now))
-    })
+    match ledger(machine).read() {
+        Ok(counts) => first_spent(&counts, limits, day_of(now)),
+        Err(error) => uncounted(error),
+    }
 }
 
 /// Counts one call on every meter, or on none and gives the denial.
@@ -59,7 +60,10 @@ pub fn charge(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Fin
     let charged = ledger(machine).update(|counts| {
         let denial = first_spent(counts, limits, today);
         counts.retain(|count| count.is_current(today));
-        for (meter, _) in limits.iter().filter(|_| denial.is_none()) {
+        if denial.is_some() {
+            return denial;
+        }
+        for (meter, _) in limits {
             match counts.iter_mut().find(|count| count.meter == *meter) {
                 Some(count) => count.calls += 1,
                 None => counts.push(Count {
@@ -69,7 +73,7 @@ pub fn charge(machine: &Machine, limits: &[Limit], now: Timestamp) -> Option<Fin
                 }),
             }
         }
-        denial
+        None
     });
     charged.unwrap_or_else(uncounted)
 }

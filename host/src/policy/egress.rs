@@ -43,11 +43,10 @@ impl Egress {
         let Some(host) = effect.target.host() else {
             let is_unknown_endpoint =
                 effect.class == Class::Network && matches!(effect.target, Target::Named(_));
-            let unknown =
-                || self.unlisted(&format!("a host that cannot be known ({})", effect.target));
-            return (is_unknown_endpoint && !self.allows("*"))
-                .then(unknown)
-                .flatten();
+            if !is_unknown_endpoint || self.allows("*") {
+                return None;
+            }
+            return self.unlisted(&format!("a host that cannot be known ({})", effect.target));
         };
         if self.deny.iter().any(|denied| denied.value.covers(&host)) {
             let reason = format!("would reach {host}, which is on the deny list");
@@ -62,7 +61,10 @@ impl Egress {
         // A file in a container has a "host" too, but the way there is a network effect of its own.
         let is_exempt = effect.marks.has(Mark::Loopback)
             || matches!(effect.target, Target::RemoteFile { .. } if effect.class != Class::Network);
-        self.unlisted(&host).filter(|_| !is_listed && !is_exempt)
+        if is_listed || is_exempt {
+            return None;
+        }
+        self.unlisted(&host)
     }
 
     fn allows(&self, host: &str) -> bool {
@@ -74,8 +76,10 @@ impl Egress {
     }
 
     fn unlisted(&self, host: &str) -> Option<Finding> {
-        let verdict =
-            Some(self.unlisted.value.verdict()).filter(|&verdict| verdict > Verdict::Allow)?;
+        let verdict = self.unlisted.value.verdict();
+        if verdict == Verdict::Allow {
+            return None;
+        }
         let reason = format!("would reach {host}, which is not on the allow list");
         let safer =
             "Use a listed host, spelled out, or ask your user to add this one under [egress].";

@@ -1,4 +1,4 @@
-//! Why a config file cannot be used, in words that lead to the mend.
+//! Why a config file cannot be used, in words that lead to the fix.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -87,6 +87,8 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
         + 1
 }
 
+const MIN_SIMILARITY: f64 = 0.6;
+
 /// The known name that a mistyped one most likely stands for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.chars().take(100).collect::<String>().to_lowercase();
@@ -94,7 +96,7 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .into_iter()
         .map(|name| (strsim::normalized_damerau_levenshtein(&typed, name), name));
     scored
-        .filter(|(score, _)| *score >= 0.6)
+        .filter(|(score, _)| *score >= MIN_SIMILARITY)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
 }
@@ -127,28 +129,39 @@ const PLAINER: [(&str, &str); 7] = [
 
 /// serde words an unknown name as "unknown field `typed`, expected one of `a`, `b`".
 fn with_suggestion(message: &str) -> String {
+    if !message.starts_with("unknown ") {
+        return in_plain_words(message);
+    }
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown ")) else {
-        return match message.contains("escape") {
-            true => format!("{message}; put text that holds a backslash in single quotes"),
-            false => PLAINER
-                .iter()
-                .fold(message.to_owned(), |text, (theirs, ours)| {
-                    text.replace(theirs, ours)
-                }),
-        };
+    let Some(typed) = quoted.next() else {
+        return in_plain_words(message);
     };
     let is_key = message.starts_with("unknown field");
-    let advice = match (place_of(typed).filter(|_| is_key), nearest(typed, quoted)) {
-        _ if typed.contains("floor") => "; nothing can change the floor".to_owned(),
-        (Some(place), _) => format!("; it belongs {place}"),
-        (None, Some(name)) => format!("; did you mean `{name}`?"),
-        (None, None) => message.splitn(3, '`').nth(2).unwrap_or_default().to_owned(),
+    let advice = if typed.contains("floor") {
+        "; nothing can change the floor".to_owned()
+    } else if is_key && let Some(place) = place_of(typed) {
+        format!("; it belongs {place}")
+    } else if let Some(name) = nearest(typed, quoted) {
+        format!("; did you mean `{name}`?")
+    } else {
+        // What follows the name lists the known ones.
+        message.splitn(3, '`').nth(2).unwrap_or_default().to_owned()
     };
     format!(
         "unknown {} `{typed}`{advice}",
         if is_key { "key" } else { "value" }
     )
+}
+
+fn in_plain_words(message: &str) -> String {
+    if message.contains("escape") {
+        return format!("{message}; put text that holds a backslash in single quotes");
+    }
+    let mut text = message.to_owned();
+    for (theirs, ours) in PLAINER {
+        text = text.replace(theirs, ours);
+    }
+    text
 }
 
 /// Where a file has a key of this name.
@@ -160,12 +173,13 @@ fn place_of(key: &str) -> Option<String> {
             .pointer(field["$ref"].as_str()?.strip_prefix('#')?)
             .map(has_key)
     };
-    match schema["properties"]
-        .as_object()?
-        .iter()
-        .find(|(_, field)| holds_key(field) == Some(true))
-    {
-        Some((table, _)) => Some(format!("under [{table}]")),
-        None => has_key(&schema).then(|| "above the first [table]".to_owned()),
+    for (table, field) in schema["properties"].as_object()? {
+        if holds_key(field) == Some(true) {
+            return Some(format!("under [{table}]"));
+        }
     }
+    if has_key(&schema) {
+        return Some("above the first [table]".to_owned());
+    }
+    None
 }

@@ -14,13 +14,15 @@ impl TryFrom<String> for HostPattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let (wildcard, name) = text
-            .trim()
-            .strip_prefix("*.")
-            .map_or(("", text.trim()), |domain| ("*.", domain));
+        if text == "*" {
+            return Ok(Self(text));
+        }
+        let (wildcard, name) = match text.trim().strip_prefix("*.") {
+            Some(domain) => ("*.", domain),
+            None => ("", text.trim()),
+        };
         let host = url::Host::parse(name).or_else(|_| url::Host::parse(&format!("[{name}]")));
         match host {
-            _ if text == "*" => Ok(Self(text)),
             Ok(host) if !name.contains(['*', ',']) && !name.starts_with('.') => Ok(Self(format!(
                 "{wildcard}{}",
                 canonical_host(&host.to_string())
@@ -36,9 +38,10 @@ impl HostPattern {
     /// Whether this covers a host, or all that another pattern covers.
     pub fn covers(&self, host: &str) -> bool {
         let host = canonical_host(host);
-        self.0
-            .strip_prefix('*')
-            .map_or(self.0 == host, |suffix| host.ends_with(suffix))
+        match self.0.strip_prefix('*') {
+            Some(suffix) => host.ends_with(suffix),
+            None => self.0 == host,
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -55,7 +58,8 @@ fn canonical_host(host: &str) -> Cow<'_, str> {
             .ok()?
             .to_ipv4_mapped()
     };
-    mapped().map_or(host.trim_end_matches('.').into(), |address| {
-        address.to_string().into()
-    })
+    match mapped() {
+        Some(address) => address.to_string().into(),
+        None => host.trim_end_matches('.').into(),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::levels::{self, selects};
@@ -10,7 +10,7 @@ use super::resolve::spelling::misspelling;
 use super::values::Name;
 use super::{HostPattern, Policy};
 use crate::model::{Class, Effect, Extent, Finding};
-use crate::system::{Machine, store};
+use crate::system::{Machine, store, versioned};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -72,13 +72,9 @@ impl Job {
             return Ok(None);
         };
         let path = Self::path(machine, key)?;
-        let read = || {
-            let job: Self = serde_json::from_slice(&store::read_at_most(
-                store::open_trusted(&path)?,
-                MAX_BYTES,
-            )?)?;
-            ensure!(job.version == VERSION, "a newer guard wrote it");
-            Ok(Some(job))
+        let read = || -> anyhow::Result<Option<Self>> {
+            let bytes = store::read_at_most(store::open_trusted(&path)?, MAX_BYTES)?;
+            Ok(Some(versioned::parse(&bytes, VERSION)?))
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -86,9 +82,9 @@ impl Job {
     /// Stores the job, in a folder that the floor protects, for calls that have `key` in [`Job::VARIABLE`].
     pub fn store(&self, machine: &Machine, key: &str) -> anyhow::Result<()> {
         let path = Self::path(machine, key)?;
-        path.parent()
-            .map(store::create_private_folder)
-            .transpose()?;
+        if let Some(folder) = path.parent() {
+            store::create_private_folder(folder)?;
+        }
         Ok(store::write_atomically(
             &path,
             &serde_json::to_vec_pretty(self)?,
@@ -125,8 +121,12 @@ impl Grants {
         !(self.hosts.is_empty() && self.paths.is_empty() && self.read.is_empty())
     }
 
+    pub fn cover_rule(&self, rule: &str) -> bool {
+        self.rules.iter().any(|selector| selects(selector, rule))
+    }
+
     pub fn cover_finding(&self, finding: &Finding) -> bool {
-        let is_granted = |rule: &str| self.rules.iter().any(|selector| selects(selector, rule));
+        let is_granted = |rule: &str| self.cover_rule(rule);
         let is_about = |subcommands: &str| {
             subcommands
                 .split(' ')
@@ -148,11 +148,10 @@ impl Grants {
         match effect.file() {
             Some(file) if matches!(file.extent, Extent::Unknown(_)) => false,
             Some(file) => {
-                let readable = self.read.iter().filter(|_| effect.class == Class::Read);
-                self.paths
-                    .iter()
-                    .chain(readable)
-                    .any(|granted| file.path.starts_with(granted))
+                let is_within = |granted: &[PathBuf]| {
+                    granted.iter().any(|folder| file.path.starts_with(folder))
+                };
+                is_within(&self.paths) || (effect.class == Class::Read && is_within(&self.read))
             }
             None => effect
                 .target

@@ -33,12 +33,12 @@ pub fn config_path(origin: Origin, machine: &Machine, project: &Path) -> PathBuf
 }
 
 pub(super) fn read_all(machine: &Machine, project: &Path) -> Vec<Result<Layer, Fault>> {
-    let read =
-        |origin| Layer::read(origin, &config_path(origin, machine, project), machine).transpose();
-    [Origin::System, Origin::User, Origin::Project]
-        .into_iter()
-        .filter_map(read)
-        .collect()
+    let mut layers = Vec::new();
+    for origin in [Origin::System, Origin::User, Origin::Project] {
+        let path = config_path(origin, machine, project);
+        layers.extend(Layer::read(origin, &path, machine).transpose());
+    }
+    layers
 }
 
 /// The text of a file that may be absent. A project's file may belong to anyone, since it is not taken on trust.
@@ -80,4 +80,25 @@ impl Layer {
             trusted: origin != Origin::Project,
         })
     }
+}
+
+/// The names and aliases of the programs that the system's, the user's and a project's file describe.
+pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<String> {
+    let mut origins = vec![Origin::System, Origin::User];
+    if project.is_some() {
+        origins.push(Origin::Project);
+    }
+    let mut names = Vec::new();
+    for origin in origins {
+        let path = config_path(origin, machine, project.unwrap_or(&machine.home));
+        // Every call reports a broken file.
+        let Ok(Some(layer)) = Layer::read(origin, &path, machine) else {
+            continue;
+        };
+        for (name, program) in layer.file.program {
+            names.push(name.into_inner());
+            names.extend(program.aliases);
+        }
+    }
+    names
 }

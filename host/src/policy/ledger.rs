@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::system::versioned::{self, Unreadable};
 use crate::system::{Machine, dangling, store};
 
 const VERSION: u32 = 1;
@@ -17,11 +18,6 @@ const DAMAGED: &str = "it is damaged; move it away to start afresh";
 pub struct Ledger<Entry> {
     path: PathBuf,
     entry: PhantomData<Entry>,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    version: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,21 +35,17 @@ impl<Entry: Clone + PartialEq + Serialize + DeserializeOwned> Ledger<Entry> {
     }
 
     pub fn read(&self) -> anyhow::Result<Vec<Entry>> {
-        let read = || {
+        let read = || -> anyhow::Result<Vec<Entry>> {
             let Some(file) = dangling::if_present(&self.path, store::open_trusted(&self.path))?
             else {
                 return Ok(Vec::new());
             };
             let bytes = store::read_at_most(file, MAX_BYTES)?;
-            // A later version may keep its entries in another shape.
-            let Header { version } = serde_json::from_slice(&bytes).context(DAMAGED)?;
-            ensure!(
-                version == VERSION,
-                "a newer guard wrote it; upgrade this one"
-            );
-            Ok(serde_json::from_slice::<Stored<_>>(&bytes)
-                .context(DAMAGED)?
-                .entries)
+            match versioned::parse::<Stored<Vec<Entry>>>(&bytes, VERSION) {
+                Ok(stored) => Ok(stored.entries),
+                Err(Unreadable::Damaged(cause)) => Err(cause).context(DAMAGED),
+                Err(newer) => Err(newer.into()),
+            }
         };
         read().with_context(|| format!("cannot read {}", self.path.display()))
     }

@@ -70,7 +70,8 @@ impl Policy {
                 entry.origin != on.origin && (on.locked || on.origin == Origin::Project)
             })
         };
-        let (mut verdict, mut locked) = (finding.verdict, false);
+        let mut verdict = finding.verdict;
+        let mut locked = false;
         for entry in self.levels_of(&finding.rule) {
             let may_relax = entry.may_relax && !locked && !is_held(entry);
             verdict = if may_relax {
@@ -85,6 +86,9 @@ impl Policy {
 
     /// The packs and rules that need not run: all that concerns them says "off", and no budget counts their calls.
     pub fn switched_off(&self) -> Vec<String> {
+        if !self.budgets.is_empty() {
+            return Vec::new();
+        }
         let is_off = |entry: &RuleLevel| entry.level.verdict() == Verdict::Allow;
         let is_undisputed = |entry: &&RuleLevel| {
             let mut same_pack = self
@@ -94,11 +98,7 @@ impl Policy {
             pack_of(&entry.selector) != "lockdown"
                 && same_pack.all(|other| is_off(other) && other.may_relax)
         };
-        let off = self
-            .levels
-            .iter()
-            .filter(|_| self.budgets.is_empty())
-            .filter(is_undisputed);
+        let off = self.levels.iter().filter(is_undisputed);
         off.map(|entry| entry.selector.clone()).collect()
     }
 
@@ -119,7 +119,8 @@ impl Policy {
         match pack_of(rule) {
             "floor" => Some("nothing lifts the floor"),
             _ if Switch::enforced_by(rule).is_some() => Some("it is a switch of strict mode"),
-            _ => is_locked.then_some("the system's config locks it"),
+            _ if is_locked => Some("the system's config locks it"),
+            _ => None,
         }
     }
 
@@ -127,7 +128,8 @@ impl Policy {
     pub fn why_not_allowable(&self, rule: &str, unattended: bool) -> Option<&'static str> {
         self.why_fixed(rule).or(match pack_of(rule) {
             "guard" => out_of_reach(rule),
-            _ => (unattended && is_bundled(rule)).then_some("nobody is attending"),
+            _ if unattended && is_bundled(rule) => Some("nobody is attending"),
+            _ => None,
         })
     }
 

@@ -6,6 +6,7 @@ use toml::{Table, Value};
 
 use super::agent_binary::{self, Standing};
 use super::{Policy, Switch, mcp_servers};
+use crate::catalogue::agents;
 use crate::model::{Analysis, Call, Command, Fact, Invocation, Mark};
 use crate::system::{Machine, paths, process};
 
@@ -58,7 +59,7 @@ impl Policy {
     /// Notes on each command that starts an agent which one it is, and whether its binary is out of place.
     pub fn note_agents(&self, analysis: &mut Analysis, machine: &Machine) {
         for command in &mut analysis.commands {
-            let Some(agent) = process::agent_named(&command.program) else {
+            let Some(agent) = agents::started_by(&command.program) else {
                 continue;
             };
             let mut facts = vec![Fact::Agent];
@@ -79,7 +80,8 @@ impl Policy {
 
     /// Nothing, where the command names no binary on this machine.
     fn standing_of(&self, command: &Command, machine: &Machine) -> Option<Standing> {
-        if command.marks.has(Mark::Remote) {
+        // An editor is an agent too, but is installed anywhere.
+        if command.marks.has(Mark::Remote) || agents::named(&command.program).is_none() {
             return None;
         }
         let spelled = command.spelled_path.as_ref().unwrap_or(&command.program);

@@ -1,6 +1,6 @@
 //! Which MCP servers the agents' own config reaches over the network.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -51,62 +51,65 @@ pub(super) fn is_remote(server: &str, machine: &Machine, project: &Path) -> bool
         .iter()
         .map(|file| project.join(machine.expand_tilde(file)))
         .chain(moved);
-    files.into_iter().any(|file: PathBuf| {
-        let Some(text) = read(&file) else {
-            return false;
+    for file in files {
+        let Some(text) = read(&file) else { continue };
+        let is_listed = match parse(&file, &text) {
+            Some(config) => lists_as_remote_for(project, &config, server),
+            None => text.contains(server),
         };
-        parse(&file, &text).map_or_else(
-            || text.contains(server),
-            |config| {
-                let for_project = config["projects"].as_object().into_iter().flatten();
-                let for_project =
-                    for_project.filter(|(folder, _)| Path::new(folder).starts_with(project));
-                for_project
-                    .map(|(_, scope)| scope)
-                    .chain([&config])
-                    .any(|scope| lists_as_remote(scope, server))
-            },
-        )
-    })
+        if is_listed {
+            return true;
+        }
+    }
+    false
+}
+
+/// Claude Code also keeps servers for single folders, under `projects`.
+fn lists_as_remote_for(project: &Path, config: &Value, server: &str) -> bool {
+    if let Some(projects) = config["projects"].as_object() {
+        for (folder, scope) in projects {
+            if Path::new(folder).starts_with(project) && lists_as_remote(scope, server) {
+                return true;
+            }
+        }
+    }
+    lists_as_remote(config, server)
 }
 
 /// Whether a write would give an agent's config a remote server that it does not have now.
 pub(super) fn adds_remote(effect: &Effect) -> bool {
-    let is_config = |path: &&PathBuf| {
-        CONFIG_FILES
-            .iter()
-            .any(|known| path.ends_with(known.trim_start_matches("~/")))
-    };
-    let Some((path, content)) = effect
-        .file()
-        .map(|file| &file.path)
-        .filter(is_config)
-        .zip(effect.content.as_ref())
-    else {
+    let (Some(file), Some(content)) = (effect.file(), &effect.content) else {
         return false;
     };
+    let path = &file.path;
+    if !CONFIG_FILES
+        .iter()
+        .any(|known| path.ends_with(known.trim_start_matches("~/")))
+    {
+        return false;
+    }
     let before = read(path).unwrap_or_default();
     let after = match content {
         Content::Whole(text) => text.to_string(),
         Content::Appended(text) => format!("{before}{text}"),
-        Content::Edits(edits) => edits.iter().fold(before.clone(), |text, edit| {
-            text.replacen(
-                &edit.old,
-                &edit.new,
-                if edit.everywhere { usize::MAX } else { 1 },
-            )
-        }),
+        Content::Edits(edits) => {
+            let mut text = before.clone();
+            for edit in edits.iter() {
+                let times = if edit.everywhere { usize::MAX } else { 1 };
+                text = text.replacen(&edit.old, &edit.new, times);
+            }
+            text
+        }
         Content::CopiedFrom(source) | Content::MovedFrom(source) => {
             read(source).unwrap_or_default()
         }
         Content::Patched => return false,
     };
     let remote = |text: &str| {
-        parse(path, text).map_or_else(Vec::new, |config| {
-            remote_servers(&config)
-                .map(|(_, entry)| entry.clone())
-                .collect()
-        })
+        let config = parse(path, text).unwrap_or_default();
+        remote_servers(&config)
+            .map(|(_, entry)| entry.clone())
+            .collect::<Vec<_>>()
     };
     let known = remote(&before);
     remote(&after).iter().any(|server| !known.contains(server))
@@ -130,12 +133,13 @@ fn remote_servers(scope: &Value) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 fn parse(file: &Path, text: &str) -> Option<Value> {
-    match file
+    if file
         .extension()
         .is_some_and(|extension| extension == "toml")
     {
-        true => toml::from_str(text).ok(),
-        false => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
+        toml::from_str(text).ok()
+    } else {
+        jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()
     }
 }
 

@@ -31,15 +31,16 @@ mod visits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use additions::{ConfiguredCatalogue, added_program_names};
+pub use additions::ConfiguredCatalogue;
 pub use effective::Entry;
 pub use egress::Egress;
 pub use fault::{Fault, nearest};
 pub use host_pattern::HostPattern;
 pub use job::{Grants, Job};
-pub use layer::{Layer, PROJECT_FILE, config_path};
+pub use layer::{Layer, PROJECT_FILE, added_program_names, config_path};
 pub use ledger::Ledger;
 pub use levels::{RuleLevel, selects};
+pub(crate) use resolve::{STRICT_VARIABLES, asks_for_strict_mode};
 pub use setting::{Ignored, Origin, Setting};
 pub use text_pattern::{Haystack, TextPattern};
 pub use values::{ConfigPath, FormatVersion, Interval, Level, Switch};
@@ -143,10 +144,13 @@ impl Policy {
 
     /// `faults`, and those that show only when every pattern is compiled, which a call has no time for.
     pub fn all_faults(&self) -> Vec<Fault> {
-        let patterns = self.danger_patterns.iter().chain(&self.watch.patterns);
-        let too_large = patterns
-            .filter_map(|pattern| Some(self.pattern_fault(pattern, &pattern.value.regex().err()?)));
-        self.faults.iter().cloned().chain(too_large).collect()
+        let mut faults = self.faults.clone();
+        for pattern in self.danger_patterns.iter().chain(&self.watch.patterns) {
+            if let Err(error) = pattern.value.regex() {
+                faults.push(self.pattern_fault(pattern, &error));
+            }
+        }
+        faults
     }
 
     pub fn requirements(&self) -> Vec<(String, String)> {
@@ -173,23 +177,21 @@ impl Policy {
             format!("mcp__{server}__{tool}"),
             tool.to_owned(),
         ];
-        let (mut replacing, mut added, mut locked) = (None, Vec::new(), false);
+        let mut replacing = None;
+        let mut added = Vec::new();
+        let mut locked = false;
         for setting in &self.mcp_classes {
-            let McpClass {
-                tools,
-                class,
-                may_relax,
-            } = &setting.value;
-            if names
-                .iter()
-                .any(|name| Pattern::ignoring_case(tools).matches(name))
-            {
-                match *may_relax && (setting.locked || !locked) {
-                    true => replacing = Some(*class),
-                    false => added.push(*class),
-                }
-                locked |= setting.locked;
+            let mcp = &setting.value;
+            let tools = Pattern::ignoring_case(&mcp.tools);
+            if !names.iter().any(|name| tools.matches(name)) {
+                continue;
             }
+            if mcp.may_relax && (setting.locked || !locked) {
+                replacing = Some(mcp.class);
+            } else {
+                added.push(mcp.class);
+            }
+            locked |= setting.locked;
         }
         (replacing, added)
     }

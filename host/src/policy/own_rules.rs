@@ -5,10 +5,10 @@ use std::path::Path;
 use super::egress::UNLISTED_HOST;
 use super::file::CustomRule;
 use super::{Fault, Grants, Haystack, Origin, PROJECT_FILE, Policy, Setting, TextPattern};
-use crate::facts::notes;
+
 use crate::facts::secrets::redact;
 use crate::floor;
-use crate::model::{Analysis, Class, Command, Effect, Extent, Finding, Pattern, Verdict};
+use crate::model::{Analysis, Class, Command, Effect, Extent, Fact, Finding, Pattern, Verdict};
 use crate::system::paths;
 use crate::system::text::printable;
 
@@ -27,25 +27,25 @@ impl Policy {
             findings.extend(self.danger_in(&text()));
         }
         for Setting { value: custom, .. } in &self.custom_rules {
-            findings.extend(
-                analysis
-                    .commands
-                    .iter()
-                    .find(|command| custom.matches(command))
-                    .map(|found| custom.finding(found)),
-            );
+            if let Some(command) = analysis
+                .commands
+                .iter()
+                .find(|command| custom.matches(command))
+            {
+                findings.push(custom.finding(command));
+            }
         }
         for Setting { value: path, .. } in &self.protected {
-            let reason = || format!("would change {}, which the config protects", path.display());
-            let finding = || {
-                Finding::new(
+            if changes(analysis, path) {
+                let reason = format!("would change {}, which the config protects", path.display());
+                let safer = "Leave it as it is, and work on a copy.";
+                findings.push(Finding::new(
                     "config/protected-path",
                     Verdict::Deny,
-                    reason(),
-                    "Leave it as it is, and work on a copy.",
-                )
-            };
-            findings.extend(changes(analysis, path).then(finding));
+                    reason,
+                    safer,
+                ));
+            }
         }
         findings.extend(self.project_file_change(analysis));
         for finding in &mut findings {
@@ -58,28 +58,31 @@ impl Policy {
         findings
     }
 
-    /// The denial for the first of `danger_patterns` that the text matches.
+    /// The denial for the last of `danger_patterns` that the text matches.
     pub fn danger_in(&self, text: &str) -> Option<Finding> {
         let haystack = Haystack::new(text);
-        let outcomes = self.danger_patterns.iter().filter_map(|pattern| {
+        let mut findings = Vec::new();
+        for pattern in &self.danger_patterns {
             match pattern.value.matches(&haystack) {
-                Ok(matched) => matched.then(|| {
+                Ok(false) => {}
+                Ok(true) => {
                     let reason = format!(
                         "matches `{}`, a danger pattern of the {} config",
                         pattern.value.as_str(),
                         pattern.origin
                     );
-                    Finding::new(
+                    let safer = "Leave this to your user.";
+                    findings.push(Finding::new(
                         "config/danger-pattern",
                         Verdict::Deny,
                         reason,
-                        "Leave this to your user.",
-                    )
-                }),
-                Err(error) => Some(self.pattern_fault(pattern, &error).finding()),
+                        safer,
+                    ));
+                }
+                Err(error) => findings.push(self.pattern_fault(pattern, &error).finding()),
             }
-        });
-        outcomes.max_by_key(|finding| finding.verdict)
+        }
+        findings.into_iter().max_by_key(|finding| finding.verdict)
     }
 
     pub(super) fn pattern_fault(
@@ -119,17 +122,12 @@ impl Policy {
         let file = self.project.join(PROJECT_FILE);
         let exists = self.file_of(Origin::Project).is_some()
             || self.faults.iter().any(|fault| fault.path == file);
+        if !exists || !(changes(analysis, &file) || changes(analysis, &paths::real(&file))) {
+            return None;
+        }
         let reason = format!("would change {PROJECT_FILE}, which holds this project's rules");
-        (exists && (changes(analysis, &file) || changes(analysis, &paths::real(&file)))).then(
-            || {
-                Finding::new(
-                    PROJECT_FILE_RULE,
-                    Verdict::Ask,
-                    reason,
-                    "Show your user the change that you want.",
-                )
-            },
-        )
+        let safer = "Show your user the change that you want.";
+        Some(Finding::new(PROJECT_FILE_RULE, Verdict::Ask, reason, safer))
     }
 }
 
@@ -159,7 +157,7 @@ fn reaches(effect: &Effect, path: &Path) -> bool {
                 || below().any(|entry| picks(entry.path()))
         }
         Extent::Entry => effect.class == Class::Move,
-        Extent::Git(_) => effect.noted(notes::REMOVES).is_some(),
+        Extent::Git(_) => effect.noted(Fact::Removes).is_some(),
         Extent::Unknown(_) => false,
     };
     match effect.class {
@@ -184,19 +182,7 @@ impl CustomRule {
     }
 
     fn matches(&self, command: &Command) -> bool {
-        let is_given = |glob: &str| {
-            let pattern = Pattern::new(glob);
-            // `--context=prod` also stands for `--context prod`, and `prod` for the value in either.
-            command.args.iter().any(|arg| {
-                pattern.matches(&arg.text)
-                    || option_and_value(&arg.text).is_some_and(|(option, value)| {
-                        pattern.matches(option) || pattern.matches(value)
-                    })
-            }) || (glob.starts_with('-')
-                && command.args.array_windows().any(|[option, value]| {
-                    pattern.matches(&format!("{}={}", option.text, value.text))
-                }))
-        };
+        let is_given = |glob: &str| has_argument(command, glob);
         let is_excused = |glob: &String| {
             command
                 .args
@@ -229,6 +215,21 @@ impl CustomRule {
     }
 }
 
-fn option_and_value(word: &str) -> Option<(&str, &str)> {
-    word.split_once('=').filter(|_| word.starts_with('-'))
+/// `--context=prod` also stands for `--context prod`, and `prod` for the value in either.
+fn has_argument(command: &Command, glob: &str) -> bool {
+    let pattern = Pattern::new(glob);
+    for arg in &command.args {
+        if pattern.matches(&arg.text) {
+            return true;
+        }
+        if arg.text.starts_with('-')
+            && let Some((option, value)) = arg.text.split_once('=')
+            && (pattern.matches(option) || pattern.matches(value))
+        {
+            return true;
+        }
+    }
+    let mut pairs = command.args.array_windows();
+    glob.starts_with('-')
+        && pairs.any(|[option, value]| pattern.matches(&format!("{}={}", option.text, value.text)))
 }

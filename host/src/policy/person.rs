@@ -27,9 +27,10 @@ fn check(
     if !has_terminal {
         return Err(NotAPerson::NoTerminal);
     }
-    ancestors
-        .find_map(|process| process.agent())
-        .map_or(Ok(()), |agent| Err(NotAPerson::BelowAgent(agent)))
+    match ancestors.find_map(|process| process.agent()) {
+        Some(agent) => Err(NotAPerson::BelowAgent(agent)),
+        None => Ok(()),
+    }
 }
 
 #[cfg(test)]

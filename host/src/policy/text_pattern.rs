@@ -81,31 +81,29 @@ impl TextPattern {
         if !could_match(&self.syntax, &haystack.folded) {
             return Ok(false);
         }
-        Ok(
-            match haystack.text.is_ascii().then(|| self.for_ascii()).flatten() {
-                Some(regex) => regex.is_match(haystack.text.as_bytes()),
-                None => self.regex()?.is_match(haystack.text),
-            },
-        )
+        if haystack.text.is_ascii()
+            && let Some(regex) = self.for_ascii()
+        {
+            return Ok(regex.is_match(haystack.text.as_bytes()));
+        }
+        Ok(self.regex()?.is_match(haystack.text))
     }
 
     /// Unicode's classes are what makes compiling slow, and they change nothing while both sides are ASCII.
     fn for_ascii(&self) -> Option<&bytes::Regex> {
-        let is_ascii = || {
-            self.source.is_ascii()
-                && ![r"\x", r"\u", r"\U"]
-                    .iter()
-                    .any(|code| self.source.contains(code))
-        };
         let compile = || {
+            let has_code_point = [r"\x", r"\u", r"\U"]
+                .iter()
+                .any(|code| self.source.contains(code));
+            if !self.source.is_ascii() || has_code_point {
+                return None;
+            }
             bytes::RegexBuilder::new(&self.source)
                 .unicode(false)
                 .build()
                 .ok()
         };
-        self.for_ascii
-            .get_or_init(|| is_ascii().then(compile).flatten())
-            .as_ref()
+        self.for_ascii.get_or_init(compile).as_ref()
     }
 }
 

@@ -94,9 +94,12 @@ impl TryFrom<u32> for FormatVersion {
     type Error = String;
 
     fn try_from(version: u32) -> Result<Self, String> {
-        (version == 1)
-            .then_some(Self)
-            .ok_or_else(|| format!("this guard reads version 1, not {version}; upgrade it"))
+        if version != 1 {
+            return Err(format!(
+                "this guard reads version 1, not {version}; upgrade it"
+            ));
+        }
+        Ok(Self)
     }
 }
 
@@ -112,12 +115,12 @@ impl TryFrom<String> for Name {
         let is_plain = name
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        match is_plain && (1..=64).contains(&name.len()) {
-            true => Ok(Self(name)),
-            false => Err(format!(
+        if !is_plain || !(1..=64).contains(&name.len()) {
+            return Err(format!(
                 "`{name}` is no name; use letters, digits and hyphens, as in `no-prod-deploy`"
-            )),
+            ));
         }
+        Ok(Self(name))
     }
 }
 
@@ -242,12 +245,12 @@ impl TryFrom<String> for ConfigPath {
             .strip_suffix("/**")
             .filter(|folder| !folder.is_empty())
             .unwrap_or(&path);
-        match folder.is_empty() || folder.contains(['*', '$']) {
-            true => Err(format!(
+        if folder.is_empty() || folder.contains(['*', '$']) {
+            return Err(format!(
                 "`{path}` is not a plain path; globs and variables are not expanded, only `~` is"
-            )),
-            false => Ok(Self(folder.to_owned())),
+            ));
         }
+        Ok(Self(folder.to_owned()))
     }
 }
 

@@ -2,7 +2,7 @@
 //! them is known to be read or changed, but `restrict_tool_paths` confines them too.
 
 use super::{Policy, Switch};
-use crate::model::{Analysis, Class, Command, Effect, Extent, FileTarget, Mark, Target};
+use crate::model::{Analysis, Class, Command, Effect, Extent, Fact, FileTarget, Mark, Target};
 use crate::system::paths;
 
 const LISTERS: [&str; 7] = ["ls", "tree", "du", "eza", "exa", "fd", "fdfind"];
@@ -10,10 +10,13 @@ const LISTERS: [&str; 7] = ["ls", "tree", "du", "eza", "exa", "fd", "fdfind"];
 impl Policy {
     /// With the switch on, gives each command a read of every such folder.
     pub fn add_visits(&self, analysis: &mut Analysis) {
-        let is_confined = |command: &&mut Command| {
-            self.is_on(Switch::RestrictToolPaths) && !command.marks.has(Mark::Remote)
-        };
-        for command in analysis.commands.iter_mut().filter(is_confined) {
+        if !self.is_on(Switch::RestrictToolPaths) {
+            return;
+        }
+        for command in &mut analysis.commands {
+            if command.marks.has(Mark::Remote) {
+                continue;
+            }
             let Some(cwd) = &command.cwd else { continue };
             let read = |folder: &str| {
                 let path = paths::real(&cwd.join(folder));
@@ -38,7 +41,7 @@ fn visited(command: &Command) -> Vec<&str> {
         .filter(|arg| arg.known)
         .map(|arg| arg.text.as_str());
     let listed: Vec<_> = match command.program.as_str() {
-        "git" => return command.noted("git-folder", "").collect(),
+        "git" => return command.noted(Fact::GitFolder, "").collect(),
         "find" => {
             let starts = words.skip_while(|word| ["-H", "-L", "-P"].contains(word));
             starts

@@ -54,15 +54,21 @@ pub fn admit(
         return Ok(Err(locked()));
     };
     once_locked()?;
-    Ok(person_or_cap(job, machine)?.map_or(Ok(lock), Err))
+    match person_or_cap(job, machine)? {
+        Some(obstacle) => Ok(Err(obstacle)),
+        None => Ok(Ok(lock)),
+    }
 }
 
 /// What [`admit`] would find. This leaves no trace.
 pub fn foresee(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> {
-    match kill_switch(job).or_else(|| job.custody.is_running().then(locked)) {
-        None => person_or_cap(job, machine),
-        found => Ok(found),
+    if let Some(obstacle) = kill_switch(job) {
+        return Ok(Some(obstacle));
     }
+    if job.custody.is_running() {
+        return Ok(Some(locked()));
+    }
+    person_or_cap(job, machine)
 }
 
 pub fn kill_switch(job: &Job) -> Option<Obstacle> {
@@ -92,11 +98,14 @@ fn person_or_cap(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle
         return Ok(Some(obstacle));
     }
     let started = History::of(&job.custody.id, machine).started_today()?;
+    if started < job.daily_cap as usize {
+        return Ok(None);
+    }
     let reason = format!(
         "the daily cap is reached: {started} of {} passes started today",
         job.daily_cap
     );
-    Ok((started >= job.daily_cap as usize).then_some(Obstacle {
+    Ok(Some(Obstacle {
         check: Check::DailyCap,
         reason,
     }))

@@ -97,7 +97,10 @@ impl Custody {
     /// The copy, if the file says something else and has not been touched since the job last ran.
     pub fn overruling_copy(&self, file: &Path, text: &str) -> Option<String> {
         let copy = self.copy().filter(|copy| copy != text)?;
-        (changed_at(&fs::metadata(file).ok()?) <= self.last_ran()?).then_some(copy)
+        if changed_at(&fs::metadata(file).ok()?) > self.last_ran()? {
+            return None;
+        }
+        Some(copy)
     }
 
     /// Whether a link on the way to this path was made while the job last ran.
@@ -105,12 +108,12 @@ impl Custody {
         let found = Cell::new(false);
         paths::resolve(path, true, &|step| {
             let target = fs::read_link(step).ok()?;
-            found.set(
-                found.get()
-                    || step
-                        .symlink_metadata()
-                        .is_ok_and(|link| self.dates_from_last_pass(&link)),
-            );
+            if step
+                .symlink_metadata()
+                .is_ok_and(|link| self.dates_from_last_pass(&link))
+            {
+                found.set(true);
+            }
             Some(target)
         });
         found.get()

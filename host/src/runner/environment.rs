@@ -10,11 +10,27 @@ use crate::shim::Mode;
 use crate::system::Machine;
 
 /// None of these holds a secret.
-const INHERITED: &str = "USER LOGNAME SHELL LANG LANGUAGE LC_* TZ CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME \
-    CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME OMC_TRUSTED_CLI_DIRS";
+const INHERITED: [&str; 11] = [
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LANG",
+    "LANGUAGE",
+    "LC_*",
+    "TZ",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "GOPATH",
+    "JAVA_HOME",
+];
 
-/// Strict mode holds inside a job if either the job file or the runner's environment asks for it.
-const STRICT: [&str; 2] = ["GUARD_SECURITY", "OMC_SECURITY"];
+/// Where agents and their settings lie. A scheduler must pass these on too.
+pub const AGENT_PLACES: [&str; 4] = [
+    "OMC_TRUSTED_CLI_DIRS",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+];
 
 /// Agents are installed in these, which cron's PATH lacks.
 const FURTHER_PATH: [&str; 6] = [
@@ -28,7 +44,7 @@ const FURTHER_PATH: [&str; 6] = [
 
 /// Whether the runner alone sets this variable.
 pub fn is_reserved(name: &str, machine: &Machine) -> bool {
-    let is_guards = name.starts_with("GUARD_") && !STRICT.contains(&name);
+    let is_guards = name.starts_with("GUARD_") && !policy::STRICT_VARIABLES.contains(&name);
     is_guards
         || name == "TMPDIR"
         || folders(machine)
@@ -40,7 +56,8 @@ pub fn is_reserved(name: &str, machine: &Machine) -> bool {
 pub fn of(job: &Job, machine: &Machine) -> BTreeMap<String, String> {
     let asked = job.file.pass_env.iter().map(|name| name.0.as_str());
     let passed: Vec<_> = INHERITED
-        .split_whitespace()
+        .into_iter()
+        .chain(AGENT_PLACES)
         .chain(asked)
         .map(Pattern::new)
         .collect();
@@ -57,17 +74,12 @@ pub fn of(job: &Job, machine: &Machine) -> BTreeMap<String, String> {
     env.retain(|name, _| !is_reserved(name, machine));
 
     env.extend(folders(machine).map(|(variable, folder)| (variable.to_owned(), text(folder))));
-    let is_strict = |name: &&str| {
-        machine
-            .var(name)
-            .is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"))
-    };
-    env.extend(
-        STRICT
-            .into_iter()
-            .filter(is_strict)
-            .map(|name| (name.to_owned(), "strict".to_owned())),
-    );
+    // Strict mode holds inside a job if either the job file or the runner's environment asks for it.
+    for name in policy::STRICT_VARIABLES {
+        if policy::asks_for_strict_mode(name, machine) {
+            env.insert(name.to_owned(), "strict".to_owned());
+        }
+    }
     env.insert(policy::Job::VARIABLE.to_owned(), job.custody.id.clone());
     env.insert("GUARD_UNATTENDED".to_owned(), "1".to_owned());
     env

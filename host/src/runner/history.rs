@@ -97,10 +97,14 @@ impl Outcome {
 
 impl Pass {
     pub fn new(job: &Job, outcome: Outcome, reason: String, log: PathBuf) -> Self {
-        let (file, started) = (job.path.clone(), Timestamp::now());
-        let ended = (outcome != Outcome::Running).then_some(started);
+        let started = Timestamp::now();
+        let ended = if outcome == Outcome::Running {
+            None
+        } else {
+            Some(started)
+        };
         Self {
-            file,
+            file: job.path.clone(),
             started,
             ended,
             outcome,
@@ -176,10 +180,11 @@ impl History {
     /// Replaces the entry that was made when the pass began.
     pub fn complete(&self, pass: &Pass) -> anyhow::Result<()> {
         self.0.update(|passes| {
-            let begun = passes
-                .iter_mut()
-                .filter(|begun| begun.outcome == Outcome::Running && begun.started == pass.started);
-            begun.for_each(|begun| begun.clone_from(pass));
+            for begun in passes {
+                if begun.outcome == Outcome::Running && begun.started == pass.started {
+                    begun.clone_from(pass);
+                }
+            }
         })
     }
 }

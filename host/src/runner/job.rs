@@ -57,17 +57,16 @@ impl Job {
     pub fn salvage(typed: &Path, machine: &Machine) -> Option<Self> {
         let path = paths::real(&std::path::absolute(typed).ok()?);
         let custody = Custody::of(&path, machine);
-        let written = job_file::read(&path)
-            .ok()
-            .filter(|_| !custody.may_have_changed(&path));
-        let texts = written
-            .as_deref()
-            .and_then(job_file::only_the_ping)
-            .into_iter()
-            .chain(custody.copy());
+        let mut texts = Vec::new();
+        if let Ok(written) = job_file::read(&path)
+            && !custody.may_have_changed(&path)
+        {
+            texts.extend(job_file::only_the_ping(&written));
+        }
+        texts.extend(custody.copy());
         texts
-            .filter_map(|text| Self::resolve(&path, text, machine).ok())
-            .next()
+            .into_iter()
+            .find_map(|text| Self::resolve(&path, text, machine).ok())
     }
 
     fn resolve(path: &Path, text: String, machine: &Machine) -> Result<Self, Fault> {

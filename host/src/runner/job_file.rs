@@ -67,14 +67,13 @@ impl TryFrom<toml::Value> for Argv {
 
     fn try_from(written: toml::Value) -> Result<Self, Self::Error> {
         let words: Vec<String> = written.try_into().unwrap_or_default();
-        match words.first().is_some_and(|program| !program.is_empty())
-            && !words.iter().any(|word| word.contains('\0'))
-        {
-            true => Ok(Self(words)),
-            false => Err(
+        let names_a_program = words.first().is_some_and(|program| !program.is_empty());
+        if !names_a_program || words.iter().any(|word| word.contains('\0')) {
+            return Err(
                 r#"expected a program and its arguments, each in quotes, as in ["make", "test"]"#,
-            ),
+            );
         }
+        Ok(Self(words))
     }
 }
 
@@ -86,10 +85,10 @@ impl TryFrom<String> for VariableName {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        match name.is_empty() || name.contains(['=', '$', ' ', ',', '\0']) {
-            true => Err("expected the bare name of one variable, such as ANTHROPIC_API_KEY"),
-            false => Ok(Self(name)),
+        if name.is_empty() || name.contains(['=', '$', ' ', ',', '\0']) {
+            return Err("expected the bare name of one variable, such as ANTHROPIC_API_KEY");
         }
+        Ok(Self(name))
     }
 }
 
@@ -136,8 +135,9 @@ impl JobFile {
     pub fn parse(path: &Path, text: &str) -> Result<Self, Fault> {
         let file: Self =
             toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
-        file.contradiction()
-            .map_or(Ok(()), |cause| Err(Fault::new(path, None, cause)))?;
+        if let Some(cause) = file.contradiction() {
+            return Err(Fault::new(path, None, cause));
+        }
         Ok(file)
     }
 

@@ -10,17 +10,20 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use nix::sys::wait::WaitStatus;
 use serde::{Deserialize, Serialize};
 
 use super::TICK;
 use super::roster::{self, Roster};
 use super::signals::Signals;
-use super::stage::DONE_FILE;
+
 use super::tree::{self, Tree};
 use crate::confine::Confinement;
 use crate::system::{job_mark, store};
+
+/// The variable that names the done file. Its value is new in each pass.
+pub(super) const DONE_FILE: &str = "GUARD_DONE_FILE";
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
@@ -62,8 +65,10 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         .write(&roster_file)
         .with_context(|| format!("cannot write {}", roster_file.display()))?;
 
-    let (program, began) = (start(&orders)?, Instant::now());
-    let (mut code, mut next_beat) = (None, began);
+    let program = start(&orders)?;
+    let began = Instant::now();
+    let mut code = None;
+    let mut next_beat = began;
     while code.is_none()
         && !runner.is_finished()
         && signals.received().is_none()
@@ -86,9 +91,8 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     lock.set_modified(SystemTime::now())?;
     // Files are dated by a coarser clock, and the operator's next edit must not seem to be the job's.
     std::thread::sleep(TICK);
-    is_gone
-        .then(|| ExitCode::from(code.unwrap_or(ENDED)))
-        .context("some of the job's processes could not be ended")
+    ensure!(is_gone, "some of the job's processes could not be ended");
+    Ok(ExitCode::from(code.unwrap_or(ENDED)))
 }
 
 /// Only the thread that starts the job enters the sandbox, so the keeper stays outside.
@@ -106,11 +110,9 @@ fn start(orders: &Orders) -> anyhow::Result<u32> {
         .stdin(Stdio::null())
         .process_group(0);
     let spawn = || {
-        orders
-            .confinement
-            .as_ref()
-            .map(Confinement::enter)
-            .transpose()?;
+        if let Some(confinement) = &orders.confinement {
+            confinement.enter()?;
+        }
         Ok(command
             .spawn()
             .with_context(|| format!("cannot run {program}"))?
@@ -126,9 +128,8 @@ fn exit_code(status: WaitStatus, program: u32) -> Option<u8> {
         WaitStatus::Signaled(_, signal, _) => 128 + signal as i32,
         _ => return None,
     };
-    u8::try_from(code).ok().filter(|_| {
-        status
-            .pid()
-            .is_some_and(|id| u32::try_from(id.as_raw()) == Ok(program))
-    })
+    if u32::try_from(status.pid()?.as_raw()) != Ok(program) {
+        return None;
+    }
+    u8::try_from(code).ok()
 }

@@ -79,7 +79,9 @@ impl JobLog {
     /// Copies output until it ends, in whole lines where it can, so that no secret is split in two.
     /// The source is drained even when the log takes no more, or the job would hang.
     pub fn stream(&self, mut source: impl Read) -> io::Result<()> {
-        let (mut buffer, mut held, mut outcome) = (vec![0; BUFFER_BYTES], 0, Ok(()));
+        let mut buffer = vec![0; BUFFER_BYTES];
+        let mut held = 0;
+        let mut outcome = Ok(());
         loop {
             let count = match source.read(&mut buffer[held..]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
@@ -96,8 +98,11 @@ impl JobLog {
                     .rposition(|&byte| byte == wanted)
                     .map(|at| at + 1)
             };
-            let overflow = || (held == BUFFER_BYTES).then(|| after_last(b' ').unwrap_or(held));
-            let ready = after_last(b'\n').or_else(overflow).unwrap_or(0);
+            let ready = match after_last(b'\n') {
+                Some(end) => end,
+                None if held == BUFFER_BYTES => after_last(b' ').unwrap_or(held),
+                None => 0,
+            };
             outcome = outcome.and_then(|()| self.write(&buffer[..ready]));
             buffer.copy_within(ready..held, 0);
             held -= ready;
@@ -131,9 +136,10 @@ impl JobLog {
 fn inert(text: &str) -> String {
     let mut inert = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
-        match character.is_control() && !matches!(character, '\n' | '\t') {
-            true => inert.extend(character.escape_default()),
-            false => inert.push(character),
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            inert.extend(character.escape_default());
+        } else {
+            inert.push(character);
         }
     }
     inert

@@ -84,13 +84,13 @@ pub fn is_job_named(wanted: &str, machine: &Machine) -> impl Fn(&str) -> bool + 
     let name = name.strip_suffix(".toml").unwrap_or(name);
     let stem = custody::id_stem(name);
     // An id holds only the start of a long name, so the files of known jobs tell such names apart.
-    let mut namesakes = Vec::new();
+    let mut lookalikes = Vec::new();
     if stem != name {
         let (named, others): (Vec<_>, Vec<_>) = known_jobs(machine)
             .into_iter()
             .partition(|file| file.file_stem().is_some_and(|known| known == name));
         if !named.is_empty() {
-            namesakes.extend(others.iter().map(|file| Custody::of(file, machine).id));
+            lookalikes.extend(others.iter().map(|file| Custody::of(file, machine).id));
         }
     }
     let wanted = wanted.to_owned();
@@ -98,7 +98,7 @@ pub fn is_job_named(wanted: &str, machine: &Machine) -> impl Fn(&str) -> bool + 
         let has_stem = id
             .rsplit_once('-')
             .is_some_and(|(start, _digest)| start == stem);
-        id == wanted || (has_stem && !namesakes.iter().any(|other| other == id))
+        id == wanted || (has_stem && !lookalikes.iter().any(|other| other == id))
     }
 }
 
@@ -112,7 +112,8 @@ pub fn recent_passes(job: &Job, machine: &Machine) -> anyhow::Result<Vec<Pass>> 
     {
         pass.note_blocked_calls(&job.custody.id, machine);
         if !is_running {
-            (pass.outcome, pass.reason) = (Outcome::Crashed, CRASH.to_owned());
+            pass.outcome = Outcome::Crashed;
+            pass.reason = CRASH.to_owned();
             let survivors = roster::survivors(&job.custody.roster())?.members().len();
             if survivors > 0 {
                 pass.reason +=
@@ -214,7 +215,8 @@ impl<'a> Runner<'a> {
         (pass.outcome, pass.reason) = supervisor
             .run()
             .unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
-        (pass.iterations, pass.ended) = (supervisor.iterations, Some(Timestamp::now()));
+        pass.iterations = supervisor.iterations;
+        pass.ended = Some(Timestamp::now());
         pass.note_blocked_calls(&job.custody.id, machine);
         if let Some(fault) = log.fault() {
             pass.reason += &format!(", but {fault}");
@@ -223,8 +225,8 @@ impl<'a> Runner<'a> {
             }
         }
         if let Err(cause) = self.history.complete(&pass) {
-            (pass.outcome, pass.reason) =
-                (Outcome::Failed, format!("{}, but {cause:#}", pass.reason));
+            pass.outcome = Outcome::Failed;
+            pass.reason += &format!(", but {cause:#}");
         }
         Ok(pass)
     }
@@ -243,8 +245,8 @@ impl<'a> Runner<'a> {
                 .started
                 .to_zoned_datetime(jiff::tz::TimeZone::system())
                 .strftime("%F %T");
-            (pass.outcome, pass.reason) =
-                (Outcome::Crashed, format!("{CRASH}, in the pass of {began}"));
+            pass.outcome = Outcome::Crashed;
+            pass.reason = format!("{CRASH}, in the pass of {began}");
             if survivors > 0 {
                 pass.reason +=
                     &format!("; guard has now ended {survivors} of its processes that lived on");

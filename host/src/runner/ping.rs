@@ -19,6 +19,7 @@ use crate::system::notify::Notification;
 use crate::system::text::printable;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+const OUTPUT_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Pings by `on_failure`, by desktop notification, or both. A ping that fails is logged.
 pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &Machine) {
@@ -44,30 +45,22 @@ pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &M
         report("on_failure", pinged);
     }
     if job.file.notify.unwrap_or(job.on_failure.is_none()) {
-        let (title, body) = (
-            format!("guard: {}", job.name),
-            format!("{reason}. Log: {}", log.path.display()),
-        );
-        report(
-            "desktop notification",
-            finish(
-                Notification {
-                    title: &title,
-                    body: &body,
-                    sound: true,
-                }
-                .command(),
-                log,
-            ),
-        );
+        let title = format!("guard: {}", job.name);
+        let body = format!("{reason}. Log: {}", log.path.display());
+        let notification = Notification {
+            title: &title,
+            body: &body,
+            sound: true,
+        };
+        report("desktop notification", finish(notification.command(), log));
     }
 }
 
 /// It is the operator's own command, so it runs with the runner's environment and no shims.
 fn by_command(job: &Job, argv: &[String], machine: &Machine) -> anyhow::Result<Command> {
-    if let Some(program) = job
-        .ping_program()
-        .filter(|program| job.file.sandbox && job.custody.may_have_changed(program))
+    if let Some(program) = job.ping_program()
+        && job.file.sandbox
+        && job.custody.may_have_changed(program)
     {
         bail!(
             "{} changed while the job was running, and would run outside the sandbox",
@@ -103,9 +96,10 @@ fn finish(mut command: Command, log: &Arc<JobLog>) -> anyhow::Result<()> {
         std::thread::sleep(TICK);
         if let Some(status) = child.try_wait()? {
             // What it has left running in the background is not waited for.
-            (0..25)
-                .take_while(|_| !streaming.is_finished())
-                .for_each(|_| std::thread::sleep(TICK));
+            let exited = Instant::now();
+            while !streaming.is_finished() && exited.elapsed() < OUTPUT_PATIENCE {
+                std::thread::sleep(TICK);
+            }
             ensure!(status.success(), "{program} ended with {status}");
             return Ok(());
         }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Identity, Tree};
 use crate::system::store;
+use crate::system::versioned::{self, Unreadable};
 
 /// The file's name, beside the keeper's lock.
 pub const FILE: &str = "processes.json";
@@ -19,7 +20,7 @@ const MAX_BYTES: u64 = 32 << 20;
 #[derive(Serialize, Deserialize)]
 pub struct Roster {
     version: u32,
-    /// Linux counts a process's start from the boot, so after another boot the list would name strangers.
+    /// Linux counts a process's start from the boot, so after another boot the list would name unrelated processes.
     boot: String,
     /// A `NAME=VALUE` that only this pass's processes inherit. It finds those that started after the last look.
     mark: Option<String>,
@@ -53,14 +54,13 @@ impl Roster {
         let Some(file) = store::if_present(store::open_trusted(path))? else {
             return Ok(None);
         };
-        let roster: Self = serde_json::from_slice(&store::read_at_most(file, MAX_BYTES)?).context(
-            "it is damaged; see that none of the job's processes is left, and delete it",
-        )?;
-        ensure!(
-            roster.version == VERSION,
-            "a newer guard wrote it; upgrade this one"
-        );
-        Ok(Some(roster))
+        match versioned::parse(&store::read_at_most(file, MAX_BYTES)?, VERSION) {
+            Ok(roster) => Ok(Some(roster)),
+            Err(Unreadable::Damaged(cause)) => Err(cause).context(
+                "it is damaged; see that none of the job's processes is left, and delete it",
+            ),
+            Err(newer) => Err(newer.into()),
+        }
     }
 }
 

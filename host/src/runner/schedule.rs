@@ -4,24 +4,23 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 
-use super::environment::{search_path, text};
+use super::environment::{AGENT_PLACES, search_path, text};
 use super::job::Job;
 use crate::agents::programs;
+use crate::policy::STRICT_VARIABLES;
 use crate::system::Machine;
 
-/// A scheduler's environment is nearly empty, and without these it would start a differently set-up guard.
-const CARRIED: [&str; 10] = [
+const XDG_FOLDERS: [&str; 4] = [
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
     "XDG_CACHE_HOME",
     "XDG_STATE_HOME",
-    "GUARD_SECURITY",
-    "OMC_SECURITY",
-    "OMC_TRUSTED_CLI_DIRS",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
 ];
+
+// In minutes.
+const HOUR: u64 = 60;
+const DAY: u64 = 24 * HOUR;
+const WEEK: u64 = 7 * DAY;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Scheduler {
@@ -50,11 +49,16 @@ impl Schedule {
             text(&job.path),
         ];
         let mut env = vec![("PATH", search_path(machine))];
-        env.extend(
-            CARRIED
-                .into_iter()
-                .filter_map(|name| Some((name, machine.var(name)?.to_owned()))),
-        );
+        // A scheduler's environment is nearly empty, and without these it would start a differently set-up guard.
+        for name in XDG_FOLDERS
+            .into_iter()
+            .chain(STRICT_VARIABLES)
+            .chain(AGENT_PLACES)
+        {
+            if let Some(value) = machine.var(name) {
+                env.push((name, value.to_owned()));
+            }
+        }
         if let Some(word) = argv
             .iter()
             .chain(env.iter().map(|pair| &pair.1))
@@ -82,12 +86,12 @@ impl Schedule {
     fn cron(&self) -> anyhow::Result<String> {
         let times = match self.minutes {
             1 => "* * * * *".to_owned(),
-            60 => "0 * * * *".to_owned(),
-            1440 => "0 3 * * *".to_owned(),
-            10080 => "0 3 * * 0".to_owned(),
-            minutes if 60 % minutes == 0 => format!("*/{minutes} * * * *"),
-            minutes if minutes % 60 == 0 && 1440 % minutes == 0 => {
-                format!("0 */{} * * *", minutes / 60)
+            HOUR => "0 * * * *".to_owned(),
+            DAY => "0 3 * * *".to_owned(),
+            WEEK => "0 3 * * 0".to_owned(),
+            minutes if HOUR % minutes == 0 => format!("*/{minutes} * * * *"),
+            minutes if minutes % HOUR == 0 && DAY % minutes == 0 => {
+                format!("0 */{} * * *", minutes / HOUR)
             }
             _ => bail!(
                 "cron can only divide an hour or a day evenly, or run weekly; try 30m, 6h, 1d or 7d"
@@ -124,11 +128,9 @@ impl Schedule {
             .env
             .iter()
             .map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))));
-        let (unit, env, minutes) = (
-            format!("guard-{}", self.id),
-            env.collect::<String>(),
-            self.minutes,
-        );
+        let env: String = env.collect();
+        let unit = format!("guard-{}", self.id);
+        let minutes = self.minutes;
         let file = file.replace('$', "$$");
         format!(
             "# systemd: save these two files, then run `systemctl --user enable --now {unit}.timer`.\n\

@@ -11,11 +11,11 @@ pub struct Signals(Arc<AtomicUsize>);
 impl Signals {
     pub fn listen() -> io::Result<Self> {
         let received = Arc::<AtomicUsize>::default();
-        let hangup = (!ignores_hangup()).then_some(Signal::SIGHUP);
-        for signal in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT]
-            .into_iter()
-            .chain(hangup)
-        {
+        let mut signals = vec![Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT];
+        if !ignores_hangup() {
+            signals.push(Signal::SIGHUP);
+        }
+        for signal in signals {
             signal_hook::flag::register_usize(
                 signal as i32,
                 Arc::clone(&received),

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::environment::text;
 use super::headless;
 use super::job::Job;
-use super::keeper::Orders;
+use super::keeper::{DONE_FILE, Orders};
 use super::plan::Plan;
 use crate::agents::programs;
 use crate::confine::Confinement;
@@ -17,9 +17,6 @@ use crate::confine::agent_folder::AgentFolder;
 use crate::policy;
 use crate::shim::{Mode, folder};
 use crate::system::{Machine, job_mark, paths, store};
-
-/// The variable that names the done file. Its value is new in each pass.
-pub const DONE_FILE: &str = "GUARD_DONE_FILE";
 
 pub struct Stage {
     pub guard: PathBuf,
@@ -65,11 +62,11 @@ impl Stage {
             .to_string_lossy()
             .into_owned();
 
-        let (guard, pinned) = (programs::stable_guard(machine)?, mode.variables().clone());
-        plan.agent_folder
-            .as_ref()
-            .map(|own| own.fill(machine))
-            .transpose()?;
+        let guard = programs::stable_guard(machine)?;
+        let pinned = mode.variables().clone();
+        if let Some(folder) = &plan.agent_folder {
+            folder.fill(machine)?;
+        }
         if plan.agent == Some("claude") {
             let settings =
                 serde_json::to_vec_pretty(&headless::claude_settings(&guard, &pinned, &path)?)?;
@@ -78,20 +75,19 @@ impl Stage {
 
         let mut needs = plan.needs(job);
         needs.writable.push(scratch);
-        let confinement = job
-            .file
-            .sandbox
-            .then(|| Confinement::prepare(&needs, &inside))
-            .transpose()?;
+        let confinement = if job.file.sandbox {
+            Some(Confinement::prepare(&needs, &inside)?)
+        } else {
+            None
+        };
         let cwd = paths::real(&job.cwd);
         env.extend([("PATH".to_owned(), path), ("PWD".to_owned(), text(&cwd))]);
-        let (argv, lock) = (plan.argv.clone(), job.custody.keeper_lock());
         let orders = Orders {
-            argv,
+            argv: plan.argv.clone(),
             cwd,
             env,
             confinement,
-            lock,
+            lock: job.custody.keeper_lock(),
             time_left: job.timeout,
         };
         Ok(Self {

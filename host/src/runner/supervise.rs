@@ -50,11 +50,9 @@ impl Supervisor<'_> {
                 return Ok(ending);
             }
             self.log.note(&format!("iteration {}", self.iterations + 1));
-            self.plan
-                .agent_folder
-                .as_ref()
-                .map(|own| own.fill(self.machine))
-                .transpose()?;
+            if let Some(folder) = &self.plan.agent_folder {
+                folder.fill(self.machine)?;
+            }
         }
     }
 
@@ -74,16 +72,14 @@ impl Supervisor<'_> {
                 format!("the stop file {} appeared", stop_file.display()),
             ));
         }
-        let is_late = Instant::now() >= self.deadline;
-        is_late.then(|| {
-            (
+        if Instant::now() >= self.deadline {
+            let timeout = humantime::format_duration(*timeout);
+            return Some((
                 Outcome::TimedOut,
-                format!(
-                    "it ran past its timeout of {}",
-                    humantime::format_duration(*timeout)
-                ),
-            )
-        })
+                format!("it ran past its timeout of {timeout}"),
+            ));
+        }
+        None
     }
 
     fn reason_not_to_repeat(&self) -> anyhow::Result<Option<Ending>> {
@@ -138,16 +134,24 @@ impl Supervisor<'_> {
         while !streaming.is_finished() && since.elapsed() < OUTPUT_PATIENCE {
             std::thread::sleep(TICK);
         }
-        if let Some(Ok(Err(cause))) = streaming.is_finished().then(|| streaming.join()) {
+        if streaming.is_finished()
+            && let Ok(Err(cause)) = streaming.join()
+        {
             self.log.note(&format!("some output was dropped: {cause}"));
         }
-        let failure = status.code().map_or_else(
-            || format!("its keeper died ({status})"),
-            |code| format!("it exited with code {code}"),
-        );
-        let failed =
-            (!status.success()).then(|| self.interruption().unwrap_or((Outcome::Failed, failure)));
-        Ok(interrupted.map(|(ending, _)| ending).or(failed))
+        if let Some((ending, _)) = interrupted {
+            return Ok(Some(ending));
+        }
+        if status.success() {
+            return Ok(None);
+        }
+        let failure = match status.code() {
+            Some(code) => format!("it exited with code {code}"),
+            None => format!("its keeper died ({status})"),
+        };
+        Ok(Some(
+            self.interruption().unwrap_or((Outcome::Failed, failure)),
+        ))
     }
 
     fn start_keeper(&self, output: io::PipeWriter) -> anyhow::Result<Child> {
@@ -174,11 +178,9 @@ impl Supervisor<'_> {
             .stdout(output.try_clone()?)
             .stderr(output)
             .spawn()?;
-        keeper
-            .stdin
-            .as_mut()
-            .map(|pipe| pipe.write_all(&line))
-            .transpose()?;
+        if let Some(pipe) = &mut keeper.stdin {
+            pipe.write_all(&line)?;
+        }
         Ok(keeper)
     }
 }

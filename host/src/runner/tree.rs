@@ -23,7 +23,7 @@ pub type Identity = (u32, String);
 #[derive(Default)]
 pub struct Tree {
     /// Children that this process had before it was guard, as after `server & exec guard run`.
-    strangers: BTreeSet<Identity>,
+    unrelated: BTreeSet<Identity>,
     members: BTreeSet<Identity>,
     /// A process with this `NAME=VALUE` in its environment is a member, whoever its parent is.
     mark: Option<String>,
@@ -51,7 +51,7 @@ impl Tree {
     fn empty() -> Self {
         let mut tree = Self::default();
         tree.survey();
-        tree.strangers = std::mem::take(&mut tree.members);
+        tree.unrelated = std::mem::take(&mut tree.members);
         tree
     }
 
@@ -74,7 +74,7 @@ impl Tree {
                     .map(identity),
             );
         }
-        self.members = descendants(&running, std::process::id(), &self.members, &self.strangers);
+        self.members = descendants(&running, std::process::id(), &self.members, &self.unrelated);
         // Where `ps` makes the list, it is on it as our child.
         self.members
             .retain(|member| send(member, None) != Err(Errno::ESRCH));
@@ -82,14 +82,15 @@ impl Tree {
 
     /// Sends TERM to every process, and KILL to all that are left after the grace. False if some outlive that.
     pub fn end(&mut self) -> bool {
-        let (since, mut is_warned) = (Instant::now(), false);
+        let since = Instant::now();
+        let mut is_warned = false;
         loop {
             let has_children = reap(|_| {});
             if !has_children && self.members.is_empty() {
                 return true;
             }
             self.survey();
-            if self.members.is_empty() && !self.strangers.is_empty() {
+            if self.members.is_empty() && !self.unrelated.is_empty() {
                 return true;
             }
             // What a process starts in order to clean up is left alone until the grace is over.
@@ -108,9 +109,10 @@ impl Tree {
     }
 
     fn signal(&self, signal: Signal) {
-        self.members
-            .iter()
-            .for_each(|member| _ = send(member, Some(signal)));
+        for member in &self.members {
+            // It may have exited since the survey.
+            let _ = send(member, Some(signal));
+        }
     }
 }
 
@@ -120,15 +122,10 @@ fn identity(process: &Process) -> Identity {
 
 fn send((id, _): &Identity, signal: Option<Signal>) -> nix::Result<()> {
     // An id of 0 or below would stand for a whole group.
-    kill(
-        Pid::from_raw(
-            i32::try_from(*id)
-                .ok()
-                .filter(|&id| id > 1)
-                .ok_or(Errno::ESRCH)?,
-        ),
-        signal,
-    )
+    match i32::try_from(*id) {
+        Ok(id) if id > 1 => kill(Pid::from_raw(id), signal),
+        _ => Err(Errno::ESRCH),
+    }
 }
 
 /// Collects the children that have exited, and says whether any are left.
@@ -142,12 +139,12 @@ pub fn reap(mut exited: impl FnMut(WaitStatus)) -> bool {
     }
 }
 
-/// All that descends from `root` or is `known` to have, but not through a stranger.
+/// All that descends from `root` or is `known` to have, but not through an unrelated child.
 fn descendants(
     all: &[Process],
     root: u32,
     known: &BTreeSet<Identity>,
-    strangers: &BTreeSet<Identity>,
+    unrelated: &BTreeSet<Identity>,
 ) -> BTreeSet<Identity> {
     let mut found: BTreeSet<_> = all
         .iter()
@@ -161,7 +158,7 @@ fn descendants(
             .filter(|process| parents.contains(&process.parent) && process.id != root)
             .map(identity);
         let new =
-            children.filter(|child| !strangers.contains(child) && found.insert(child.clone()));
+            children.filter(|child| !unrelated.contains(child) && found.insert(child.clone()));
         parents = new.map(|child| child.0).collect();
     }
     found

@@ -16,9 +16,10 @@ use globset::{Glob, GlobSetBuilder};
 use sha2::{Digest, Sha256};
 
 use super::{Mode, mode, shell};
-use crate::agents::programs::{self, is_executable};
+use crate::agents::programs;
+use crate::system::search_path::is_executable;
 use crate::system::{Machine, paths, store};
-use crate::{analysis, engine, packs};
+use crate::{analysis, engine, packs, policy};
 
 fn root(machine: &Machine) -> PathBuf {
     machine.folders.data.join("shims")
@@ -95,9 +96,9 @@ pub fn first_on_path(folder: &Path, machine: &Machine) -> anyhow::Result<OsStrin
 /// Removes the shims, and the folder if they were all that it held.
 pub fn remove(folder: &Path, machine: &Machine) -> anyhow::Result<()> {
     ensure!(Mode::is_in(folder), "{} holds no shims", folder.display());
-    shims_in(folder)?
-        .iter()
-        .try_for_each(|name| fs::remove_file(folder.join(name)))?;
+    for name in shims_in(folder)? {
+        fs::remove_file(folder.join(name))?;
+    }
     fs::remove_file(folder.join(mode::FILE))?;
     store::if_present(fs::remove_file(registration(folder, machine)))?;
     for emptied in [folder, &root(machine)] {
@@ -117,22 +118,24 @@ pub fn shims_in(folder: &Path) -> std::io::Result<BTreeSet<String>> {
         .collect())
 }
 
-/// The programs that the floor and the packs care about. One that is not installed gets no shim,
+/// The programs that the floor, the packs and the config care about. One that is not installed gets no shim,
 /// or `./configure` would think that it is.
 pub fn wanted(mode: &Mode, machine: &Machine) -> anyhow::Result<BTreeSet<String>> {
     let is_unattended = engine::is_unattended(&mode.machine(BTreeMap::new()));
     let mut patterns = packs::programs(machine)?;
+    patterns.extend(policy::added_program_names(
+        machine,
+        mode.project.as_deref(),
+    ));
     patterns.extend(
         analysis::programs::worth_shimming()
             .into_iter()
             .map(str::to_owned),
     );
     // A shim cannot see where a pipe leads, and would ask a person about every `cat .env | …`.
-    patterns.extend(
-        analysis::programs::reading_files()
-            .filter(|_| is_unattended)
-            .map(str::to_owned),
-    );
+    if is_unattended {
+        patterns.extend(analysis::programs::reading_files().map(str::to_owned));
+    }
     patterns.extend(shell::SHELLS.map(str::to_owned));
     let mut globs = GlobSetBuilder::new();
     for pattern in patterns
@@ -154,7 +157,8 @@ pub fn wanted(mode: &Mode, machine: &Machine) -> anyhow::Result<BTreeSet<String>
 }
 
 fn fill(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<usize> {
-    let (guard, wanted) = (programs::stable_guard(machine)?, wanted(mode, machine)?);
+    let guard = programs::stable_guard(machine)?;
+    let wanted = wanted(mode, machine)?;
     let write = || -> anyhow::Result<()> {
         store::write_atomically(
             &folder.join(mode::FILE),
@@ -166,9 +170,10 @@ fn fill(folder: &Path, mode: &Mode, machine: &Machine) -> anyhow::Result<usize> 
                 store::if_present(fs::remove_file(folder.join(old)))?;
             }
         }
-        Ok(wanted
-            .iter()
-            .try_for_each(|name| link(&guard, &folder.join(name)))?)
+        for name in &wanted {
+            link(&guard, &folder.join(name))?;
+        }
+        Ok(())
     };
     write().with_context(|| format!("cannot put shims in {}", folder.display()))?;
     packs::warm_cache(machine)?;

@@ -1,5 +1,6 @@
 //! What a Makefile builds, as far as its text shows. `make` itself is never asked, since that runs code.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use crate::facts::git::{Location, Repository};
@@ -9,7 +10,7 @@ const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const MAX_BYTES: u64 = 4 << 20;
 
 pub struct Makefile {
-    text: String,
+    created: BTreeSet<String>,
     folder: PathBuf,
     repository: Repository,
 }
@@ -22,7 +23,7 @@ impl Makefile {
         let text =
             String::from_utf8_lossy(&store::read_at_most(file, MAX_BYTES).ok()?).into_owned();
         Some(Self {
-            text,
+            created: created_names(&text),
             folder: folder.to_owned(),
             repository: Repository::new(Location::around(folder)?, machine),
         })
@@ -36,7 +37,7 @@ impl Makefile {
         };
         // A rule may create `.env`, but a person fills it in.
         top.to_str()
-            .is_some_and(|top| !top.starts_with('.') && creates(&self.text, top))
+            .is_some_and(|top| !top.starts_with('.') && self.created.contains(top))
             && parts.all(|part| part != Component::ParentDir)
             && self
                 .repository
@@ -45,36 +46,45 @@ impl Makefile {
     }
 }
 
-/// Whether a target, a `mkdir` or an `-o` has this name, itself or through a variable.
-fn creates(text: &str, name: &str) -> bool {
-    let (recipes, statements): (Vec<_>, Vec<_>) =
-        text.lines().partition(|line| line.starts_with('\t'));
-    let assignments = statements.iter().filter_map(|line| line.split_once('='));
-    let variables = assignments.filter(|(_, value)| words(value).any(|word| word == name));
-    let names: Vec<_> = variables
-        .filter_map(|(variable, _)| words(variable).last())
-        .chain([name])
-        .collect();
+/// The names in targets, `mkdir`s and `-o`s, and in the variables that those use.
+fn created_names(text: &str) -> BTreeSet<String> {
+    let mut spelled = BTreeSet::new();
+    let mut assignments = Vec::new();
+    for line in text.lines() {
+        if line.starts_with('\t') {
+            for command in line.split([';', '&', '|']) {
+                spelled.extend(words(output_of(command).unwrap_or_default()));
+            }
+            continue;
+        }
+        assignments.extend(line.split_once('='));
+        if !line.starts_with('#')
+            && let Some((targets, rest)) = line.split_once(':')
+            && !targets.contains('=')
+            && !rest.starts_with('=')
+        {
+            spelled.extend(words(targets));
+        }
+    }
+    let mut created = spelled.clone();
+    for (variable, value) in assignments {
+        if words(variable)
+            .last()
+            .is_some_and(|name| spelled.contains(name))
+        {
+            created.extend(words(value));
+        }
+    }
+    created.into_iter().map(str::to_owned).collect()
+}
 
-    let rules = statements
-        .iter()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(':'));
-    let targets = rules
-        .filter(|(left, right)| !left.contains('=') && !right.starts_with('='))
-        .map(|(left, _)| left);
-    let commands = recipes.iter().flat_map(|line| line.split([';', '&', '|']));
-    let outputs = commands.filter_map(|command| {
-        let output = || command.split_once(" -o ")?.1.split_whitespace().next();
-        command
-            .split_once("mkdir ")
-            .map(|(_, folders)| folders)
-            .or_else(output)
-    });
-    targets
-        .chain(outputs)
-        .flat_map(words)
-        .any(|word| names.contains(&word))
+/// The folders of a `mkdir`, or the value of an `-o`.
+fn output_of(command: &str) -> Option<&str> {
+    if let Some((_, folders)) = command.split_once("mkdir ") {
+        return Some(folders);
+    }
+    let (_, rest) = command.split_once(" -o ")?;
+    rest.split_whitespace().next()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -84,17 +94,18 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
-    use super::creates;
+    use super::created_names;
 
     #[test]
     fn only_what_is_made_counts_and_not_what_is_read_or_removed() {
         let text = "OUT := out\nDATA = data\nall: prog notes\n\tmkdir -p gen; cc src/a.c -o bin/a $(DATA)/in\n\
             $(OUT)/%.o: %.c\nprog:\nclean:\n\trm -rf drafts $(DATA)/$(RUN)\n";
-        ["out", "gen", "bin", "prog"]
-            .iter()
-            .for_each(|name| assert!(creates(text, name), "{name}"));
-        ["data", "notes", "src", "drafts"]
-            .iter()
-            .for_each(|name| assert!(!creates(text, name), "{name}"));
+        let created = created_names(text);
+        for name in ["out", "gen", "bin", "prog"] {
+            assert!(created.contains(name), "{name}");
+        }
+        for name in ["data", "notes", "src", "drafts"] {
+            assert!(!created.contains(name), "{name}");
+        }
     }
 }

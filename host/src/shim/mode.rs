@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::system::{Machine, paths, store};
+use crate::system::{Machine, paths, store, versioned};
 
 pub(super) const FILE: &str = ".guard-shims.json";
 const VERSION: u32 = 1;
@@ -81,16 +81,8 @@ impl Mode {
     pub fn load(folder: &Path) -> anyhow::Result<Self> {
         let file = folder.join(FILE);
         let read = || -> anyhow::Result<Self> {
-            let mode: Self = serde_json::from_slice(&store::read_at_most(
-                store::open_trusted(&file)?,
-                MAX_BYTES,
-            )?)?;
-            ensure!(
-                mode.version == VERSION,
-                "it is of version {}, which needs a newer guard",
-                mode.version
-            );
-            Ok(mode)
+            let bytes = store::read_at_most(store::open_trusted(&file)?, MAX_BYTES)?;
+            Ok(versioned::parse(&bytes, VERSION)?)
         };
         read().with_context(|| {
             format!(
@@ -105,10 +97,10 @@ impl Mode {
         let theirs: BTreeMap<_, _> = env.extract_if(.., |name, _| is_pinned(name)).collect();
         env.extend(self.env.clone());
         let home = PathBuf::from(env.get("HOME").cloned().unwrap_or_default());
-        for (name, default) in PLACES
-            .into_iter()
-            .filter(|place| theirs.contains_key(place.0))
-        {
+        for (name, default) in PLACES {
+            if !theirs.contains_key(name) {
+                continue;
+            }
             // Left unset, `$TMPDIR/*` would be read as `/*`.
             env.entry(name.to_owned())
                 .or_insert_with(|| paths::lexical(&home.join(default)).to_string_lossy().into());

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::makefile::Makefile;
+use super::shell::SHELLS;
 use crate::system::Machine;
 use crate::system::process::{self, Process};
 
-const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 const MAKES: [&str; 2] = ["make", "gmake"];
 
 /// The arguments that name something created since the script or `make` that runs us began,
@@ -30,11 +30,11 @@ pub(super) fn among(args: &[OsString], cwd: &Path, machine: &Machine) -> Vec<Pat
     let cleans = |caller: &Process| {
         is_one_of(caller, &MAKES) && caller.argv.iter().any(|goal| goal.contains("clean"))
     };
-    let makefile = callers
-        .iter()
-        .any(cleans)
-        .then(|| Makefile::in_folder(cwd, machine))
-        .flatten();
+    let makefile = if callers.iter().any(cleans) {
+        Makefile::in_folder(cwd, machine)
+    } else {
+        None
+    };
     let is_built = |name: &Path| {
         makefile
             .as_ref()

@@ -28,8 +28,11 @@ impl Person {
             .write(true)
             .open("/dev/tty")
             .ok()?;
-        (tcgetpgrp(&terminal) == Ok(getpgrp()) && process::agent_above().is_none())
-            .then_some(Self(terminal))
+        let is_in_foreground = tcgetpgrp(&terminal) == Ok(getpgrp());
+        if !is_in_foreground || process::agent_above().is_some() {
+            return None;
+        }
+        Some(Self(terminal))
     }
 
     pub fn agrees(

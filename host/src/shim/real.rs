@@ -11,9 +11,9 @@ use nix::errno::Errno;
 use nix::unistd::execve;
 
 use super::{Mode, NOT_FOUND, REFUSED, fail, shell};
-use crate::agents::programs::is_executable;
+use crate::catalogue::agents;
 use crate::failsafe::Failsafe;
-use crate::system::process;
+use crate::system::search_path;
 
 /// What `execvp` searches when there is no PATH.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
@@ -23,10 +23,8 @@ const DEFAULT_PATH: &str = "/usr/bin:/bin";
 pub fn find(name: &str, shims: &Path) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
     let mut folders: Vec<_> = std::env::split_paths(&path).collect();
-    let (own_folder, guard) = (
-        identity(&Path::new(".").join(shims)),
-        identity(&shims.join(name)),
-    );
+    let own_folder = identity(&Path::new(".").join(shims));
+    let guard = identity(&shims.join(name));
     let start = folders
         .iter()
         .position(|folder| identity(folder) == own_folder)
@@ -36,7 +34,7 @@ pub fn find(name: &str, shims: &Path) -> Option<PathBuf> {
         folders.extend(std::env::split_paths(DEFAULT_PATH));
     }
     let is_real = |program: &PathBuf| {
-        is_executable(program)
+        search_path::is_executable(program)
             && identity(program) != guard
             && !program.parent().is_some_and(Mode::is_in)
     };
@@ -56,7 +54,9 @@ pub fn argv_for(program: &Path, mut argv: Vec<OsString>) -> Vec<OsString> {
     let is_python = program
         .file_name()
         .is_some_and(|name| name.as_bytes().starts_with(b"python"));
-    if let Some(first) = argv.first_mut().filter(|_| is_python) {
+    if let Some(first) = argv.first_mut()
+        && is_python
+    {
         *first = program.into();
     }
     argv
@@ -70,18 +70,7 @@ pub fn exec_on_path(
     failsafe: Failsafe,
 ) -> ExitCode {
     let name = argv.first().map_or(Path::new(""), Path::new);
-    let program = match name.as_os_str().as_bytes().contains(&b'/') {
-        true => Some(name.to_owned()),
-        false => {
-            // How the agent itself starts is its operator's choice, not an agent's call.
-            let is_agent = name.to_str().and_then(process::agent_named).is_some();
-            let folders =
-                std::env::split_paths(path).filter(|folder| !(is_agent && Mode::is_in(folder)));
-            folders
-                .map(|folder| folder.join(name))
-                .find(|file| is_executable(file))
-        }
-    };
+    let program = locate(name, path);
     let mut changed = vec![(OsString::from("PATH"), path.to_owned())];
     changed.extend(
         variables
@@ -94,6 +83,22 @@ pub fn exec_on_path(
         Some(program) => exec(&program, argv, env, failsafe),
         None => fail(NOT_FOUND, &format!("{}: command not found", name.display())),
     }
+}
+
+/// Names and PATHs need not be UTF-8 here, which `search_path::find` requires.
+fn locate(name: &Path, path: &OsStr) -> Option<PathBuf> {
+    if name.as_os_str().as_bytes().contains(&b'/') {
+        return Some(name.to_owned());
+    }
+    // How the agent itself starts is its operator's choice, not an agent's call.
+    let is_agent = name.to_str().and_then(agents::named).is_some();
+    for folder in std::env::split_paths(path) {
+        let file = folder.join(name);
+        if !(is_agent && Mode::is_in(&folder)) && search_path::is_executable(&file) {
+            return Some(file);
+        }
+    }
+    None
 }
 
 /// Replaces this process, with its signals as it inherited them, which `Command::exec` would not keep.

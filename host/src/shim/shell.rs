@@ -43,7 +43,10 @@ pub fn translate(name: &str, mut argv: Vec<OsString>) -> (String, Vec<OsString>)
 
 /// The text of a plain `-c` call, as agents make them. The analysis reads every other way to call a shell.
 pub fn text<'a>(name: &str, args: &'a [OsString]) -> Option<&'a str> {
-    let (text, options) = args.split_last().filter(|_| is_shell(name))?;
+    if !is_shell(name) {
+        return None;
+    }
+    let (text, options) = args.split_last()?;
     let options: Vec<_> = options
         .iter()
         .map(|option| option.to_str())
@@ -55,8 +58,10 @@ pub fn text<'a>(name: &str, args: &'a [OsString]) -> Option<&'a str> {
         )
     };
     let takes_text = options.iter().any(|option| matches!(*option, "-c" | "-lc"));
+    if !takes_text || !options.iter().all(is_plain) {
+        return None;
+    }
     text.to_str()
-        .filter(|_| takes_text && options.iter().all(is_plain))
 }
 
 /// Whether the text is guard's own hook line, or Claude Code's recording of the user's shell setup.
@@ -69,18 +74,22 @@ pub fn is_housekeeping(text: &str) -> bool {
     };
     let comes_from_claude =
         || Process::with_id(parent_id()).and_then(|parent| parent.agent()) == Some(CLAUDE.name);
-    text.contains(" hook ")
+    if text.contains(" hook ")
         && agents::ALL.into_iter().any(is_hook_line)
         && runs_this_guard() == Some(true)
-        || text.starts_with("SNAPSHOT_FILE=") && comes_from_claude()
+    {
+        return true;
+    }
+    text.starts_with("SNAPSHOT_FILE=") && comes_from_claude()
 }
 
 /// The model's own command, out of Claude Code's wrapper, whose shell functions would hide what `find` does.
 /// Elsewhere a model could imitate the wrapper, so there the text is judged whole, as other agents' wrappers are.
 pub fn unwrap(text: &str) -> String {
-    claude_command(text)
-        .filter(|_| process::agent_above() == Some(CLAUDE.name))
-        .unwrap_or_else(|| text.to_owned())
+    match claude_command(text) {
+        Some(command) if process::agent_above() == Some(CLAUDE.name) => command,
+        _ => text.to_owned(),
+    }
 }
 
 /// The wrapper ends with `&& eval 'COMMAND' [< /dev/null] && pwd -P >| FILE`.

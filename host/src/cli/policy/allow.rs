@@ -47,7 +47,11 @@ impl Allow {
             return list(out, &allowances::in_force(machine, now)?, self.json);
         };
         let policy = Policy::load(machine, &project_here(machine)?, false);
-        let project = self.here.then(|| policy.project.clone());
+        let project = if self.here {
+            Some(policy.project.clone())
+        } else {
+            None
+        };
         if self.revoke {
             let revoked = allowances::revoke(machine, &rule, project.as_deref())?;
             ensure!(
@@ -93,8 +97,10 @@ fn check_rule(rule: &str, policy: &Policy, machine: &Machine) -> anyhow::Result<
         .into_iter()
         .chain(policy.own_asking_rules())
         .collect();
+    if known.iter().any(|id| id == rule) {
+        return Ok(());
+    }
     match nearest(rule, known.iter().map(String::as_str)) {
-        _ if known.iter().any(|id| id == rule) => Ok(()),
         Some(meant) => bail!("there is no rule {rule}; did you mean {meant}?"),
         None => bail!(
             "there is no rule {rule}; give one rule as pack/rule, as `guard rules` lists them"
@@ -112,19 +118,14 @@ fn list(out: &mut impl Write, in_force: &[Allowance], as_json: bool) -> anyhow::
     if in_force.is_empty() {
         writeln!(out, "No rule is allowed.")?;
     }
-    Ok(in_force
-        .iter()
-        .try_for_each(|allowance| writeln!(out, "{}", described(allowance)))?)
+    for allowance in in_force {
+        writeln!(out, "{}", described(allowance))?;
+    }
+    Ok(())
 }
 
-fn described(
-    Allowance {
-        rule,
-        project,
-        expires,
-    }: &Allowance,
-) -> String {
-    let place = match project {
+fn described(allowance: &Allowance) -> String {
+    let place = match &allowance.project {
         Some(project) => format!(
             "about what lies in {} and its worktrees",
             shown_path(project)
@@ -133,7 +134,7 @@ fn described(
     };
     format!(
         "{} does not ask {place} until {}",
-        shown(rule),
-        local_time(*expires, &TimeZone::system())
+        shown(&allowance.rule),
+        local_time(allowance.expires, &TimeZone::system())
     )
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 use jiff::Timestamp;
 
 use super::{agrees, shown, shown_path};
@@ -31,12 +31,12 @@ impl Approve {
             return Ok(list(out, &waiting)?);
         };
         person::require()?;
-        let request =
-            waiting.iter().find(|request| request.code().eq_ignore_ascii_case(code.trim())).with_context(|| {
-                format!(
-                    "no call waits under the code {code}: it is mistyped, used or expired; see `guard approve --list`"
-                )
-            })?;
+        let has_code = |request: &&Request| request.code().eq_ignore_ascii_case(code.trim());
+        let Some(request) = waiting.iter().find(has_code) else {
+            bail!(
+                "no call waits under the code {code}: it is mistyped, used or expired; see `guard approve --list`"
+            );
+        };
         describe(out, request)?;
         ensure!(agrees(out, "Let this call through once?")?, "not approved");
         request.approve(machine, Timestamp::now())?;
@@ -51,15 +51,16 @@ fn list(out: &mut impl Write, waiting: &[Request]) -> io::Result<()> {
     if waiting.is_empty() {
         writeln!(out, "No call waits for approval.")?;
     }
-    waiting.iter().try_for_each(|request| {
+    for request in waiting {
         writeln!(
             out,
             "{}  {}  {}",
             shown(request.code()),
             shown_path(&request.cwd),
             printable(&request.call, 100)
-        )
-    })
+        )?;
+    }
+    Ok(())
 }
 
 /// The objections come last, so that a long call cannot push them off the screen.
@@ -71,13 +72,17 @@ fn describe(out: &mut impl Write, request: &Request) -> io::Result<()> {
         shown(&request.tool),
         shown_path(&request.cwd)
     )?;
-    request
-        .call
-        .split('\n')
-        .try_for_each(|line| writeln!(out, "  | {}", printable(line, usize::MAX)))?;
+    for line in request.call.split('\n') {
+        writeln!(out, "  | {}", printable(line, usize::MAX))?;
+    }
     writeln!(out)?;
-    request
-        .objections
-        .iter()
-        .try_for_each(|it| writeln!(out, "{}: {}", shown(&it.rule), shown(&it.reason)))
+    for objection in &request.objections {
+        writeln!(
+            out,
+            "{}: {}",
+            shown(&objection.rule),
+            shown(&objection.reason)
+        )?;
+    }
+    Ok(())
 }

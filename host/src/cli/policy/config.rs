@@ -60,14 +60,8 @@ impl Config {
             Self::Check { file: Some(file) } => {
                 return show::check(out, &Policy::of_file(&file, machine, project), machine);
             }
-            Self::Init { project } => init(
-                out,
-                &path(if project {
-                    Origin::Project
-                } else {
-                    Origin::User
-                }),
-            )?,
+            Self::Init { project: true } => init(out, &path(Origin::Project))?,
+            Self::Init { project: false } => init(out, &path(Origin::User))?,
             Self::Trust { revoke: false } => grant_trust(out, &path(Origin::Project), machine)?,
             Self::Trust { revoke: true } => {
                 ensure!(
@@ -81,16 +75,16 @@ impl Config {
                 )?;
             }
             Self::Import(command) => command.run(out, machine, project)?,
-            Self::Path => [Origin::System, Origin::User, Origin::Project]
-                .into_iter()
-                .try_for_each(|origin| {
+            Self::Path => {
+                for origin in [Origin::System, Origin::User, Origin::Project] {
                     writeln!(
                         out,
                         "{:8} {}",
                         origin.to_string(),
                         shown_path(&path(origin))
-                    )
-                })?,
+                    )?;
+                }
+            }
             Self::Schema => writeln!(
                 out,
                 "{}",
@@ -103,20 +97,18 @@ impl Config {
 
 fn name_stray_files(out: &mut impl Write, project: &Path) -> std::io::Result<()> {
     let cwd = std::env::current_dir()?;
-    let below_root = cwd
-        .ancestors()
-        .take_while(|folder| *folder != project)
-        .map(|folder| folder.join(PROJECT_FILE));
-    below_root
-        .filter(|file| file.exists())
-        .try_for_each(|file| {
+    for folder in cwd.ancestors().take_while(|folder| *folder != project) {
+        let file = folder.join(PROJECT_FILE);
+        if file.exists() {
             writeln!(
                 out,
                 "ignored: {}: a project's file belongs in its root, {}",
                 shown_path(&file),
                 shown_path(project)
-            )
-        })
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn init(out: &mut impl Write, path: &Path) -> anyhow::Result<()> {
@@ -134,10 +126,9 @@ fn grant_trust(out: &mut impl Write, path: &Path, machine: &Machine) -> anyhow::
     let layer = Layer::read(Origin::Project, path, machine)?;
     let layer = layer.with_context(|| format!("there is no {} to trust", path.display()))?;
     trust::grant(machine, &layer)?;
-    layer
-        .text
-        .lines()
-        .try_for_each(|line| writeln!(out, "  | {}", super::shown(line)))?;
+    for line in layer.text.lines() {
+        writeln!(out, "  | {}", super::shown(line))?;
+    }
     Ok(writeln!(
         out,
         "Trusted {} until it changes. To undo: guard config trust --revoke",

@@ -1,6 +1,6 @@
 //! Which records `guard log` and `guard stats` look at.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -46,7 +46,11 @@ pub struct Filter {
 
 impl Filter {
     pub fn into_test(self, machine: &Machine) -> anyhow::Result<impl Fn(&Record) -> bool> {
-        let project: Option<PathBuf> = self.here.then(|| project_here(machine)).transpose()?;
+        let project = if self.here {
+            Some(project_here(machine)?)
+        } else {
+            None
+        };
         let is_job = self
             .job
             .as_ref()

@@ -42,19 +42,12 @@ impl Import {
         let mut config: DocumentMut = old.parse()?;
         let before = config.to_string();
         for keys in imported.chunk_by(|a, b| a.file == b.file) {
-            keys.iter()
-                .take(1)
-                .try_for_each(|first| writeln!(out, "{}", shown_path(&first.file)))?;
+            if let Some(first) = keys.first() {
+                writeln!(out, "{}", shown_path(&first.file))?;
+            }
             for key in keys {
-                writeln!(
-                    out,
-                    "  {}",
-                    shown(&format!(
-                        "{} -> {}",
-                        key.key,
-                        self.take(&key.becomes, &mut config)?
-                    ))
-                )?;
+                let outcome = self.take(&key.becomes, &mut config)?;
+                writeln!(out, "  {}", shown(&format!("{} -> {outcome}", key.key)))?;
             }
         }
         let after = Layer::parse(Origin::User, &path, config.to_string())?.text;

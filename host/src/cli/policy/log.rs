@@ -41,37 +41,39 @@ impl Log {
         let is_wanted_or_failed =
             |read: &io::Result<Record>| read.as_ref().map_or(true, &is_wanted);
         let out = &mut BufWriter::new(io::stdout().lock());
-        let show = |out: &mut BufWriter<_>, record: &Record| match self.json {
-            true => write_json(out, record),
-            false => Ok(write_text(out, record, &zone)?),
+        let show = |out: &mut BufWriter<_>, record: &Record| {
+            if self.json {
+                write_json(out, record)
+            } else {
+                write_text(out, record, &zone)
+            }
         };
 
         if !self.json && !log.path().exists() {
             eprintln!("Nothing is logged yet. `guard doctor` says whether your agents run guard.");
         }
-        let follower = self
-            .follow
-            .then(|| Follower::new(&log))
-            .transpose()
-            .with_context(cannot_read)?;
-        let Some(limit) = self
-            .limit
-            .or(self.follow.then_some(RECORDS_BEFORE_FOLLOWING))
-        else {
-            let mut records = audit::read_since(&log, since)
+        let mut limit = self.limit;
+        let mut follower = None;
+        if self.follow {
+            follower = Some(Follower::new(&log).with_context(cannot_read)?);
+            limit = limit.or(Some(RECORDS_BEFORE_FOLLOWING));
+        }
+        let Some(limit) = limit else {
+            let records = audit::read_since(&log, since)
                 .with_context(cannot_read)?
                 .filter(is_wanted_or_failed);
-            records.try_for_each(|record| show(out, &record?))?;
+            for record in records {
+                show(out, &record?)?;
+            }
             return Ok(out.flush()?);
         };
         let latest = audit::latest_since(&log, since)
             .with_context(cannot_read)?
             .filter(is_wanted_or_failed);
         let latest: Vec<_> = latest.take(limit).collect::<io::Result<_>>()?;
-        latest
-            .iter()
-            .rev()
-            .try_for_each(|record| show(out, record))?;
+        for record in latest.iter().rev() {
+            show(out, record)?;
+        }
         out.flush()?;
         let Some(mut follower) = follower else {
             return Ok(());
@@ -108,13 +110,13 @@ fn write_text(out: &mut impl Write, record: &Record, zone: &TimeZone) -> io::Res
             printable(reason, 300)
         )?;
     }
-    let mut lifted = record.lifted.iter();
-    lifted.try_for_each(|it| {
+    for lifted in &record.lifted {
         writeln!(
             out,
             "    {}: lifted by {}",
-            printable(&it.rule, 100),
-            printable(&it.by, 20)
-        )
-    })
+            printable(&lifted.rule, 100),
+            printable(&lifted.by, 20)
+        )?;
+    }
+    Ok(())
 }

@@ -30,18 +30,13 @@ pub fn show(out: &mut impl Write, policy: &Policy, as_json: bool) -> anyhow::Res
         } else {
             value.to_string()
         };
-        let remarks = locked
-            .then_some("locked")
-            .into_iter()
-            .chain(note)
-            .map(|remark| format!(", {remark}"));
+        let mut remarks = vec![source(policy, origin)];
+        if locked {
+            remarks.push("locked".to_owned());
+        }
+        remarks.extend(note.map(str::to_owned));
         let setting = shown(&format!("{key} = {value}"));
-        writeln!(
-            out,
-            "{setting:48} # {}{}",
-            source(policy, origin),
-            remarks.collect::<String>()
-        )?;
+        writeln!(out, "{setting:48} # {}", remarks.join(", "))?;
     }
     if policy.ignored.len() + faults.len() > 0 {
         writeln!(out)?;
@@ -67,9 +62,9 @@ pub fn check(out: &mut impl Write, policy: &Policy, machine: &Machine) -> anyhow
     }
     write_problems(out, policy, &faults)?;
     let missing = policy.missing_packs(machine);
-    missing.iter().try_for_each(|pack| {
-        writeln!(out, "missing: every call {}. {}", pack.reason, pack.safer)
-    })?;
+    for pack in &missing {
+        writeln!(out, "missing: every call {}. {}", pack.reason, pack.safer)?;
+    }
     Ok(if missing.is_empty() {
         exit_code(&faults)
     } else {
@@ -101,18 +96,32 @@ fn write_problems(out: &mut impl Write, policy: &Policy, faults: &[Fault]) -> io
             ignored.why
         )?;
     }
-    faults
-        .iter()
-        .try_for_each(|fault| writeln!(out, "broken: {fault}"))
+    for fault in faults {
+        writeln!(out, "broken: {fault}")?;
+    }
+    Ok(())
 }
 
 fn report(policy: &Policy, faults: &[Fault]) -> Value {
     let file = |origin| policy.file_of(origin).map(|path| path.to_string_lossy());
-    let settings = policy.entries().into_iter().map(|Entry { key, value, origin, locked, note }| {
-        let text = value.to_string();
-        let value = if redact(&text) == text { value } else { redact(&text).into() };
-        json!({"key": key, "value": value, "origin": origin.to_string(), "file": file(origin), "locked": locked, "note": note})
-    });
+    let mut settings = Vec::new();
+    for entry in policy.entries() {
+        let text = entry.value.to_string();
+        let redacted = redact(&text);
+        let value = if redacted == text {
+            entry.value
+        } else {
+            redacted.into()
+        };
+        settings.push(json!({
+                        "key": entry.key,
+                        "value": value,
+                        "origin": entry.origin.to_string(),
+                        "file": file(entry.origin),
+                        "locked": entry.locked,
+                        "note": entry.note,
+        }));
+    }
     let ignored = policy
         .ignored
         .iter()
@@ -120,5 +129,5 @@ fn report(policy: &Policy, faults: &[Fault]) -> Value {
     let faults = faults
         .iter()
         .map(|it| json!({"file": it.path.to_string_lossy(), "line": it.line, "cause": it.cause}));
-    json!({"settings": Value::from_iter(settings), "ignored": Value::from_iter(ignored), "faults": Value::from_iter(faults)})
+    json!({"settings": settings, "ignored": Value::from_iter(ignored), "faults": Value::from_iter(faults)})
 }

@@ -60,19 +60,17 @@ struct Spending {
 impl Stats {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let since = self.filter.since;
-        let (log, zone, is_wanted) = (
-            Log::new(machine),
-            TimeZone::system(),
-            self.filter.into_test(machine)?,
-        );
+        let log = Log::new(machine);
+        let zone = TimeZone::system();
+        let is_wanted = self.filter.into_test(machine)?;
         let mut summary = Summary::default();
         for record in audit::read_since(&log, since)
             .with_context(|| format!("cannot read {}", log.path().display()))?
         {
-            Some(record?)
-                .filter(&is_wanted)
-                .into_iter()
-                .for_each(|record| summary.add(record, &zone));
+            let record = record?;
+            if is_wanted(&record) {
+                summary.add(record, &zone);
+            }
         }
         // A deleted folder is in no project, and the user's own budgets hold there.
         let project = project_here(machine).unwrap_or_else(|_| machine.home.clone());
@@ -86,23 +84,24 @@ impl Stats {
                 },
             );
         }
-        Ok(if self.json {
-            write_json(out, &summary)
+        if self.json {
+            write_json(out, &summary)?;
         } else {
-            summary.write(out)
-        }?)
+            summary.write(out)?;
+        }
+        Ok(())
     }
 }
 
 impl Counts {
     fn add(&mut self, verdict: Verdict) {
         self.total += 1;
-        *match verdict {
-            Verdict::Allow => &mut self.allow,
-            Verdict::Warn => &mut self.warn,
-            Verdict::Ask => &mut self.ask,
-            Verdict::Deny => &mut self.deny,
-        } += 1;
+        match verdict {
+            Verdict::Allow => self.allow += 1,
+            Verdict::Warn => self.warn += 1,
+            Verdict::Ask => self.ask += 1,
+            Verdict::Deny => self.deny += 1,
+        }
     }
 }
 
@@ -114,10 +113,9 @@ impl Summary {
             .or_default()
             .add(record.verdict);
         *self.agents.entry(record.agent).or_default() += 1;
-        record
-            .rules
-            .into_iter()
-            .for_each(|rule| *self.rules.entry(rule).or_default() += 1);
+        for rule in record.rules {
+            *self.rules.entry(rule).or_default() += 1;
+        }
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
@@ -139,9 +137,10 @@ impl Summary {
         if !self.budgets.is_empty() {
             writeln!(out, "\nBudgets today")?;
         }
-        self.budgets
-            .iter()
-            .try_for_each(|(meter, it)| writeln!(out, "{:>9}  of {} {meter}", it.spent, it.per_day))
+        for (meter, budget) in &self.budgets {
+            writeln!(out, "{:>9}  of {} {meter}", budget.spent, budget.per_day)?;
+        }
+        Ok(())
     }
 
     fn write_chart(&self, out: &mut impl Write) -> io::Result<()> {
@@ -155,7 +154,7 @@ impl Summary {
         };
         writeln!(out, "\nBy day (█ asked or denied, ░ let through)")?;
         let width = |count: u64| (count * CHART_WIDTH).div_ceil(busiest) as usize;
-        days().try_for_each(|(day, counts)| {
+        for (day, counts) in days() {
             let stopped = counts.ask + counts.deny;
             let bar =
                 "█".repeat(width(stopped)) + &"░".repeat(width(counts.total) - width(stopped));
@@ -163,8 +162,9 @@ impl Summary {
                 out,
                 "  {day}  {bar:0$}  {1} ({stopped} stopped)",
                 CHART_WIDTH as usize, counts.total
-            )
-        })
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -174,8 +174,8 @@ fn write_top(out: &mut impl Write, title: &str, counts: &BTreeMap<String, u64>) 
     if !counts.is_empty() {
         writeln!(out, "\n{title}")?;
     }
-    counts
-        .iter()
-        .take(TOP)
-        .try_for_each(|(name, count)| writeln!(out, "{count:>9}  {}", printable(name, 100)))
+    for (name, count) in counts.iter().take(TOP) {
+        writeln!(out, "{count:>9}  {}", printable(name, 100))?;
+    }
+    Ok(())
 }

@@ -89,10 +89,12 @@ fn make_pass(file: &Path, json: bool, machine: &Machine) -> anyhow::Result<ExitC
         line(&pass.log.to_string_lossy())
     );
     // The exit code must tell the outcome even if nobody reads the output.
-    let _ = match (json, pass.outcome.is_bad_news()) {
-        (true, _) => write_json(&mut io::stdout(), &pass),
-        (false, true) => writeln!(io::stderr(), "{summary}"),
-        (false, false) => writeln!(io::stdout(), "{summary}"),
+    let _ = if json {
+        write_json(&mut io::stdout(), &pass)
+    } else if pass.outcome.is_bad_news() {
+        writeln!(io::stderr(), "{summary}")
+    } else {
+        writeln!(io::stdout(), "{summary}")
     };
     Ok(ExitCode::from(match pass.outcome {
         Outcome::Refused => super::ERROR,

@@ -56,7 +56,9 @@ pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Resul
         )?;
     }
     for (position, (_, status)) in statuses.iter().enumerate() {
-        write!(out, "{}", if position > 0 { "\n" } else { "" })?;
+        if position > 0 {
+            writeln!(out)?;
+        }
         match status {
             Ok(status) => status.write(&mut out)?,
             Err(cause) => writeln!(out, "cannot run: {}", line(&format!("{cause:#}")))?,

@@ -54,11 +54,30 @@ fn as_config(path: &Path, imported: &[Imported]) -> Result<ConfigFile, Fault> {
             ),
             None => (Some(&mut root), key.as_str()),
         };
-        table.map(|table| table.insert(name.to_owned(), value.clone()));
+        if let Some(table) = table {
+            table.insert(name.to_owned(), value.clone());
+        }
     }
     root.try_into().map_err(|error: toml::de::Error| {
         Fault::new(path, None, error.to_string().trim().replace('\n', " "))
     })
+}
+
+fn sentinel_layer(machine: &Machine, project: &Path) -> Result<Option<Layer>, Fault> {
+    let origin = Origin::AgentSentinel;
+    let path = config_path(origin, machine, project);
+    let keys = sentinel::read(&path)?;
+    if keys.is_empty() {
+        return Ok(None);
+    }
+    let file = as_config(&path, &keys)?;
+    Ok(Some(Layer {
+        origin,
+        path,
+        text: String::new(),
+        file,
+        trusted: true,
+    }))
 }
 
 impl Policy {
@@ -70,20 +89,7 @@ impl Policy {
             .flatten()
             .any(|layer| layer.origin != Origin::Project && layer.file.configures_watcher())
         {
-            let (origin, text) = (Origin::AgentSentinel, String::new());
-            let path = config_path(origin, machine, project);
-            match sentinel::read(&path)
-                .and_then(|keys| Ok((keys.is_empty(), as_config(&path, &keys)?)))
-            {
-                Ok((true, _)) => {}
-                read => layers.push(read.map(|(_, file)| Layer {
-                    origin,
-                    path,
-                    text,
-                    file,
-                    trusted: true,
-                })),
-            }
+            layers.extend(sentinel_layer(machine, project).transpose());
         }
         resolve::resolve(layers, machine, project, false)
     }

@@ -48,20 +48,22 @@ impl Merger<'_> {
         // Where every host is unlisted so far, a first list would let some through.
         let would_relax =
             slots.allow.value.is_none() && slots.unlisted.value.verdict() > Level::Allow.verdict();
-        let barred = self.restraint_on(slots.unlisted.locked);
-        match (&file.egress.allow, barred.filter(|_| would_relax)) {
-            (Some(_), Some(why)) => self.ignore("egress.allow", why),
-            (Some(hosts), None) => self.set_list(
-                "egress.allow",
-                &mut slots.allow,
-                hosts.clone(),
-                egress::intersection,
-            ),
-            (None, _) => {}
+        if let Some(hosts) = &file.egress.allow {
+            match self.restraint_on(slots.unlisted.locked) {
+                Some(why) if would_relax => self.ignore("egress.allow", why),
+                _ => self.set_list(
+                    "egress.allow",
+                    &mut slots.allow,
+                    hosts.clone(),
+                    egress::intersection,
+                ),
+            }
         }
-        let implied = (file.egress.allow.is_some() && slots.unlisted.value < Level::Warn)
-            .then_some(Level::Ask);
-        let unlisted = file.egress.unlisted.or(implied);
+        let mut unlisted = file.egress.unlisted;
+        // An allow list means nothing unless other hosts are objected to.
+        if unlisted.is_none() && file.egress.allow.is_some() && slots.unlisted.value < Level::Warn {
+            unlisted = Some(Level::Ask);
+        }
         self.set(
             "egress.unlisted",
             &mut slots.unlisted,

@@ -12,7 +12,7 @@ pub(super) const STRICT: &str = "in strict mode files only tighten";
 const LOCKED: &str = "the system's config locks it";
 const UNATTENDED: &str = "nobody is attending";
 
-/// One file's say.
+/// Merges one file into the policy.
 pub(super) struct Merger<'a> {
     pub origin: Origin,
     pub locks: bool,
@@ -42,13 +42,15 @@ impl Merger<'_> {
     }
 
     pub fn restraint_on(&self, locked: bool) -> Option<&'static str> {
-        locked.then_some(LOCKED).or(self.restraint)
+        if locked { Some(LOCKED) } else { self.restraint }
     }
 
     /// The restraint on whatever changes what the bundled packs find.
     pub fn restraint_on_packs(&self, locked: bool) -> Option<&'static str> {
-        self.restraint_on(locked)
-            .or(self.unattended.then_some(UNATTENDED))
+        match self.restraint_on(locked) {
+            None if self.unattended => Some(UNATTENDED),
+            restraint => restraint,
+        }
     }
 
     /// Takes the file's value, if it has one, unless that relaxes and may not.
@@ -60,18 +62,28 @@ impl Merger<'_> {
         tightens: impl Fn(&T, &T) -> bool,
     ) {
         let Some(value) = value else { return };
-        match self
-            .restraint_on(slot.locked)
-            .filter(|_| !tightens(&value, &slot.value))
-        {
-            Some(why) => self.ignore(key, why),
-            None => {
-                *slot = Setting {
-                    locked: slot.locked || self.locks,
-                    ..self.setting(value)
-                }
-            }
+        match self.restraint_on(slot.locked) {
+            Some(why) if !tightens(&value, &slot.value) => self.ignore(key, why),
+            _ => self.replace(slot, value),
         }
+    }
+
+    /// As [`Self::set`], for a value that neither tightens nor relaxes.
+    pub fn set_neutral<T: PartialEq>(
+        &mut self,
+        key: &str,
+        slot: &mut Setting<T>,
+        value: Option<T>,
+    ) {
+        self.set(key, slot, value, PartialEq::eq);
+    }
+
+    /// A lock outlasts the value that it was set on.
+    fn replace<T>(&self, slot: &mut Setting<T>, value: T) {
+        *slot = Setting {
+            locked: slot.locked || self.locks,
+            ..self.setting(value)
+        };
     }
 
     /// Takes an allow-list whole, or only what it shares with the list so far. An unset list constrains nothing.
@@ -79,21 +91,19 @@ impl Merger<'_> {
         &mut self,
         key: &str,
         slot: &mut Setting<Option<Vec<T>>>,
-        list: Vec<T>,
+        mut list: Vec<T>,
         shared: impl Fn(&[T], &[T]) -> Vec<T>,
     ) {
-        let narrowed = self
-            .restraint_on(slot.locked)
-            .zip(slot.value.as_deref())
-            .map(|(why, old)| (why, shared(&list, old)));
-        if let Some((why, _)) = narrowed.as_ref().filter(|(_, kept)| *kept != list) {
-            self.ignore(&format!("{key} (in part)"), why);
+        if let Some(why) = self.restraint_on(slot.locked)
+            && let Some(old) = &slot.value
+        {
+            let kept = shared(&list, old);
+            if kept != list {
+                self.ignore(&format!("{key} (in part)"), why);
+            }
+            list = kept;
         }
-        let list = narrowed.map_or(list, |(_, kept)| kept);
-        *slot = Setting {
-            locked: slot.locked || self.locks,
-            ..self.setting(Some(list))
-        };
+        self.replace(slot, Some(list));
     }
 
     pub fn real(&self, paths: &[ConfigPath]) -> Vec<PathBuf> {

@@ -18,7 +18,14 @@ use self::merger::{Merger, STRICT, UNTRUSTED};
 use super::{Fault, Ignored, Layer, Origin, Policy, Setting};
 use crate::system::Machine;
 
-const STRICT_VARIABLES: [&str; 2] = ["GUARD_SECURITY", "OMC_SECURITY"];
+/// Either of these turns strict mode on.
+pub(crate) const STRICT_VARIABLES: [&str; 2] = ["GUARD_SECURITY", "OMC_SECURITY"];
+
+pub(crate) fn asks_for_strict_mode(variable: &str, machine: &Machine) -> bool {
+    machine
+        .var(variable)
+        .is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"))
+}
 
 pub(super) fn resolve(
     read: Vec<Result<Layer, Fault>>,
@@ -27,16 +34,14 @@ pub(super) fn resolve(
     unattended: bool,
 ) -> Policy {
     let mut policy = defaults(project, strictness(read.iter().flatten(), machine));
-    for name in STRICT_VARIABLES
-        .into_iter()
-        .filter(|name| !policy.strict.value && machine.var(name).is_some())
-    {
-        let (key, origin) = ("the value".to_owned(), Origin::Variable(name));
-        policy.ignored.push(Ignored {
-            key,
-            origin,
-            why: "only `strict` has a meaning there",
-        });
+    for name in STRICT_VARIABLES {
+        if !policy.strict.value && machine.var(name).is_some() {
+            policy.ignored.push(Ignored {
+                key: "the value".to_owned(),
+                origin: Origin::Variable(name),
+                why: "only `strict` has a meaning there",
+            });
+        }
     }
     for layer in read {
         match layer {
@@ -49,22 +54,20 @@ pub(super) fn resolve(
 
 /// Once anything turns strict mode on, nothing turns it off.
 fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine) -> Setting<bool> {
-    let says_strict = |name: &&str| {
-        machine
-            .var(name)
-            .is_some_and(|value| value.trim().eq_ignore_ascii_case("strict"))
-    };
-    let by_variable = STRICT_VARIABLES
-        .into_iter()
-        .find(says_strict)
-        .map(Origin::Variable);
-    let origin =
-        by_variable.or_else(|| Some(layers.find(|layer| layer.file.strict == Some(true))?.origin));
-    origin.map_or(Setting::by_default(false), |origin| Setting {
+    let turned_on_by = |origin| Setting {
         value: true,
         origin,
         locked: false,
-    })
+    };
+    for name in STRICT_VARIABLES {
+        if asks_for_strict_mode(name, machine) {
+            return turned_on_by(Origin::Variable(name));
+        }
+    }
+    match layers.find(|layer| layer.file.strict == Some(true)) {
+        Some(layer) => turned_on_by(layer.origin),
+        None => Setting::by_default(false),
+    }
 }
 
 fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool) {
@@ -76,14 +79,17 @@ fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool)
         trusted,
         ..
     } = layer;
+    let restraint = if policy.strict.value {
+        Some(STRICT)
+    } else if !trusted {
+        Some(UNTRUSTED)
+    } else {
+        None
+    };
     let mut merger = Merger {
         origin,
         locks: origin == Origin::System && file.locked == Some(true),
-        restraint: policy
-            .strict
-            .value
-            .then_some(STRICT)
-            .or((!trusted).then_some(UNTRUSTED)),
+        restraint,
         unattended,
         machine,
         project: policy.project.clone(),

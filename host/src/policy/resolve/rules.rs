@@ -23,7 +23,8 @@ impl Merger<'_> {
 
     pub(super) fn set_levels(&mut self, policy: &mut Policy, file: &ConfigFile) {
         for (selector, &level) in &file.rules {
-            let (selector, origin) = (selector.get_ref().clone(), self.origin);
+            let selector = selector.get_ref().clone();
+            let origin = self.origin;
             let key = format!("rules.\"{selector}\"");
             if let Some(why) = levels::out_of_reach(&selector) {
                 self.ignore(&key, why);
@@ -38,7 +39,9 @@ impl Merger<'_> {
             } else {
                 self.restraint_on(locked)
             };
-            if let Some(why) = restraint.filter(|_| level < Level::Ask) {
+            if let Some(why) = restraint
+                && level < Level::Ask
+            {
                 self.ignore(&key, why);
             }
             policy.levels.push(RuleLevel {
@@ -63,17 +66,14 @@ impl Merger<'_> {
                 may_relax,
             }));
         }
-        match (
-            &file.paths.scratch,
-            self.restraint_on_packs(policy.scratch.locked),
-        ) {
-            (Some(_), Some(why)) => self.ignore("paths.scratch", why),
-            (Some(more), None) => {
-                policy.scratch =
-                    self.setting([policy.scratch.value.clone(), self.real(more)].concat())
-            }
-            (None, _) => {}
+        let Some(more) = &file.paths.scratch else {
+            return;
+        };
+        if let Some(why) = self.restraint_on_packs(policy.scratch.locked) {
+            self.ignore("paths.scratch", why);
+            return;
         }
+        policy.scratch = self.setting([policy.scratch.value.clone(), self.real(more)].concat());
     }
 
     pub(super) fn configure_packs(&mut self, policy: &mut Policy, file: &ConfigFile) {

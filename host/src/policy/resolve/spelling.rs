@@ -38,15 +38,15 @@ fn mistyped_rule(Layer { file, .. }: &Layer, machine: &Machine) -> Option<(usize
         .chain(file.packs.keys())
         .filter(is_checked)
         .peekable();
-    let rules = selectors
-        .peek()
-        .and_then(|_| packs::rule_ids(machine).ok())?;
-    selectors.find_map(|selector| {
-        Some((
-            selector.span().start,
-            misspelling(selector.get_ref(), &rules)?,
-        ))
-    })
+    // Listing the rules reads every manifest, so it waits until there is a name to check.
+    selectors.peek()?;
+    let rules = packs::rule_ids(machine).ok()?;
+    for selector in selectors {
+        if let Some(cause) = misspelling(selector.get_ref(), &rules) {
+            return Some((selector.span().start, cause));
+        }
+    }
+    None
 }
 
 /// What is wrong with a selector. A pack that is unlike any installed one may be installed later.
@@ -66,28 +66,29 @@ pub fn misspelling(selector: &str, rules: &[String]) -> Option<String> {
         Some(meant) => Some(format!(
             "unknown rule or pack `{selector}`; did you mean `{meant}`?"
         )),
-        None => {
-            is_of_known_pack.then(|| format!("unknown rule `{selector}`; `guard rules` lists them"))
-        }
+        None if is_of_known_pack => Some(format!(
+            "unknown rule `{selector}`; `guard rules` lists them"
+        )),
+        None => None,
     }
 }
 
 fn mistyped_meter(Layer { file, .. }: &Layer, machine: &Machine) -> Option<(usize, String)> {
-    file.budgets.keys().find_map(|meter| {
+    for meter in file.budgets.keys() {
         let typed = meter.get_ref().0.as_str();
         let own = file
             .rule
             .iter()
             .filter_map(|rule| Some(rule.meter.as_ref()?.0.as_str()));
-        let meant = nearest(typed, own.chain(BUNDLED_METERS)).filter(|meant| *meant != typed)?;
-        let cause = || {
-            (
-                meter.span().start,
-                format!("unknown meter `{typed}`; did you mean `{meant}`?"),
-            )
-        };
-        (!meters_of_packs(machine).contains(typed)).then(cause)
-    })
+        if let Some(meant) = nearest(typed, own.chain(BUNDLED_METERS))
+            && meant != typed
+            && !meters_of_packs(machine).contains(typed)
+        {
+            let cause = format!("unknown meter `{typed}`; did you mean `{meant}`?");
+            return Some((meter.span().start, cause));
+        }
+    }
+    None
 }
 
 fn meters_of_packs(machine: &Machine) -> BTreeSet<String> {

@@ -49,48 +49,29 @@ impl Merger<'_> {
             .log_file
             .as_ref()
             .map(|path| Some(path.real(self.machine, &self.machine.home)));
-        self.set(
-            "watch.interval",
-            &mut watch.interval,
-            file.watch.interval,
-            PartialEq::eq,
-        );
-        self.set("watch.session", &mut watch.session, session, PartialEq::eq);
-        self.set(
+        self.set_neutral("watch.interval", &mut watch.interval, file.watch.interval);
+        self.set_neutral("watch.session", &mut watch.session, session);
+        self.set_neutral(
             "watch.lines",
             &mut watch.lines,
             file.watch.lines.map(u32::from),
-            PartialEq::eq,
         );
-        self.set(
+        self.set_neutral(
             "notifications.enabled",
             &mut watch.notify,
             file.notifications.enabled,
-            PartialEq::eq,
         );
-        self.set(
+        self.set_neutral(
             "notifications.sound",
             &mut watch.sound,
             file.notifications.sound,
-            PartialEq::eq,
         );
-        self.set(
+        self.set_neutral(
             "notifications.title",
             &mut watch.title,
             file.notifications.title.clone(),
-            PartialEq::eq,
         );
-        self.set(
-            "stats.enabled",
-            &mut watch.stats,
-            file.stats.enabled,
-            PartialEq::eq,
-        );
-        self.set(
-            "stats.log_file",
-            &mut watch.log_file,
-            log_file,
-            PartialEq::eq,
-        );
+        self.set_neutral("stats.enabled", &mut watch.stats, file.stats.enabled);
+        self.set_neutral("stats.log_file", &mut watch.log_file, log_file);
     }
 }

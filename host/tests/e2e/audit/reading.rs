@@ -34,9 +34,9 @@ fn lived_in() -> World {
             ..record(&world, "c")
         },
     ];
-    records
-        .iter()
-        .for_each(|record| Log::new(&world.machine()).append(record).unwrap());
+    for record in records.iter() {
+        Log::new(&world.machine()).append(record).unwrap();
+    }
     world
 }
 

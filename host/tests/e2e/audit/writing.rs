@@ -30,11 +30,9 @@ fn each_decision_is_one_private_line() {
         "version": 1, "agent": "claude", "conversation": "talk-1", "cwd": world.project, "tool": "Bash", "call": PUSH,
         "class": "write", "rules": [PUSH_RULE], "unattended": false,
     });
-    expected
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(field, value)| assert_eq!(&ask[field], value, "{field}"));
+    for (field, value) in expected.as_object().unwrap().iter() {
+        assert_eq!(&ask[field], value, "{field}");
+    }
     assert!(
         ask["duration_us"].as_u64().unwrap() > 0 && ask["time"].as_str().unwrap().ends_with('Z')
     );
@@ -71,9 +69,9 @@ fn secrets_and_file_contents_stay_out() {
         r#"@WebFetch {"url": "https://example.com/?access_token=hunter2"}"#,
         r#"@mcp__fs__write_file {"path": "a", "content": "hunter2", "apiKey": "hunter2"}"#,
     ];
-    calls
-        .iter()
-        .for_each(|call| drop(hook(&world, "claude", call)));
+    for call in calls.iter() {
+        drop(hook(&world, "claude", call));
+    }
     let log = logged(&world);
     assert!(
         log.lines().count() == calls.len() && !log.contains("hunter2"),
@@ -116,13 +114,13 @@ fn rotation_under_64_writers_loses_nothing() {
             let records = (0..10).map(move |number| format!("{writer}-{number}"));
             let (log, sample) = (&log, &sample);
             scope.spawn(move || {
-                records.for_each(|call| {
+                for call in records {
                     log.append(&Record {
                         call,
                         ..sample.clone()
                     })
                     .unwrap()
-                })
+                }
             });
         }
     });
@@ -138,7 +136,9 @@ fn rotation_under_64_writers_loses_nothing() {
 fn only_the_newest_eight_files_are_kept() {
     let world = World::new();
     let log = Log::new(&world.machine()).rotating_at(1);
-    ('a'..='j').for_each(|letter| log.append(&record(&world, &letter.to_string())).unwrap());
+    for letter in 'a'..='j' {
+        log.append(&record(&world, &letter.to_string())).unwrap();
+    }
     assert_eq!(
         audit::read_all(&log)
             .unwrap()

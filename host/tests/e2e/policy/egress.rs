@@ -43,9 +43,9 @@ fn the_lists_cover_every_way_onto_the_network() {
         ("example.org", Ask),
         ("bad.example.com", Deny),
     ] {
-        WAYS_TO_REACH
-            .iter()
-            .for_each(|call| assert_all(&world, verdict, &[&call.replace("HOST", host)]));
+        for call in WAYS_TO_REACH.iter() {
+            assert_all(&world, verdict, &[&call.replace("HOST", host)]);
+        }
     }
     world
         .git(
@@ -148,9 +148,9 @@ fn a_look_alike_or_unknown_host_is_not_on_the_allow_list() {
         "a.example.com@evil.org",
         "$(cat host)",
     ];
-    hosts
-        .iter()
-        .for_each(|host| assert_all(&world, Ask, &[&format!("curl https://{host}/")]));
+    for host in hosts.iter() {
+        assert_all(&world, Ask, &[&format!("curl https://{host}/")]);
+    }
     assert_all(
         &world,
         Allow,

@@ -3,6 +3,7 @@
 mod allowances;
 mod approvals;
 mod budgets;
+mod catalogue;
 mod commands;
 mod egress;
 mod faults;
@@ -70,9 +71,9 @@ fn assert_all(world: &World, expected: Verdict, calls: &[&str]) {
 
 #[track_caller]
 pub fn assert_holds(output: &str, parts: &[&str]) {
-    parts
-        .iter()
-        .for_each(|part| assert!(output.contains(part), "expected \"{part}\" in:\n{output}"));
+    for part in parts.iter() {
+        assert!(output.contains(part), "expected \"{part}\" in:\n{output}");
+    }
 }
 
 fn payload(world: &World, call: &str) -> String {
@@ -130,7 +131,9 @@ pub fn race(world: &World, agent: &str, calls: &[&str]) -> Vec<Verdict> {
         hook
     };
     let mut hooks: Vec<_> = calls.iter().map(start).collect();
-    hooks.iter_mut().for_each(|hook| drop(hook.stdin.take()));
+    for hook in &mut hooks {
+        drop(hook.stdin.take());
+    }
     hooks
         .into_iter()
         .map(|hook| answer(&hook.wait_with_output().unwrap()).0)

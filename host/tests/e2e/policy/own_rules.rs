@@ -38,7 +38,9 @@ fn each_of_a_hundred_patterns_counts() {
         USER,
         &format!("danger_patterns = [{}]", patterns.join(", ")),
     );
-    (0..100).for_each(|number| assert_all(&world, Deny, &[&format!("tool WIPE-{number} all")]));
+    for number in 0..100 {
+        assert_all(&world, Deny, &[&format!("tool WIPE-{number} all")]);
+    }
     assert_all(&world, Allow, &["tool wipe-100 all", "tool wipe-7"]);
 }
 

@@ -13,8 +13,22 @@ use crate::support::{GUARD, World};
 const DETACH: &str = r#"exec 3<&0; (read -r _; "$@"; echo "<exit $?>") <&3 &"#;
 
 /// Where the first process is an agent, as in some containers, nothing can get out from below it.
+///
+/// That fails the test in CI. Elsewhere it is said on standard error, past the harness's capture.
 pub fn has_room_for_a_person() -> bool {
-    Process::with_id(1).is_none_or(|first| first.agent().is_none())
+    let Some(agent) = Process::with_id(1).and_then(|first| first.agent()) else {
+        return true;
+    };
+    let cause = format!("the first process is the agent {agent}, so no test can act as a person");
+    assert!(std::env::var_os("CI").is_none(), "{cause}");
+    let thread = std::thread::current();
+    writeln!(
+        std::io::stderr(),
+        "SKIPPED {}: {cause}",
+        thread.name().unwrap_or("a test")
+    )
+    .unwrap();
+    false
 }
 
 /// The exit code, and all that the terminal showed.

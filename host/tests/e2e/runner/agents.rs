@@ -62,9 +62,9 @@ fn codex_gets_the_users_config_and_a_trusted_hook() {
     let args = arguments(&site, "codex", "agent = 'codex'\nprompt = 'tidy up'");
     assert_eq!(args[..4], ["--enable", "hooks", "exec", "--ephemeral"]);
     assert_has(&in_own_folder(&site, "hooks.json"), " hook codex");
-    ["model = 'mine'", "trusted_hash"]
-        .iter()
-        .for_each(|part| assert_has(&in_own_folder(&site, "config.toml"), part));
+    for part in ["model = 'mine'", "trusted_hash"] {
+        assert_has(&in_own_folder(&site, "config.toml"), part);
+    }
     assert_eq!(site.read("../.codex/config.toml"), "model = 'mine'\n");
 }
 
@@ -84,9 +84,9 @@ fn gemini_gets_its_hook_switched_on_or_does_not_start() {
         "--prompt=tidy up"
     );
     let settings = in_own_folder(&site, ".gemini/settings.json");
-    ["mine", " hook gemini", r#""enabled": true"#]
-        .iter()
-        .for_each(|part| assert_has(&settings, part));
+    for part in ["mine", " hook gemini", r#""enabled": true"#] {
+        assert_has(&settings, part);
+    }
 
     site.world
         .write(

@@ -11,9 +11,9 @@ fn only_named_variables_reach_the_job() {
     let given = [("WANTED", "1"), ("CI_NAME", "2"), ("WITHHELD", "3")];
     site.expect(&site.command(&[]).envs(given).output().unwrap(), 0);
     let seen = site.read("seen");
-    ["COLOUR=red", "WANTED=1", "CI_NAME=2", "GUARD_UNATTENDED=1"]
-        .iter()
-        .for_each(|line| assert_has(&seen, line));
+    for line in ["COLOUR=red", "WANTED=1", "CI_NAME=2", "GUARD_UNATTENDED=1"] {
+        assert_has(&seen, line);
+    }
     assert!(!seen.contains("WITHHELD"), "{seen}");
     let temporary = seen
         .lines()
@@ -86,9 +86,9 @@ fn a_failed_ping_is_logged() {
     assert_has(&site.run(1), "the ping by on_failure failed");
     std::fs::remove_file(site.path("ping")).unwrap();
     site.run(1);
-    ["no signal", "exit status: 9", "cannot run"]
-        .iter()
-        .for_each(|part| assert_has(&site.log(), part));
+    for part in ["no signal", "exit status: 9", "cannot run"] {
+        assert_has(&site.log(), part);
+    }
 }
 
 #[test]

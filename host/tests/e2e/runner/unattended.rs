@@ -98,9 +98,9 @@ fn the_floor_protects_the_job_file_the_counters_and_the_switches() {
         "guard run other.toml",
     ];
     let answers = answers(&site, "", &changes);
-    answers
-        .iter()
-        .for_each(|answer| assert_has(answer, "floor/guard-"));
+    for answer in answers.iter() {
+        assert_has(answer, "floor/guard-");
+    }
     assert_verdicts(
         &site,
         "",
@@ -119,9 +119,9 @@ fn the_job_cannot_make_itself_attended() {
             "/usr/bin/setsid -w /usr/bin/env -i",
         ]);
     }
-    prefixes
-        .iter()
-        .for_each(|prefix| assert_verdicts(&site, prefix, &["sudo true", "rm job.toml"], &["ls"]));
+    for prefix in prefixes.iter() {
+        assert_verdicts(&site, prefix, &["sudo true", "rm job.toml"], &["ls"]);
+    }
     assert_has(&site.log(), "env.GUARD_UNATTENDED is ignored");
 }
 

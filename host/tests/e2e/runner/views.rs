@@ -80,7 +80,9 @@ fn the_cron_line_runs_a_job_with_an_awkward_name() {
         "$HOME &amp; ",
         "<integer>3600<",
     ];
-    parts.iter().for_each(|part| assert_has(&all, part));
+    for part in parts.iter() {
+        assert_has(&all, part);
+    }
     let uneven = site
         .guard(&["run", name, "--schedule", "cron", "--every", "45m"])
         .output()

@@ -107,3 +107,16 @@ fn unattended_shims_also_cover_the_programs_that_print_files() {
             .success()
     );
 }
+
+#[test]
+fn a_program_that_the_config_describes_gets_a_shim() {
+    let shimmed = Shimmed::new();
+    let config = "[program.persist]\naliases = ['insist']\nruns = { after_operands = 1 }\n";
+    shimmed.world.write(crate::policy::USER, config).unwrap();
+    for name in ["persist", "insist"] {
+        shimmed.stand_in(name, "");
+    }
+    shimmed.install(&[]);
+    assert!(shimmed.shims.join("persist").is_symlink());
+    assert!(shimmed.shims.join("insist").is_symlink());
+}

@@ -25,9 +25,9 @@ fn assert_undisturbed(files: &[(&str, &str)], script: &str, expected: &str) {
                 "[user]\nname = dev\nemail = dev@example.com\n",
             )
             .unwrap();
-        files
-            .iter()
-            .for_each(|(name, content)| world.write(&format!("project/{name}"), content).unwrap());
+        for (name, content) in files.iter() {
+            world.write(&format!("project/{name}"), content).unwrap();
+        }
         world.commit_all("project", "Add the build").unwrap();
         let mut shell = world.program(launcher[0]);
         shell
