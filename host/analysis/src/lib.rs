@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod agent_binary;
 pub mod analysis;
 pub mod facts;
 pub mod floor;

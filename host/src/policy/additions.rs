@@ -5,11 +5,9 @@ use std::path::Path;
 use super::fault::line_at;
 use super::file::ConfigFile;
 use super::{Fault, Origin, Policy, Setting};
-use crate::catalogue::{Additions, Program, Shim};
+use crate::catalogue::Additions;
 
-/// A file's names are searched for every command and file of a call, so their number is bounded.
-const MAX_NAMES: usize = 500;
-const MAX_ENTRY_BYTES: usize = 16 << 10;
+const MAX_DISPOSABLE_NAMES: usize = 200;
 
 /// The entries of all config files.
 #[derive(Debug, Default)]
@@ -34,57 +32,45 @@ impl Policy {
     }
 }
 
-/// Finds the first entry that a config file may not hold.
+/// A file's programs and secret names.
+pub(super) fn of_file(file: &ConfigFile, path: &Path) -> Additions {
+    let mut additions = Additions::default();
+    additions.source = path.display().to_string();
+    for (name, program) in &file.program {
+        additions
+            .programs
+            .insert(name.get_ref().clone(), program.clone());
+    }
+    for name in &file.names.secret {
+        additions.secret_names.push(name.get_ref().clone());
+    }
+    additions
+}
+
+/// Finds the first entry that a config file may not hold. Each is checked alone, so that the fault has a line.
 pub(super) fn check(file: &ConfigFile, path: &Path, text: &str) -> Result<(), Fault> {
     let fault = |offset, cause: String| Fault::new(path, Some(line_at(text, offset)), cause);
-    let mut count = 0;
-    for (key, program) in &file.program {
-        let name = key.get_ref();
-        if let Err(cause) = check_program(name, program) {
-            return Err(fault(
-                key.span().start,
-                format!("program `{name}`: {cause}"),
-            ));
-        }
-        count += 1 + program.aliases.len();
-        if count > MAX_NAMES {
-            let cause = format!("a file may name at most {MAX_NAMES} programs, aliases included");
-            return Err(fault(key.span().start, cause));
-        }
+    let mut last_offset = 0;
+    for (name, program) in &file.program {
+        let mut alone = Additions::default();
+        alone
+            .programs
+            .insert(name.get_ref().clone(), program.clone());
+        last_offset = name.span().start;
+        alone.check().map_err(|cause| fault(last_offset, cause))?;
     }
-    for names in [&file.names.secret, &file.names.disposable] {
-        if let Some(excess) = names.get(MAX_NAMES) {
-            let cause = format!("a list under [names] may hold at most {MAX_NAMES} names");
-            return Err(fault(excess.span().start, cause));
-        }
+    for name in &file.names.secret {
+        let mut alone = Additions::default();
+        alone.secret_names.push(name.get_ref().clone());
+        last_offset = name.span().start;
+        alone.check().map_err(|cause| fault(last_offset, cause))?;
     }
-    Ok(())
-}
-
-fn check_program(name: &str, program: &Program) -> Result<(), String> {
-    if let Some(key) = reserved_key(program) {
-        return Err(format!(
-            "`{key}` is only for guard's own entries; remove it"
-        ));
+    if let Some(excess) = file.names.disposable.get(MAX_DISPOSABLE_NAMES) {
+        let cause = format!("there are more than {MAX_DISPOSABLE_NAMES} disposable names");
+        return Err(fault(excess.span().start, cause));
     }
-    let json = serde_json::to_vec(program).map_err(|error| error.to_string())?;
-    if json.len() > MAX_ENTRY_BYTES {
-        return Err(format!(
-            "an entry may take at most {} KiB",
-            MAX_ENTRY_BYTES >> 10
-        ));
-    }
-    program.check(name)
-}
-
-fn reserved_key(program: &Program) -> Option<&'static str> {
-    if program.handler.is_some() {
-        Some("handler")
-    } else if program.shim != Shim::Never {
-        Some("shim")
-    } else if program.single_files {
-        Some("single_files")
-    } else {
-        program.subcommand.values().find_map(reserved_key)
-    }
+    // Only their number can still be wrong.
+    of_file(file, path)
+        .check()
+        .map_err(|cause| fault(last_offset, cause))
 }

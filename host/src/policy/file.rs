@@ -101,7 +101,7 @@ pub struct Paths {
 pub struct Names {
     /// Further files that hold secrets.
     #[schemars(with = "Option<Vec<String>>")]
-    pub secret: Vec<Spanned<FileName>>,
+    pub secret: Vec<Spanned<String>>,
     /// Further files and folders that a tool makes again, so that deleting them loses nothing.
     #[schemars(with = "Option<Vec<String>>")]
     pub disposable: Vec<Spanned<FileName>>,

@@ -15,24 +15,6 @@ use crate::system::{Machine, store, versioned};
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
-/// `git/unattended` objects to all that these rules do, and would make a grant of one worthless.
-/// So each grant lifts it too, for these subcommands alone. The other rules about them still hold.
-const NARROWER_GIT_RULES: &[(&str, &str)] = &[
-    ("git/force-push", "push"),
-    ("git/force-default-branch", "push"),
-    ("git/mirror-push", "push"),
-    ("git/delete-push", "push"),
-    ("git/reset-hard", "reset"),
-    ("git/clean", "clean"),
-    ("git/discard-changes", "checkout restore switch rm"),
-    ("git/remove-dirty-worktree", "worktree submodule"),
-    ("git/delete-branch", "branch"),
-    ("git/drop-stash", "stash"),
-    ("git/clear-stashes", "stash"),
-    ("git/rewrite-history", "filter-branch filter-repo"),
-    ("git/expire-recovery", "gc prune reflog"),
-];
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     version: u32,
@@ -121,23 +103,10 @@ impl Grants {
         !(self.hosts.is_empty() && self.paths.is_empty() && self.read.is_empty())
     }
 
-    pub fn cover_rule(&self, rule: &str) -> bool {
-        self.rules.iter().any(|selector| selects(selector, rule))
-    }
-
     pub fn cover_finding(&self, finding: &Finding) -> bool {
-        let is_granted = |rule: &str| self.cover_rule(rule);
-        let is_about = |subcommands: &str| {
-            subcommands
-                .split(' ')
-                .any(|name| finding.target.as_deref() == Some(name))
-        };
-        let is_implied = || {
-            NARROWER_GIT_RULES
-                .iter()
-                .any(|(rule, subcommands)| is_granted(rule) && is_about(subcommands))
-        };
-        is_granted(&finding.rule) || (finding.rule == "git/unattended" && is_implied())
+        self.rules
+            .iter()
+            .any(|selector| selects(selector, &finding.rule))
     }
 
     pub fn cover_host(&self, host: &str) -> bool {

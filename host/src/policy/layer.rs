@@ -95,10 +95,7 @@ pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<Str
         let Ok(Some(layer)) = Layer::read(origin, &path, machine) else {
             continue;
         };
-        for (name, program) in layer.file.program {
-            names.push(name.into_inner());
-            names.extend(program.aliases);
-        }
+        names.extend(additions::of_file(&layer.file, &path).program_names());
     }
     names
 }

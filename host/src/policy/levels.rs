@@ -3,16 +3,7 @@
 use super::egress::UNLISTED_HOST;
 use super::{Level, Origin, Policy, Switch};
 use crate::model::{Finding, Verdict};
-
-/// The packs whose rules no config or allowance relaxes while nobody attends.
-const BUNDLED_PACKS: [&str; 6] = [
-    "destructive",
-    "git",
-    "egress",
-    "credentials",
-    "infrastructure",
-    "lockdown",
-];
+use crate::packs;
 
 #[derive(Clone, Debug)]
 pub struct RuleLevel {
@@ -34,8 +25,9 @@ pub fn selects(selector: &str, rule: &str) -> bool {
     selector == rule || selector == pack_of(rule)
 }
 
+/// No config or allowance relaxes these rules while nobody attends.
 pub(super) fn is_bundled(rule: &str) -> bool {
-    BUNDLED_PACKS.contains(&pack_of(rule))
+    packs::bundled_names().any(|name| name == pack_of(rule))
 }
 
 /// Why `[rules]` cannot name this, since no pack provides it.

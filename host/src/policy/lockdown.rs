@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::agent_binary::{self, Standing};
 use super::{Policy, Switch, mcp_servers};
-use crate::catalogue::agents;
-use crate::model::{Analysis, Call, Command, Fact, Invocation, Mark};
+
+use crate::model::{Analysis, Call, Invocation};
 use crate::system::{Machine, paths, process};
 
 impl Policy {
@@ -54,50 +53,6 @@ impl Policy {
             settings.insert("files_gaining_servers".into(), files.into());
         }
         settings
-    }
-
-    /// Notes on each command that starts an agent which one it is, and whether its binary is out of place.
-    pub fn note_agents(&self, analysis: &mut Analysis, machine: &Machine) {
-        for command in &mut analysis.commands {
-            let Some(agent) = agents::started_by(&command.program) else {
-                continue;
-            };
-            let mut facts = vec![Fact::Agent];
-            match self.standing_of(command, machine) {
-                Some(Standing::Unsafe) => facts.push(Fact::UnsafeAgent),
-                Some(Standing::Untrusted) => facts.push(Fact::UntrustedAgent),
-                Some(Standing::Trusted) | None => {}
-            }
-            for fact in facts {
-                if !command.has_fact(fact) {
-                    command
-                        .facts
-                        .push((fact.into(), String::new(), agent.to_owned()));
-                }
-            }
-        }
-    }
-
-    /// Nothing, where the command names no binary on this machine.
-    fn standing_of(&self, command: &Command, machine: &Machine) -> Option<Standing> {
-        // An editor is an agent too, but is installed anywhere.
-        if command.marks.has(Mark::Remote) || agents::named(&command.program).is_none() {
-            return None;
-        }
-        let spelled = command.spelled_path.as_ref().unwrap_or(&command.program);
-        let cwd = command.cwd.as_ref().unwrap_or(&self.project);
-        // `npx @openai/codex` names a package.
-        if spelled.starts_with('@') && !cwd.join(spelled).exists() {
-            return None;
-        }
-        let own_path = command.noted(Fact::Env, "PATH").last();
-        let search_path = own_path.or(machine.var("PATH")).unwrap_or_default();
-        let binary = agent_binary::locate(spelled, search_path, cwd)?;
-        Some(agent_binary::standing(
-            &machine.expand_tilde(binary),
-            self,
-            machine,
-        ))
     }
 }
 

@@ -4,53 +4,29 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::catalogue::agents;
 use crate::model::{Content, Effect};
 use crate::system::{Machine, store};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
-
-/// From the home, or from the project's root if relative.
-const CONFIG_FILES: [&str; 20] = [
-    "~/.claude.json",
-    "~/.claude/settings.json",
-    ".mcp.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    "~/.codex/config.toml",
-    ".codex/config.toml",
-    "~/.gemini/settings.json",
-    ".gemini/settings.json",
-    "~/.copilot/mcp-config.json",
-    ".vscode/mcp.json",
-    "~/.config/opencode/opencode.json",
-    "~/.config/opencode/opencode.jsonc",
-    "opencode.json",
-    "opencode.jsonc",
-    "~/.cursor/mcp.json",
-    ".cursor/mcp.json",
-    "~/.codeium/windsurf/mcp_config.json",
-    "~/.cline/data/settings/cline_mcp_settings.json",
-    "/etc/claude-code/managed-mcp.json",
-];
-
-/// Variables that move an agent's folder, with the file that then lies in it.
-const MOVED_FILES: [(&str, &str); 2] = [
-    ("CLAUDE_CONFIG_DIR", ".claude.json"),
-    ("CODEX_HOME", "config.toml"),
-];
 
 const SERVER_TABLES: [&str; 4] = ["mcpServers", "mcp_servers", "servers", "mcp"];
 const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
 
 /// Whether some agent's config reaches this server by URL. A config that names it but cannot be parsed counts as yes.
 pub(super) fn is_remote(server: &str, machine: &Machine, project: &Path) -> bool {
-    let moved = MOVED_FILES
-        .iter()
-        .filter_map(|(variable, file)| Some(Path::new(machine.var(variable)?).join(file)));
-    let files = CONFIG_FILES
-        .iter()
-        .map(|file| project.join(machine.expand_tilde(file)))
-        .chain(moved);
+    let mut files = Vec::new();
+    for (_, agent) in agents::all() {
+        for file in &agent.mcp_files {
+            files.push(project.join(machine.expand_tilde(file)));
+        }
+        if let Some(variable) = &agent.variable
+            && let Some(folder) = machine.var(variable)
+            && let Some(file) = &agent.moved_mcp_file
+        {
+            files.push(Path::new(folder).join(file));
+        }
+    }
     for file in files {
         let Some(text) = read(&file) else { continue };
         let is_listed = match parse(&file, &text) {
@@ -82,10 +58,8 @@ pub(super) fn adds_remote(effect: &Effect) -> bool {
         return false;
     };
     let path = &file.path;
-    if !CONFIG_FILES
-        .iter()
-        .any(|known| path.ends_with(known.trim_start_matches("~/")))
-    {
+    let mut config_files = agents::all().flat_map(|(_, agent)| &agent.mcp_files);
+    if !config_files.any(|known| path.ends_with(known.trim_start_matches("~/"))) {
         return false;
     }
     let before = read(path).unwrap_or_default();

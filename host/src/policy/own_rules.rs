@@ -6,9 +6,10 @@ use super::egress::UNLISTED_HOST;
 use super::file::CustomRule;
 use super::{Fault, Grants, Haystack, Origin, PROJECT_FILE, Policy, Setting, TextPattern};
 
+use crate::facts::notes;
 use crate::facts::secrets::redact;
 use crate::floor;
-use crate::model::{Analysis, Class, Command, Effect, Extent, Fact, Finding, Pattern, Verdict};
+use crate::model::{Analysis, Class, Command, Effect, Extent, Finding, Pattern, Verdict};
 use crate::system::paths;
 use crate::system::text::printable;
 
@@ -157,7 +158,7 @@ fn reaches(effect: &Effect, path: &Path) -> bool {
                 || below().any(|entry| picks(entry.path()))
         }
         Extent::Entry => effect.class == Class::Move,
-        Extent::Git(_) => effect.noted(Fact::Removes).is_some(),
+        Extent::Git(_) => effect.noted(notes::REMOVES).is_some(),
         Extent::Unknown(_) => false,
     };
     match effect.class {

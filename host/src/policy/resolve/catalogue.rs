@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::merger::Merger;
-use crate::catalogue::Additions;
-use crate::policy::Policy;
+
 use crate::policy::file::ConfigFile;
+use crate::policy::{Policy, additions};
 
 impl Merger<'_> {
     /// Any file may add these, because a call must also pass without them.
@@ -15,18 +15,9 @@ impl Merger<'_> {
         file: &ConfigFile,
         path: &Path,
     ) {
-        if file.program.is_empty() && file.names.secret.is_empty() {
+        let additions = additions::of_file(file, path);
+        if additions.is_empty() {
             return;
-        }
-        let mut additions = Additions::default();
-        additions.source = path.display().to_string();
-        for (name, program) in &file.program {
-            additions
-                .programs
-                .insert(name.get_ref().clone(), program.clone());
-        }
-        for name in &file.names.secret {
-            additions.secret_names.push(name.get_ref().0.clone());
         }
         policy.catalogue.additions.push(additions);
         policy.catalogue.origins.push(self.origin);

@@ -237,10 +237,10 @@ fn assert_streams(count: usize, call: &str) {
     let world = lived_in();
     let line = serde_json::to_string(&record(&world, call)).unwrap();
     let mut file = BufWriter::new(File::create(path(&world)).unwrap());
-    (0..count)
-        .try_for_each(|_| writeln!(file, "{line}"))
-        .and_then(|()| file.flush())
-        .unwrap();
+    for _ in 0..count {
+        writeln!(file, "{line}").unwrap();
+    }
+    file.flush().unwrap();
     assert!(fs::metadata(path(&world)).unwrap().len() > MEMORY_BYTES);
 
     let limited = |command: &str| {

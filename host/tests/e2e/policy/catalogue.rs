@@ -79,20 +79,18 @@ fn only_a_file_that_may_relax_adds_disposable_names() {
 fn a_mistake_is_reported_with_its_line() {
     let many_aliases = format!("[program.a]\naliases = {:?}", vec!["b"; 500]);
     for (entry, cause) in [
-        (
-            "[program.a]\nhandler = 'git'",
-            "`handler` is only for guard",
-        ),
-        ("[program.a]\nshim = 'always'", "`shim` is only for guard"),
+        ("[program.a]\nhandler = 'git'", "only guard's own catalogue"),
+        ("[program.a]\nshim = 'always'", "only guard's own catalogue"),
         (
             "[program.a]\nsubcommand.b.single_files = true",
-            "`single_files` is only for guard",
+            "only guard's own catalogue",
         ),
         ("[program.a]\nruns = {}", "exactly one of"),
         ("[program.'bin/a']", "not a program's name"),
-        ("names.secret = ['keys/a']", "without a folder"),
+        ("names.secret = ['~/keys']", "not a file's name"),
+        ("names.disposable = ['a/b']", "without a folder"),
         ("names.disposable = ['*']", "singles out no file"),
-        (many_aliases.as_str(), "at most 500"),
+        (many_aliases.as_str(), "more than 256"),
     ] {
         let world = configured(USER, &format!("version = 1\n{entry}\n"));
         let (status, output) = run(&world, &["config", "check"]);
