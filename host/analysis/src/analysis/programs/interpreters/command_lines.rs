@@ -1,24 +1,12 @@
 //! Where each interpreter's command line says that the code is.
 
+use guard_base::catalogue;
 use guard_base::model::Class;
 use rules_sdk::{Args, Syntax};
 
 use super::languages::{JAVASCRIPT, PERL, PHP, PYTHON, RUBY};
 use super::program::{Lines, Program};
 use crate::analysis::run::Run;
-
-const PYTHON_OPTIONS: Syntax =
-    Syntax::exact("-c= -m= -W= -X= --check-hash-based-pycs= -V|--version").options_first();
-const NODE_OPTIONS: Syntax = Syntax::exact(
-    "-e|--eval -p|--print -r|--require|--preload= --import= --loader|--experimental-loader= --input-type= --env-file= \
-     -C|--conditions= --tsconfig= -P|--project= -O|--compiler-options= --config= --cwd= --ext= -v|--version",
-)
-.options_first();
-const RUBY_OPTIONS: Syntax =
-    Syntax::exact("-e= -r= -I= -C= -E= -i=? -F=? -W=? -x=? -v|--version").options_first();
-const PERL_OPTIONS: Syntax =
-    Syntax::exact("-e|-E= -I= -i=? -M|-m=? -F=? -x=? -C=? -d=? -V=? -v|--version").options_first();
-const PHP_OPTIONS: Syntax = Syntax::exact("-r= -f= -d= -c= -S= -t= -v|--version").options_first();
 
 /// Modules that do what a program of another name does.
 const MODULES_AS_PROGRAMS: &[(&str, &str)] = &[
@@ -28,49 +16,46 @@ const MODULES_AS_PROGRAMS: &[(&str, &str)] = &[
     ("git_filter_repo", "git-filter-repo"),
 ];
 
+/// How many of Python's arguments are searched for `-c` or `-m`.
+const MOST_PYTHON_OPTIONS: usize = 16;
+
+/// All interpreters of a language take the options of its main one.
+fn options_of(interpreter: &str) -> Syntax {
+    match catalogue::program(interpreter) {
+        Some((_, entry)) => entry.syntax(),
+        None => Syntax::exact("").options_first(),
+    }
+}
+
 pub fn python(run: &mut Run) {
-    // What follows the code or the module is that code's own.
-    let parse = |count: usize| PYTHON_OPTIONS.parse(&run.args[..count]);
-    let mut counts = 1..=run.args.len().min(16);
-    let own = counts
-        .find(|&count| parse(count).value("-c -m").is_some())
-        .unwrap_or(run.args.len());
-    let (args, rest) = (
-        parse(own),
-        run.args[own..]
-            .iter()
-            .map(String::as_str)
-            .collect::<Vec<_>>(),
-    );
-    match (args.value("-c"), args.value("-m")) {
-        (Some(code), _) => Program::new(&PYTHON, &rest).run_text(run, code),
-        (_, Some(module)) => {
-            let program = MODULES_AS_PROGRAMS.iter().find(|(name, _)| *name == module);
-            run.exec(
-                &[
-                    &[program.map_or(module, |(_, program)| *program)],
-                    rest.as_slice(),
-                ]
-                .concat(),
-            );
-        }
-        _ if args.asks_for_help() => {}
-        _ => Program::new(&PYTHON, args.operands()).run_operand(run),
+    let syntax = options_of("python");
+    let words = run.args;
+    // What follows the code or the module belongs to that code.
+    let own_count = (1..=words.len().min(MOST_PYTHON_OPTIONS))
+        .find(|&count| syntax.parse(&words[..count]).value("-c -m").is_some())
+        .unwrap_or(words.len());
+    let args = syntax.parse(&words[..own_count]);
+    let rest: Vec<_> = words[own_count..].iter().map(String::as_str).collect();
+    if let Some(code) = args.value("-c") {
+        Program::new(&PYTHON, &rest).run_text(run, code);
+    } else if let Some(module) = args.value("-m") {
+        let renamed = MODULES_AS_PROGRAMS.iter().find(|(name, _)| *name == module);
+        let program = renamed.map_or(module, |(_, program)| *program);
+        run.exec(&[&[program], rest.as_slice()].concat());
+    } else if !args.asks_for_help() {
+        Program::new(&PYTHON, args.operands()).run_operand(run);
     }
 }
 
 pub fn javascript(run: &mut Run) {
-    let outer = run.parse(&NODE_OPTIONS);
-    let is_deno_eval = run.program == "deno" && outer.is("eval");
-    let subcommands = if run.program == "node" {
-        "-"
-    } else {
-        "run|eval|watch"
-    };
-    let args = outer
-        .subcommand(subcommands, &NODE_OPTIONS)
-        .filter(|_| !outer.is("-"))
-        .unwrap_or(outer);
+    let syntax = options_of("node");
+    let mut args = run.parse(&syntax);
+    let is_deno_eval = run.program == "deno" && args.is("eval");
+    if run.program != "node"
+        && let Some(inner) = args.subcommand("run|eval|watch", &syntax)
+    {
+        args = inner;
+    }
     run.scope.secrets_loaded |= args.has("--env-file");
 
     if let ("node", [option, rest @ ..]) = (run.program, run.args)
@@ -81,34 +66,34 @@ pub fn javascript(run: &mut Run) {
 
     let mut program = Program::new(&JAVASCRIPT, args.operands());
     program.prints_result = args.has("--print");
-    match args.value("--eval --print") {
-        Some(code) => program.run_text(run, code),
-        None if args.has("--eval --print") || is_deno_eval => {
-            match program.arguments.split_off_first() {
-                Some(code) => program.run_text(run, code),
-                None => program.run_operand(run),
-            }
+    if let Some(code) = args.value("--eval --print") {
+        program.run_text(run, code);
+    } else if args.has("--eval --print") || is_deno_eval {
+        match program.arguments.split_off_first() {
+            Some(code) => program.run_text(run, code),
+            None => program.run_operand(run),
         }
-        None if args.has("-c --check --test") || args.asks_for_help() => {
-            _ = run.named(Class::Unknown, run.program)
-        }
-        None => program.run_operand(run),
+    } else if args.has("-c --check --test") || args.asks_for_help() {
+        run.named(Class::Unknown, run.program);
+    } else {
+        program.run_operand(run);
     }
 }
 
 pub fn ruby(run: &mut Run) {
-    let args = run.parse(&RUBY_OPTIONS);
-    args.value("-C")
-        .into_iter()
-        .for_each(|folder| run.change_dir(folder));
-    match args.has("-S") {
-        true => run.exec(args.operands()),
-        false => line_by_line(run, &args, Program::new(&RUBY, args.operands())),
+    let args = run.parse(&options_of("ruby"));
+    if let Some(folder) = args.value("-C") {
+        run.change_dir(folder);
+    }
+    if args.has("-S") {
+        run.exec(args.operands());
+    } else {
+        line_by_line(run, &args, Program::new(&RUBY, args.operands()));
     }
 }
 
 pub fn perl(run: &mut Run) {
-    let args = run.parse(&PERL_OPTIONS);
+    let args = run.parse(&options_of("perl"));
     line_by_line(run, &args, Program::new(&PERL, args.operands()));
 }
 
@@ -119,20 +104,24 @@ fn line_by_line(run: &mut Run, args: &Args, mut program: Program) {
         printed: args.has("-p"),
         in_place: args.has("-i"),
     };
-    match args.values("-e") {
-        _ if args.has("-c") || args.asks_for_help() => {}
-        lines if lines.is_empty() => program.run_operand(run),
-        lines => program.run_text(run, &lines.join("\n")),
+    if args.has("-c") || args.asks_for_help() {
+        return;
+    }
+    let lines = args.values("-e");
+    if lines.is_empty() {
+        program.run_operand(run);
+    } else {
+        program.run_text(run, &lines.join("\n"));
     }
 }
 
 pub fn php(run: &mut Run) {
-    let args = run.parse(&PHP_OPTIONS);
+    let args = run.parse(&options_of("php"));
     let words = [args.value("-f").as_slice(), args.operands()].concat();
     match args.value("-r") {
         Some(code) => Program::new(&PHP, &words).run_text(run, code),
         None if args.has("-l -S -m -i") || args.asks_for_help() => {
-            _ = run.named(Class::Unknown, run.program)
+            run.named(Class::Unknown, run.program);
         }
         None => Program::new(&PHP, &words).run_operand(run),
     }

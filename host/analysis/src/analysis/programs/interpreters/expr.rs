@@ -102,15 +102,15 @@ impl Expr {
         Self::Return(Box::new(self))
     }
 
-    pub fn choose(self, consequence: Self, alternative: Self) -> Self {
+    pub fn if_else(self, consequence: Self, alternative: Self) -> Self {
         Self::If(Box::new([self, consequence, alternative]))
     }
 
-    pub fn for_each(self, pattern: Self, body: Self) -> Self {
+    pub fn for_loop(self, pattern: Self, body: Self) -> Self {
         Self::For(Box::new([pattern, self, body]))
     }
 
-    pub fn repeat(self, body: Self) -> Self {
+    pub fn while_loop(self, body: Self) -> Self {
         Self::While(Box::new([self, body]))
     }
 

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use super::meaning::{DataCall, FileCall, Meaning, OutsideCall, PathCall, StringCall};
 
-/// Each row gives names apart by spaces, and their meaning. A word that ends in a dot says whose
-/// the following names are: a module's, nobody's (a lone dot), or those of a `<path>`, a `<text>`,
-/// an open `<file>`, a `<database>` or `<any>` value. A method gets its receiver as first argument,
-/// and `X()` is what calling `X` gives.
+/// Each row gives some names, separated by spaces, and their meaning. `"os. remove unlink"` stands
+/// for `os.remove` and `os.unlink`.
+///
+/// A word that ends in a dot is the owner of the names after it. It may be a module, a lone dot for
+/// global names, or a kind of value: `<path>`, `<text>`, an open `<file>`, `<database>` or `<any>`.
+/// A method gets its receiver as its first argument, and `X()` is what calling `X` gives.
 pub type Table = &'static [(&'static str, Meaning)];
 
 pub struct Library {
@@ -22,7 +24,9 @@ impl Library {
             for word in names.split_ascii_whitespace() {
                 match word.strip_suffix('.') {
                     Some(next) => owner = next,
-                    None => _ = meanings.insert((owner, word), *meaning),
+                    None => {
+                        meanings.insert((owner, word), *meaning);
+                    }
                 }
             }
         }
@@ -46,7 +50,7 @@ impl Library {
     }
 
     /// Code can do more than compute and print only by naming one of these modules or functions.
-    pub fn gateways(&self) -> impl Iterator<Item = &'static str> {
+    pub fn acting_names(&self) -> impl Iterator<Item = &'static str> {
         let acts = |meaning: &Meaning| match meaning {
             Meaning::Data(call) => matches!(
                 call,

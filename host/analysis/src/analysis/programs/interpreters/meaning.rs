@@ -19,8 +19,11 @@ pub enum Constant {
     /// The script's own path.
     Script,
     ScriptFolder,
-    /// The program's arguments, after so many other words: for code given as text, and for a file.
-    Arguments(usize, usize),
+    /// The program's arguments. So many other words come before them, depending on where the code is from.
+    Arguments {
+        before_for_text: usize,
+        before_for_file: usize,
+    },
     Input,
     /// The files that the arguments name, or else standard input.
     ArgumentFiles,

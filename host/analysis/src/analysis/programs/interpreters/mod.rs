@@ -1,7 +1,7 @@
 //! Interpreters, and the code that a call hands to them.
 //!
-//! `command_lines` finds the code, `languages` lowers it to one small form, `library` says what
-//! its calls mean, and `evaluator` follows it and records its effects.
+//! `command_lines` says where the code is, `sources` gets it, `languages` lowers it to one small
+//! form, `library` says what its calls mean, and `evaluator` follows it and records its effects.
 
 mod command_lines;
 mod evaluator;
@@ -10,6 +10,7 @@ mod languages;
 mod library;
 mod meaning;
 mod program;
+mod sources;
 
 pub use command_lines::javascript;
 

@@ -9,22 +9,23 @@ use super::Evaluator;
 use super::value::{Arguments, Handle, Value};
 
 /// How often a function may be running at once. The second call shows what a recursion goes on to do.
-const RECURSION: usize = 2;
+const MAX_RECURSION: usize = 2;
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn call_expression(&mut self, callee: &Expr, arguments: &[Expr]) -> Value {
         self.calls += 1;
         let Expr::Member(object, name) = callee else {
-            let (callee, arguments) = (self.evaluate(callee), self.evaluate_all(arguments));
+            let callee = self.evaluate(callee);
+            let arguments = self.evaluate_all(arguments);
             return self.call(&callee, &arguments);
         };
-        let (receiver, arguments) = (self.evaluate(object), self.evaluate_all(arguments));
+        let receiver = self.evaluate(object);
+        let arguments = self.evaluate_all(arguments);
         let is_library = matches!(&receiver, Value::Symbol(owner) if owner.is_empty() || self.library.has(owner, name));
-        if is_library
-            || receiver
-                .entry(name)
-                .is_some_and(|entry| self.is_callable(entry))
-        {
+        let holds_function = receiver
+            .entry(name)
+            .is_some_and(|entry| self.is_callable(entry));
+        if is_library || holds_function {
             let function = self.member(receiver, name);
             let result = self.call(&function, &arguments);
             if self.meaning(&function) == Some(Meaning::File(FileCall::ReadInto)) {
@@ -37,16 +38,18 @@ impl Evaluator<'_, '_, '_> {
         {
             return self.client_call(start, name, Arguments(&arguments));
         }
-        let own = self
-            .variables
-            .get(&*own_member(name))
-            .filter(|_| !receiver.is_collection())
-            .cloned();
+        // A method of the code's own classes may have the same name as one of the library's.
+        let own = if receiver.is_collection() {
+            None
+        } else {
+            self.variables.get(&*own_member(name)).cloned()
+        };
         match (own, self.method_meaning(&receiver, name)) {
             (Some(own @ Value::Function(_)), None) => self.call(&own, &arguments),
             (own, Some(meaning)) => {
-                own.into_iter()
-                    .for_each(|own| _ = self.call(&own, &arguments));
+                if let Some(own) = own {
+                    self.call(&own, &arguments);
+                }
                 self.method(object, receiver, name, meaning, arguments)
             }
             _ => self.unknown_method(receiver, name, &arguments),
@@ -124,9 +127,9 @@ impl Evaluator<'_, '_, '_> {
     /// Calls each function among the arguments: with those that follow it, or else with the given value.
     fn call_back(&mut self, given: Value, arguments: &[Value]) -> Option<Value> {
         let options = Arguments(arguments);
-        if let Some(target) = options.option("target wanted") {
+        if let Some(target) = options.option(&["target", "wanted"]) {
             let passed = options
-                .option("args")
+                .option(&["args"])
                 .map(|passed| self.items(passed))
                 .unwrap_or_default();
             return Some(self.call(target, &passed));
@@ -156,10 +159,11 @@ impl Evaluator<'_, '_, '_> {
             Meaning::Data(call) if call.takes_function() => return self.data_call(call, arguments),
             Meaning::Data(call) => self.data_call(call, arguments),
         };
-        let callback = arguments.option("wanted").or(arguments
+        let function = arguments
             .0
             .iter()
-            .find(|value| matches!(value, Value::Function(_))));
+            .find(|value| matches!(value, Value::Function(_)));
+        let callback = arguments.option(&["wanted"]).or(function);
         let Some(callback @ Value::Function(function)) = callback else {
             return result;
         };
@@ -181,22 +185,21 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn own_call(&mut self, function: &Rc<Function>, arguments: &[Value]) -> Value {
-        if self
+        let running = self
             .active_functions
             .iter()
-            .filter(|active| Rc::ptr_eq(active, function))
-            .count()
-            == RECURSION
-        {
+            .filter(|active| Rc::ptr_eq(active, function));
+        if running.count() == MAX_RECURSION {
             return Value::Nothing;
         }
+        // The parameters hide the caller's variables of the same names until the call ends.
         let names = function.parameters.iter().filter_map(Expr::bound_name);
         let hidden: Vec<_> = names
             .map(|name| (Rc::clone(name), self.variables.remove(name)))
             .collect();
         let outer_result = self.returned.take();
         self.active_functions.push(Rc::clone(function));
-        let last = self.perhaps(|this| {
+        let last = self.maybe_run(|this| {
             this.bind_parameters(&function.parameters, arguments);
             this.evaluate(&function.body)
         });

@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and operators.
 
-use guard_base::model::{Class, Test};
+use guard_base::model::{Class, Fact, Test};
 
 use super::super::expr::{Expr, Operator};
 use super::value::Value;
@@ -8,7 +8,8 @@ use super::{EXACT_ROUNDS, Evaluator, listings};
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn block(&mut self, statements: &[Expr]) -> Value {
-        let (conditions, mut last) = (self.conditions.len(), Value::Nothing);
+        let conditions = self.conditions.len();
+        let mut last = Value::Nothing;
         for statement in statements {
             last = match statement {
                 // After `if …: continue`, the rest of the block sees only the files that failed the test.
@@ -36,10 +37,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn branch(&mut self, condition: &Value, body: &Expr) -> Value {
-        self.assuming(condition, |this| this.perhaps(|this| this.evaluate(body)))
+        self.assuming(condition, |this| this.maybe_run(|this| this.evaluate(body)))
     }
 
-    pub(super) fn leave_with(&mut self, value: &Expr) -> Value {
+    pub(super) fn return_value(&mut self, value: &Expr) -> Value {
         let value = self.evaluate(value);
         let value = self.narrowed(value);
         self.returned = Some(match self.returned.take() {
@@ -75,10 +76,9 @@ impl Evaluator<'_, '_, '_> {
         let mut results = Vec::new();
         for item in items {
             let conditions = self.conditions.len();
-            self.conditions.extend(
-                self.listing_in(&item)
-                    .map(|listing| (listing, Test::Always(true))),
-            );
+            if let Some(listing) = self.listing_in(&item) {
+                self.conditions.push((listing, Test::Always(true)));
+            }
             results.extend(round(self, item));
             self.conditions.truncate(conditions);
         }
@@ -88,14 +88,17 @@ impl Evaluator<'_, '_, '_> {
 
     /// A loop with no end that does nothing but fork is a fork bomb.
     pub(super) fn while_loop(&mut self, [condition, body]: &[Expr; 2]) -> Value {
-        let (calls, forks) = (self.calls, self.forks);
+        let calls_before = self.calls;
+        let forks_before = self.forks;
         let test = self.evaluate(condition);
-        let is_endless = matches!(condition, Expr::Text(_)) && test.is_true() || self.forks > forks;
-        self.perhaps(|this| this.evaluate(body));
-        if is_endless && self.forks > forks && self.forks - forks == self.calls - calls {
+        let is_always_true = matches!(condition, Expr::Text(_)) && test.is_true();
+        let is_endless = is_always_true || self.forks > forks_before;
+        self.maybe_run(|this| this.evaluate(body));
+        let forks = self.forks - forks_before;
+        if is_endless && forks > 0 && forks == self.calls - calls_before {
             self.run
                 .named(Class::Execute, self.run.program)
-                .note("fork-bomb", "");
+                .note(Fact::ForkBomb, "");
         }
         Value::Nothing
     }

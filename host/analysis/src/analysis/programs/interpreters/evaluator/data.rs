@@ -16,16 +16,15 @@ impl Evaluator<'_, '_, '_> {
                 }
                 None => Value::unknown(),
             },
-            DataCall::ImportPackage => self.symbol(
-                first
-                    .known()
-                    .and_then(|name| name.split('.').next())
-                    .unwrap_or("?"),
-            ),
-            DataCall::Attribute => second
-                .known()
-                .map_or_else(Value::unknown, |name| self.member(first, name)),
-            DataCall::Variable => self.environment(&first, arguments.get(1, "default")),
+            DataCall::ImportPackage => {
+                let module = first.known().unwrap_or("?");
+                self.symbol(module.split('.').next().unwrap_or(module))
+            }
+            DataCall::Attribute => match second.known() {
+                Some(name) => self.member(first, name),
+                None => Value::unknown(),
+            },
+            DataCall::Variable => self.environment(&first, arguments.get(1, &["default"])),
             DataCall::Same => first,
             DataCall::Text if first.as_str().is_some() => Value::text(first.own_text()),
             DataCall::Text => Value::Text(self.text(&first).into()),
@@ -81,36 +80,22 @@ impl Evaluator<'_, '_, '_> {
                 .iter()
                 .map(|(key, value)| pair(self.key(key), value.clone()))
                 .collect(),
-            other => vec![pair(
-                Value::unknown(),
-                self.made_from(std::slice::from_ref(other)),
-            )],
+            other => vec![pair(Value::unknown(), self.made_from_one(other))],
         };
         self.list(pairs)
     }
 
     /// The function comes first in Python, and last elsewhere.
     fn apply(&mut self, call: DataCall, arguments: Arguments) -> Value {
-        let function = arguments
-            .0
-            .iter()
-            .rev()
-            .find(|value| self.is_callable(value));
-        let collection = arguments
-            .0
-            .iter()
-            .rev()
-            .find(|value| !self.is_callable(value))
-            .cloned()
-            .unwrap_or_default();
+        let function = arguments.0.iter().rfind(|value| self.is_callable(value));
+        let collection = arguments.0.iter().rfind(|value| !self.is_callable(value));
+        let mut collection = collection.cloned().unwrap_or_default();
         let Some(function) = function else {
             return collection;
         };
-        let collection = if matches!(collection, Value::Map(_) | Value::Environment) {
-            self.pairs(&collection)
-        } else {
-            collection
-        };
+        if matches!(collection, Value::Map(_) | Value::Environment) {
+            collection = self.pairs(&collection);
+        }
         self.each(&collection, |this, item| {
             let takes_parts =
                 matches!(function, Value::Function(function) if function.parameters.len() > 1);
@@ -120,11 +105,11 @@ impl Evaluator<'_, '_, '_> {
                 }
                 whole => this.call(function, std::slice::from_ref(whole)),
             };
-            vec![if call == DataCall::Filter {
-                this.assuming(&result, |_| item)
+            if call == DataCall::Filter {
+                vec![this.assuming(&result, |_| item)]
             } else {
-                result
-            }]
+                vec![result]
+            }
         })
     }
 }

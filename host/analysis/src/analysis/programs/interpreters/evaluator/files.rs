@@ -8,7 +8,9 @@ use super::value::{Arguments, Handle, Value};
 use crate::analysis::target::Reach;
 use crate::analysis::unknown;
 
-const PATH_KEYWORDS: &str = "path file src filename dotenv_path";
+const PATH_KEYWORDS: &[&str] = &["path", "file", "src", "filename", "dotenv_path"];
+/// Going through this many open files is one step of work.
+const FILES_PER_STEP: usize = 16;
 
 /// A file that is open for writing, with what has not yet been recorded as written.
 pub struct OpenFile {
@@ -27,46 +29,43 @@ enum Mode {
 impl Evaluator<'_, '_, '_> {
     pub(super) fn file_call(&mut self, call: FileCall, arguments: Arguments) -> Value {
         let path = arguments.get(0, PATH_KEYWORDS).cloned().unwrap_or_default();
-        let is_recursive = arguments.is_on("recursive");
+        let is_recursive = arguments.is_on(&["recursive"]);
+        let destination = arguments.get(1, &["dst", "target"]);
         match call {
             FileCall::Delete => self.delete(arguments, is_recursive),
             FileCall::DeleteTree => self.delete(arguments, true),
             FileCall::DeleteFolder if is_recursive => self.delete(arguments, true),
             FileCall::DeleteFolder => {}
-            FileCall::DeleteMatches => self.like(&["rimraf", "--"], arguments.plain()),
+            FileCall::DeleteMatches => self.act_like(&["rimraf", "--"], arguments.plain()),
             FileCall::EmptyFolder => {
                 let entries = self.path_call(PathCall::List(Listed::Entries), arguments);
                 self.delete(Arguments(&[entries]), true);
             }
-            FileCall::Move => self.like(
-                &["mv", "--"],
-                [&path].into_iter().chain(arguments.get(1, "dst target")),
-            ),
-            FileCall::Copy => self.like(
-                &["cp", "-r", "--"],
-                [&path].into_iter().chain(arguments.get(1, "dst target")),
-            ),
+            FileCall::Move => self.act_like(&["mv", "--"], [&path].into_iter().chain(destination)),
+            FileCall::Copy => {
+                self.act_like(&["cp", "-r", "--"], [&path].into_iter().chain(destination))
+            }
             FileCall::Archive => {
                 let folder = arguments
-                    .get(3, "base_dir")
-                    .or(arguments.get(2, "root_dir"));
-                self.like(&["tar", "-cf"], [&path].into_iter().chain(folder));
+                    .get(3, &["base_dir"])
+                    .or(arguments.get(2, &["root_dir"]));
+                self.act_like(&["tar", "-cf"], [&path].into_iter().chain(folder));
             }
-            FileCall::SetMode => self.like(&["chmod", "--"], [&mode(&arguments.at(1)), &path]),
-            FileCall::SetModeOf => self.like(
+            FileCall::SetMode => self.act_like(&["chmod", "--"], [&mode(&arguments.at(1)), &path]),
+            FileCall::SetModeOf => self.act_like(
                 &["chmod", "--"],
                 [&mode(&path)].into_iter().chain(arguments.after(1).plain()),
             ),
             FileCall::SetModeOfTrees => {
-                self.like(&["chmod", "-R", "--"], [&mode(&path), &arguments.at(1)])
+                self.act_like(&["chmod", "-R", "--"], [&mode(&path), &arguments.at(1)])
             }
-            FileCall::SetOwner => self.like(&["chown", "--", "user"], [&path]),
+            FileCall::SetOwner => self.act_like(&["chown", "--", "user"], [&path]),
             FileCall::SetOwnerOfTrees => {
-                self.like(&["chown", "-R", "--", "user"], [&arguments.at(2)])
+                self.act_like(&["chown", "-R", "--", "user"], [&arguments.at(2)])
             }
             FileCall::Open(default) => {
                 let mode = arguments
-                    .get(1, "mode flags")
+                    .get(1, &["mode", "flags"])
                     .and_then(Value::known)
                     .unwrap_or(default);
                 return self.open(&path, mode);
@@ -78,31 +77,25 @@ impl Evaluator<'_, '_, '_> {
                 self.print(&[content]);
             }
             FileCall::Write | FileCall::Append => {
-                let appends = arguments.option("flag mode").and_then(Value::known) == Some("a")
-                    || arguments.is_on("append");
-                let file = self.open(
-                    &path,
-                    if appends || call == FileCall::Append {
-                        "a"
-                    } else {
-                        "w"
-                    },
-                );
+                let appends = call == FileCall::Append
+                    || arguments.option(&["flag", "mode"]).and_then(Value::known) == Some("a")
+                    || arguments.is_on(&["append"]);
+                let file = self.open(&path, if appends { "a" } else { "w" });
                 self.put(&file, &[arguments.at(1)]);
             }
             FileCall::Put => return self.put(&arguments.at(0), arguments.after(1).0),
             FileCall::Dump => {
-                return match arguments.option("fp stream").or(arguments.0.get(1)) {
+                return match arguments.option(&["fp", "stream"]).or(arguments.0.get(1)) {
                     Some(file @ Value::Handle(_)) => self.put(file, &[arguments.at(0)]),
                     _ => self.made_from(&[arguments.at(0)]),
                 };
             }
-            FileCall::Print => match arguments
-                .option("file")
-                .filter(|file| matches!(file, Value::Handle(_)))
-            {
-                Some(file) => _ = self.put(file, &arguments.0[..arguments.0.len() - 1]),
-                None => self.print(arguments.0),
+            FileCall::Print => match arguments.option(&["file"]) {
+                // The options are the last argument.
+                Some(file @ Value::Handle(_)) => {
+                    self.put(file, &arguments.0[..arguments.0.len() - 1]);
+                }
+                _ => self.print(arguments.0),
             },
             FileCall::LoadEnv | FileCall::ReadEnv => {
                 self.run.scope.secrets_loaded |= call == FileCall::LoadEnv;
@@ -118,7 +111,8 @@ impl Evaluator<'_, '_, '_> {
         Value::Nothing
     }
 
-    fn like<'v>(&mut self, start: &[&str], operands: impl IntoIterator<Item = &'v Value>) {
+    /// Records what a command would do that starts with these words.
+    fn act_like<'v>(&mut self, start: &[&str], operands: impl IntoIterator<Item = &'v Value>) {
         let argv: Vec<_> = start
             .iter()
             .map(|&word| word.to_owned())
@@ -139,16 +133,16 @@ impl Evaluator<'_, '_, '_> {
             .plain()
             .take(takes)
             .chain(arguments.option(PATH_KEYWORDS));
-        for word in self
-            .words(paths)
-            .iter()
-            .filter(|_| !arguments.is_on("noop"))
-        {
-            let reach = if is_recursive {
-                Reach::NamedTree
-            } else {
-                Reach::Name
-            };
+        let words = self.words(paths);
+        if arguments.is_on(&["noop"]) {
+            return;
+        }
+        let reach = if is_recursive {
+            Reach::NamedTree
+        } else {
+            Reach::Name
+        };
+        for word in &words {
             self.run
                 .file(Class::Delete, word, reach)
                 .mark(Marks::when(is_recursive, Mark::Forced));
@@ -189,16 +183,19 @@ impl Evaluator<'_, '_, '_> {
             .map_or(path, |(_, path)| path)
             .trim();
         if sign.contains('|') || path.ends_with('|') {
-            return Value::text(
-                &self
-                    .run
-                    .piped("", |run| run.typed_text(path.trim_end_matches('|'))),
-            );
+            let command = path.trim_end_matches('|');
+            return Value::text(&self.run.piped("", |run| run.typed_text(command)));
         }
-        let mode = [(">>", "a"), (">", "w"), ("+", "r+")]
-            .into_iter()
-            .find(|(start, _)| sign.starts_with(start));
-        self.open(&Value::text(path), mode.map_or("r", |(_, mode)| mode))
+        let mode = if sign.starts_with(">>") {
+            "a"
+        } else if sign.starts_with('>') {
+            "w"
+        } else if sign.starts_with('+') {
+            "r+"
+        } else {
+            "r"
+        };
+        self.open(&Value::text(path), mode)
     }
 
     /// Writes to an open file, a connection or the output.
@@ -236,7 +233,7 @@ impl Evaluator<'_, '_, '_> {
         } else {
             self.printed_unknown()
         };
-        self.run.print(&text.replace(&self.anything, &output));
+        self.run.print(&text.replace(&self.unknown_text, &output));
     }
 
     fn printed_unknown(&mut self) -> String {
@@ -247,7 +244,7 @@ impl Evaluator<'_, '_, '_> {
 
     /// Records what has been written, before anything else could use it.
     pub(super) fn flush(&mut self) {
-        self.spend(self.open_files.len() / 16);
+        self.spend(self.open_files.len() / FILES_PER_STEP);
         for file in &mut self.open_files {
             let Some(text) = file.pending.take() else {
                 continue;
@@ -265,7 +262,8 @@ impl Evaluator<'_, '_, '_> {
 
 /// A mode as `chmod` takes it. Code spells one in octal, or as a string.
 fn mode(value: &Value) -> Value {
-    value.known().map_or_else(Value::unknown, |text| {
-        Value::text(text.trim_start_matches("0o"))
-    })
+    match value.known() {
+        Some(text) => Value::text(text.trim_start_matches("0o")),
+        None => Value::unknown(),
+    }
 }

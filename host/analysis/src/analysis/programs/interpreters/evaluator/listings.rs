@@ -3,6 +3,7 @@
 //! A listing is one unknown part that stands for each of its files, as the output of `find` does.
 //! So a delete inside `if name.endswith(".pyc")` is judged like `find -name '*.pyc' -delete`.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
@@ -15,58 +16,69 @@ use crate::analysis::unknown::{self, Listing};
 
 /// Past this many conditions or alternatives, a test is left undecided.
 const MAX_TESTS: usize = 32;
+/// A larger test is not negated or combined with another.
+const MAX_CONDITION_SIZE: usize = 2 * MAX_TESTS;
+/// A listing with a larger test is not narrowed any further.
+const MAX_SELECTION_SIZE: usize = 8 * MAX_TESTS;
+const MAX_NAME_BYTES: usize = 256;
+
+/// The depths of a folder's own entries, and of everything below it.
+pub const ENTRIES: RangeInclusive<usize> = 1..=1;
+pub const DESCENDANTS: RangeInclusive<usize> = 1..=usize::MAX;
 
 impl Evaluator<'_, '_, '_> {
-    /// One text that stands for each file that passes the test, from one to so many steps below a folder.
-    pub(super) fn listing(&mut self, folder: &str, depths: (usize, usize), test: Test) -> String {
-        let (root, (min_depth, max_depth)) =
-            match (self.run.path(folder), self.run.walker.listing(folder)) {
-                (Some(root), _) => (root, depths),
-                // A function that calls itself for each entry goes on to the whole tree.
-                (
-                    None,
-                    Some(Listing {
-                        root,
-                        extent: Extent::Selected(outer),
-                        ..
-                    }),
-                ) if outer.names().is_empty() => (root.clone(), (2, usize::MAX)),
-                _ => return self.run.item(&format!("{folder}/*")),
-            };
+    /// One text that stands for each file that passes the test, at these depths below a folder.
+    pub(super) fn listing(
+        &mut self,
+        folder: &str,
+        depths: RangeInclusive<usize>,
+        test: Test,
+    ) -> String {
+        let (root, depths) = if let Some(root) = self.run.path(folder) {
+            (root, depths)
+        } else if let Some(outer) = self.run.walker.listing(folder)
+            && let Extent::Selected(selection) = &outer.extent
+            && selection.names().is_empty()
+        {
+            // A function that calls itself for each entry goes on to the whole tree.
+            (outer.root.clone(), 2..=usize::MAX)
+        } else {
+            return self.run.item(&format!("{folder}/*"));
+        };
         let selection = Selection {
-            max_depth,
+            max_depth: *depths.end(),
             test: Test::All(vec![test, Test::Pick]),
-            ..Selection::from_depth(min_depth)
+            ..Selection::from_depth(*depths.start())
         };
         self.run
             .listing(root, Extent::Selected(Arc::new(selection)))
     }
 
     pub(super) fn glob(&mut self, pattern: &str) -> String {
-        let Some(open) = pattern
-            .find(['*', '?', '['])
-            .filter(|_| unknown::is_known(pattern))
-        else {
-            return self.run.item(pattern);
+        let wildcard = match pattern.find(['*', '?', '[']) {
+            Some(wildcard) if unknown::is_known(pattern) => wildcard,
+            _ => return self.run.item(pattern),
         };
-        let (folder, rest) =
-            pattern.split_at(pattern[..open].rfind('/').map_or(0, |slash| slash + 1));
+        let folder_end = pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
+        let (folder, rest) = pattern.split_at(folder_end);
         let rest = rest.trim_end_matches('/');
-        let steps = rest.split('/').count();
-        let (depths, test) = match rest
-            .strip_prefix("**/")
-            .or(rest.strip_prefix("*").filter(|rest| *rest == "*"))
+        let depth = rest.split('/').count();
+        let (depths, test) = if rest == "**" {
+            (DESCENDANTS, Test::Name(Pattern::new("*")))
+        } else if let Some(name) = rest.strip_prefix("**/")
+            && !name.contains('/')
         {
-            Some(name) if !name.contains('/') => ((1, usize::MAX), Test::Name(Pattern::new(name))),
-            None if steps == 1 => ((1, 1), Test::Name(Pattern::new(rest))),
-            _ if rest.contains("**") => (
-                (1, usize::MAX),
-                Test::Path(Pattern::new(&format!("./{}", rest.replace("**/", "*")))),
-            ),
-            _ => (
-                (steps, steps),
+            (DESCENDANTS, Test::Name(Pattern::new(name)))
+        } else if depth == 1 {
+            (ENTRIES, Test::Name(Pattern::new(rest)))
+        } else if rest.contains("**") {
+            let path = format!("./{}", rest.replace("**/", "*"));
+            (DESCENDANTS, Test::Path(Pattern::new(&path)))
+        } else {
+            (
+                depth..=depth,
                 Test::Path(Pattern::new(&format!("./{rest}"))),
-            ),
+            )
         };
         self.listing(if folder.is_empty() { "." } else { folder }, depths, test)
     }
@@ -74,22 +86,20 @@ impl Evaluator<'_, '_, '_> {
     /// The listing whose files this value names.
     pub(super) fn listing_in(&self, value: &Value) -> Option<char> {
         let last = value.as_str()?.chars().next_back()?;
-        self.run
-            .walker
-            .listing(last.encode_utf8(&mut [0; 4]))
-            .map(|_| last)
+        self.run.walker.listing(last.encode_utf8(&mut [0; 4]))?;
+        Some(last)
     }
 
+    /// Takes the condition to hold from here on. One that is not about a listing may fail for any file of the innermost one.
     pub(super) fn assume(&mut self, condition: &Value) {
-        let condition = match condition {
-            Value::Test(listing, test) => Some((*listing, Test::clone(test))),
-            _ => self
-                .conditions
-                .last()
-                .map(|(listing, _)| (*listing, Test::Maybe)),
-        };
-        self.conditions
-            .extend(condition.filter(|_| self.conditions.len() < MAX_TESTS));
+        if self.conditions.len() >= MAX_TESTS {
+            return;
+        }
+        if let Value::Test(listing, test) = condition {
+            self.conditions.push((*listing, Test::clone(test)));
+        } else if let Some(&(listing, _)) = self.conditions.last() {
+            self.conditions.push((listing, Test::Maybe));
+        }
     }
 
     /// Evaluates code that runs only if the condition holds. Its value keeps that condition.
@@ -147,24 +157,21 @@ impl Evaluator<'_, '_, '_> {
             .collect();
         match extent {
             Extent::Selected(selection)
-                if !tests.is_empty() && size(&selection.test) < 8 * MAX_TESTS =>
+                if !tests.is_empty() && size(&selection.test) < MAX_SELECTION_SIZE =>
             {
                 self.spend(size(&selection.test) + tests.iter().map(size).sum::<usize>());
-                start.to_owned()
-                    + &self.run.listing(
-                        root,
-                        Extent::Selected(Arc::new(selection.filtered(Test::All(tests)))),
-                    )
+                let narrowed = Extent::Selected(Arc::new(selection.filtered(Test::All(tests))));
+                start.to_owned() + &self.run.listing(root, narrowed)
             }
             _ => format!("{start}{last}"),
         }
     }
 
     pub(super) fn file_test(&self, file: &Value, test: Test) -> Value {
-        self.listing_in(file)
-            .map_or_else(Value::unknown, |listing| {
-                Value::Test(listing, Rc::new(test))
-            })
+        match self.listing_in(file) {
+            Some(listing) => Value::Test(listing, Rc::new(test)),
+            None => Value::unknown(),
+        }
     }
 
     /// Whether a file's name passes the test for a string, or for any of a list of strings.
@@ -174,7 +181,11 @@ impl Evaluator<'_, '_, '_> {
         } else {
             std::slice::from_ref(wanted)
         };
-        let short = |item: &Value| item.known().filter(|text| text.len() < 256).map(test);
+        let short = |item: &Value| {
+            item.known()
+                .filter(|text| text.len() < MAX_NAME_BYTES)
+                .map(test)
+        };
         let tests: Option<Vec<_>> = wanted.iter().map(short).collect();
         match (file, tests.filter(|tests| tests.len() <= MAX_TESTS)) {
             (Value::Suffix(listing), Some(tests)) => {
@@ -220,7 +231,7 @@ impl Evaluator<'_, '_, '_> {
 
 pub fn negated(condition: &Value) -> Value {
     match condition {
-        Value::Test(listing, test) if size(test) < 2 * MAX_TESTS => {
+        Value::Test(listing, test) if size(test) < MAX_CONDITION_SIZE => {
             Value::Test(*listing, Rc::new(Test::Not(Test::clone(test).into())))
         }
         _ => Value::unknown(),
@@ -229,11 +240,12 @@ pub fn negated(condition: &Value) -> Value {
 
 /// Both conditions, or either, if one of them is about a listing.
 pub fn combined(operator: Operator, left: &Value, right: &Value) -> Option<Value> {
-    let ((Value::Test(listing, _), _) | (_, Value::Test(listing, _))) = (left, right) else {
-        return None;
+    let listing = match (left, right) {
+        (Value::Test(listing, _), _) | (_, Value::Test(listing, _)) => listing,
+        _ => return None,
     };
     let tests = [left, right].map(|side| match side {
-        Value::Test(other, test) if other == listing && size(test) < 2 * MAX_TESTS => {
+        Value::Test(other, test) if other == listing && size(test) < MAX_CONDITION_SIZE => {
             Test::clone(test)
         }
         _ => Test::Maybe,

@@ -46,31 +46,29 @@ impl Evaluator<'_, '_, '_> {
         let found = match (object, key.known(), key.number()) {
             (Value::Environment, ..) => return self.environment(key, default),
             (Value::Symbol(_), Some(name), None) => return self.member(object.clone(), name),
-            (Value::List(items), _, Some(position)) => usize::try_from(if position < 0 {
-                position + items.len() as isize
-            } else {
-                position
-            })
-            .ok()
-            .and_then(|position| items.get(position))
-            .or(default),
-            // Of entries whose keys are not known, as from a `.env` file, only a secret's name gives one away.
-            (Value::Map(_), Some(name), _) => match object.entry(name) {
-                None if object.entry("").is_some()
-                    && !is_secret_name(name)
-                    && !name.contains("URL") =>
-                {
+            (Value::List(items), _, Some(position)) => item_at(items, position).or(default),
+            (Value::Map(_), Some(name), _) => {
+                let unnamed = object.entry("");
+                // Of entries whose keys are not known, as from a `.env` file, only a secret's name gives one away.
+                let may_be_secret = is_secret_name(name) || name.contains("URL");
+                if object.entry(name).is_none() && unnamed.is_some() && !may_be_secret {
                     return Value::unknown();
                 }
-                entry => entry
-                    .or(object.entry(""))
+                return object
+                    .entry(name)
+                    .or(unnamed)
                     .or(default)
-                    .or(Some(&Value::Nothing)),
-            },
+                    .cloned()
+                    .unwrap_or_default();
+            }
             _ => None,
         };
-        found
-            .cloned()
-            .unwrap_or_else(|| self.made_from(std::slice::from_ref(object)))
+        found.cloned().unwrap_or_else(|| self.made_from_one(object))
     }
+}
+
+/// A negative position counts from the end.
+fn item_at(items: &[Value], position: isize) -> Option<&Value> {
+    let start = if position < 0 { items.len() } else { 0 };
+    items.get(start.checked_add_signed(position)?)
 }

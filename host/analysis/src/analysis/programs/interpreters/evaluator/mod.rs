@@ -11,6 +11,7 @@ mod listings;
 mod members;
 mod outside;
 mod paths;
+mod requests;
 mod strings;
 mod value;
 mod values;
@@ -29,8 +30,12 @@ use super::program::Program;
 use crate::analysis::programs::readers;
 use crate::analysis::run::Run;
 
-/// Expressions evaluated, with every 16 bytes of text handled counting as one.
+/// The most work that one piece of code may cause. Evaluating an expression is one step.
 const MAX_STEPS: usize = 4_000_000;
+/// Handling this much text counts as one step.
+const BYTES_PER_STEP: usize = 16;
+/// Parsing this much code counts as one step.
+const PARSED_BYTES_PER_STEP: usize = 4;
 /// Expressions and calls within each other.
 const MAX_DEPTH: usize = 200;
 /// Past this many rounds, a loop goes round once for all its items together.
@@ -41,7 +46,7 @@ pub struct Evaluator<'e, 'a, 'm> {
     program: &'e Program<'e>,
     library: &'e Library,
     /// The unknown part that stands for text which comes from nowhere of interest.
-    anything: String,
+    unknown_text: String,
     /// What such text becomes once it is printed.
     unknown_output: Option<String>,
     variables: HashMap<Rc<str>, Value>,
@@ -54,8 +59,10 @@ pub struct Evaluator<'e, 'a, 'm> {
     open_files: Vec<OpenFile>,
     /// The files that the code has read, so that writing one back counts as an edit.
     read_files: HashSet<String>,
+    /// Counts of the calls and forks so far, which tell a fork bomb.
     calls: usize,
     forks: usize,
+    /// How many more rounds loops have gone than one each.
     rounds: usize,
     steps: usize,
     depth: usize,
@@ -64,7 +71,7 @@ pub struct Evaluator<'e, 'a, 'm> {
 impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
     pub fn new(run: &'e mut Run<'a, 'm>, program: &'e Program<'e>, library: &'e Library) -> Self {
         Self {
-            anything: run.unknown("…", ""),
+            unknown_text: run.unknown("…", ""),
             run,
             program,
             library,
@@ -107,19 +114,16 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
     }
 
     fn code(&mut self, code: &str) -> Value {
-        self.spend(code.len() / 4);
-        let Some(lowered) = self
-            .program
-            .language
-            .lower(code)
-            .filter(|_| self.steps <= MAX_STEPS)
-        else {
+        self.spend(code.len() / PARSED_BYTES_PER_STEP);
+        if self.steps > MAX_STEPS {
+            return self.give_up();
+        }
+        let Some(lowered) = self.program.language.lower(code) else {
             return self.give_up();
         };
-        lowered
-            .facts
-            .iter()
-            .for_each(|(name, value)| self.run.note(*name, "", value));
+        for (name, value) in &lowered.facts {
+            self.run.note(*name, "", value);
+        }
         let what = format!(
             "a part of the code for {} that does not parse",
             self.run.program
@@ -174,7 +178,8 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
                 this.member(object, name)
             }
             Expr::Index(object, key) => {
-                let (object, key) = (this.evaluate(object), this.evaluate(key));
+                let object = this.evaluate(object);
+                let key = this.evaluate(key);
                 this.lookup(&object, &key, None)
             }
             Expr::Call(callee, arguments) => this.call_expression(callee, arguments),
@@ -185,11 +190,14 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
                 this.bind(pattern, value.clone());
                 value
             }
-            Expr::If(parts) => this.conditional(parts).0,
+            Expr::If(parts) => {
+                let (value, _condition) = this.conditional(parts);
+                value
+            }
             Expr::For(parts) => this.for_loop(parts),
             Expr::While(parts) => this.while_loop(parts),
             Expr::Function(function) => Value::Function(Rc::clone(function)),
-            Expr::Return(value) => this.leave_with(value),
+            Expr::Return(value) => this.return_value(value),
             Expr::Block(statements) => this.block(statements),
         })
     }

@@ -5,11 +5,8 @@ use guard_base::model::Class;
 use super::super::meaning::OutsideCall;
 use super::Evaluator;
 use super::value::{Arguments, Handle, Value};
-use crate::analysis::programs::network::Request;
-use crate::analysis::unknown::is_known;
 
-const BODY_OPTIONS: [&str; 6] = ["data", "json", "body", "content", "files", "form"];
-const OTHER_OPTIONS: &str = "headers auth method timeout params url host hostname verify";
+use crate::analysis::unknown::is_known;
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn outside_call(
@@ -22,7 +19,10 @@ impl Evaluator<'_, '_, '_> {
             OutsideCall::Spawn | OutsideCall::Capture => self.spawn(call, arguments),
             OutsideCall::Exec => {
                 let mut argv = self.words(arguments.plain());
-                argv.drain(1.min(argv.len())..2.min(argv.len()));
+                // The word after the program is only the name under which it runs.
+                if argv.len() > 1 {
+                    argv.remove(1);
+                }
                 self.flush();
                 self.run.exec(&argv);
                 Value::Nothing
@@ -32,11 +32,11 @@ impl Evaluator<'_, '_, '_> {
                 Value::unknown()
             }
             OutsideCall::Signal => {
-                let (signal, process) = (arguments.at(1), arguments.at(0));
+                // Perl and Ruby take the signal first.
                 let (signal, process) = if self.program.language.has_blocks {
-                    (process, signal)
+                    (arguments.at(0), arguments.at(1))
                 } else {
-                    (signal, process)
+                    (arguments.at(1), arguments.at(0))
                 };
                 if process.known() == Some("-1") && signal.known() != Some("0") {
                     self.run.exec(&["kill", "-9", "-1"]);
@@ -58,18 +58,11 @@ impl Evaluator<'_, '_, '_> {
             }
             OutsideCall::Download => {
                 let reply = self.request("GET", Arguments(&[arguments.at(0)]));
-                let file = self.text(&arguments.get(1, "filename").cloned().unwrap_or_default());
+                let file = self.text(&arguments.get(1, &["filename"]).cloned().unwrap_or_default());
                 self.run.write(&file, reply.own_text());
                 Value::unknown()
             }
-            OutsideCall::Connect(scheme) => {
-                let mut parts = self.words(arguments.plain());
-                parts.sort_by_key(|part| part.parse::<u16>().is_ok());
-                self.send(
-                    Request::default(),
-                    format!("{scheme}://{}", parts.join(":")),
-                )
-            }
+            OutsideCall::Connect(scheme) => self.connect(scheme, arguments),
             OutsideCall::Database(client) => self.connect_database(client, &arguments.at(0)),
             OutsideCall::Wipe => {
                 if !arguments.0.iter().skip(1).any(narrows_or_is_throwaway)
@@ -83,29 +76,7 @@ impl Evaluator<'_, '_, '_> {
                 self.run.named(Class::Send, name);
                 Value::unknown()
             }
-            OutsideCall::Client(program) => {
-                let option = if program == "git" {
-                    "-C"
-                } else {
-                    "--endpoint-url"
-                };
-                let (service, place) = match program {
-                    "git" => (None, arguments.get(0, "path")),
-                    _ => (
-                        arguments.get(0, "service_name"),
-                        arguments.option("endpoint_url"),
-                    ),
-                };
-                let place = place
-                    .into_iter()
-                    .flat_map(|place| [Value::text(option), place.clone()]);
-                let start: Vec<_> = [Value::text(program)]
-                    .into_iter()
-                    .chain(place)
-                    .chain(service.cloned())
-                    .collect();
-                Value::handle(Handle::Client(self.texts(&start)))
-            }
+            OutsideCall::Client(program) => self.client(program, arguments),
             OutsideCall::Query | OutsideCall::Order => {
                 let query = if call == OutsideCall::Query {
                     self.text(&arguments.at(1))
@@ -124,116 +95,58 @@ impl Evaluator<'_, '_, '_> {
             arguments
                 .plain()
                 .filter(|value| !matches!(value.known(), Some("r" | "w")))
-                .chain(arguments.option("args cmd command")),
+                .chain(arguments.option(&["args", "cmd", "command"])),
         );
-        let is_list = matches!(arguments.get(0, "args cmd"), Some(Value::List(_)));
+        let is_list = matches!(arguments.get(0, &["args", "cmd"]), Some(Value::List(_)));
         let input = arguments
-            .option("input stdin stdin_data")
+            .option(&["input", "stdin", "stdin_data"])
             .filter(|input| input.as_str().is_some());
         let input = input.map(|input| self.text(input)).unwrap_or_default();
         let folder = arguments
-            .option("cwd chdir")
+            .option(&["cwd", "chdir"])
             .map(|folder| self.text(folder));
 
         self.flush();
         let dirs = self.run.scope.dirs.clone();
-        folder
-            .into_iter()
-            .for_each(|folder| self.run.change_dir(&folder));
+        if let Some(folder) = folder {
+            self.run.change_dir(&folder);
+        }
         let printed = self.run.piped(&input, |run| match words.as_slice() {
             [text] if !is_list && is_known(text) => run.shell(text),
             [text] if !is_list => run.typed_text(text),
-            _ if arguments.is_on("shell") => run.typed_text(&words.join(" ")),
+            _ if arguments.is_on(&["shell"]) => run.typed_text(&words.join(" ")),
             argv => run.exec(argv),
         });
         self.run.scope.dirs = dirs;
 
-        let inherits = arguments.option("stdio").and_then(Value::known) == Some("inherit");
-        match arguments.option("stdout") {
-            Some(file @ Value::Handle(_)) => _ = self.put(file, &[Value::text(&printed)]),
-            None if inherits
-                || (call == OutsideCall::Spawn && !arguments.is_on("capture_output")) =>
-            {
-                self.output(&printed)
+        let inherits = arguments.option(&["stdio"]).and_then(Value::known) == Some("inherit");
+        let is_captured = call != OutsideCall::Spawn || arguments.is_on(&["capture_output"]);
+        match arguments.option(&["stdout"]) {
+            Some(file @ Value::Handle(_)) => {
+                self.put(file, &[Value::text(&printed)]);
             }
+            None if inherits || !is_captured => self.output(&printed),
             _ => return Value::text(&printed),
         }
         Value::unknown()
     }
 
-    fn request(&mut self, usual_method: &str, arguments: Arguments) -> Value {
-        let mut request = Request::default();
-        let url = arguments
-            .get(0, "url hostname host")
-            .cloned()
-            .unwrap_or_default();
-        let mut address = match &url {
-            Value::Handle(handle) => match &**handle {
-                Handle::Connection { address, .. } if arguments.get(1, "data").is_some() => {
-                    address.clone()
-                }
-                _ => return url,
-            },
-            _ => {
-                self.text(&url)
-                    + arguments
-                        .option("path")
-                        .and_then(Value::as_str)
-                        .unwrap_or_default()
+    /// An object whose methods are the subcommands of `git` or `aws`.
+    fn client(&mut self, program: &str, arguments: Arguments) -> Value {
+        let mut start = vec![program.to_owned()];
+        if program == "git" {
+            if let Some(folder) = arguments.get(0, &["path"]) {
+                start.extend(["-C".to_owned(), self.text(folder)]);
             }
-        };
-        if let Some(parameters) = arguments.option("params") {
-            address = format!("{address}?{}", self.text(parameters));
+        } else {
+            if let Some(url) = arguments.option(&["endpoint_url"]) {
+                start.extend(["--endpoint-url".to_owned(), self.text(url)]);
+            }
+            if let Some(service) = arguments.get(0, &["service_name"]) {
+                start.push(self.text(service));
+            }
         }
-        if let Some(Value::Map(headers)) = arguments.option("headers") {
-            request.headers = headers
-                .iter()
-                .map(|(name, value)| format!("{name}: {}", self.text(value)))
-                .collect();
-        }
-        request.login = self.words(arguments.option("auth")).join(":");
-
-        let is_options = |value: &Value| {
-            let is_among = |name| value.entry(name).is_some();
-            matches!(value, Value::Function(_))
-                || BODY_OPTIONS
-                    .into_iter()
-                    .chain(OTHER_OPTIONS.split(' '))
-                    .any(is_among)
-        };
-        let positional = arguments.0.get(1).filter(|value| {
-            !is_options(value) && (usual_method != "GET" || !value.is_collection())
-        });
-        for body in positional.into_iter().chain(
-            BODY_OPTIONS
-                .iter()
-                .filter_map(|name| arguments.option(name)),
-        ) {
-            request.add(&self.text(body));
-        }
-        let asked = arguments.option("method").and_then(Value::known);
-        request.choose_method(asked.or(Some(usual_method).filter(|method| *method != "GET")));
-        self.send(request, address)
-    }
-
-    fn send(&mut self, request: Request, address: String) -> Value {
-        let reply = request.send(self.run, &address, "https");
-        Value::handle(Handle::Connection {
-            method: request.method,
-            address,
-            reply,
-        })
-    }
-
-    pub(super) fn send_more(&mut self, method: &str, address: &str, body: String) -> Value {
-        self.send(
-            Request {
-                method: method.to_owned(),
-                body,
-                ..Request::default()
-            },
-            address.to_owned(),
-        )
+        Value::handle(Handle::Client(start))
     }
 
     /// `ec2.terminate_instances()` is `aws ec2 terminate-instances`.
@@ -245,17 +158,20 @@ impl Evaluator<'_, '_, '_> {
     ) -> Value {
         let mut argv = start.to_vec();
         let given = self.words(arguments.plain());
-        match (
-            argv.last_mut().filter(|service| *service == "s3"),
-            given.first(),
-        ) {
-            (Some(_), Some(file)) if method == "upload_file" => {
-                argv.extend(["cp", file, "s3://…"].map(str::to_owned))
+        let is_s3 = start.last().is_some_and(|service| service == "s3");
+        if is_s3
+            && method == "upload_file"
+            && let Some(file) = given.first()
+        {
+            argv.extend(["cp", file, "s3://…"].map(str::to_owned));
+        } else {
+            if is_s3 {
+                argv[start.len() - 1] = "s3api".to_owned();
             }
-            (s3, _) => {
-                s3.into_iter().for_each(|service| service.push_str("api"));
-                argv.extend([method.replace('_', "-")].into_iter().chain(given));
-                argv.extend(arguments.is_on("DryRun").then(|| "--dry-run".to_owned()));
+            argv.push(method.replace('_', "-"));
+            argv.extend(given);
+            if arguments.is_on(&["DryRun"]) {
+                argv.push("--dry-run".to_owned());
             }
         }
         Value::Opaque(self.run.piped("", |run| run.exec(&argv)).into())

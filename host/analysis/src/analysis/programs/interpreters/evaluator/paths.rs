@@ -3,8 +3,9 @@
 use guard_base::model::Test;
 
 use super::super::meaning::{Listed, PathCall};
-use super::Evaluator;
+use super::listings::{DESCENDANTS, ENTRIES};
 use super::value::{Arguments, Value};
+use super::{BYTES_PER_STEP, Evaluator};
 use crate::analysis::unknown::is_known;
 
 /// How many of a path's parents can be picked by number.
@@ -13,7 +14,7 @@ const ANCESTORS: usize = 6;
 impl Evaluator<'_, '_, '_> {
     pub(super) fn path_call(&mut self, call: PathCall, arguments: Arguments) -> Value {
         let given = arguments
-            .get(0, "path top pathname dir")
+            .get(0, &["path", "top", "pathname", "dir"])
             .cloned()
             .unwrap_or_else(|| Value::text("."));
         let is_object = matches!(given, Value::Path(_))
@@ -21,13 +22,7 @@ impl Evaluator<'_, '_, '_> {
                 call,
                 PathCall::Object | PathCall::HomeObject | PathCall::CwdObject
             );
-        let wrap = |text: String| {
-            if is_object {
-                Value::Path(text.into())
-            } else {
-                Value::Text(text.into())
-            }
-        };
+        let wrap = |text| Value::path(text, is_object);
         let parts: Vec<_> = arguments.plain().cloned().collect();
         match (call, self.listing_in(&given)) {
             (PathCall::Suffix, listing) => {
@@ -79,12 +74,8 @@ impl Evaluator<'_, '_, '_> {
             PathCall::ExpandVariables => self.expand_variables(&path),
             PathCall::Itself | PathCall::Suffix => path,
             PathCall::Name => {
-                return Value::text(
-                    path.trim_end_matches('/')
-                        .rsplit('/')
-                        .next()
-                        .unwrap_or_default(),
-                );
+                let name = path.trim_end_matches('/').rsplit('/').next();
+                return Value::text(name.unwrap_or_default());
             }
             PathCall::Parent => self.parent(&path),
             PathCall::Ancestors => {
@@ -103,27 +94,21 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn list_folder(&mut self, how: Listed, path: &str, pattern: &str, as_objects: bool) -> Value {
-        let wrap = |text: String| {
-            if as_objects {
-                Value::Path(text.into())
-            } else {
-                Value::Text(text.into())
-            }
-        };
+        let wrap = |text| Value::path(text, as_objects);
         let any = || Test::Always(true);
         let item = match how {
             Listed::Glob if as_objects => wrap(self.glob(&format!("{path}/{pattern}"))),
             Listed::Glob => wrap(self.glob(path)),
-            Listed::ShellGlob => wrap({
+            Listed::ShellGlob => {
                 let pattern = self.expand_user(path);
-                self.glob(&pattern)
-            }),
+                wrap(self.glob(&pattern))
+            }
             Listed::GlobBelow => wrap(self.glob(&format!("{path}/**/{pattern}"))),
-            Listed::Entries => wrap(self.listing(path, (1, 1), any())),
-            Listed::Descendants => wrap(self.listing(path, (1, usize::MAX), any())),
+            Listed::Entries => wrap(self.listing(path, ENTRIES, any())),
+            Listed::Descendants => wrap(self.listing(path, DESCENDANTS, any())),
             Listed::Walk => {
                 let mut below =
-                    |kinds: &str| self.listing(path, (1, usize::MAX), Test::Kind(kinds.to_owned()));
+                    |kinds: &str| self.listing(path, DESCENDANTS, Test::Kind(kinds.to_owned()));
                 let names = |listing: String| Value::List([Value::Text(listing.into())].into());
                 Value::List([wrap(below("d")), names(below("d")), names(below("fl"))].into())
             }
@@ -136,11 +121,11 @@ impl Evaluator<'_, '_, '_> {
         let mut path = String::new();
         for part in parts {
             // A listing keeps its identity, so that a later condition on it still applies.
-            let part = part
-                .as_str()
-                .map(str::to_owned)
-                .unwrap_or_else(|| self.text(part));
-            self.spend(part.len() / 16);
+            let part = match part.as_str() {
+                Some(text) => text.to_owned(),
+                None => self.text(part),
+            };
+            self.spend(part.len() / BYTES_PER_STEP);
             if path.is_empty() || (starts_over && part.starts_with('/')) {
                 path = part;
             } else if !part.is_empty() {
@@ -161,7 +146,7 @@ impl Evaluator<'_, '_, '_> {
             Some(("", _)) => "/".to_owned(),
             Some((folder, _)) => folder.to_owned(),
             None if is_known(path) => ".".to_owned(),
-            None => self.anything.clone(),
+            None => self.unknown_text.clone(),
         }
     }
 
@@ -179,11 +164,9 @@ impl Evaluator<'_, '_, '_> {
         let mut pieces = text.split('$');
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces.map(|piece| piece.trim_start_matches('{')) {
-            let (name, rest) = piece.split_at(
-                piece
-                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .unwrap_or(piece.len()),
-            );
+            let name_end =
+                piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+            let (name, rest) = piece.split_at(name_end.unwrap_or(piece.len()));
             expanded += &(self.run.var_or_unknown(name) + rest.trim_start_matches('}'));
         }
         expanded

@@ -4,8 +4,8 @@ use base64::Engine;
 
 use super::super::expr::Expr;
 use super::super::meaning::StringCall;
-use super::Evaluator;
 use super::value::{Arguments, Value};
+use super::{BYTES_PER_STEP, Evaluator};
 use crate::analysis::unknown;
 
 /// Longer text is not added to or searched, so that building a document takes linear time.
@@ -35,9 +35,7 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn string_call(&mut self, call: StringCall, arguments: Arguments) -> Value {
         let (first, second) = (arguments.at(0), arguments.at(1));
-        let text = first
-            .as_str()
-            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
+        let text = short_text(&first);
         let result = match call {
             StringCall::Trim => text.map(|text| match second.known() {
                 Some(ends) => Value::text(text.trim_end_matches(|letter| ends.contains(letter))),
@@ -80,17 +78,15 @@ impl Evaluator<'_, '_, '_> {
         let text = text.filter(|text| {
             unknown::is_known(text) && text.contains(old) && new.len() < MAX_FOLLOWED_BYTES
         })?;
-        self.spend(text.matches(old).count() * new.len() / 16);
+        self.spend(text.matches(old).count() * new.len() / BYTES_PER_STEP);
         Some(Value::text(&text.replace(old, new)))
     }
 
     fn split(&mut self, value: &Value, separator: Option<&str>) -> Option<Value> {
-        let text = value
-            .as_str()
-            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES);
+        let text = short_text(value);
         let parts: Vec<_> = match (text, separator) {
             (_, Some("=")) if value.known().is_none() => {
-                let rest = self.made_from(std::slice::from_ref(value));
+                let rest = self.made_from_one(value);
                 return Some(Value::List([Value::unknown(), rest.clone(), rest].into()));
             }
             // An unknown part may hold any number of separators, so only a listing's lines can be told.
@@ -116,39 +112,37 @@ impl Evaluator<'_, '_, '_> {
             [] => return None,
         };
         let words = self.words(items);
-        self.spend(words.len() * separator.len() / 16);
-        (separator.len() <= MAX_FOLLOWED_BYTES).then(|| Value::text(&words.join(separator)))
+        self.spend(words.len() * separator.len() / BYTES_PER_STEP);
+        if separator.len() > MAX_FOLLOWED_BYTES {
+            return None;
+        }
+        Some(Value::text(&words.join(separator)))
     }
 
     /// Fills in `%s` and its like, or `{}`, `{0}` and `{name}`.
     pub(super) fn format(&mut self, template: &Value, values: &[Value]) -> Value {
-        let Some(mut rest) = template
-            .as_str()
-            .filter(|text| text.len() <= MAX_FOLLOWED_BYTES)
-        else {
+        let Some(mut rest) = short_text(template) else {
             return self.made_from(values);
         };
-        let (mut text, mut unused) = (String::new(), values.iter());
+        let mut text = String::new();
+        let mut unused = values.iter();
         let (opener, is_closer): (char, fn(char) -> bool) = if rest.contains('{') {
             ('{', |letter| letter == '}')
         } else {
             ('%', |letter| letter.is_ascii_alphabetic())
         };
-        while let Some((before, (field, after))) = rest
-            .split_once(opener)
-            .and_then(|(before, field)| Some((before, field.split_once(is_closer)?)))
+        while let Some((before, opened)) = rest.split_once(opener)
+            && let Some((field, after)) = opened.split_once(is_closer)
         {
-            let name = field
-                .split([':', '!'])
-                .next()
-                .filter(|name| opener == '{' && !name.is_empty());
-            let value = match name {
-                Some(name) => name
-                    .parse()
-                    .ok()
-                    .and_then(|position: usize| values.get(position))
-                    .or(Arguments(values).option(name)),
-                None => unused.next(),
+            let name = field.split([':', '!']).next().unwrap_or(field);
+            let value = if opener == '%' || name.is_empty() {
+                unused.next()
+            } else if let Ok(position) = name.parse::<usize>()
+                && position < values.len()
+            {
+                values.get(position)
+            } else {
+                Arguments(values).option(&[name])
             };
             text += before;
             text += &self.text(value.unwrap_or(&Value::Nothing));
@@ -156,6 +150,13 @@ impl Evaluator<'_, '_, '_> {
         }
         Value::text(&(text + rest))
     }
+}
+
+/// The value's text, if it is short enough to be followed.
+fn short_text(value: &Value) -> Option<&str> {
+    value
+        .as_str()
+        .filter(|text| text.len() <= MAX_FOLLOWED_BYTES)
 }
 
 fn slice(value: &Value, start: Option<isize>, end: Option<isize>) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! What an expression may be worth.
+//! The values that expressions may have.
 
 use std::rc::Rc;
 
@@ -59,6 +59,15 @@ impl Value {
         Self::Text(text.into())
     }
 
+    /// A path, as an object or as a string.
+    pub fn path(text: String, is_object: bool) -> Self {
+        if is_object {
+            Self::Path(text.into())
+        } else {
+            Self::Text(text.into())
+        }
+    }
+
     pub fn handle(handle: Handle) -> Self {
         Self::Handle(Rc::new(handle))
     }
@@ -79,14 +88,11 @@ impl Value {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Self> {
-        match self {
-            Self::Map(entries) => entries
-                .iter()
-                .rev()
-                .find(|entry| *entry.0 == *key)
-                .map(|(_, value)| value),
-            _ => None,
-        }
+        let Self::Map(entries) = self else {
+            return None;
+        };
+        let (_, value) = entries.iter().rfind(|(name, _)| **name == *key)?;
+        Some(value)
     }
 
     pub fn is_true(&self) -> bool {
@@ -101,8 +107,16 @@ impl Value {
     pub fn visit(&self, function: &mut impl FnMut(&Self)) {
         function(self);
         match self {
-            Self::List(items) => items.iter().for_each(|item| item.visit(function)),
-            Self::Map(entries) => entries.iter().for_each(|(_, value)| value.visit(function)),
+            Self::List(items) => {
+                for item in items.iter() {
+                    item.visit(function);
+                }
+            }
+            Self::Map(entries) => {
+                for (_, value) in entries.iter() {
+                    value.visit(function);
+                }
+            }
             _ => {}
         }
     }
@@ -137,19 +151,19 @@ impl<'a> Arguments<'a> {
             .filter(|value| !matches!(value, Value::Map(_) | Value::Function(_)))
     }
 
-    /// The option with any of these names, which stand apart by spaces.
-    pub fn option(self, names: &str) -> Option<&'a Value> {
+    /// The option with any of these names.
+    pub fn option(self, names: &[&str]) -> Option<&'a Value> {
         names
-            .split(' ')
+            .iter()
             .find_map(|name| self.0.iter().find_map(|value| value.entry(name)))
     }
 
-    pub fn is_on(self, names: &str) -> bool {
+    pub fn is_on(self, names: &[&str]) -> bool {
         self.option(names).is_some_and(Value::is_true)
     }
 
     /// An argument that is given by its position or by one of these keywords.
-    pub fn get(self, position: usize, keywords: &str) -> Option<&'a Value> {
+    pub fn get(self, position: usize, keywords: &[&str]) -> Option<&'a Value> {
         self.plain().nth(position).or_else(|| self.option(keywords))
     }
 

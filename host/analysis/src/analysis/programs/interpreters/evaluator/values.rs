@@ -4,42 +4,47 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::super::expr::Expr;
-use super::Evaluator;
 use super::value::Value;
+use super::{BYTES_PER_STEP, Evaluator};
 use crate::analysis::unknown;
 
 /// A collection that holds more than this, at any depth, is opaque.
 const MAX_ITEMS: usize = 300;
 /// More unknown parts than this are folded into one.
 const MAX_SOURCES: usize = 16;
+/// A loop over longer text does not go through its lines one by one.
+const MAX_LOOPED_BYTES: usize = 16 * MAX_ITEMS;
+/// Counting this many items is one step of work.
+const ITEMS_PER_STEP: usize = 8;
 
 impl Evaluator<'_, '_, '_> {
     /// Something that is computed from the values in a way that is not followed.
     pub(super) fn made_from(&mut self, values: &[Value]) -> Value {
-        let (mut sources, mut work, mut has_environment) = (BTreeSet::new(), 0, false);
+        let mut sources = BTreeSet::new();
+        let mut work = 0;
+        let mut has_environment = false;
         for value in values {
             value.visit(&mut |value| {
-                work += 1 + value.own_text().len() / 16;
+                work += 1 + value.own_text().len() / BYTES_PER_STEP;
                 has_environment |= matches!(value, Value::Environment);
                 sources.extend(unknown::parts(value.own_text()));
             });
         }
         self.spend(work);
         if has_environment {
-            sources.extend(unknown::parts(
-                &self.run.piped("", |run| run.exec(&["printenv"])),
-            ));
+            let environment = self.run.piped("", |run| run.exec(&["printenv"]));
+            sources.extend(unknown::parts(&environment));
         }
-        sources.retain(|&part| !self.anything.contains(part));
-        let text: String = sources.iter().collect();
-        Value::Opaque(
-            if sources.len() > MAX_SOURCES {
-                self.run.unknown("…", &text)
-            } else {
-                text
-            }
-            .into(),
-        )
+        sources.retain(|&part| !self.unknown_text.contains(part));
+        let mut text: String = sources.iter().collect();
+        if sources.len() > MAX_SOURCES {
+            text = self.run.unknown("…", &text);
+        }
+        Value::Opaque(text.into())
+    }
+
+    pub(super) fn made_from_one(&mut self, value: &Value) -> Value {
+        self.made_from(std::slice::from_ref(value))
     }
 
     /// The value as the code would print it. Collections become JSON.
@@ -47,14 +52,8 @@ impl Evaluator<'_, '_, '_> {
         let text = match value {
             Value::Text(text) | Value::Path(text) => self.narrowed_text(text),
             Value::List(items) => {
-                format!(
-                    "[{}]",
-                    items
-                        .iter()
-                        .map(|item| self.json(item))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let items: Vec<_> = items.iter().map(|item| self.json(item)).collect();
+                format!("[{}]", items.join(", "))
             }
             Value::Map(entries) => {
                 let entries = entries
@@ -62,16 +61,11 @@ impl Evaluator<'_, '_, '_> {
                     .map(|(key, value)| format!("\"{key}\": {}", self.json(value)));
                 format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
             }
-            other => {
-                self.made_from(std::slice::from_ref(other))
-                    .own_text()
-                    .to_owned()
-                    + &self.anything
-            }
+            other => self.made_from_one(other).own_text().to_owned() + &self.unknown_text,
         };
-        self.spend(text.len() / 16);
+        self.spend(text.len() / BYTES_PER_STEP);
         if self.steps > super::MAX_STEPS {
-            self.anything.clone()
+            self.unknown_text.clone()
         } else {
             text
         }
@@ -108,7 +102,7 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn bounded(&mut self, value: Value) -> Value {
         let mut count = 0;
         value.visit(&mut |_| count += 1);
-        self.spend(count / 8);
+        self.spend(count / ITEMS_PER_STEP);
         if count > MAX_ITEMS {
             self.made_from(&[value])
         } else {
@@ -153,11 +147,11 @@ impl Evaluator<'_, '_, '_> {
         match value {
             Value::List(items) => items.to_vec(),
             Value::Map(entries) => entries.iter().map(|(key, _)| self.key(key)).collect(),
-            Value::Text(text) if text.len() < 16 * MAX_ITEMS => {
+            Value::Text(text) if text.len() < MAX_LOOPED_BYTES => {
                 text.lines().map(Value::text).collect()
             }
             Value::Environment => vec![Value::unknown()],
-            other => vec![self.made_from(std::slice::from_ref(other))],
+            other => vec![self.made_from_one(other)],
         }
     }
 

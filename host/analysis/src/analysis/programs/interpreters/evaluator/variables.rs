@@ -39,23 +39,22 @@ impl Evaluator<'_, '_, '_> {
             Constant::Literal(text) => Value::text(text),
             Constant::Environment => Value::Environment,
             Constant::Script => self.program.file.map_or_else(Value::unknown, Value::text),
-            Constant::ScriptFolder => Value::text(
-                self.program
-                    .file
-                    .and_then(|file| file.rsplit_once('/'))
-                    .map_or(".", |(folder, _)| folder),
-            ),
-            Constant::Arguments(for_text, for_file) => {
-                let leading = vec![
-                    Value::unknown();
-                    if self.program.file.is_some() {
-                        for_file
-                    } else {
-                        for_text
-                    }
-                ];
-                let given = self.program.arguments.iter().map(|word| Value::text(word));
-                self.list(leading.into_iter().chain(given).collect())
+            Constant::ScriptFolder => {
+                let file = self.program.file.unwrap_or_default();
+                Value::text(file.rsplit_once('/').map_or(".", |(folder, _)| folder))
+            }
+            Constant::Arguments {
+                before_for_text,
+                before_for_file,
+            } => {
+                let leading = if self.program.file.is_some() {
+                    before_for_file
+                } else {
+                    before_for_text
+                };
+                let mut words = vec![Value::unknown(); leading];
+                words.extend(self.program.arguments.iter().map(|word| Value::text(word)));
+                self.list(words)
             }
             Constant::Input => Value::Text(self.run.input()),
             Constant::ArgumentFiles => self.argument_files(),
@@ -90,7 +89,7 @@ impl Evaluator<'_, '_, '_> {
     }
 
     /// Evaluates code that may not run. Afterwards each variable that it sets may have either value.
-    pub(super) fn perhaps(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn maybe_run(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
         let outer = mem::take(&mut self.overwritten);
         let result = evaluate(self);
         for (name, old) in mem::replace(&mut self.overwritten, outer) {
@@ -123,7 +122,7 @@ impl Evaluator<'_, '_, '_> {
                         }
                         (Value::List(items), _) => items.get(position).cloned().unwrap_or_default(),
                         (Value::Text(_), _) if patterns.len() == 1 => value.clone(),
-                        (other, _) => self.made_from(std::slice::from_ref(other)),
+                        (other, _) => self.made_from_one(other),
                     };
                     self.bind(pattern, item);
                 }
@@ -155,7 +154,7 @@ impl Evaluator<'_, '_, '_> {
             Value::Map(entries) => {
                 let others = entries
                     .iter()
-                    .filter(|entry| key.is_empty() || *entry.0 != *key)
+                    .filter(|(name, _)| key.is_empty() || **name != *key)
                     .cloned();
                 self.bounded(Value::Map(others.chain([(key.into(), value)]).collect()))
             }

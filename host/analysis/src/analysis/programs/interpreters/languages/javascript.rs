@@ -53,7 +53,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "if_statement" | "ternary_expression" => code.conditional(node),
         "for_in_statement" => code
             .field(node, "right")
-            .for_each(code.field(node, "left"), code.field(node, "body")),
+            .for_loop(code.field(node, "left"), code.field(node, "body")),
         "arrow_function" if node.child_by_field_name("parameter").is_some() => Expr::function(
             vec![code.field(node, "parameter")],
             code.field(node, "body"),
@@ -79,7 +79,8 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
 
 /// In TypeScript's `const name: Type = value`, the parser skips the name and declares the type.
 fn declaration(code: &mut Lowering, node: Node) -> Expr {
-    let (mut skipped, mut assignments) = (None, Vec::new());
+    let mut skipped = None;
+    let mut assignments = Vec::new();
     for child in children(node) {
         if child.is_error() {
             skipped = child
@@ -119,11 +120,9 @@ fn import(code: &mut Lowering, node: Node) -> Expr {
 
 fn named_import(code: &Lowering, node: Node) -> (Rc<str>, Expr) {
     let name = code.field_text(node, "name");
-    (
-        name.into(),
-        Expr::name(
-            node.child_by_field_name("alias")
-                .map_or(name, |alias| code.text(alias)),
-        ),
-    )
+    let variable = match code.field_text(node, "alias") {
+        "" => name,
+        alias => alias,
+    };
+    (name.into(), Expr::name(variable))
 }

@@ -27,8 +27,20 @@ pub const LIBRARY: Table = &[
     ("__dirname", Constant(ScriptFolder)),
     ("process. execPath", Constant(Literal("node"))),
     ("process. env Deno. env Bun. env", Constant(Environment)),
-    ("process. argv Bun. argv", Constant(Arguments(1, 2))),
-    ("Deno. args", Constant(Arguments(0, 0))),
+    (
+        "process. argv Bun. argv",
+        Constant(Arguments {
+            before_for_text: 1,
+            before_for_file: 2,
+        }),
+    ),
+    (
+        "Deno. args",
+        Constant(Arguments {
+            before_for_text: 0,
+            before_for_file: 0,
+        }),
+    ),
     ("process. stdin", Constant(Input)),
     ("process. stdout stderr", Constant(Output)),
     ("os. homedir", Path(PathCall::Home)),

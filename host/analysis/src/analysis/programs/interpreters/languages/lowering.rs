@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use guard_base::model::Fact;
 use tree_sitter::Node;
 
 use super::super::expr::Expr;
@@ -63,8 +64,8 @@ impl<'a> Lowering<'a> {
         expr
     }
 
-    pub fn note(&mut self, name: &'static str, value: &str) {
-        self.facts.insert((name, value.to_owned()));
+    pub fn note(&mut self, fact: Fact, value: &str) {
+        self.facts.insert((fact.into(), value.to_owned()));
     }
 
     pub fn text(&self, node: Node) -> &'a str {
@@ -117,7 +118,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn conditional(&mut self, node: Node) -> Expr {
-        self.field(node, "condition").choose(
+        self.field(node, "condition").if_else(
             self.field(node, "consequence"),
             self.field(node, "alternative"),
         )
@@ -148,14 +149,17 @@ impl<'a> Lowering<'a> {
 
     /// A call's arguments, with those of the keyword kind gathered into one map.
     pub fn arguments(&mut self, list: Node, keyword_kind: &str) -> Vec<Expr> {
-        let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut keywords = Vec::new();
         for child in children(list) {
             match self.expr(child) {
                 Expr::Map(entries) if child.kind() == keyword_kind => keywords.extend(entries),
                 argument => arguments.push(argument),
             }
         }
-        arguments.extend((!keywords.is_empty()).then_some(Expr::Map(keywords)));
+        if !keywords.is_empty() {
+            arguments.push(Expr::Map(keywords));
+        }
         arguments
     }
 
@@ -169,7 +173,8 @@ impl<'a> Lowering<'a> {
         let source = self.source;
         let literal =
             |range: Range<usize>| Expr::text(&decode(source.get(range).unwrap_or_default()));
-        let (mut parts, mut start) = (Vec::new(), range.start);
+        let mut parts = Vec::new();
+        let mut start = range.start;
         for &node in code {
             parts.extend([literal(start..node.start_byte()), self.expr(node)]);
             start = node.end_byte();
@@ -235,30 +240,32 @@ pub fn fields<'tree>(node: Node<'tree>, field: &str) -> Vec<Node<'tree>> {
 
 /// Reads the escapes of a double-quoted string.
 pub fn unescape(text: &str) -> String {
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some((before, escape)) = rest.split_once('\\') {
+        let (character, length) = read_escape(escape).unwrap_or(('\\', 0));
         plain.push_str(before);
-        let code = |digits: Range<usize>, radix| {
-            Some((
-                char::from_u32(u32::from_str_radix(escape.get(digits.clone())?, radix).ok()?)?,
-                digits.end,
-            ))
-        };
-        let (character, length) = match escape.chars().next() {
-            Some('n') => Some(('\n', 1)),
-            Some('t') => Some(('\t', 1)),
-            Some('\n') => Some((' ', 1)),
-            Some('x') => code(1..3, 16),
-            Some('u') => code(1..5, 16),
-            Some('0'..='3') => code(0..3, 8),
-            Some(quoted @ ('\\' | '\'' | '"' | '`' | '$' | '@' | '#' | '/')) => Some((quoted, 1)),
-            _ => None,
-        }
-        .unwrap_or(('\\', 0));
         plain.push(character);
         rest = &escape[length..];
     }
     plain + rest
+}
+
+/// The character that the text after a backslash stands for, and how many bytes spell it.
+fn read_escape(escape: &str) -> Option<(char, usize)> {
+    let (digits, radix) = match escape.chars().next()? {
+        'n' => return Some(('\n', 1)),
+        't' => return Some(('\t', 1)),
+        '\n' => return Some((' ', 1)),
+        quoted @ ('\\' | '\'' | '"' | '`' | '$' | '@' | '#' | '/') => return Some((quoted, 1)),
+        'x' => (1..3, 16),
+        'u' => (1..5, 16),
+        '0'..='3' => (0..3, 8),
+        _ => return None,
+    };
+    let length = digits.end;
+    let code = u32::from_str_radix(escape.get(digits)?, radix).ok()?;
+    Some((char::from_u32(code)?, length))
 }
 
 /// Reads the escapes of a single-quoted string in Ruby or Perl.

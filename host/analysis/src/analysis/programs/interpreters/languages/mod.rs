@@ -93,29 +93,25 @@ pub static PHP: Language = Language {
 impl Language {
     /// A quick look that spares the parse: without one of a few words, code can only compute and print.
     pub fn may_act(&self, source: &str, library: &Library) -> bool {
-        let names_gateway = || {
-            let is_separator =
-                |letter: char| !letter.is_ascii_alphanumeric() && !"_$".contains(letter);
-            let gateways: HashSet<_> = library
-                .gateways()
-                .filter_map(|name| name.split(is_separator).next())
-                .collect();
-            source
-                .split(is_separator)
-                .any(|word| !word.is_empty() && gateways.contains(word))
-        };
-        source.len() <= ALWAYS_FOLLOWED_BYTES
+        if source.len() <= ALWAYS_FOLLOWED_BYTES
             || self.acting_syntax.iter().any(|text| source.contains(text))
-            || names_gateway()
+        {
+            return true;
+        }
+        let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && !"_$".contains(letter);
+        let acting: HashSet<_> = library
+            .acting_names()
+            .filter_map(|name| name.split(is_separator).next())
+            .collect();
+        source
+            .split(is_separator)
+            .any(|word| !word.is_empty() && acting.contains(word))
     }
 
     /// Code with syntax errors is lowered as far as it makes sense.
     pub fn lower(&self, source: &str) -> Option<Lowered> {
-        Some(Lowering::of(
-            source,
-            self.parse(source)?.root_node(),
-            self.lower,
-        ))
+        let tree = self.parse(source)?;
+        Some(Lowering::of(source, tree.root_node(), self.lower))
     }
 
     fn parse(&self, source: &str) -> Option<tree_sitter::Tree> {
@@ -125,11 +121,13 @@ impl Language {
         let mut parser = Parser::new();
         parser.set_language(&(self.grammar)()).ok()?;
         // The parser reports every hundred steps, and real code takes a few steps a byte.
-        let mut reports = 0..100 + source.len() / 4;
+        let mut reports_left = 100 + source.len() / 4;
         let mut progress = |_: &ParseState| {
-            reports
-                .next()
-                .map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+            if reports_left == 0 {
+                return ControlFlow::Break(());
+            }
+            reports_left -= 1;
+            ControlFlow::Continue(())
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser.parse_with_options(

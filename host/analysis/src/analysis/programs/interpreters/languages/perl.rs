@@ -73,7 +73,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         | "equality_expression"
         | "relational_expression" => code.binary(node),
         "unary_expression" | "logical_not_expression" => code.field(node, "operand").negated(),
-        "conditional_expression" => code.field(node, "condition").choose(
+        "conditional_expression" => code.field(node, "condition").if_else(
             code.field(node, "consequent"),
             code.field(node, "alternative"),
         ),
@@ -81,35 +81,33 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             let is_unless = node
                 .child(1)
                 .is_some_and(|keyword| keyword.kind() == "unless");
-            let condition = code.field(node, "condition");
+            let mut condition = code.field(node, "condition");
             if is_unless {
-                condition.negated()
-            } else {
-                condition
+                condition = condition.negated();
             }
-            .choose(code.first(node), Expr::Unknown)
+            condition.if_else(code.first(node), Expr::Unknown)
         }
         "conditional_statement" if code.text(node).starts_with("if") => {
             let others = children(node)
                 .into_iter()
                 .find(|child| matches!(child.kind(), "elsif" | "else"));
             code.field(node, "condition")
-                .choose(code.field(node, "block"), code.optional(others))
+                .if_else(code.field(node, "block"), code.optional(others))
         }
-        "loop_statement" => loop_condition(code, node).repeat(code.field(node, "block")),
-        "postfix_loop_expression" => loop_condition(code, node).repeat(code.first(node)),
+        "loop_statement" => loop_condition(code, node).while_loop(code.field(node, "block")),
+        "postfix_loop_expression" => loop_condition(code, node).while_loop(code.first(node)),
         "for_statement" => {
             let pattern = node
                 .child_by_field_name("variable")
                 .map_or_else(topic, |name| code.expr(name));
-            list(code, node).for_each(pattern, code.field(node, "block"))
+            list(code, node).for_loop(pattern, code.field(node, "block"))
         }
-        "postfix_for_expression" => list(code, node).for_each(topic(), code.first(node)),
-        "map_grep_expression" if code.text(node).starts_with("grep") => list(code, node).for_each(
+        "postfix_for_expression" => list(code, node).for_loop(topic(), code.first(node)),
+        "map_grep_expression" if code.text(node).starts_with("grep") => list(code, node).for_loop(
             topic(),
-            code.field(node, "callback").choose(topic(), Expr::Unknown),
+            code.field(node, "callback").if_else(topic(), Expr::Unknown),
         ),
-        "map_grep_expression" => list(code, node).for_each(topic(), code.field(node, "callback")),
+        "map_grep_expression" => list(code, node).for_loop(topic(), code.field(node, "callback")),
         "subroutine_declaration_statement" => {
             code.field(node, "name")
                 .assign(subroutine(code, node, Expr::name("@_").spread()))
@@ -122,6 +120,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     }
 }
 
+/// Perl's default variable.
 fn topic() -> Expr {
     Expr::name("$_")
 }
@@ -163,7 +162,8 @@ fn items(list: Expr) -> Vec<Expr> {
 }
 
 fn hash(items: Vec<Expr>) -> Expr {
-    let (mut items, mut entries) = (items.into_iter(), Vec::new());
+    let mut items = items.into_iter();
+    let mut entries = Vec::new();
     while let Some(key) = items.next() {
         entries.push(match key {
             Expr::Text(key) => (key, items.next().unwrap_or_default()),
@@ -206,7 +206,8 @@ fn function_call(code: &mut Lowering, node: Node) -> Expr {
     }
     match name {
         "open" | "opendir" if !arguments.is_empty() => {
-            arguments.remove(0).assign(call(name, arguments))
+            let handle = arguments.remove(0);
+            handle.assign(call(name, arguments))
         }
         "push" | "shift" if matches!(arguments.first(), Some(Expr::Spread(_))) => {
             match arguments.remove(0) {
@@ -241,6 +242,9 @@ fn subroutine(code: &mut Lowering, node: Node, parameter: Expr) -> Expr {
     let signature = children(node)
         .into_iter()
         .find(|child| child.kind() == "signature");
-    let parameters = signature.map_or_else(|| vec![parameter], |signature| code.all(signature));
+    let parameters = match signature {
+        Some(signature) => code.all(signature),
+        None => vec![parameter],
+    };
     Expr::function(parameters, code.field(node, "body"))
 }

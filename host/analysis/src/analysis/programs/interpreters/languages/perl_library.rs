@@ -13,7 +13,13 @@ pub const LIBRARY: Table = &[
         Constant(Alias("agent")),
     ),
     ("%ENV", Constant(Environment)),
-    ("@ARGV @_", Constant(Arguments(0, 0))),
+    (
+        "@ARGV @_",
+        Constant(Arguments {
+            before_for_text: 0,
+            before_for_file: 0,
+        }),
+    ),
     ("STDIN", Constant(Input)),
     ("ARGV", Constant(ArgumentFiles)),
     ("STDOUT STDERR", Constant(Output)),
@@ -93,7 +99,13 @@ pub const LIBRARY: Table = &[
 
 pub const PHP: Table = &[
     ("@_ENV @_SERVER", Constant(Environment)),
-    ("@argv", Constant(Arguments(1, 1))),
+    (
+        "@argv",
+        Constant(Arguments {
+            before_for_text: 1,
+            before_for_file: 1,
+        }),
+    ),
     ("getcwd", Path(PathCall::Cwd)),
     ("chdir", Path(PathCall::ChangeFolder)),
     ("sys_get_temp_dir", Path(PathCall::TempFolder)),

@@ -1,5 +1,6 @@
 //! Lowers Python, and notes which modules it imports and which builtins it calls.
 
+use guard_base::model::Fact;
 use tree_sitter::Node;
 
 use super::super::expr::{Expr, own_member};
@@ -14,6 +15,9 @@ const NOTED_BUILTINS: [&str; 6] = [
     "open",
     "breakpoint",
 ];
+
+/// How many of the packages above an imported module are noted, counting the module itself.
+const MOST_IMPORT_LEVELS: usize = 4;
 
 pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
@@ -67,16 +71,18 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
                 Expr::Block(others)
             };
             code.field(node, "condition")
-                .choose(code.field(node, "consequence"), alternative)
+                .if_else(code.field(node, "consequence"), alternative)
         }
         "conditional_expression" => match <[Expr; 3]>::try_from(code.all(node)) {
-            Ok([consequence, condition, alternative]) => condition.choose(consequence, alternative),
+            Ok([consequence, condition, alternative]) => {
+                condition.if_else(consequence, alternative)
+            }
             Err(parts) => Expr::Block(parts),
         },
         "for_statement" => {
             let rounds = code
                 .field(node, "right")
-                .for_each(code.field(node, "left"), code.field(node, "body"));
+                .for_loop(code.field(node, "left"), code.field(node, "body"));
             Expr::Block(vec![rounds, code.field(node, "alternative")])
         }
         "list_comprehension"
@@ -87,7 +93,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         }
         "while_statement" => code
             .field(node, "condition")
-            .repeat(code.field(node, "body")),
+            .while_loop(code.field(node, "body")),
         "lambda" => code.function(node),
         "function_definition" => function(code, node),
         "class_definition" => Expr::Block(vec![
@@ -123,10 +129,11 @@ fn subscript(code: &mut Lowering, node: Node) -> Expr {
     let object = code.field(node, "value");
     match node.child_by_field_name("subscript") {
         Some(slice) if slice.kind() == "slice" => {
-            let start = code.text(slice).starts_with(':').then(|| Expr::text("0"));
-            object
-                .member("slice")
-                .call(start.into_iter().chain(code.all(slice)).collect())
+            let mut bounds = code.all(slice);
+            if code.text(slice).starts_with(':') {
+                bounds.insert(0, Expr::text("0"));
+            }
+            object.member("slice").call(bounds)
         }
         key => object.index(code.optional(key)),
     }
@@ -139,7 +146,7 @@ fn call(code: &mut Lowering, node: Node) -> Expr {
         .find_map(|module| spelled.strip_prefix(module))
         .unwrap_or(spelled);
     if NOTED_BUILTINS.contains(&name) {
-        code.note("call", name);
+        code.note(Fact::Call, name);
     }
     let arguments = match node.child_by_field_name("arguments") {
         Some(list) if list.kind() == "argument_list" => code.arguments(list, "keyword_argument"),
@@ -154,10 +161,10 @@ fn comprehension(code: &mut Lowering, node: Node, clauses: &[Node]) -> Expr {
     };
     let inner = code.deeper(|code| comprehension(code, node, rest));
     if clause.kind() == "if_clause" {
-        return code.first(clause).choose(inner, Expr::Unknown);
+        return code.first(clause).if_else(inner, Expr::Unknown);
     }
     let is_nested = rest.iter().any(|clause| clause.kind() == "for_in_clause");
-    code.field(clause, "right").for_each(
+    code.field(clause, "right").for_loop(
         code.field(clause, "left"),
         if is_nested { inner.spread() } else { inner },
     )
@@ -169,11 +176,11 @@ fn function(code: &mut Lowering, node: Node) -> Expr {
     let is_method =
         matches!(parameters.first(), Some(Expr::Name(first)) if matches!(&**first, "self" | "cls"));
     let name = if is_method {
+        parameters.remove(0);
         own_member(name)
     } else {
         name.to_owned()
     };
-    parameters.drain(..usize::from(is_method));
     Expr::name(&name).assign(Expr::function(parameters, code.field(node, "body")))
 }
 
@@ -203,7 +210,9 @@ fn note_import(code: &mut Lowering, module: &str) {
         .match_indices('.')
         .map(|(end, _)| end)
         .chain([module.len()]);
-    ends.take(4)
-        .filter(|&end| end > 0)
-        .for_each(|end| code.note("import", &module[..end]));
+    for end in ends.take(MOST_IMPORT_LEVELS) {
+        if end > 0 {
+            code.note(Fact::Import, &module[..end]);
+        }
+    }
 }

@@ -21,7 +21,13 @@ pub const LIBRARY: Table = &[
     ("os. pardir", Constant(Literal(".."))),
     ("os. O_WRONLY O_RDWR", Constant(Literal("r+"))),
     ("os. environ environb", Constant(Environment)),
-    ("sys. argv", Constant(Arguments(1, 1))),
+    (
+        "sys. argv",
+        Constant(Arguments {
+            before_for_text: 1,
+            before_for_file: 1,
+        }),
+    ),
     ("sys. stdin", Constant(Input)),
     ("fileinput. input()", Constant(ArgumentFiles)),
     ("sys. stdout stderr", Constant(Output)),

@@ -55,17 +55,17 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "if" | "elsif" | "conditional" => code.conditional(node),
         "if_modifier" => code
             .field(node, "condition")
-            .choose(code.field(node, "body"), Expr::Unknown),
+            .if_else(code.field(node, "body"), Expr::Unknown),
         "unless_modifier" => code
             .field(node, "condition")
             .negated()
-            .choose(code.field(node, "body"), Expr::Unknown),
+            .if_else(code.field(node, "body"), Expr::Unknown),
         "while" | "while_modifier" => code
             .field(node, "condition")
-            .repeat(code.field(node, "body")),
+            .while_loop(code.field(node, "body")),
         "for" => code
             .field(node, "value")
-            .for_each(code.field(node, "pattern"), code.field(node, "body")),
+            .for_loop(code.field(node, "pattern"), code.field(node, "body")),
         "block" | "do_block" if node.child_by_field_name("parameters").is_none() => {
             let body = Expr::Block(vec![
                 Expr::name("_1").assign(Expr::name("it")),
@@ -120,12 +120,11 @@ fn call(code: &mut Lowering, node: Node) -> Expr {
         .child_by_field_name("arguments")
         .map(|list| code.arguments(list, "pair"))
         .unwrap_or_default();
-    arguments.extend(
-        node.child_by_field_name("block")
-            .map(|block| code.expr(block)),
-    );
+    if let Some(block) = node.child_by_field_name("block") {
+        arguments.push(code.expr(block));
+    }
     match (method, arguments.as_slice()) {
-        ("loop", [Expr::Function(block)]) => Expr::text("true").repeat(block.body.clone()),
+        ("loop", [Expr::Function(block)]) => Expr::text("true").while_loop(block.body.clone()),
         _ => callee.call(arguments),
     }
 }

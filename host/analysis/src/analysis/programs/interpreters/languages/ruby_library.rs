@@ -16,7 +16,13 @@ pub const LIBRARY: Table = &[
     ("__FILE__ $0", Constant(Script)),
     ("__dir__", Constant(ScriptFolder)),
     ("ENV", Constant(Environment)),
-    ("ARGV $*", Constant(Arguments(0, 0))),
+    (
+        "ARGV $*",
+        Constant(Arguments {
+            before_for_text: 0,
+            before_for_file: 0,
+        }),
+    ),
     ("STDIN $stdin", Constant(Input)),
     ("ARGF $< gets readlines", Constant(ArgumentFiles)),
     ("STDOUT STDERR $stdout $stderr $>", Constant(Output)),
