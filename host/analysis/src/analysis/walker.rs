@@ -11,6 +11,7 @@ use guard_base::system::Machine;
 
 use super::disk::Disk;
 use super::limits;
+use super::programs::git::EarlierSettings;
 use super::scope::{Assumption, Dir, Outcome, Scope, Value, Variable};
 use super::target::Origin;
 use super::unknown::{self, ABRIDGED, Empty, Unknown, Unknowns};
@@ -26,8 +27,8 @@ pub struct Walker<'m> {
     pub origins: HashMap<String, Origin>,
     /// The unknown that stands for each unseen variable, so that a test of it holds for later uses.
     pub unseen: HashMap<(String, Empty), String>,
-    /// What `git config` and its like have set, as the worktree's root (none for all), key and value.
-    pub git_settings: Vec<(Option<PathBuf>, String, String)>,
+    /// What `git config` and its like have set earlier in the call.
+    pub git_settings: EarlierSettings,
     /// Standard input and output of the command being walked.
     pub input: Rc<str>,
     pub output: String,
@@ -90,7 +91,7 @@ impl<'m> Walker<'m> {
             disk: Disk::default(),
             origins: HashMap::new(),
             unseen: HashMap::new(),
-            git_settings: Vec::new(),
+            git_settings: EarlierSettings::default(),
             input: "".into(),
             output: String::new(),
             assuming: None,
