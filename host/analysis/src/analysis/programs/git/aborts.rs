@@ -4,12 +4,9 @@ use std::path::Path;
 
 use guard_base::model::GitScope;
 use guard_base::system::store;
-use rules_sdk::Syntax;
 
 use super::context::Git;
-use super::discards::{self, note};
-
-const ABORT: Syntax = Syntax::gnu("--abort --skip");
+use super::discard;
 
 /// The entries that git keeps in its folder while one of these commands waits for the user.
 const UNDER_WAY: [&str; 5] = [
@@ -30,10 +27,10 @@ pub fn is_under_way(git: &mut Git) -> bool {
     })
 }
 
-/// Git refuses unless the command is under way. One that the call itself starts would refuse to start over the work
-/// that its abort discards.
+/// Git refuses unless the command is under way. One that this call starts can be passed over,
+/// because git would not start it over the work that its abort discards.
 pub fn abort(git: &mut Git) {
-    let Some(args) = git.acts(&ABORT).filter(|args| args.has("--abort --skip")) else {
+    let Some(args) = git.acts().filter(|args| args.has("--abort --skip")) else {
         return;
     };
     let Some(location) = git.location() else {
@@ -54,15 +51,15 @@ pub fn abort(git: &mut Git) {
         return;
     };
     if git.subcommand != "rebase" {
-        return discards::reset_merge(git, &args);
+        return discard::reset_merge(git, &args);
     }
     let start = if args.has("--abort") {
         rebased_commit(&state)
     } else {
         None
     };
-    note(git, GitScope::INCIDENTAL);
-    discards::reset_hard(git, &args, start.as_deref().unwrap_or("HEAD"));
+    git.note(GitScope::INCIDENTAL);
+    discard::reset_hard(git, &args, start.as_deref().unwrap_or("HEAD"));
 }
 
 /// The commit that was checked out when the rebase began.

@@ -1,37 +1,30 @@
 //! git. A subcommand that only reads opens no file of the repository.
 
 mod aborts;
+mod addresses;
 mod checkouts;
+mod clones;
 mod context;
+mod discard;
 mod discards;
+mod earlier_commands;
+mod earlier_settings;
 mod nested;
 mod output;
 mod patches;
+mod pushes;
 mod remotes;
 mod saves;
 mod settings;
+mod subcommands;
 mod unsaves;
+mod worktrees;
 
 use context::Git;
+pub use earlier_settings::EarlierSettings;
 use guard_base::model::Class;
 
-use super::{Describe, Run, lists};
-
-/// The settings that earlier git commands of the call have made.
-pub type EarlierSettings = Vec<(Option<std::path::PathBuf>, String, String)>;
-
-const READING: &str = "annotate archive blame cat-file check-attr check-ignore check-ref-format cherry count-objects \
-    describe diff diff-files diff-index diff-tree difftool for-each-ref fsck grep help log ls-files ls-remote ls-tree \
-    merge-base merge-tree name-rev range-diff rev-list rev-parse shortlog show show-branch show-ref status var \
-    verify-commit verify-tag version whatchanged";
-
-/// These change something only if they are given more than options and a word such as `list`.
-const LISTING: &str = "branch config notes reflog remote submodule symbolic-ref tag worktree";
-
-const WRITING: &str = "add am apply bisect bundle checkout checkout-index cherry-pick clean clone commit commit-tree \
-    fast-import fetch filter-branch filter-repo format-patch gc hash-object init maintenance merge mergetool mv prune \
-    pull push read-tree rebase repack replace rerere reset restore revert rm send-pack sparse-checkout stage stash \
-    switch update-index update-ref write-tree";
+use super::{Describe, Run};
 
 pub const HANDLERS: &[(&str, Describe)] = &[
     ("git", |run| describe(run, run.args)),
@@ -48,31 +41,20 @@ pub fn describer(program: &str) -> Option<Describe> {
     Some(*describe)
 }
 
-/// Git lets no alias hide these.
-fn is_built_in(subcommand: &str) -> bool {
-    [READING, LISTING, WRITING]
-        .iter()
-        .any(|names| lists(names, subcommand))
-}
-
 fn describe(run: &mut Run, words: &[String]) {
     let Some(mut git) = Git::new(run, words) else {
         return;
     };
-    if !is_built_in(git.subcommand) {
+    settings::note_tracking(&mut git);
+    if !subcommands::is_built_in(git.subcommand) {
         return nested::alias(&mut git);
     }
-    let only_lists = git
-        .words
-        .iter()
-        .find(|word| !word.starts_with('-'))
-        .is_none_or(|word| matches!(*word, "list" | "show" | "status"));
-    if lists(WRITING, git.subcommand) || (lists(LISTING, git.subcommand) && !only_lists) {
+    if subcommands::writes(git.subcommand, &git.words) {
         git.note_repository();
         git.run.named(Class::Write, "git repository");
     }
     nested::configured_programs(&mut git);
-    if lists("apply am", git.subcommand) {
+    if matches!(git.subcommand, "apply" | "am") {
         patches::apply(&mut git);
     }
     unsaves::note(&mut git);
@@ -89,7 +71,7 @@ fn describe(run: &mut Run, words: &[String]) {
         "rm" => discards::remove(&mut git),
         "mv" => discards::rename(&mut git),
         "read-tree" => discards::read_tree(&mut git),
-        "worktree" => discards::worktree(&mut git),
+        "worktree" => worktrees::worktree(&mut git),
         "checkout" => checkouts::checkout(&mut git),
         "switch" => checkouts::switch(&mut git),
         "restore" => checkouts::restore(&mut git),
@@ -100,9 +82,10 @@ fn describe(run: &mut Run, words: &[String]) {
         "config" => settings::config(&mut git),
         "remote" => remotes::remote(&mut git),
         "archive" => remotes::archive(&mut git),
-        "init" => remotes::init(&mut git),
-        "clone" => remotes::clone(&mut git),
-        "fetch" | "pull" | "push" | "ls-remote" | "send-pack" => remotes::contact(&mut git),
+        "init" => clones::init(&mut git),
+        "clone" => clones::clone(&mut git),
+        "fetch" | "pull" | "ls-remote" => remotes::fetch(&mut git),
+        "push" | "send-pack" => pushes::push(&mut git),
         "submodule" => nested::submodule(&mut git),
         "rebase" | "difftool" => nested::given_commands(&mut git),
         "bisect" => nested::bisect(&mut git),
@@ -112,7 +95,11 @@ fn describe(run: &mut Run, words: &[String]) {
         "grep" => output::grep(&mut git),
         _ => {}
     }
-    if lists(WRITING, git.subcommand) && git.words.iter().any(|word| lists("-q --quiet", word)) {
+    let is_quiet = git
+        .words
+        .iter()
+        .any(|word| matches!(*word, "-q" | "--quiet"));
+    if is_quiet && subcommands::always_writes(git.subcommand) {
         git.run.print("");
     }
 }

@@ -4,21 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use guard_base::model::{Extent, GitScope, Selection, Test};
-use rules_sdk::Syntax;
+use rules_sdk::matches_any;
 
 use super::context::{Git, word_for};
-use crate::facts::secrets::is_secret_file;
-
-const LIST_FILES: Syntax = Syntax::gnu(
-    "-c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored --exclude-standard -x|--exclude= -X|--exclude-from=",
-);
-const CONTENT: Syntax = Syntax::exact(
-    "-p|-u|--patch -U|--unified=? -L= -S= -G= -n= --grep= --author= --format= --diff-filter= --since= --until=",
-);
-const GREP: Syntax = Syntax::gnu(
-    "-e= -f= -A= -B= -C= -m|--max-count= --max-depth= -l|--files-with-matches|--name-only -L|--files-without-match \
-     -c|--count -q|--quiet",
-);
+use crate::facts::secrets::is_secret_file_in;
 
 /// With one of these, no line of a file is printed.
 const SUMMARIES: &str =
@@ -50,16 +39,12 @@ pub fn names(git: &mut Git) {
 }
 
 pub fn list_files(git: &mut Git) {
-    let args = git.parse(&LIST_FILES);
+    let args = git.arguments();
     let mut extents = Vec::new();
     if args.has("--others") {
-        let (untracked, ignored) = (
-            !args.has("--ignored"),
-            args.has("--ignored") || !args.has("--exclude-standard"),
-        );
         extents.push(Extent::Git(GitScope::Clean {
-            untracked,
-            ignored,
+            untracked: !args.has("--ignored"),
+            ignored: args.has("--ignored") || !args.has("--exclude-standard"),
             directories: true,
             excludes: Vec::new(),
         }));
@@ -79,44 +64,34 @@ pub fn list_files(git: &mut Git) {
     } else {
         args.operands()
     };
-    extents
-        .iter()
-        .for_each(|extent| print_listing(git, paths, extent));
+    for extent in &extents {
+        print_listing(git, paths, extent);
+    }
 }
 
 fn print_listing(git: &mut Git, words: &[&str], extent: &Extent) {
-    let pathspecs: Option<Vec<_>> = git.pathspecs(words).into_iter().collect();
-    for pathspec in pathspecs
-        .into_iter()
-        .flatten()
-        .filter(|pathspec| !pathspec.excludes)
-    {
-        let names = git.run.listing(pathspec.path, extent.clone());
-        git.run.print(&(names + "\n"));
+    for pathspec in git.known_pathspecs(words) {
+        if !pathspec.excludes {
+            let names = git.run.listing(pathspec.path, extent.clone());
+            git.run.print(&(names + "\n"));
+        }
     }
 }
 
 pub fn content(git: &mut Git) {
-    let args = git.parse(&CONTENT);
+    let args = git.arguments_like("diff");
     if git.subcommand == "diff" && args.has("--name-only") {
-        let paths = args
-            .around_separator()
-            .map(|(_, paths)| paths)
-            .filter(|paths| !paths.is_empty());
-        return print_listing(
-            git,
-            paths.unwrap_or(&[":/"]),
-            &Extent::Git(GitScope::Uncommitted),
-        );
+        let paths = match args.around_separator() {
+            Some((_, paths)) if !paths.is_empty() => paths,
+            _ => &[":/"],
+        };
+        return print_listing(git, paths, &Extent::Git(GitScope::Uncommitted));
     }
     if args.has("--no-index") {
-        return git.run.exec(
-            &[
-                &["diff", if args.has(SUMMARIES) { "-q" } else { "-u" }, "--"],
-                args.operands(),
-            ]
-            .concat(),
-        );
+        let format = if args.has(SUMMARIES) { "-q" } else { "-u" };
+        return git
+            .run
+            .exec(&[&["diff", format, "--"], args.operands()].concat());
     }
     let is_blame = matches!(git.subcommand, "blame" | "annotate");
     if is_blame
@@ -128,28 +103,26 @@ pub fn content(git: &mut Git) {
 }
 
 pub fn grep(git: &mut Git) {
-    let args = git.parse(&GREP);
-    if !args.has("-l -L -c -q") {
-        print_secrets(
-            git,
-            args.operands()
-                .get(usize::from(!args.has("-e -f"))..)
-                .unwrap_or_default(),
-        );
+    let args = git.arguments();
+    if args.has("-l -L -c -q") {
+        return;
     }
+    // Unless an option gives the pattern, the first operand does.
+    let patterns = usize::from(!args.has("-e -f"));
+    print_secrets(git, args.operands().get(patterns..).unwrap_or_default());
 }
 
 /// Each word is a revision, a path or `REVISION:PATH`.
 fn print_secrets(git: &mut Git, words: &[&str]) {
-    let excludes = |word: &&&str| {
-        [":!", ":^", ":("]
-            .iter()
-            .any(|magic| word.starts_with(magic))
-    };
-    for word in words.iter().filter(|word| !excludes(word)) {
-        let path = word.rsplit(':').next().unwrap_or(word);
-        if is_secret_file(Path::new(path.trim_end_matches('*'))) {
-            let text = git.run.read(path.trim_end_matches('*'));
+    for word in words {
+        let may_exclude = matches_any(&[":!*", ":^*", ":(*"], word);
+        let path = word
+            .rsplit(':')
+            .next()
+            .unwrap_or(word)
+            .trim_end_matches('*');
+        if !may_exclude && is_secret_file_in(git.run.walker.catalogue, Path::new(path)) {
+            let text = git.run.read(path);
             git.run.print(&text);
         }
     }

@@ -1,23 +1,14 @@
 //! `git apply` and `git am`, which change the files that their patches name.
 
 use guard_base::model::Pattern;
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
 use super::context::Git;
 use crate::analysis::programs::editors::{diffs, patches};
 
-const APPLY: Syntax = Syntax::gnu(
-    "-p= -C= --directory= --include= --exclude= --whitespace= --build-fake-ancestor= -R|--reverse --cached --apply \
-     --check --stat --numstat --summary",
-);
-const AM: Syntax = Syntax::gnu(
-    "-p= -C= --directory= --include= --exclude= --whitespace= --patch-format= --quoted-cr= --empty= --resolvemsg= \
-     -S|--gpg-sign=?",
-);
-
 pub fn apply(git: &mut Git) {
     let is_mail = git.subcommand == "am";
-    let Some(args) = git.acts(if is_mail { &AM } else { &APPLY }) else {
+    let Some(args) = git.acts() else {
         return;
     };
     let only_reports = args.has("--check --stat --numstat --summary") && !args.has("--apply");
@@ -36,11 +27,9 @@ pub fn apply(git: &mut Git) {
     };
     for file in files {
         let diff = patches::read(git.run, file);
-        if is_mail
-            && diff
-                .lines()
-                .any(|line| line.eq_ignore_ascii_case("content-transfer-encoding: base64"))
-        {
+        let says_base64 =
+            |line: &str| line.eq_ignore_ascii_case("content-transfer-encoding: base64");
+        if is_mail && diff.lines().any(says_base64) {
             git.run
                 .cannot_check("a patch in a mail that is encoded as base64");
         }
@@ -54,12 +43,8 @@ pub fn apply(git: &mut Git) {
                     patches::without_folders(name, strip),
                 );
             }
-            if change
-                .new
-                .as_ref()
-                .or(change.old.as_ref())
-                .is_some_and(|name| is_left_out(&args, name))
-            {
+            let name = change.new.as_ref().or(change.old.as_ref());
+            if name.is_some_and(|name| is_left_out(&args, name)) {
                 continue;
             }
             if is_mail || change.is_from_git {

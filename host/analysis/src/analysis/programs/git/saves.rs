@@ -1,30 +1,17 @@
-//! The subcommands that put work into git's keeping, so that a later discard loses less.
+//! The subcommands that store work in git, so that a later discard loses less.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Mark};
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
 use super::context::{Git, word_for};
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
-use crate::facts::git::{Pathspec, Repository};
-use crate::facts::secrets::{is_secret_file, is_secret_folder};
+use crate::facts::git::Pathspec;
+use crate::facts::secrets::{is_secret_file_in, is_secret_folder};
 use crate::facts::{Files, notes};
-
-const ADD: Syntax = Syntax::gnu(
-    "-n|--dry-run -f|--force -A|--all -u|--update|--renormalize --refresh -p|--patch -i|--interactive -e|--edit -N|--intent-to-add --chmod= \
-     --pathspec-from-file=",
-);
-const COMMIT: Syntax = Syntax::gnu(
-    "-a|--all -o|--only -m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= -S|--gpg-sign=? \
-     -u|--untracked-files=? -p|--patch --interactive --author= --date= --fixup= --squash= --cleanup= --trailer= \
-     --dry-run|--short|--porcelain|--long --pathspec-from-file=",
-);
-const STASH: Syntax = Syntax::gnu(
-    "-m|--message= -u|--include-untracked -a|--all -S|--staged -p|--patch --pathspec-from-file=",
-);
 
 /// With one of these, what is taken cannot be told from the arguments.
 const PARTIAL: &str = "--patch --interactive --refresh --intent-to-add --pathspec-from-file";
@@ -33,21 +20,19 @@ const PARTIAL: &str = "--patch --interactive --refresh --intent-to-add --pathspe
 const MOST_ENTRIES: usize = 1000;
 
 pub fn add(git: &mut Git) {
-    let Some(args) = git
-        .acts(&ADD)
-        .filter(|args| args.has("--all --update") || !args.operands().is_empty())
-    else {
+    let Some(args) = git.acts() else { return };
+    if args.operands().is_empty() && !args.has("--all --update") {
         return;
-    };
-    let pathspecs = pathspecs(git, args.operands());
+    }
+    let pathspecs = git.pathspecs_or_all(args.operands());
     let kinds = [
         (Files::Tracked, true),
         (Files::Untracked, !args.has("--update")),
         (Files::Ignored, args.has("--force")),
     ];
-    note(git, notes::STAGES, &args, &kinds, &pathspecs);
+    note_taken(git, notes::STAGES, &args, &kinds, &pathspecs);
     // A hard reset deletes the new files in the index, so each one that may get there is noted too.
-    for start in starts(git, args.operands()) {
+    for start in git.starts(args.operands()) {
         for (files, is_taken) in kinds {
             if is_taken {
                 git.note_path(notes::MAY_STAGE, files.into(), &start);
@@ -58,17 +43,17 @@ pub fn add(git: &mut Git) {
     if !args.has("--update") {
         let pathspecs: Vec<_> = pathspecs.into_iter().flatten().collect();
         for folder in pathspecs.iter().filter(|pathspec| !pathspec.excludes) {
-            let secrets = new_secrets_in(git, &folder.path, args.has("--force"));
-            let taken = secrets
-                .iter()
-                .filter(|path| Pathspec::select(&pathspecs, path));
-            taken.for_each(|path| commit_named_secrets(git, &[&word_for(path)]));
+            for path in new_secrets_in(git, &folder.path, args.has("--force")) {
+                if Pathspec::select(&pathspecs, &path) {
+                    commit_named_secrets(git, &[&word_for(&path)]);
+                }
+            }
         }
     }
 }
 
 pub fn commit(git: &mut Git) {
-    let Some(args) = git.acts(&COMMIT) else {
+    let Some(args) = git.acts() else {
         return;
     };
     let names_paths = !args.operands().is_empty();
@@ -76,8 +61,8 @@ pub fn commit(git: &mut Git) {
         (Files::Staged, names_paths || !args.has("--only")),
         (Files::Tracked, names_paths || args.has("--all")),
     ];
-    let pathspecs = pathspecs(git, args.operands());
-    note(git, notes::COMMITS, &args, &kinds, &pathspecs);
+    let pathspecs = git.pathspecs_or_all(args.operands());
+    note_taken(git, notes::COMMITS, &args, &kinds, &pathspecs);
     commit_named_secrets(git, args.operands());
     if let Some(file) = args.value("--file") {
         git.run.read(file);
@@ -85,13 +70,13 @@ pub fn commit(git: &mut Git) {
 }
 
 pub fn stash(git: &mut Git) {
-    let Some(args) = git.acts(&STASH) else { return };
+    let Some(args) = git.acts() else { return };
     let paths = match (git.words.first().copied(), args.operands()) {
         (Some("pop"), [_, stash @ ..]) | (Some("branch"), [_, _, stash @ ..]) => {
             return unstash(git, stash, true);
         }
         (Some("apply"), [_, stash @ ..]) => return unstash(git, stash, false),
-        (Some("drop" | "clear"), _) => return git.run.note(notes::DROPS, "", "true"),
+        (Some("drop" | "clear"), _) => return git.note(notes::DROPS),
         (Some("push"), [_, paths @ ..]) => paths,
         (Some("save"), _) => &[],
         (first, paths) if first.is_none_or(|word| word.starts_with('-')) => paths,
@@ -103,8 +88,8 @@ pub fn stash(git: &mut Git) {
         (Files::Untracked, args.has("--include-untracked --all")),
         (Files::Ignored, args.has("--all")),
     ];
-    let pathspecs = pathspecs(git, paths);
-    note(git, notes::STASHES, &args, &kinds, &pathspecs);
+    let pathspecs = git.pathspecs_or_all(paths);
+    note_taken(git, notes::STASHES, &args, &kinds, &pathspecs);
 }
 
 fn unstash(git: &mut Git, named: &[&str], drops: bool) {
@@ -115,49 +100,21 @@ fn unstash(git: &mut Git, named: &[&str], drops: bool) {
     };
     git.run.note(notes::APPLIES, "", &stash);
     if drops {
-        git.run.note(notes::DROPS, "", "true");
+        git.note(notes::DROPS);
     }
-    for root in starts(git, &[]) {
+    for root in git.starts(&[]) {
         git.note_path(notes::UNSAVES, Files::Tracked.into(), &root);
     }
 }
 
 pub fn unstage(git: &mut Git, words: &[&str]) {
-    for start in starts(git, words) {
+    for start in git.starts(words) {
         git.note_path(notes::UNSAVES, Files::Staged.into(), &start);
     }
 }
 
-/// Paths that hold all that these pathspecs may name. Every path starts with the empty one.
-pub fn starts(git: &mut Git, words: &[&str]) -> Vec<PathBuf> {
-    let root = git
-        .location()
-        .map(|location| location.root)
-        .unwrap_or_default();
-    let pathspecs = pathspecs(git, words);
-    let included = pathspecs
-        .iter()
-        .filter(|pathspec| pathspec.as_ref().is_none_or(|known| !known.excludes));
-    let start = |pathspec: &Option<Pathspec>| {
-        pathspec
-            .as_ref()
-            .map_or(root.as_path(), Pathspec::start)
-            .to_owned()
-    };
-    let starts: Vec<_> = included.map(start).collect();
-    if starts.is_empty() {
-        vec![root]
-    } else {
-        starts
-    }
-}
-
-/// No pathspec means the whole worktree.
-fn pathspecs(git: &mut Git, words: &[&str]) -> Vec<Option<Pathspec>> {
-    git.pathspecs(if words.is_empty() { &[":/"] } else { words })
-}
-
-fn note(
+/// Notes which kinds of file are taken at each pathspec, but only where that is certain.
+fn note_taken(
     git: &mut Git,
     name: &'static str,
     args: &Args,
@@ -165,62 +122,67 @@ fn note(
     pathspecs: &[Option<Pathspec>],
 ) {
     let is_partial = args.has(PARTIAL) || (name == notes::STAGES && args.has("--edit"));
-    if is_partial
-        || pathspecs
-            .iter()
-            .flatten()
-            .any(|pathspec| pathspec.excludes || !pathspec.is_exact())
-    {
+    let is_inexact = pathspecs
+        .iter()
+        .flatten()
+        .any(|pathspec| pathspec.excludes || !pathspec.is_exact());
+    if is_partial || is_inexact {
         return;
     }
     for pathspec in pathspecs.iter().flatten() {
-        for (files, _) in kinds.iter().filter(|(_, is_taken)| *is_taken) {
-            git.note_path(name, files.into(), &pathspec.path);
+        for (files, is_taken) in kinds {
+            if *is_taken {
+                git.note_path(name, files.into(), &pathspec.path);
+            }
         }
     }
 }
 
 fn commit_named_secrets(git: &mut Git, words: &[&str]) {
-    let is_secret = |word: &&&str| {
-        !word.starts_with(':')
-            && (is_secret_file(Path::new(word)) || is_secret_folder(Path::new(word)))
-    };
-    for word in words.iter().filter(is_secret) {
-        git.run
-            .file(Class::Read, word, Reach::NamedTree)
-            .mark(Mark::Committed);
+    for word in words {
+        let path = Path::new(word);
+        if !word.starts_with(':')
+            && (is_secret_file_in(git.run.walker.catalogue, path) || is_secret_folder(path))
+        {
+            git.run
+                .file(Class::Read, word, Reach::NamedTree)
+                .mark(Mark::Committed);
+        }
     }
 }
 
 /// The secrets directly in a folder that adding the folder would bring into git for the first time.
 /// Going deeper would make every `git add .` as slow as `git status`.
 fn new_secrets_in(git: &mut Git, folder: &Path, takes_ignored: bool) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(MOST_ENTRIES);
-    let mut secrets: Vec<_> = entries
-        .map(|entry| entry.path())
-        .filter(|path| is_secret_file(path) && path.is_file())
-        .collect();
-    let Some(location) = (!secrets.is_empty()).then(|| git.location()).flatten() else {
+    let Ok(entries) = fs::read_dir(folder) else {
         return Vec::new();
     };
-    let repository = Repository::new(location, git.run.machine());
-    let newly_ignored = git
-        .run
-        .written(&word_for(&repository.location.root.join(".gitignore")))
-        .unwrap_or_default();
-    let newly_ignored =
-        gix::ignore::Search::from_overrides(newly_ignored.lines(), Default::default());
+    let mut secrets: Vec<_> = entries
+        .flatten()
+        .take(MOST_ENTRIES)
+        .map(|entry| entry.path())
+        .filter(|path| is_secret_file_in(git.run.walker.catalogue, path) && path.is_file())
+        .collect();
+    if secrets.is_empty() {
+        return secrets;
+    }
+    let Some(repository) = git.repository() else {
+        return Vec::new();
+    };
+    // An earlier command of the call may have added rules that are not on the disk yet.
+    let ignore_file = word_for(&repository.location.root.join(".gitignore"));
+    let new_rules = git.run.written(&ignore_file).unwrap_or_default();
+    let newly_ignored = gix::ignore::Search::from_overrides(new_rules.lines(), Default::default());
     let is_ignored = |path: &Path| {
         repository
             .ruling(&newly_ignored, path, false)
             .unwrap_or_else(|| repository.ignores(path, false))
     };
     secrets.retain(|path| {
-        (takes_ignored || !is_ignored(path)) && repository.tracked(path).is_ok_and(<[_]>::is_empty)
+        (takes_ignored || !is_ignored(path))
+            && repository
+                .tracked(path)
+                .is_ok_and(|entries| entries.is_empty())
     });
     secrets
 }

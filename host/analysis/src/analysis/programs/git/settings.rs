@@ -1,25 +1,13 @@
-//! Settings that one git command makes, and a later one of the same call finds.
+//! The subcommands that make settings, which later git commands of the call then work with.
 
 use std::path::PathBuf;
 
-use rules_sdk::Syntax;
-
 use super::context::Git;
+use super::earlier_settings::MOST_SETTINGS;
 use crate::facts::git::Config;
 
-const CONFIG: Syntax = Syntax::gnu(
-    "--global|--system -f|--file= --type= --get|--get-all|--get-regexp|--unset|--unset-all",
-);
-
-const TRACKING: Syntax = Syntax::gnu(
-    "-b|-B|-c|-C|--create|--force-create= -u|--set-upstream-to= -t|--track=? --no-track -d|-D|--delete -m|-M|--move",
-);
-
-/// Every git command goes through all of them.
-const MOST_SETTINGS: usize = 256;
-
 pub fn config(git: &mut Git) {
-    let args = git.parse(&CONFIG);
+    let args = git.arguments();
     let (["set", key, value] | [key, value] | [key, value, _]) = args.operands() else {
         return;
     };
@@ -50,15 +38,12 @@ pub fn note_tracking(git: &mut Git) {
     if !matches!(git.subcommand, "checkout" | "switch" | "branch") {
         return;
     }
-    let args = git.parse(&TRACKING);
+    let args = git.arguments();
     if args.has("--no-track --delete --move") {
         return;
     }
-    let (branch, start) = match (
-        args.value("--set-upstream-to"),
-        args.value("--create"),
-        args.operands(),
-    ) {
+    let new_branch = args.value("-b -B -c -C");
+    let (branch, start) = match (args.value("--set-upstream-to"), new_branch, args.operands()) {
         (Some(start), _, []) => (git.branch(), start),
         (Some(start), _, &[branch]) | (None, Some(branch), &[start]) => {
             (Some(branch.to_owned()), start)
@@ -93,31 +78,9 @@ pub fn remember_here(git: &mut Git, key: &str, value: &str) {
 
 /// Without a root, it holds for every repository.
 pub fn remember(git: &mut Git, root: Option<PathBuf>, key: &str, value: &str) {
-    let setting = (root, key.to_lowercase(), value.to_owned());
-    let settings = &mut git.run.walker.git_settings;
-    settings.retain(|earlier| *earlier != setting);
-    if settings.len() < MOST_SETTINGS {
-        settings.push(setting);
-    } else {
+    if !git.run.walker.git_settings.add(root, key, value) {
         git.run.cannot_check(&format!(
             "more than {MOST_SETTINGS} settings of git in one call"
         ));
     }
-}
-
-/// Those that hold for this command, earliest first.
-pub fn made_earlier(git: &mut Git) -> Vec<(String, String)> {
-    let root = (!git.run.walker.git_settings.is_empty())
-        .then(|| git.location())
-        .flatten()
-        .map(|location| location.root);
-    let holding = git
-        .run
-        .walker
-        .git_settings
-        .iter()
-        .filter(|(only_in, ..)| only_in.is_none() || *only_in == root);
-    holding
-        .map(|(_, key, value)| (key.clone(), value.clone()))
-        .collect()
 }

@@ -1,15 +1,10 @@
-//! The subcommands that take work out of git's keeping, so that a later discard loses more.
+//! The subcommands that make git forget stored work, so that a later discard loses more.
 
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
 use super::context::Git;
-use super::{checkouts, saves};
+use super::saves;
 use crate::facts::notes;
-
-const OPTIONS: Syntax = Syntax::gnu(
-    "-n|--dry-run --cached --force-remove --empty --hard --soft --pathspec-from-file= -s|--source= \
-     -b= -B= -c|--create= -C|--force-create=",
-);
 
 pub fn note(git: &mut Git) {
     let subcommand = git.subcommand;
@@ -19,7 +14,7 @@ pub fn note(git: &mut Git) {
     ) {
         return;
     }
-    let Some(args) = git.acts(&OPTIONS) else {
+    let Some(args) = git.acts() else {
         return;
     };
     match subcommand {
@@ -29,7 +24,7 @@ pub fn note(git: &mut Git) {
         "read-tree" => saves::unstage(git, &[]),
         "reset" => reset(git, &args),
         "checkout" | "switch" => {
-            let revision = revision(git, &args);
+            let revision = args.value("--orphan").or_else(|| revision(git, &args));
             check_out(git, revision);
         }
         "restore" => check_out(git, args.value("--source")),
@@ -38,7 +33,7 @@ pub fn note(git: &mut Git) {
 }
 
 fn untrack(git: &mut Git, words: &[&str]) {
-    for start in saves::starts(git, words) {
+    for start in git.starts(words) {
         git.note_path(notes::UNTRACKS, "", &start);
     }
 }
@@ -49,12 +44,12 @@ fn reset(git: &mut Git, args: &Args) {
         return check_out(git, revision);
     }
     if revision.is_some() && args.operands().len() == 1 {
-        for root in saves::starts(git, &[]) {
+        for root in git.starts(&[]) {
             git.note_path(notes::UNCOMMITS, "", &root);
         }
     }
     if args.operands().is_empty() && !args.has("--soft --pathspec-from-file") {
-        for root in saves::starts(git, &[]) {
+        for root in git.starts(&[]) {
             git.note_path(notes::RESETS_INDEX, "", &root);
         }
     }
@@ -64,9 +59,7 @@ fn reset(git: &mut Git, args: &Args) {
 fn revision<'a>(git: &mut Git, args: &Args<'a>) -> Option<&'a str> {
     match args.around_separator() {
         Some((before, _)) => before.first().copied(),
-        None => args
-            .operand(0)
-            .filter(|word| !checkouts::is_path(git, word)),
+        None => args.operand(0).filter(|word| !git.is_path(word)),
     }
 }
 

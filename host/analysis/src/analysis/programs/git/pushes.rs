@@ -1,31 +1,27 @@
 //! Where a push really goes: to which remote, and to which of its refs.
 
-use rules_sdk::{Args, Syntax};
+use guard_base::model::Fact;
+use rules_sdk::Args;
 
-use crate::analysis::programs::git::context::Git;
-use crate::analysis::programs::git::settings;
+use super::context::Git;
+use super::{addresses, settings};
 use crate::analysis::unknown::is_known;
-
-const PUSH: Syntax = Syntax::gnu(
-    "-o|--push-option= --repo= --receive-pack|--exec= --recurse-submodules= --all|--branches --tags --mirror \
-     -d|--delete -u|--set-upstream",
-);
 
 /// Notes the refspecs that git would use, and whether it would mirror.
 pub fn push(git: &mut Git) {
-    let args = git.parse(&PUSH);
+    let args = git.arguments_like("push");
     let branch = git.branch();
     if let Some(branch) = &branch {
-        git.run.note("git-branch", "", branch);
+        git.run.note(Fact::GitBranch, "", branch);
     }
     git.require_unedited_config();
     for remote in possible_remotes(git, &args, branch.as_deref()) {
-        super::contact_one(git, &remote);
+        addresses::contact(git, &remote);
         if args.has("--mirror") || git.is_on(&format!("remote.{remote}.mirror")) {
-            git.run.note("git-push-mirrors", "", "true");
+            git.note(Fact::GitPushMirrors);
         }
         for refspec in refspecs(git, &args, &remote, branch.as_deref()) {
-            git.run.note("git-push-refspecs", "", &refspec);
+            git.run.note(Fact::GitPushRefspecs, "", &refspec);
         }
     }
     if args.has("--set-upstream") {
@@ -168,10 +164,10 @@ fn remember_upstreams(git: &mut Git, args: &Args, current: Option<&str>) {
     let [remote, given @ ..] = args.operands() else {
         return;
     };
-    for (source, destination) in given
-        .iter()
-        .filter_map(|refspec| refspec.trim_start_matches('+').split_once(':'))
-    {
+    for refspec in given {
+        let Some((source, destination)) = refspec.trim_start_matches('+').split_once(':') else {
+            continue;
+        };
         let branch = if matches!(source, "HEAD" | "@") {
             current
         } else {
