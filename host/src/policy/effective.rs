@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Origin, Policy, Setting};
+use super::{FullPolicy, Origin, Policy, Setting};
 
 const ONLY_TIGHTENS: &str = "only tightens: calls must pass without it too";
 
@@ -52,7 +52,6 @@ impl Policy {
         self.list_security(&mut entries);
         self.list_rules(&mut entries);
         self.list_tools_and_packs(&mut entries);
-        self.list_catalogue(&mut entries);
         self.list_limits(&mut entries);
         self.list_watch(&mut entries);
         entries
@@ -110,25 +109,6 @@ impl Policy {
         }
     }
 
-    fn list_catalogue(&self, entries: &mut Vec<Entry>) {
-        for (additions, &origin) in self.additions().iter().zip(&self.catalogue.origins) {
-            for (name, program) in &additions.programs {
-                entries.push(Entry::new(
-                    format!("program.{name}"),
-                    origin,
-                    false,
-                    program,
-                ));
-            }
-            for name in &additions.secret_names {
-                entries.push(Entry::new("names.secret[]", origin, false, name));
-            }
-        }
-        for name in &self.catalogue.disposable {
-            entries.push(plain("names.disposable[]", name));
-        }
-    }
-
     fn list_limits(&self, entries: &mut Vec<Entry>) {
         entries.push(plain("paths.scratch", &self.scratch));
         for path in &self.protected {
@@ -169,5 +149,28 @@ impl Policy {
             plain("stats.enabled", &watch.stats),
             plain("stats.log_file", &watch.log_file),
         ]);
+    }
+}
+
+impl FullPolicy {
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = self.policy.entries();
+        for (additions, &origin) in self.additions().iter().zip(&self.origins) {
+            for (name, program) in &additions.programs {
+                entries.push(Entry::new(
+                    format!("program.{name}"),
+                    origin,
+                    false,
+                    program,
+                ));
+            }
+            for name in &additions.secret_names {
+                entries.push(Entry::new("names.secret[]", origin, false, name));
+            }
+        }
+        for name in &self.disposable {
+            entries.push(plain("names.disposable[]", name));
+        }
+        entries
     }
 }

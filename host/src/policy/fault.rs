@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::BROKEN_CONFIG;
 use super::FormatVersion;
-use super::file::ConfigFile;
+use super::additions::CatalogueTables;
+use super::file;
 use crate::facts::secrets::redact;
 use crate::model::{Finding, Verdict};
 use crate::system::text::printable;
@@ -137,11 +138,16 @@ fn with_suggestion(message: &str) -> String {
         return in_plain_words(message);
     };
     let is_key = message.starts_with("unknown field");
+    let mut known: Vec<_> = quoted.collect();
+    // At the top of a config file, serde does not know of these.
+    if known.contains(&"danger_patterns") {
+        known.extend(CatalogueTables::KEYS);
+    }
     let advice = if typed.contains("floor") {
         "; nothing can change the floor".to_owned()
     } else if is_key && let Some(place) = place_of(typed) {
         format!("; it belongs {place}")
-    } else if let Some(name) = nearest(typed, quoted) {
+    } else if let Some(name) = nearest(typed, known) {
         format!("; did you mean `{name}`?")
     } else {
         // What follows the name lists the known ones.
@@ -166,7 +172,7 @@ fn in_plain_words(message: &str) -> String {
 
 /// Where a file has a key of this name.
 fn place_of(key: &str) -> Option<String> {
-    let schema = schemars::schema_for!(ConfigFile).to_value();
+    let schema = file::schema();
     let has_key = |table: &Value| table["properties"].get(key).is_some();
     let holds_key = |field: &Value| {
         schema

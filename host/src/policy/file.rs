@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::values::{
-    ClassName, ConfigPath, Digest, FileName, FormatVersion, Name, Objection, Programs,
-};
+use super::additions::CatalogueTables;
+use super::values::{ClassName, ConfigPath, Digest, FormatVersion, Name, Objection, Programs};
 use super::{HostPattern, Interval, Level, Switch, TextPattern};
-use crate::catalogue::Program;
 
 /// guard's config: /etc/guard/config.toml, guard/config.toml in the user's config folder,
 /// or .guard/config.toml in a project.
@@ -37,10 +35,7 @@ pub struct ConfigFile {
     /// Rules of your own.
     pub rule: Vec<CustomRule>,
     pub paths: Paths,
-    /// What programs do and what they run, by name. An entry can only add findings.
-    #[schemars(with = "Option<BTreeMap<String, Program>>")]
-    pub program: BTreeMap<Spanned<String>, Program>,
-    pub names: Names,
+
     /// The effect class of MCP tools, by "server/tool" or a glob such as "crm/delete_*".
     pub mcp: BTreeMap<String, ClassName>,
     /// Each pack's own settings, by its name.
@@ -92,19 +87,6 @@ pub struct Paths {
     pub scratch: Option<Vec<ConfigPath>>,
     /// What may not be changed, moved or deleted.
     pub protected: Vec<ConfigPath>,
-}
-
-/// Names of files and folders, wherever they lie. A name may use `*`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Names {
-    /// Further files that hold secrets.
-    #[schemars(with = "Option<Vec<String>>")]
-    pub secret: Vec<Spanned<String>>,
-    /// Further files and folders that a tool makes again, so that deleting them loses nothing.
-    #[schemars(with = "Option<Vec<String>>")]
-    pub disposable: Vec<Spanned<FileName>>,
 }
 
 /// The switches of strict mode, each usable alone.
@@ -172,6 +154,17 @@ pub struct Stats {
     pub enabled: Option<bool>,
     /// Where to append one JSON line for each prompt.
     pub log_file: Option<ConfigPath>,
+}
+
+/// The JSON Schema of a whole file: [`ConfigFile`], and the tables that add to the catalogue.
+pub fn schema() -> serde_json::Value {
+    let mut generator = SchemaGenerator::default();
+    let tables = CatalogueTables::json_schema(&mut generator).to_value();
+    let mut schema = generator.into_root_schema_for::<ConfigFile>().to_value();
+    for key in CatalogueTables::KEYS {
+        schema["properties"][key] = tables["properties"][key].clone();
+    }
+    schema
 }
 
 impl Security {

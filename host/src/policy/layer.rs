@@ -3,8 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use toml::de::{DeTable, Deserializer};
+
+use super::additions::CatalogueTables;
+use super::fault::line_at;
 use super::file::ConfigFile;
-use super::{Fault, Origin, additions, trust};
+use super::{Fault, Origin, trust};
 use crate::system::{Machine, dangling, store};
 
 /// From a project's root.
@@ -57,6 +62,16 @@ pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, F
     dangling::if_present(path, text).map_err(|cause| Fault::new(path, None, cause))
 }
 
+/// What a file's text adds to the catalogue, checked.
+pub(super) fn catalogue_tables(path: &Path, text: &str) -> Result<CatalogueTables, Fault> {
+    let tables: CatalogueTables =
+        toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
+    match tables.check() {
+        Ok(()) => Ok(tables),
+        Err((offset, cause)) => Err(Fault::new(path, Some(line_at(text, offset)), cause)),
+    }
+}
+
 impl Layer {
     pub fn read(origin: Origin, path: &Path, machine: &Machine) -> Result<Option<Self>, Fault> {
         let Some(text) = read_text(origin, path)? else {
@@ -70,8 +85,16 @@ impl Layer {
     }
 
     pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
-        let file = toml::from_str(&text).map_err(|error| Fault::in_toml(path, &text, &error))?;
-        additions::check(&file, path, &text)?;
+        let in_toml = |error| Fault::in_toml(path, &text, &error);
+        let mut keys = DeTable::parse(&text).map_err(in_toml)?;
+        let mut has_tables = false;
+        for key in CatalogueTables::KEYS {
+            has_tables |= keys.get_mut().remove(key).is_some();
+        }
+        let file = ConfigFile::deserialize(Deserializer::from(keys)).map_err(in_toml)?;
+        if has_tables {
+            catalogue_tables(path, &text)?;
+        }
         Ok(Self {
             origin,
             path: path.to_owned(),
@@ -92,10 +115,11 @@ pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<Str
     for origin in origins {
         let path = config_path(origin, machine, project.unwrap_or(&machine.home));
         // Every call reports a broken file.
-        let Ok(Some(layer)) = Layer::read(origin, &path, machine) else {
-            continue;
-        };
-        names.extend(additions::of_file(&layer.file, &path).program_names());
+        if let Ok(Some(text)) = read_text(origin, &path)
+            && let Ok(tables) = catalogue_tables(&path, &text)
+        {
+            names.extend(tables.additions(&path).program_names());
+        }
     }
     names
 }

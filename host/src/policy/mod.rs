@@ -11,6 +11,7 @@ mod effective;
 mod egress;
 mod fault;
 pub mod file;
+mod full;
 mod host_pattern;
 pub mod import;
 mod job;
@@ -31,10 +32,10 @@ mod visits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use additions::ConfiguredCatalogue;
 pub use effective::Entry;
 pub use egress::Egress;
 pub use fault::{Fault, nearest};
+pub use full::FullPolicy;
 pub use host_pattern::HostPattern;
 pub use job::{Grants, Job};
 pub use layer::{Layer, PROJECT_FILE, added_program_names, config_path};
@@ -64,7 +65,7 @@ pub struct Policy {
     pub danger_patterns: Vec<Setting<TextPattern>>,
     pub custom_rules: Vec<Setting<file::CustomRule>>,
     pub mcp_classes: Vec<Setting<McpClass>>,
-    pub catalogue: ConfiguredCatalogue,
+
     pub pack_settings: Vec<Setting<PackSettings>>,
     /// Name and SHA-256 of each pack that must be installed.
     pub required_packs: Vec<Setting<(String, String)>>,
@@ -125,12 +126,7 @@ pub struct Watch {
 impl Policy {
     /// Reads and merges the three files. A broken one is left out, and listed in `faults`.
     pub fn load(machine: &Machine, project: &Path, unattended: bool) -> Self {
-        resolve::resolve(
-            layer::read_all(machine, project),
-            machine,
-            project,
-            unattended,
-        )
+        FullPolicy::load(machine, project, unattended).policy
     }
 
     /// What one file would come to, as the user's only config.
@@ -139,7 +135,7 @@ impl Policy {
         let layer = Layer::read(Origin::User, path, machine)
             .transpose()
             .unwrap_or_else(missing);
-        resolve::resolve(vec![layer], machine, project, false)
+        resolve::resolve(vec![layer], machine, project, false).policy
     }
 
     /// `faults`, and those that show only when every pattern is compiled, which a call has no time for.

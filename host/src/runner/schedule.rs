@@ -89,8 +89,8 @@ impl Schedule {
             HOUR => "0 * * * *".to_owned(),
             DAY => "0 3 * * *".to_owned(),
             WEEK => "0 3 * * 0".to_owned(),
-            minutes if HOUR % minutes == 0 => format!("*/{minutes} * * * *"),
-            minutes if minutes % HOUR == 0 && DAY % minutes == 0 => {
+            minutes if HOUR.is_multiple_of(minutes) => format!("*/{minutes} * * * *"),
+            minutes if minutes.is_multiple_of(HOUR) && DAY.is_multiple_of(minutes) => {
                 format!("0 */{} * * *", minutes / HOUR)
             }
             _ => bail!(

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use super::{import, project_here, show, shown_path};
-use crate::policy::file::ConfigFile;
-use crate::policy::{Layer, Origin, PROJECT_FILE, Policy, config_path, trust};
+
+use crate::policy::{FullPolicy, Layer, Origin, PROJECT_FILE, Policy, config_path, file, trust};
 use crate::system::{Machine, store};
 
 const TEMPLATE: &str = include_str!("template.toml");
@@ -51,7 +51,7 @@ impl Config {
         let path = |origin| config_path(origin, machine, project);
         match self {
             Self::Show { json } => {
-                return show::show(out, &Policy::load_for_watcher(machine, project), json);
+                return show::show(out, &FullPolicy::load_for_watcher(machine, project), json);
             }
             Self::Check { file: None } => {
                 name_stray_files(out, project)?;
@@ -85,11 +85,7 @@ impl Config {
                     )?;
                 }
             }
-            Self::Schema => writeln!(
-                out,
-                "{}",
-                serde_json::to_string_pretty(&schemars::schema_for!(ConfigFile))?
-            )?,
+            Self::Schema => writeln!(out, "{}", serde_json::to_string_pretty(&file::schema())?)?,
         }
         Ok(ExitCode::SUCCESS)
     }

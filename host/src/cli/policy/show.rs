@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::{shown, shown_path};
 use crate::cli::json::write_json;
 use crate::facts::secrets::redact;
-use crate::policy::{Entry, Fault, Origin, Policy};
+use crate::policy::{Entry, Fault, FullPolicy, Origin, Policy};
 use crate::system::Machine;
 
-pub fn show(out: &mut impl Write, policy: &Policy, as_json: bool) -> anyhow::Result<ExitCode> {
+pub fn show(out: &mut impl Write, policy: &FullPolicy, as_json: bool) -> anyhow::Result<ExitCode> {
     let faults = policy.all_faults();
     if as_json {
         write_json(out, &report(policy, &faults))?;
@@ -102,7 +102,7 @@ fn write_problems(out: &mut impl Write, policy: &Policy, faults: &[Fault]) -> io
     Ok(())
 }
 
-fn report(policy: &Policy, faults: &[Fault]) -> Value {
+fn report(policy: &FullPolicy, faults: &[Fault]) -> Value {
     let file = |origin| policy.file_of(origin).map(|path| path.to_string_lossy());
     let mut settings = Vec::new();
     for entry in policy.entries() {

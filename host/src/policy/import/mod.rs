@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::file::ConfigFile;
-use super::{Fault, Layer, Origin, Policy, config_path, layer, resolve};
+use super::{Fault, FullPolicy, Layer, Origin, Policy, config_path, layer, resolve};
 use crate::system::Machine;
 
 /// One key of another tool's file.
@@ -82,6 +82,13 @@ fn sentinel_layer(machine: &Machine, project: &Path) -> Result<Option<Layer>, Fa
 
 impl Policy {
     /// As [`Policy::load`], and with `~/.agentsentinel.yaml` if guard's own config says nothing of the watcher.
+    pub fn load_for_watcher(machine: &Machine, project: &Path) -> Self {
+        FullPolicy::load_for_watcher(machine, project).policy
+    }
+}
+
+impl FullPolicy {
+    /// See [`Policy::load_for_watcher`].
     pub fn load_for_watcher(machine: &Machine, project: &Path) -> Self {
         let mut layers = layer::read_all(machine, project);
         if !layers

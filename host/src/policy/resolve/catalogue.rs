@@ -3,39 +3,32 @@
 use std::path::Path;
 
 use super::merger::Merger;
-
-use crate::policy::file::ConfigFile;
-use crate::policy::{Policy, additions};
+use crate::policy::{FullPolicy, layer};
 
 impl Merger<'_> {
-    /// Any file may add these, because a call must also pass without them.
-    pub(super) fn add_programs_and_secrets(
-        &self,
-        policy: &mut Policy,
-        file: &ConfigFile,
-        path: &Path,
-    ) {
-        let additions = additions::of_file(file, path);
-        if additions.is_empty() {
-            return;
+    pub(super) fn add_to_catalogue(&mut self, full: &mut FullPolicy, path: &Path, text: &str) {
+        let tables = match layer::catalogue_tables(path, text) {
+            Ok(tables) => tables,
+            Err(fault) => return full.policy.faults.push(fault),
+        };
+        // Any file may add programs and secret names, because a call must also pass without them.
+        let additions = tables.additions(path);
+        if !additions.is_empty() {
+            full.additions.push(additions);
+            full.origins.push(self.origin);
         }
-        policy.catalogue.additions.push(additions);
-        policy.catalogue.origins.push(self.origin);
-    }
 
-    /// A disposable name frees files as a scratch folder does, so a lock on either holds it.
-    pub(super) fn add_disposable_names(&mut self, policy: &mut Policy, file: &ConfigFile) {
-        if file.names.disposable.is_empty() {
+        if tables.names.disposable.is_empty() {
             return;
         }
-        let names = &mut policy.catalogue.disposable;
-        let locked = policy.scratch.locked || names.iter().any(|name| name.locked);
+        // A disposable name frees files as a scratch folder does, so a lock on either holds it.
+        let locked = full.scratch.locked || full.disposable.iter().any(|name| name.locked);
         if let Some(why) = self.restraint_on_packs(locked) {
             self.ignore("names.disposable", why);
             return;
         }
-        for name in &file.names.disposable {
-            names.push(self.setting(name.get_ref().0.clone()));
+        for name in tables.names.disposable {
+            full.disposable.push(self.setting(name.into_inner().0));
         }
     }
 }

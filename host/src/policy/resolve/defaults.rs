@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use strum::VariantArray;
 
-use crate::policy::{
-    ConfiguredCatalogue, Egress, Interval, Level, Origin, Policy, Setting, Switch, Watch,
-};
+use crate::policy::{Egress, Interval, Level, Origin, Policy, Setting, Switch, Watch};
 
 pub const ITERATIONS: u32 = 500;
 const STRICT_ITERATIONS: u32 = 200;
@@ -38,7 +36,7 @@ pub(super) fn defaults(project: &Path, strict: Setting<bool>) -> Policy {
         danger_patterns: Vec::new(),
         custom_rules: Vec::new(),
         mcp_classes: Vec::new(),
-        catalogue: ConfiguredCatalogue::default(),
+
         pack_settings: Vec::new(),
         required_packs: Vec::new(),
         switches: Switch::VARIANTS

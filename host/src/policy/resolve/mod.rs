@@ -15,7 +15,7 @@ use std::path::Path;
 pub(super) use self::defaults::ITERATIONS;
 use self::defaults::defaults;
 use self::merger::{Merger, STRICT, UNTRUSTED};
-use super::{Fault, Ignored, Layer, Origin, Policy, Setting};
+use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting};
 use crate::system::Machine;
 
 /// Either of these turns strict mode on.
@@ -32,7 +32,7 @@ pub(super) fn resolve(
     machine: &Machine,
     project: &Path,
     unattended: bool,
-) -> Policy {
+) -> FullPolicy {
     let mut policy = defaults(project, strictness(read.iter().flatten(), machine));
     for name in STRICT_VARIABLES {
         if !policy.strict.value && machine.var(name).is_some() {
@@ -43,13 +43,19 @@ pub(super) fn resolve(
             });
         }
     }
+    let mut full = FullPolicy {
+        policy,
+        additions: Vec::new(),
+        origins: Vec::new(),
+        disposable: Vec::new(),
+    };
     for layer in read {
         match layer {
-            Ok(layer) => merge(&mut policy, layer, machine, unattended),
-            Err(fault) => policy.faults.push(fault),
+            Ok(layer) => merge(&mut full, layer, machine, unattended),
+            Err(fault) => full.policy.faults.push(fault),
         }
     }
-    policy
+    full
 }
 
 /// Once anything turns strict mode on, nothing turns it off.
@@ -70,16 +76,18 @@ fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine
     }
 }
 
-fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool) {
-    policy.faults.extend(spelling::mistake(&layer, machine));
+fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: bool) {
+    full.policy
+        .faults
+        .extend(spelling::mistake(&layer, machine));
     let Layer {
         origin,
         path,
         file,
         trusted,
-        ..
+        text,
     } = layer;
-    let restraint = if policy.strict.value {
+    let restraint = if full.strict.value {
         Some(STRICT)
     } else if !trusted {
         Some(UNTRUSTED)
@@ -92,9 +100,12 @@ fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool)
         restraint,
         unattended,
         machine,
-        project: policy.project.clone(),
+        project: full.project.clone(),
         ignored: Vec::new(),
     };
+    // Before this file can lock `paths.scratch`.
+    merger.add_to_catalogue(full, &path, &text);
+    let policy = &mut full.policy;
     if file.locked.is_some() && origin != Origin::System {
         merger.ignore("locked", "only the system's config can lock");
     }
@@ -102,9 +113,7 @@ fn merge(policy: &mut Policy, layer: Layer, machine: &Machine, unattended: bool)
         merger.ignore("strict", STRICT);
     }
     merger.add_rules(policy, &file);
-    merger.add_programs_and_secrets(policy, &file, &path);
-    // Before this file can lock `paths.scratch`.
-    merger.add_disposable_names(policy, &file);
+
     merger.set_levels(policy, &file);
     merger.describe_tools_and_paths(policy, &file);
     merger.configure_packs(policy, &file);

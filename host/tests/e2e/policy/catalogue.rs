@@ -1,7 +1,7 @@
 //! `[program.NAME]` and `[names]`
 
 use guard::model::Verdict::{Allow, Ask, Deny};
-use guard::policy::Policy;
+use guard::policy::FullPolicy;
 
 use super::{PROJECT, USER, assert_all, assert_holds, configured};
 use crate::agents::{run, succeed};
@@ -10,8 +10,8 @@ use crate::support::World;
 const WRAPPER: &str = "[program.persist]\nruns = { after_operands = 1 }\n";
 const DISPOSABLE: &str = "[names]\ndisposable = ['_made']\n";
 
-fn load(world: &World, unattended: bool) -> Policy {
-    Policy::load(&world.machine(), &world.home.join("project"), unattended)
+fn load(world: &World, unattended: bool) -> FullPolicy {
+    FullPolicy::load(&world.machine(), &world.home.join("project"), unattended)
 }
 
 #[test]
@@ -85,6 +85,7 @@ fn a_mistake_is_reported_with_its_line() {
             "[program.a]\nsubcommand.b.single_files = true",
             "only guard's own catalogue",
         ),
+        ("[programs.a]", "did you mean `program`"),
         ("[program.a]\nruns = {}", "exactly one of"),
         ("[program.'bin/a']", "not a program's name"),
         ("names.secret = ['~/keys']", "not a file's name"),
