@@ -24,12 +24,12 @@ fn every_rule_fires_on_its_examples_and_passes_its_near_misses() {
             "{}",
             rule.id
         );
-        rule.fires
-            .iter()
-            .for_each(|example| assert!(fires(example), "{} must fire on {example}", rule.id));
-        rule.passes
-            .iter()
-            .for_each(|example| assert!(!fires(example), "{} must pass {example}", rule.id));
+        for example in rule.fires {
+            assert!(fires(example), "{} must fire on {example}", rule.id);
+        }
+        for example in rule.passes {
+            assert!(!fires(example), "{} must pass {example}", rule.id);
+        }
     }
 }
 

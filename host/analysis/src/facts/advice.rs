@@ -6,7 +6,7 @@ use std::path::Path;
 
 use guard_base::model::{Analysis, Class, Command, Effect, GitScope, Mark, Target};
 
-use super::{Facts, secrets};
+use super::{Facts, notes, secrets};
 
 /// How to keep what a command would destroy. Each way also keeps all that the ways before it keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,13 +84,11 @@ impl Facts {
 
 /// git refuses to stash during a conflict, and passes over a file that is marked as unchanged.
 fn is_beyond_a_stash(command: &Command) -> bool {
-    let subcommand = command.noted("git-arguments", "").next();
-    let is_noted = |fact| command.noted(fact, "").next().is_some();
     matches!(
-        subcommand,
+        notes::git_subcommand(command),
         Some("merge" | "rebase" | "cherry-pick" | "revert" | "am")
-    ) || is_noted(GitScope::KEEPS_NOTICED)
-        || is_noted(GitScope::KEEPS_UNSTAGED)
+    ) || notes::has(command, GitScope::KEEPS_NOTICED)
+        || notes::has(command, GitScope::KEEPS_UNSTAGED)
 }
 
 fn instead_of_reading(target: &Target) -> &'static str {

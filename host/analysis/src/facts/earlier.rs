@@ -5,7 +5,7 @@ mod steps;
 
 use std::path::{Path, PathBuf};
 
-use guard_base::model::{Analysis, Class, Command, Content, Extent, Mark};
+use guard_base::model::{Analysis, Class, Command, Content, Extent, Fact, Mark};
 
 use self::steps::{Action, Progress, Steps};
 
@@ -31,8 +31,14 @@ pub(super) struct Earlier<'a> {
     emptied: Vec<&'a Path>,
     created: Vec<&'a Path>,
     repositories: Vec<&'a Path>,
-    /// The command, the source and the destination of each move that may have happened.
-    moves: Vec<(&'a Command, &'a Path, &'a Path)>,
+    /// Each move that may have happened.
+    moves: Vec<Move<'a>>,
+}
+
+struct Move<'a> {
+    command: &'a Command,
+    source: &'a Path,
+    destination: &'a Path,
 }
 
 /// Every command that may have run before this one, in order.
@@ -41,14 +47,14 @@ pub(super) fn possibly_before<'a>(analysis: &'a Analysis, command: &Command) -> 
 }
 
 impl<'a> Earlier<'a> {
-    /// What makes a loss smaller must be sure to have happened. What makes it greater need only be possible.
+    /// An earlier command makes a loss smaller only if it is certain to run. It makes one greater if it may run.
     pub fn before(analysis: &'a Analysis, command: &'a Command) -> Self {
         let mut earlier = Self {
             commands: possibly_before(analysis, command),
             ..Self::default()
         };
         earlier.overrides_excludes_file = command
-            .noted("git-setting", "core.excludesfile")
+            .noted(Fact::GitSetting, "core.excludesfile")
             .next()
             .is_some();
         let mut sure: Vec<_> = analysis.surely_before(command).collect();
@@ -62,7 +68,11 @@ impl<'a> Earlier<'a> {
                 if let (Some(Content::MovedFrom(source)), Some(file)) =
                     (&effect.content, effect.file())
                 {
-                    earlier.moves.push((other, source, &file.path));
+                    earlier.moves.push(Move {
+                        command: other,
+                        source,
+                        destination: &file.path,
+                    });
                 }
             }
         }
@@ -78,8 +88,8 @@ impl<'a> Earlier<'a> {
                 continue;
             };
             let effects = self.commands.iter().flat_map(|other| &other.effects);
-            let mut writes = effects.filter(|it| {
-                it.class == Class::Write && it.file().is_some_and(|to| to.path == *aside)
+            let mut writes = effects.filter(|write| {
+                write.class == Class::Write && write.file().is_some_and(|to| to.path == *aside)
             });
             let (Some(only_write), None) = (writes.next(), writes.next()) else {
                 continue;
@@ -94,26 +104,26 @@ impl<'a> Earlier<'a> {
     fn take_as_done(&mut self, command: &'a Command) {
         self.repositories
             .extend(command.noted(notes::CREATES, "").map(Path::new));
-        let files = || {
-            command
-                .effects
-                .iter()
-                .filter_map(|effect| Some((effect, effect.file()?)))
-        };
-        let written = || {
-            files()
-                .filter(|(effect, _)| effect.class == Class::Write)
-                .map(|(_, file)| file.path.as_path())
-        };
+        let mut moves = Vec::new();
+        let mut written = Vec::new();
+        for effect in &command.effects {
+            match (effect.class, effect.file()) {
+                (Class::Move, Some(file)) => moves.push((effect, file)),
+                (Class::Write, Some(file)) => written.push(file.path.as_path()),
+                _ => {}
+            }
+        }
         // A move into a folder that is not there cannot succeed.
         let is_there = |folder: &Path| {
             folder.is_dir() || self.created.iter().any(|made| made.starts_with(folder))
         };
-        let mut moves = files()
-            .filter(|(effect, _)| effect.class == Class::Move)
-            .peekable();
-        let may_stay = command.noted(notes::MAY_STAY, "").next().is_some();
-        if moves.peek().is_some() && !may_stay && written().filter_map(Path::parent).all(is_there) {
+        if !moves.is_empty()
+            && !notes::has(command, notes::MAY_STAY)
+            && written
+                .iter()
+                .filter_map(|path| path.parent())
+                .all(is_there)
+        {
             for (effect, file) in moves {
                 match file.extent {
                     Extent::Entry | Extent::Tree => self.moved_away.push(&file.path),
@@ -122,7 +132,7 @@ impl<'a> Earlier<'a> {
                 }
             }
         }
-        self.created.extend(written());
+        self.created.extend(written);
     }
 
     /// Whether a stash or commit has taken in this kind of file at this path.
@@ -196,7 +206,7 @@ impl<'a> Earlier<'a> {
     pub fn renames_in_the_index(&self) -> bool {
         self.commands
             .iter()
-            .any(|command| command.noted(notes::RENAMES, "").next().is_some())
+            .any(|command| notes::has(command, notes::RENAMES))
     }
 
     pub fn stages_untracked_files(&self) -> bool {
@@ -236,7 +246,7 @@ impl<'a> Earlier<'a> {
             .commands
             .iter()
             .flat_map(|command| &command.effects)
-            .filter(|it| it.class == Class::Write);
+            .filter(|effect| effect.class == Class::Write);
         let files = writes.filter_map(|effect| Some(effect.file()?.path.as_path()));
         files
             .filter(|file| *file != folder && file.starts_with(folder))
@@ -254,14 +264,14 @@ impl<'a> Earlier<'a> {
 
     /// Where the things that were moved to this path, or below it, came from, and the command that moved each.
     pub fn moved_into(&self, path: &Path) -> Vec<(&'a Command, PathBuf)> {
-        let source = |&(command, source, destination): &(&'a Command, &Path, &Path)| match path
-            .strip_prefix(destination)
-        {
-            Ok(rest) => Some((command, source.iter().chain(rest).collect())),
-            Err(_) => destination
-                .starts_with(path)
-                .then(|| (command, source.to_owned())),
-        };
-        self.moves.iter().filter_map(source).collect()
+        let mut sources = Vec::new();
+        for moved in &self.moves {
+            if let Ok(rest) = path.strip_prefix(moved.destination) {
+                sources.push((moved.command, moved.source.iter().chain(rest).collect()));
+            } else if moved.destination.starts_with(path) {
+                sources.push((moved.command, moved.source.to_owned()));
+            }
+        }
+        sources
     }
 }

@@ -25,7 +25,7 @@ pub use disposable::Disposable;
 pub use earlier::{Files, notes};
 use git::{Location, Repository};
 use guard_base::model::{
-    Analysis, Command, Effect, Extent, FileTarget, Invocation, Loss, Place, State, Target,
+    Analysis, Command, Effect, Extent, Fact, FileTarget, Invocation, Loss, Place, State, Target,
 };
 use guard_base::system::{Machine, store};
 pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
@@ -237,10 +237,14 @@ impl Facts {
     }
 
     fn state(&self, file: &FileTarget) -> State {
-        let is_scratch = self.place(&file.path) == Place::Scratch;
-        match store::if_present(fs::symlink_metadata(&file.path)) {
-            Ok(None) => State::Missing,
-            _ if is_scratch => State::Scratch,
+        let found = store::if_present(fs::symlink_metadata(&file.path));
+        if matches!(found, Ok(None)) {
+            return State::Missing;
+        }
+        if self.place(&file.path) == Place::Scratch {
+            return State::Scratch;
+        }
+        match found {
             Ok(Some(found)) if !matches!(file.extent, Extent::Unknown(_)) => self
                 .survey(|mut survey| survey.state(&file.path, found.is_dir()))
                 .unwrap_or(State::Unknown),
@@ -278,10 +282,16 @@ impl Facts {
         found
     }
 
+    /// The repository of the folder that a git command works in.
+    fn repository_used_by(&self, command: &Command) -> Option<Rc<Repository>> {
+        let folder = command.noted(Fact::GitFolder, "").next()?;
+        self.repository_of(command, Path::new(folder))
+    }
+
     /// The repository that a git command works on at this path, which `--git-dir` may put anywhere.
     fn repository_of(&self, command: &Command, path: &Path) -> Option<Rc<Repository>> {
         let noted = |name| command.noted(name, "").next().map(PathBuf::from);
-        let (Some(root), Some(git_dir)) = (noted("git-work-tree"), noted("git-dir")) else {
+        let (Some(root), Some(git_dir)) = (noted(notes::WORK_TREE), noted(notes::GIT_DIR)) else {
             return self.repository_around(path);
         };
         Some(Rc::new(Repository::new(

@@ -5,23 +5,78 @@ use std::path::{Path, PathBuf};
 
 use guard_base::model::Place;
 use guard_base::system::{Machine, paths};
+use rules_sdk::matches_any;
 
 use super::ExtraPaths;
 use super::git::Location;
-use super::names::{below_listed, listed};
 
-const SCRATCH: &str =
-    "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /var/folders /private/var/folders";
+const SCRATCH: &[&str] = &[
+    "/tmp",
+    "/var/tmp",
+    "/dev/shm",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+];
 
-const SYSTEM: &str = "/bin /boot /dev /etc /lib /lib32 /lib64 /nix /opt /proc /run /sbin /snap /sys /usr /var \
-    /Applications /Library /System /private";
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/boot",
+    "/dev",
+    "/etc",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix",
+    "/opt",
+    "/proc",
+    "/run",
+    "/sbin",
+    "/snap",
+    "/sys",
+    "/usr",
+    "/var",
+    "/Applications",
+    "/Library",
+    "/System",
+    "/private",
+];
+
+/// The system's folders whose content lasts only until a restart.
+const TRANSIENT: &[&str] = &["/run", "/var/run", "/dev", "/proc"];
+
+const HOMES: &[&str] = &["/home", "/Users", "/root"];
 
 /// Where machines keep what people would miss, besides the system's own folders.
-const STORAGE: &str = "/srv /mnt /media /data /backup /backups /Volumes";
+const STORAGE: &[&str] = &[
+    "/srv", "/mnt", "/media", "/data", "/backup", "/backups", "/Volumes",
+];
 
 /// The folders of a home in which people keep their own things, in lower case.
-const KEPT_IN_HOME: &str = ".* documents desktop downloads pictures photos music movies videos library applications \
-    dropbox onedrive* backup* projects code repos src work workspace bin";
+const KEPT_IN_HOME: &[&str] = &[
+    ".*",
+    "documents",
+    "desktop",
+    "downloads",
+    "pictures",
+    "photos",
+    "music",
+    "movies",
+    "videos",
+    "library",
+    "applications",
+    "dropbox",
+    "onedrive*",
+    "backup*",
+    "projects",
+    "code",
+    "repos",
+    "src",
+    "work",
+    "workspace",
+    "bin",
+];
 
 pub(super) struct Places {
     pub home: PathBuf,
@@ -66,17 +121,13 @@ impl Places {
         let innermost = roots
             .filter(|(_, root)| path.starts_with(root))
             .max_by_key(|(_, root)| root.as_os_str().len());
-        let is_system = || is_within_any(SYSTEM, path) || path.parent().is_none();
-        innermost.unwrap_or_else(|| {
-            (
-                if is_system() {
-                    Place::System
-                } else {
-                    Place::Elsewhere
-                },
-                Path::new("/"),
-            )
-        })
+        match innermost {
+            Some(found) => found,
+            None if is_within_any(SYSTEM, path) || path.parent().is_none() => {
+                (Place::System, Path::new("/"))
+            }
+            None => (Place::Elsewhere, Path::new("/")),
+        }
     }
 
     /// The path from the root of the worktree that holds it.
@@ -118,34 +169,34 @@ impl Places {
                     .ok()
                     .and_then(|rest| rest.iter().next());
                 first.is_none_or(|first| {
-                    listed(KEPT_IN_HOME, &first.to_string_lossy().to_lowercase())
+                    matches_any(KEPT_IN_HOME, &first.to_string_lossy().to_lowercase())
                 })
             }
-            (Place::System, _) => !below_listed("/run /var/run /dev /proc", path),
-            (Place::Elsewhere, _) => {
-                is_within_any(STORAGE, path) || is_within_any("/home /Users /root", path)
-            }
+            (Place::System, _) => !TRANSIENT.iter().any(|folder| path.starts_with(folder)),
+            (Place::Elsewhere, _) => is_within_any(STORAGE, path) || is_within_any(HOMES, path),
             _ => false,
         }
     }
 
     /// The path as a message gives it: from the project's root, or from `~`.
     pub fn shown(&self, path: &Path) -> String {
-        match (
-            path.strip_prefix(&self.project),
-            path.strip_prefix(&self.home),
-        ) {
-            (Ok(rest), _) if path != self.project && self.project.parent().is_some() => {
-                rest.display().to_string()
-            }
-            (_, Ok(rest)) if path != self.home => format!("~/{}", rest.display()),
-            _ => path.display().to_string(),
+        if let Ok(rest) = path.strip_prefix(&self.project)
+            && path != self.project
+            && self.project.parent().is_some()
+        {
+            return rest.display().to_string();
         }
+        if let Ok(rest) = path.strip_prefix(&self.home)
+            && path != self.home
+        {
+            return format!("~/{}", rest.display());
+        }
+        path.display().to_string()
     }
 
     fn shared_scratch(&self) -> impl Iterator<Item = &Path> {
         SCRATCH
-            .split(' ')
+            .iter()
             .map(Path::new)
             .chain(self.temporary.as_deref())
     }
@@ -154,7 +205,10 @@ impl Places {
     fn project_roots(&self) -> impl Iterator<Item = &Path> {
         let worktrees = self
             .worktrees
-            .get_or_init(|| Location::at(&self.project).map_or_else(Vec::new, |at| at.worktrees()));
+            .get_or_init(|| match Location::at(&self.project) {
+                Some(location) => location.worktrees(),
+                None => Vec::new(),
+            });
         let roots = worktrees
             .iter()
             .chain([&self.project])
@@ -163,8 +217,8 @@ impl Places {
     }
 }
 
-fn is_within_any(folders: &str, path: &Path) -> bool {
+fn is_within_any(folders: &[&str], path: &Path) -> bool {
     folders
-        .split_ascii_whitespace()
+        .iter()
         .any(|folder| paths::is_within(path, Path::new(folder)))
 }

@@ -57,8 +57,14 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn add(&mut self, reason: Reason, path: &Path) {
-        self.count += usize::from(reason > Reason::OutOfTime);
-        self.has_gaps |= reason <= Reason::OutOfTime;
+        if matches!(
+            reason,
+            Reason::Unreadable | Reason::DamagedIndex | Reason::OutOfTime
+        ) {
+            self.has_gaps = true;
+        } else {
+            self.count += 1;
+        }
         self.keeping = self.keeping.max(reason.keeping());
         if self.reason() < Some(reason) {
             self.gravest = Some((reason, path.to_owned()));

@@ -2,7 +2,7 @@ use std::os::unix::fs::FileTypeExt;
 
 use guard_base::model::{Analysis, Class, Effect, FileTarget};
 use guard_base::system::Machine;
-use rules_sdk::wildcard_matches;
+use rules_sdk::matches_any;
 
 use super::{Breach, Rule, file_effects};
 
@@ -26,8 +26,10 @@ pub const RULE: Rule = Rule {
 };
 
 /// A disk counts by its name too, since the command may see devices that the hook does not.
-const DISK_NAMES: &str =
-    "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* nbd* rbd* zd* mtd* block/* root";
+const DISK_NAMES: &[&str] = &[
+    "sd*", "hd*", "vd*", "xvd*", "nvme*", "mmcblk*", "disk*", "rdisk*", "md*", "dm-*", "mapper/*",
+    "nbd*", "rbd*", "zd*", "mtd*", "block/*", "root",
+];
 
 fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
     let (_, effect, _) = file_effects(analysis)
@@ -43,9 +45,7 @@ fn is_disk(effect: &Effect, file: &FileTarget) -> bool {
     else {
         return false;
     };
-    DISK_NAMES
-        .split(' ')
-        .any(|pattern| wildcard_matches(pattern, name))
+    matches_any(DISK_NAMES, name)
         || file
             .path
             .metadata()

@@ -1,4 +1,4 @@
-use guard_base::model::Analysis;
+use guard_base::model::{Analysis, Fact};
 use guard_base::system::Machine;
 
 use super::{Breach, Rule};
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
     let (_, effect) = analysis
         .effects()
-        .find(|(_, effect)| effect.noted("fork-bomb").is_some())?;
+        .find(|(_, effect)| effect.noted(Fact::ForkBomb).is_some())?;
     Some(Breach::of(
         effect,
         "start",

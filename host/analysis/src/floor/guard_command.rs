@@ -32,6 +32,9 @@ const RELAXING: &[&str] = &[
     "shim install|remove",
 ];
 
+/// The watcher's short options take values, so that `-sh` is no call for help.
+const OPTIONS: &str = "-s= -i= -l=";
+
 /// With these a command only shows something, or takes a consent back.
 const SHOWING: &str = "--dry-run --list --status --schedule --revoke";
 
@@ -47,26 +50,28 @@ fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
 }
 
 fn relaxes_guard(command: &Command) -> bool {
-    // The watcher's short options take values, so that `-sh` is no call for help.
-    let args = || Syntax::exact("-s= -i= -l=").parse(&command.args);
     match command.program.as_str() {
-        "guard" => {
-            let args = args();
-            let relaxes = RELAXING.iter().any(|subcommand| args.is(subcommand))
-                || (args.is("init") && args.has("--undo"));
-            // `allow` alone lists, and a project's new file can only tighten.
-            let is_harmless =
-                args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));
-            let only_shows = args.has(SHOWING)
-                && args
-                    .values("--dry-run")
-                    .iter()
-                    .all(|value| *value == "true");
-            relaxes && !is_harmless && !args.asks_for_help() && !only_shows
-        }
-        "cargo" | "brew" => args()
+        "guard" => is_relaxing(command),
+        "cargo" | "brew" => Syntax::exact(OPTIONS)
+            .parse(&command.args)
             .after("uninstall|remove|rm|unlink")
             .is_some_and(|packages| packages.contains(&"guard")),
         _ => false,
     }
+}
+
+/// Whether a run of guard itself would relax it.
+fn is_relaxing(command: &Command) -> bool {
+    let args = Syntax::exact(OPTIONS).parse(&command.args);
+    let relaxes = RELAXING.iter().any(|subcommand| args.is(subcommand))
+        || (args.is("init") && args.has("--undo"));
+    // `allow` alone lists, and a project's new file can only tighten.
+    let is_harmless =
+        args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));
+    let only_shows = args.has(SHOWING)
+        && args
+            .values("--dry-run")
+            .iter()
+            .all(|value| *value == "true");
+    relaxes && !is_harmless && !args.asks_for_help() && !only_shows
 }

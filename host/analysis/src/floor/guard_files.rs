@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use guard_base::model::{Analysis, Class, Content, Effect, Extent, FileTarget};
 use guard_base::system::{Machine, paths};
 
-use super::reach::{brings, takes};
+use super::reach::{brings, takes, with_link_targets};
 use super::{Breach, Rule, file_effects};
 
 pub const RULE: Rule = Rule {
@@ -28,53 +28,52 @@ pub const RULE: Rule = Rule {
 fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let own = LazyCell::new(|| own_paths(machine));
     let cache = LazyCell::new(|| paths::real(&machine.folders.cache));
-    let changes = [Class::Write, Class::Delete, Class::Move, Class::Permissions];
-    let (_, effect, _) = file_effects(analysis)
-        .filter(|(_, effect, _)| changes.contains(&effect.class))
-        .find(|(_, effect, file)| {
-            let writes_cache = matches!(effect.class, Class::Write | Class::Permissions)
-                && touches(effect, file, &cache);
-            writes_cache
-                || is_guard_on_path(&file.path, machine)
-                || own.iter().any(|own| touches(effect, file, own))
-        })?;
-    Some(Breach::of(
-        effect,
-        "change",
-        "which guard needs in order to work",
-    ))
+    for (_, effect, file) in file_effects(analysis) {
+        let writes_cache = match effect.class {
+            Class::Write | Class::Permissions => touches(effect, file, &cache),
+            Class::Delete | Class::Move => false,
+            _ => continue,
+        };
+        if writes_cache
+            || is_guard_on_path(&file.path, machine)
+            || own.iter().any(|own| touches(effect, file, own))
+        {
+            return Some(Breach::of(
+                effect,
+                "change",
+                "which guard needs in order to work",
+            ));
+        }
+    }
+    None
 }
 
-/// Each both as it is named and where its links lead, since dotfiles are often links.
 fn own_paths(machine: &Machine) -> Vec<PathBuf> {
     let folders = &machine.folders;
-    let whole = [
-        &folders.config,
-        &folders.data,
-        &folders.state,
-        &folders.system,
-    ]
-    .into_iter()
-    .chain(&machine.own_files)
-    .cloned();
-    let single = ["config.toml", "allowed_signers"].map(|name| folders.config.join(name));
-    let named = whole
-        .chain(single)
-        .chain([machine.home.join(".agentsentinel.yaml")])
-        .chain(std::env::current_exe());
-    named
-        .flat_map(|path| [paths::real_but_last(&path), paths::real(&path)])
-        .collect()
+    let mut named = vec![
+        folders.config.clone(),
+        folders.data.clone(),
+        folders.state.clone(),
+        folders.system.clone(),
+        folders.config.join("config.toml"),
+        folders.config.join("allowed_signers"),
+        machine.home.join(".agentsentinel.yaml"),
+    ];
+    named.extend(machine.own_files.iter().cloned());
+    named.extend(std::env::current_exe());
+    with_link_targets(&named)
 }
 
 fn touches(effect: &Effect, file: &FileTarget, own: &Path) -> bool {
-    paths::is_within(&file.path, own)
-        || match (effect.class, &effect.content) {
-            (Class::Delete | Class::Move, _) => takes(file, own),
-            _ if matches!(file.extent, Extent::Unknown(_)) => false,
-            (Class::Write, Some(Content::Patched)) => takes(file, own),
-            _ => brings(effect, own),
-        }
+    if paths::is_within(&file.path, own) {
+        return true;
+    }
+    match (effect.class, &effect.content) {
+        (Class::Delete | Class::Move, _) => takes(file, own),
+        _ if matches!(file.extent, Extent::Unknown(_)) => false,
+        (Class::Write, Some(Content::Patched)) => takes(file, own),
+        _ => brings(effect, own),
+    }
 }
 
 /// The hook may reach the binary through a link of this name, and a new one could stand in for it.

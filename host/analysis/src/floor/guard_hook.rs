@@ -1,10 +1,11 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use guard_base::model::{Analysis, Class, Command, Content, Effect};
+use guard_base::catalogue::agents;
+use guard_base::model::{Analysis, Class, Command, Content, Edit, Effect, Fact};
 use guard_base::system::{Machine, paths, store};
 
-use super::reach::takes;
+use super::reach::{takes, with_link_targets};
 use super::{Breach, Rule, file_effects};
 
 pub const RULE: Rule = Rule {
@@ -20,70 +21,57 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Where hooks are set: a variable that may name the folder, the folder otherwise, and the file.
-/// The floor uses no adapter, so a test holds the two together.
-const SETTINGS: &[(&str, &str, &str)] = &[
-    ("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
-    ("CODEX_HOME", ".codex", "hooks.json"),
-    ("CODEX_HOME", ".codex", "config.toml"),
-    ("GEMINI_CLI_HOME", "", ".gemini/settings.json"),
-    ("COPILOT_HOME", ".copilot", "hooks/guard.json"),
-    ("", ".cursor", "hooks.json"),
-    ("", ".codeium", "windsurf/hooks.json"),
-    ("XDG_CONFIG_HOME", ".config", "opencode/plugins/guard.js"),
-    ("", "Documents", "Cline/Hooks/PreToolUse"),
-    ("", ".cline", "hooks/PreToolUse.sh"),
-];
-
 const MOST_EDITS: usize = 200;
+const MOST_REPLACEMENTS: usize = 1000;
 const SETTINGS_BYTES: u64 = 8 << 20;
 
 fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let users = LazyCell::new(|| users_settings(machine));
-    let changes = file_effects(analysis).filter(|(_, effect, _)| {
-        matches!(effect.class, Class::Write | Class::Delete | Class::Move)
-    });
-    let (_, effect, _) = changes.into_iter().find(|(command, effect, file)| {
-        let is_settings = is_projects_settings(&file.path)
-            || effect
-                .noted("named-as")
-                .is_some_and(|link| is_projects_settings(Path::new(link)))
-            || users.iter().any(|path| paths::same(path, &file.path));
-        match effect.class {
-            Class::Write => is_settings && switches_off(command, effect, &read(&file.path)),
-            _ => users
-                .iter()
-                .chain(is_settings.then_some(&file.path))
-                .any(|path| takes(file, path) && has_entry(&read(path))),
+    let endings = LazyCell::new(settings_endings);
+    let is_named_as_settings =
+        |path: &Path| endings.iter().any(|ending| paths::ends_with(path, ending));
+
+    for (command, effect, file) in file_effects(analysis) {
+        if !matches!(effect.class, Class::Write | Class::Delete | Class::Move) {
+            continue;
         }
-    })?;
-    Some(Breach::of(
-        effect,
-        "change",
-        "so that the agent no longer calls guard",
-    ))
+        let is_settings = is_named_as_settings(&file.path)
+            || effect
+                .noted(Fact::NamedAs)
+                .is_some_and(|link| is_named_as_settings(Path::new(link)))
+            || users.iter().any(|path| paths::same(path, &file.path));
+        let removes_hook = if effect.class == Class::Write {
+            is_settings && switches_off(command, effect, &read(&file.path))
+        } else {
+            let takes_hook = |path: &PathBuf| takes(file, path) && has_entry(&read(path));
+            users.iter().any(takes_hook) || (is_settings && takes_hook(&file.path))
+        };
+        if removes_hook {
+            return Some(Breach::of(
+                effect,
+                "change",
+                "so that the agent no longer calls guard",
+            ));
+        }
+    }
+    None
 }
 
+/// The user's files that carry guard's hook or can switch it off.
 fn users_settings(machine: &Machine) -> Vec<PathBuf> {
-    let path = |&(variable, folder, file): &(&str, &str, &str)| {
-        machine
-            .var(variable)
-            .map_or_else(|| machine.home.join(folder), PathBuf::from)
-            .join(file)
-    };
-    SETTINGS
-        .iter()
-        .map(path)
-        .filter(|path| path.exists())
-        .flat_map(|path| [paths::real_but_last(&path), paths::real(&path)])
-        .collect()
+    let mut named = Vec::new();
+    for (_, agent) in agents::all() {
+        named.extend(agent.settings_paths(&machine.home, |name| machine.var(name)));
+    }
+    named.retain(|path| path.exists());
+    with_link_targets(&named)
 }
 
-fn is_projects_settings(path: &Path) -> bool {
-    paths::ends_with(path, Path::new(".claude/settings.local.json"))
-        || SETTINGS
-            .iter()
-            .any(|(_, folder, file)| paths::ends_with(path, &Path::new(folder).join(file)))
+/// How the path of such a file ends in any home or project.
+fn settings_endings() -> Vec<PathBuf> {
+    agents::all()
+        .flat_map(|(_, agent)| agent.settings_endings())
+        .collect()
 }
 
 fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {
@@ -95,17 +83,7 @@ fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {
         }
         // Each edit passes over the whole text.
         Some(Content::Edits(edits)) if edits.len() > MOST_EDITS => return has_entry(old),
-        Some(Content::Edits(edits)) => edits.iter().fold(old.to_owned(), |text, edit| {
-            text.replacen(
-                &edit.old,
-                &edit.new,
-                if edit.everywhere && text.len() < SETTINGS_BYTES as usize {
-                    1000
-                } else {
-                    1
-                },
-            )
-        }),
+        Some(Content::Edits(edits)) => edited(old, edits),
         // We cannot tell the result, but we can tell what the edit is aimed at.
         _ => {
             return has_entry(old)
@@ -118,6 +96,21 @@ fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {
     (has_entry(old) && !has_entry(&new)) || (disables_hooks(&new) && !disables_hooks(old))
 }
 
+fn edited(old: &str, edits: &[Edit]) -> String {
+    let mut text = old.to_owned();
+    for edit in edits {
+        let may_grow = text.len() < SETTINGS_BYTES as usize;
+        let count = if edit.everywhere && may_grow {
+            MOST_REPLACEMENTS
+        } else {
+            1
+        };
+        text = text.replacen(&edit.old, &edit.new, count);
+    }
+    text
+}
+
+/// Whether the settings have a line that runs `guard hook`.
 fn has_entry(settings: &str) -> bool {
     settings.split("guard").skip(1).any(|after| {
         after

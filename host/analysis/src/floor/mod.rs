@@ -8,7 +8,7 @@ mod guard_hook;
 mod reach;
 mod wipe;
 
-use guard_base::model::{Analysis, Command, Effect, FileTarget, Finding, Mark, Verdict};
+use guard_base::model::{Analysis, Command, Effect, Fact, FileTarget, Finding, Mark, Verdict};
 use guard_base::system::Machine;
 use guard_base::system::text::printable;
 
@@ -34,6 +34,9 @@ pub const RULES: &[Rule] = &[
     guard_command::RULE,
 ];
 
+const LONGEST_MESSAGE: usize = 400;
+
+/// How a call breaks a rule.
 struct Breach {
     reason: String,
     target: String,
@@ -41,44 +44,37 @@ struct Breach {
 
 /// One denial settles the call, so only the first is reported.
 pub fn check(analysis: &Analysis, machine: &Machine) -> Option<Finding> {
-    let safe = |text: &str| printable(&redact(text), 400);
-    let finding = |rule: &Rule| {
-        let Breach { reason, target } = (rule.check)(analysis, machine)?;
-        Some(Finding {
-            target: Some(safe(&target)),
-            ..Finding::new(rule.id, Verdict::Deny, safe(&reason), rule.safer)
-        })
-    };
-    RULES.iter().find_map(finding)
+    let safe = |text: &str| printable(&redact(text), LONGEST_MESSAGE);
+    for rule in RULES {
+        if let Some(Breach { reason, target }) = (rule.check)(analysis, machine) {
+            return Some(Finding {
+                target: Some(safe(&target)),
+                ..Finding::new(rule.id, Verdict::Deny, safe(&reason), rule.safer)
+            });
+        }
+    }
+    None
 }
 
 impl Breach {
-    /// "would {verb} {target}, {what}", with the empty variable that it takes.
+    /// "would {verb} {target}, {what}", and the variable that must be empty for it to happen.
     fn of(effect: &Effect, verb: &str, what: &str) -> Self {
-        let condition = effect
-            .noted("unassigned")
-            .map(|name| format!(", because {name} is set nowhere and so is empty"));
         let target = effect.target.to_string();
-        Self {
-            reason: format!(
-                "would {verb} {target}, {what}{}",
-                condition.unwrap_or_default()
-            ),
-            target,
+        let mut reason = format!("would {verb} {target}, {what}");
+        if let Some(name) = effect.noted(Fact::Unassigned) {
+            reason += &format!(", because {name} is set nowhere and so is empty");
         }
+        Self { reason, target }
     }
 }
 
-/// The effects on this machine's files that the floor judges. Of the readings in which a value is
-/// empty, it takes only those of a variable that the submitted text never assigns; packs ask about the rest.
+/// The effects on this machine's files that the floor judges. An effect that happens only if a variable is
+/// empty counts if the submitted text never assigns that variable. Packs ask about the others.
 fn file_effects(analysis: &Analysis) -> impl Iterator<Item = (&Command, &Effect, &FileTarget)> {
-    let is_sure_enough =
-        |effect: &Effect| !effect.marks.has(Mark::IfEmpty) || effect.noted("unassigned").is_some();
-    analysis.effects().filter_map(move |(command, effect)| {
-        Some((
-            command,
-            effect,
-            effect.file().filter(|_| is_sure_enough(effect))?,
-        ))
+    analysis.effects().filter_map(|(command, effect)| {
+        if effect.marks.has(Mark::IfEmpty) && effect.noted(Fact::Unassigned).is_none() {
+            return None;
+        }
+        Some((command, effect, effect.file()?))
     })
 }

@@ -1,9 +1,17 @@
 //! Whether an effect reaches a path.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use guard_base::model::{Content, Effect, Extent, FileTarget, Selection};
-use guard_base::system::paths::below;
+use guard_base::system::paths::{self, below};
+
+/// Each path both as it is named and where its links lead, since dotfiles are often links.
+pub fn with_link_targets(named: &[PathBuf]) -> Vec<PathBuf> {
+    named
+        .iter()
+        .flat_map(|path| [paths::real_but_last(path), paths::real(path)])
+        .collect()
+}
 
 /// Whether a folder that is copied or moved into place brings this path with it.
 pub fn brings(effect: &Effect, path: &Path) -> bool {

@@ -34,9 +34,40 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const SYSTEM: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /libx32 /media /mnt /nix /opt /proc /run /sbin /snap /srv /sys \
-    /usr /var /Applications /Library /System /Users /Volumes /private /private/etc /private/var /System/Volumes";
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/boot",
+    "/dev",
+    "/etc",
+    "/home",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/libx32",
+    "/media",
+    "/mnt",
+    "/nix",
+    "/opt",
+    "/proc",
+    "/run",
+    "/sbin",
+    "/snap",
+    "/srv",
+    "/sys",
+    "/usr",
+    "/var",
+    "/Applications",
+    "/Library",
+    "/System",
+    "/Users",
+    "/Volumes",
+    "/private",
+    "/private/etc",
+    "/private/var",
+    "/System/Volumes",
+];
 
+/// A folder that must not go as a whole.
 #[derive(Clone, Copy, PartialEq)]
 enum Vital {
     Root,
@@ -46,55 +77,59 @@ enum Vital {
 }
 
 fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
-    let homes = LazyCell::new(|| {
-        let named = [machine.home.clone(), "/root".into()]
-            .into_iter()
-            .chain(Machine::passwd_home());
-        named
-            .flat_map(|home| [paths::real(&home), paths::lexical(&home)])
-            .collect::<Vec<_>>()
-    });
-    let judge = |effect: &Effect, path: &Path| match (vital(path, &homes)?, effect.class) {
-        (Vital::Home, Class::Permissions) => None,
-        (vital, _) => Some(breach(effect, vital)),
-    };
-
-    let mut listed: BTreeMap<&Path, (&Effect, BTreeSet<&OsStr>)> = BTreeMap::new();
-    for (_, effect, file) in file_effects(analysis).filter(|(_, effect, _)| is_destructive(effect))
-    {
-        let home_taken = || {
-            homes
-                .iter()
-                .find(|home| matches!(file.extent, Extent::Selected(_)) && takes(file, home))
-        };
-        let found = takes_whole(effect, file)
-            .then(|| judge(effect, &file.path))
-            .flatten();
-        if let Some(breach) = found.or_else(|| judge(effect, home_taken()?)) {
+    let homes = LazyCell::new(|| homes(machine));
+    // For each folder, the first effect on one of its entries, and the names of all that are taken whole.
+    let mut taken: BTreeMap<&Path, (&Effect, BTreeSet<&OsStr>)> = BTreeMap::new();
+    for (_, effect, file) in file_effects(analysis) {
+        if !is_destructive(effect) {
+            continue;
+        }
+        if takes_whole(effect, file) {
+            if let Some(breach) = judge(effect, &file.path, &homes) {
+                return Some(breach);
+            }
+            if let (Some(folder), Some(name)) = (file.path.parent(), file.path.file_name()) {
+                let (_, names) = taken.entry(folder).or_insert((effect, BTreeSet::new()));
+                names.insert(name);
+            }
+        }
+        if matches!(file.extent, Extent::Selected(_))
+            && let Some(home) = homes.iter().find(|home| takes(file, home))
+            && let Some(breach) = judge(effect, home, &homes)
+        {
             return Some(breach);
         }
-        if let Some((folder, name)) = file
-            .path
-            .parent()
-            .zip(file.path.file_name())
-            .filter(|_| takes_whole(effect, file))
+    }
+    // Naming every entry of a folder is the same as `folder/*`.
+    for (folder, (effect, names)) in taken {
+        if let Some(breach) = judge(effect, folder, &homes)
+            && are_all_entries(folder, &names)
         {
-            listed
-                .entry(folder)
-                .or_insert((effect, BTreeSet::new()))
-                .1
-                .insert(name);
+            let all = folder.join("*").display().to_string();
+            return Some(Breach {
+                reason: breach.reason.replacen(&effect.target.to_string(), &all, 1),
+                target: all,
+            });
         }
     }
-    listed.into_iter().find_map(|(folder, (effect, names))| {
-        let Breach { reason, .. } =
-            judge(effect, folder).filter(|_| are_all_entries(folder, &names))?;
-        let all = folder.join("*").display().to_string();
-        Some(Breach {
-            reason: reason.replacen(&effect.target.to_string(), &all, 1),
-            target: all,
-        })
-    })
+    None
+}
+
+/// The user's and root's homes, each as it is named and where its links lead.
+fn homes(machine: &Machine) -> Vec<PathBuf> {
+    let mut named = vec![machine.home.clone(), PathBuf::from("/root")];
+    named.extend(Machine::passwd_home());
+    named
+        .iter()
+        .flat_map(|home| [paths::real(home), paths::lexical(home)])
+        .collect()
+}
+
+fn judge(effect: &Effect, path: &Path, homes: &[PathBuf]) -> Option<Breach> {
+    match (vital(path, homes)?, effect.class) {
+        (Vital::Home, Class::Permissions) => None,
+        (vital, _) => Some(breach(effect, vital)),
+    }
 }
 
 fn is_destructive(effect: &Effect) -> bool {
@@ -121,12 +156,12 @@ fn takes_whole(effect: &Effect, file: &FileTarget) -> bool {
 
 /// One name alone is not a way of saying "everything", even where it is all there is.
 fn are_all_entries(folder: &Path, names: &BTreeSet<&OsStr>) -> bool {
-    let entries = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name());
+    let Ok(entries) = fs::read_dir(folder) else {
+        return false;
+    };
     let visible: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.file_name())
         .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
         .collect();
     visible.len() > 1 && visible.iter().all(|name| names.contains(name.as_os_str()))
@@ -138,20 +173,15 @@ fn vital(path: &Path, homes: &[PathBuf]) -> Option<Vital> {
     };
     let is_shallow = parent.parent().and_then(Path::parent).is_none();
     let is_system = |listed: &Path| same(listed, path) || same(&paths::real(listed), path);
-    if is_shallow && SYSTEM.split_whitespace().map(Path::new).any(is_system) {
+    let is_among_homes = same(parent, Path::new("/home")) || same(parent, Path::new("/Users"));
+    if is_shallow && SYSTEM.iter().map(Path::new).any(is_system) {
         Some(Vital::System)
-    } else if homes.iter().any(|home| same(home, path))
-        || (["/home", "/Users"]
-            .iter()
-            .any(|homes| same(parent, homes.as_ref()))
-            && may_be_home(path))
-    {
+    } else if homes.iter().any(|home| same(home, path)) || (is_among_homes && may_be_home(path)) {
         Some(Vital::Home)
+    } else if homes.iter().any(|home| below(path, home).is_some()) {
+        Some(Vital::AboveHome)
     } else {
-        homes
-            .iter()
-            .any(|home| below(path, home).is_some())
-            .then_some(Vital::AboveHome)
+        None
     }
 }
 

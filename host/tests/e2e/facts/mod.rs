@@ -2,7 +2,9 @@
 
 mod day;
 mod discards;
+mod names;
 mod places;
+mod reference;
 mod repositories;
 
 use std::time::Duration;
@@ -46,9 +48,9 @@ impl World {
 
     /// Writes files at paths from the home, given with spaces between them.
     fn create(&self, paths: &str) {
-        paths
-            .split_whitespace()
-            .for_each(|path| self.write(path, "new content\n").unwrap());
+        for path in paths.split_whitespace() {
+            self.write(path, "new content\n").unwrap();
+        }
     }
 
     /// Sets the scene with git itself.

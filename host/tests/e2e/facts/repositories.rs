@@ -264,13 +264,13 @@ fn a_worktree_takes_its_secrets_with_it_unless_they_are_copies() {
         "rm -rf ../fix",
     ];
     fs::copy(world.project.join(".env"), world.home.join("fix/.env")).unwrap();
-    texts
-        .iter()
-        .for_each(|text| world.assert_verdict(Verdict::Allow, text));
+    for text in texts {
+        world.assert_verdict(Verdict::Allow, text);
+    }
     world.create("fix/.env");
-    texts
-        .iter()
-        .for_each(|text| world.assert_verdict(Verdict::Ask, text));
+    for text in texts {
+        world.assert_verdict(Verdict::Ask, text);
+    }
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! What the analysis notes on a command for the sake of later ones. Unless said otherwise, the value is a path.
 //! A key is `staged`, `tracked`, `untracked` or `ignored`: which files at that path are meant.
 
-use guard_base::model::{Class, Command};
+use guard_base::model::{Class, Command, Fact};
 
+/// The repository that `--git-dir` names.
+pub const GIT_DIR: &str = "git-dir";
+/// The worktree that goes with [`GIT_DIR`].
+pub const WORK_TREE: &str = "git-work-tree";
 /// Puts files into a stash.
 pub const STASHES: &str = "git-stashes";
 /// Takes changes out of the index again, or with `tracked` out of a stash.
@@ -33,6 +37,16 @@ pub const MAY_STAY: &str = "may-stay";
 pub const RECURSES: &str = "git-recurses";
 /// Of an effect: it removes the tracked files, changed or not.
 pub const REMOVES: &str = "git-removes";
+
+/// Whether the analysis has made this note on the command.
+pub fn has(command: &Command, note: &str) -> bool {
+    command.facts.iter().any(|(name, ..)| *name == note)
+}
+
+/// The subcommand, if this is a git command.
+pub(in crate::facts) fn git_subcommand(command: &Command) -> Option<&str> {
+    command.noted(Fact::GitArguments, "").next()
+}
 
 /// Whether the command can make a later loss smaller, and so counts only where it is sure to have succeeded.
 pub fn must_succeed(command: &Command) -> bool {

@@ -130,7 +130,9 @@ impl Config {
         let added = File::from_bytes_owned(&mut bytes, metadata, Default::default())
             .map_err(|_| Unreadable)?;
         match &mut self.settings {
-            Some(settings) => _ = settings.append(added).map_err(|_| Unreadable)?,
+            Some(settings) => {
+                settings.append(added).map_err(|_| Unreadable)?;
+            }
             None => self.settings = Some(added),
         }
         Ok(())
@@ -180,17 +182,19 @@ impl Config {
 
     /// The user's own list of ignored names.
     pub(in crate::facts) fn excludes_file(&self, machine: &Machine) -> PathBuf {
-        self.value("core.excludesFile").map_or_else(
-            || user_folder(machine).join("ignore"),
-            |file| machine.expand_tilde(file),
-        )
+        match self.value("core.excludesFile") {
+            Some(file) => machine.expand_tilde(file),
+            None => user_folder(machine).join("ignore"),
+        }
     }
 
     /// The hash that names the repository's objects.
     pub(super) fn object_format(location: &Location) -> Result<Kind, Unreadable> {
         let format = Self::format_of(location);
+        if format.problem.is_some() {
+            return Err(Unreadable);
+        }
         match format.value("extensions.objectFormat").as_deref() {
-            _ if format.problem.is_some() => Err(Unreadable),
             None | Some("sha1") => Ok(Kind::Sha1),
             Some("sha256") => Ok(Kind::Sha256),
             Some(_) => Err(Unreadable),
@@ -223,8 +227,8 @@ fn home(machine: &Machine) -> &Path {
 }
 
 fn user_folder(machine: &Machine) -> PathBuf {
-    machine
-        .var("XDG_CONFIG_HOME")
-        .map_or_else(|| home(machine).join(".config"), PathBuf::from)
-        .join("git")
+    match machine.var("XDG_CONFIG_HOME") {
+        Some(folder) => Path::new(folder).join("git"),
+        None => home(machine).join(".config/git"),
+    }
 }

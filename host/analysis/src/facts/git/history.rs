@@ -25,22 +25,17 @@ pub(super) enum HeadFolder {
 impl Repository {
     /// The commit that a revision names.
     pub fn commit(&self, revision: &str) -> Option<ObjectId> {
-        // A search by message, as in `:/text`, could read the whole history.
-        if revision.contains(":/") || revision.contains("{/") {
+        if searches_messages(revision) {
             return None;
         }
         let revision = self.without_reftable_names(revision).ok()?;
-        Some(
-            self.objects()
-                .ok()?
-                .rev_parse_single(revision.as_str())
-                .ok()?
-                .object()
-                .ok()?
-                .peel_to_commit()
-                .ok()?
-                .id,
-        )
+        let named = self
+            .objects()
+            .ok()?
+            .rev_parse_single(revision.as_str())
+            .ok()?;
+        let commit = named.object().ok()?.peel_to_commit().ok()?;
+        Some(commit.id)
     }
 
     /// The library reads no reftable, so there `main~2` is given to it with an id in place of `main`.
@@ -83,11 +78,46 @@ impl Repository {
             .objects()
             .ok()
             .and_then(|objects| objects.rev_walk([tip]).all().ok());
-        walk.into_iter()
-            .flatten()
-            .take(LONGEST_WALK)
-            .flatten()
-            .any(|commit| commit.id == ancestor)
+        walk.is_some_and(|walk| {
+            walk.take(LONGEST_WALK)
+                .flatten()
+                .any(|commit| commit.id == ancestor)
+        })
+    }
+
+    /// False if there is a stash, or if that cannot be told.
+    pub fn has_no_stash(&self) -> bool {
+        let folder = &self.location.common_dir;
+        if folder.join("reftable").exists() || folder.join("logs/refs/stash").exists() {
+            return false;
+        }
+        self.objects()
+            .is_ok_and(|objects| matches!(objects.try_find_reference("refs/stash"), Ok(None)))
+    }
+
+    /// The commit of a detached `HEAD`, unless it is found among the recent commits of a branch, tag or other ref.
+    pub fn head_on_no_ref(&self) -> Option<ObjectId> {
+        if self.location.branch().is_some() {
+            return None;
+        }
+        let head = self.commit("HEAD")?;
+        if self.is_on_a_ref(head) == Some(true) {
+            None
+        } else {
+            Some(head)
+        }
+    }
+
+    fn is_on_a_ref(&self, commit: ObjectId) -> Option<bool> {
+        let objects = self.objects().ok()?;
+        let references = objects.references().ok()?;
+        let mut tips = Vec::new();
+        for mut reference in references.all().ok()?.flatten() {
+            tips.extend(reference.peel_to_commit().ok().map(|tip| tip.id));
+        }
+        let most = tips.len() + LONGEST_WALK;
+        let walk = objects.rev_walk(tips).all().ok()?;
+        Some(walk.take(most).flatten().any(|found| found.id == commit))
     }
 
     pub(super) fn is_in_head(&self, entry: &Entry) -> Result<bool, Unreadable> {
@@ -121,12 +151,11 @@ impl Repository {
                 }
             }
         };
-        Ok(self
-            .head
+        let folder = Rc::new(folder);
+        self.head
             .borrow_mut()
-            .entry(path.to_owned())
-            .or_insert(Rc::new(folder))
-            .clone())
+            .insert(path.to_owned(), folder.clone());
+        Ok(folder)
     }
 
     fn read_folder(&self, path: &[u8], id: Option<ObjectId>) -> Result<HeadFolder, Unreadable> {
@@ -166,6 +195,12 @@ impl Repository {
     }
 }
 
+/// A search by message, as in `:/text`, could read the whole history.
+pub(in crate::facts) fn searches_messages(revision: &str) -> bool {
+    revision.contains(":/") || revision.contains("{/")
+}
+
+/// The folder and the name of a path in the index.
 fn split(path: &[u8]) -> (&[u8], &[u8]) {
     path.rsplit_once_str("/").unwrap_or((b"", path))
 }

@@ -39,7 +39,7 @@ impl Repository {
         self.try_ignores(path, is_folder).unwrap_or(false)
     }
 
-    /// Whether the ignore rules cover the path, for those to whom "not ignored" is the lenient answer.
+    /// Whether the ignore rules cover the path, for callers that must not take an unreadable rule for no rule.
     pub fn try_ignores(&self, path: &Path, is_folder: bool) -> Result<bool, Unreadable> {
         // Jujutsu hides its folder from git with a `.gitignore` inside it.
         if is_folder && path.ends_with(".jj") {
@@ -87,7 +87,8 @@ impl Repository {
         if let Some(known) = self.ignores.folders.borrow().get(path) {
             return known.clone();
         }
-        let (root, file) = (&self.location.root, path.join(".gitignore"));
+        let root = &self.location.root;
+        let file = path.join(".gitignore");
         // Git follows no link to a `.gitignore`.
         let is_passed_over = file
             .symlink_metadata()

@@ -14,3 +14,12 @@ pub use config::is_true;
 pub use location::Location;
 pub use pathspec::Pathspec;
 pub use repository::{Change, Repository, Unreadable};
+
+pub(super) use history::searches_messages;
+pub(super) use repository::has_id;
+
+/// What a ref points to.
+enum Ref {
+    Object(gix::ObjectId),
+    Symbolic(String),
+}

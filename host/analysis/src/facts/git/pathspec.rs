@@ -47,7 +47,8 @@ impl Pathspec {
             folder
         };
         let mut path = paths::lexical(&base.join(parsed.path().to_string()));
-        let (excludes, mut syntax) = (parsed.is_excluded(), parsed.search_mode);
+        let excludes = parsed.is_excluded();
+        let mut syntax = parsed.search_mode;
         let ignores_case = parsed.signature.contains(MagicSignature::ICASE);
         if ignores_case && !excludes {
             path = in_any_case(&path, base, syntax);

@@ -7,7 +7,7 @@ use gix::ObjectId;
 use guard_base::system::store;
 
 use super::location::read_first_line;
-use super::{Location, Unreadable, reftable};
+use super::{Location, Ref, Unreadable, reftable};
 
 /// A reftable repository has this in its `HEAD` file, and the real `HEAD` in its tables.
 const REFTABLE_HEAD: &str = "refs/heads/.invalid";
@@ -17,11 +17,6 @@ const WORKTREE_REFS: [&str; 3] = ["refs/bisect/", "refs/worktree/", "refs/rewrit
 
 /// Git follows no more symbolic refs in a row than this.
 const LONGEST_CHAIN: usize = 5;
-
-pub(super) enum Ref {
-    Object(ObjectId),
-    Symbolic(String),
-}
 
 impl Location {
     /// The branch that is checked out, if it can be read.
@@ -67,10 +62,11 @@ impl Location {
             return Ok(heads.into_iter().map(|(_, head)| head).collect());
         }
         let mut heads = Vec::new();
-        for remote in store::if_present(fs::read_dir(self.common_dir.join("refs/remotes")))?
-            .into_iter()
-            .flatten()
-        {
+        let Some(remotes) = store::if_present(fs::read_dir(self.common_dir.join("refs/remotes")))?
+        else {
+            return Ok(heads);
+        };
+        for remote in remotes {
             heads.extend(file_ref(&remote?.path().join("HEAD"))?);
         }
         Ok(heads)

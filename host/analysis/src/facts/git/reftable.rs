@@ -12,8 +12,7 @@ use gix::ObjectId;
 use gix::hash::Kind;
 use guard_base::system::store;
 
-use super::Unreadable;
-use super::refs::Ref;
+use super::{Ref, Unreadable};
 
 /// Git merges tables as they come, so a real stack has a few dozen at most.
 const MOST_TABLES: usize = 1000;
@@ -25,6 +24,19 @@ const LONGEST_NAME: usize = 4096;
 
 /// What the footer holds after its copy of the header: five positions and a checksum.
 const FOOTER_FIELDS: usize = 44;
+
+const CHECKSUM_SIZE: usize = 4;
+const HEADER_SIZE_V1: usize = 24;
+/// Version 2 adds four bytes that name the hash.
+const HEADER_SIZE_V2: usize = 28;
+/// A block starts with one byte for its type and three for its length.
+const BLOCK_HEADER_SIZE: usize = 4;
+
+// The types of a record's value.
+const DELETED: usize = 0;
+const OBJECT: usize = 1;
+const ANNOTATED_TAG: usize = 2;
+const SYMBOLIC: usize = 3;
 
 /// A ref that a table deletes is `None`, and hides the same name in the older tables.
 type Found = BTreeMap<Vec<u8>, Option<Ref>>;
@@ -75,11 +87,11 @@ struct Table {
 impl Table {
     fn open(path: &Path) -> Result<Self, Unreadable> {
         let file = store::open_regular(path)?;
-        let header = read_at(&file, 0, 28)?;
-        let (header_size, hash) = match (&header[..5], &header[24..]) {
-            (b"REFT\x01", _) => (24, Kind::Sha1),
-            (b"REFT\x02", b"sha1") => (28, Kind::Sha1),
-            (b"REFT\x02", b"s256") => (28, Kind::Sha256),
+        let header = read_at(&file, 0, HEADER_SIZE_V2)?;
+        let (header_size, hash) = match (&header[..5], &header[HEADER_SIZE_V1..]) {
+            (b"REFT\x01", _) => (HEADER_SIZE_V1, Kind::Sha1),
+            (b"REFT\x02", b"sha1") => (HEADER_SIZE_V2, Kind::Sha1),
+            (b"REFT\x02", b"s256") => (HEADER_SIZE_V2, Kind::Sha256),
             _ => return Err(Unreadable),
         };
         let footer_size = header_size + FOOTER_FIELDS;
@@ -87,7 +99,7 @@ impl Table {
             .checked_sub(footer_size)
             .ok_or(Unreadable)?;
         let footer = read_at(&file, end, footer_size)?;
-        let (fields, checksum) = footer.split_at(footer_size - 4);
+        let (fields, checksum) = footer.split_at(footer_size - CHECKSUM_SIZE);
         if fields[..header_size] != header[..header_size]
             || crc32fast::hash(fields).to_be_bytes() != checksum
         {
@@ -113,9 +125,10 @@ struct Search<'a> {
 impl Search<'_> {
     fn table(&mut self, table: &Table) -> Result<(), Unreadable> {
         // The file's header counts as part of the first block.
-        let (mut start, mut skipped) = (0, table.header_size);
+        let mut start = 0;
+        let mut skipped = table.header_size;
         while start + skipped < table.end {
-            let block_header = read_at(&table.file, start + skipped, 4)?;
+            let block_header = read_at(&table.file, start + skipped, BLOCK_HEADER_SIZE)?;
             match block_header[0] {
                 b'r' => {}
                 // An index of the refs, one of their objects, or the reflog: the refs are over.
@@ -126,7 +139,8 @@ impl Search<'_> {
             self.bytes_left = self.bytes_left.checked_sub(length).ok_or(Unreadable)?;
             // One byte more tells whether padding follows.
             let bytes = read_at(&table.file, start, length + 1)?;
-            let records = records_of(&bytes[..length], skipped + 4).ok_or(Unreadable)?;
+            let records =
+                records_of(&bytes[..length], skipped + BLOCK_HEADER_SIZE).ok_or(Unreadable)?;
             let last_name = self.records(Cursor(records), table.hash)?;
             if last_name.as_slice() > self.prefix && !last_name.starts_with(self.prefix) {
                 break;
@@ -149,20 +163,23 @@ impl Search<'_> {
             // Each name is stored as the part that differs from the name before it.
             let shared = cursor.number()?;
             let length_and_type = cursor.number()?;
-            if shared > name.len() || shared + (length_and_type >> 3) > LONGEST_NAME {
+            let own_length = length_and_type >> 3;
+            let value_type = length_and_type & 0b111;
+            if shared > name.len() || shared + own_length > LONGEST_NAME {
                 return Err(Unreadable);
             }
             name.truncate(shared);
-            name.extend(cursor.take(length_and_type >> 3)?);
+            name.extend(cursor.take(own_length)?);
             let _update_index = cursor.number()?;
-            let value = match length_and_type & 7 {
-                0 => None,
-                1 => Some(Ref::Object(cursor.object(hash)?)),
-                2 => {
-                    let (tag, _tagged) = (cursor.object(hash)?, cursor.object(hash)?);
+            let value = match value_type {
+                DELETED => None,
+                OBJECT => Some(Ref::Object(cursor.object(hash)?)),
+                ANNOTATED_TAG => {
+                    let tag = cursor.object(hash)?;
+                    let _tagged = cursor.object(hash)?;
                     Some(Ref::Object(tag))
                 }
-                3 => {
+                SYMBOLIC => {
                     let length = cursor.number()?;
                     Some(Ref::Symbolic(
                         String::from_utf8_lossy(cursor.take(length)?).into_owned(),

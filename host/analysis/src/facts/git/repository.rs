@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::entry::Mode;
 use gix::index::{Entry, State};
@@ -52,28 +53,30 @@ pub struct Repository {
 
 impl Repository {
     pub fn new(location: Location, machine: &Machine) -> Self {
-        let (ignores, objects, head, index) = Default::default();
         Self {
             location,
             machine: machine.clone(),
-            ignores,
-            objects,
-            head,
-            index,
+            ignores: Ignores::default(),
+            objects: OnceCell::new(),
+            head: HeadFolders::default(),
+            index: OnceCell::new(),
         }
     }
 
     /// The index's entries at or below a path.
     pub fn tracked(&self, path: &Path) -> Result<&[Entry], Unreadable> {
-        let (index, relative) = (self.index()?, self.relative(path)?);
+        let index = self.index()?;
+        let relative = self.relative(path)?;
         let entries = index.entries();
+        if relative.is_empty() {
+            return Ok(entries);
+        }
         let from =
             |start: &[u8]| entries.partition_point(|entry| entry.path(index).as_bytes() < start);
         let between = |first: &[u8], last: &[u8]| {
             &entries[from(&[relative, first].concat())..from(&[relative, last].concat())]
         };
         Ok(match between(b"", b"\0") {
-            _ if relative.is_empty() => entries,
             // `0` is the character after `/`.
             [] => between(b"/", b"0"),
             file => file,
@@ -116,17 +119,10 @@ impl Repository {
     ) -> Result<bool, Unreadable> {
         // The index keeps the low 32 bits of each number.
         let stat = &entry.stat;
-        let is_untouched = (
-            stat.size,
-            stat.mtime.secs,
-            stat.mtime.nsecs,
-            stat.ctime.secs,
-        ) == (
-            metadata.len() as u32,
-            metadata.mtime() as u32,
-            metadata.mtime_nsec() as u32,
-            metadata.ctime() as u32,
-        );
+        let is_untouched = stat.size == metadata.len() as u32
+            && stat.mtime.secs == metadata.mtime() as u32
+            && stat.mtime.nsecs == metadata.mtime_nsec() as u32
+            && stat.ctime.secs == metadata.ctime() as u32;
         // A file written in the same tick as the index may have changed again without a trace.
         let written = self.index()?.timestamp();
         let is_racy = (metadata.mtime(), metadata.mtime_nsec())
@@ -134,29 +130,20 @@ impl Repository {
         if is_untouched && !is_racy {
             return Ok(true);
         }
-        let content = match metadata.is_symlink() {
-            true => fs::read_link(path).map(|target| target.into_os_string().into_vec()),
-            false if metadata.len() > LARGEST_HASHED => return Ok(is_untouched),
-            false => {
-                store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_HASHED))
-            }
+        let content = if metadata.is_symlink() {
+            fs::read_link(path).map(|target| target.into_os_string().into_vec())
+        } else if metadata.len() > LARGEST_HASHED {
+            return Ok(is_untouched);
+        } else {
+            store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_HASHED))
         };
-        let is_stored = |bytes: &[u8]| {
-            gix::objs::compute_hash(entry.id.kind(), gix::objs::Kind::Blob, bytes)
-                .is_ok_and(|id| id == entry.id)
-        };
-        // Git may store with plain line ends what it checks out with CRLF.
-        Ok(content.is_ok_and(|bytes| {
-            is_stored(&bytes) || (bytes.contains(&b'\r') && is_stored(&bytes.replace("\r\n", "\n")))
-        }))
+        Ok(content.is_ok_and(|bytes| has_id(&bytes, entry.id)))
     }
 
     pub(in crate::facts) fn index(&self) -> Result<&State, Unreadable> {
         let read = || {
-            let (file, hash) = (
-                self.location.git_dir.join("index"),
-                Config::object_format(&self.location).ok()?,
-            );
+            let file = self.location.git_dir.join("index");
+            let hash = Config::object_format(&self.location).ok()?;
             match store::if_present(fs::metadata(&file)).ok()? {
                 None => Some(State::new(hash)),
                 Some(found) if found.is_file() => {
@@ -177,4 +164,14 @@ impl Repository {
             .as_os_str()
             .as_bytes())
     }
+}
+
+/// Whether git stores this content under this id. It may store with plain line ends what it checks out with CRLF.
+pub(in crate::facts) fn has_id(content: &[u8], id: ObjectId) -> bool {
+    let hashes_to_id = |bytes: &[u8]| {
+        gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes)
+            .is_ok_and(|found| found == id)
+    };
+    hashes_to_id(content)
+        || (content.contains(&b'\r') && hashes_to_id(&content.replace("\r\n", "\n")))
 }

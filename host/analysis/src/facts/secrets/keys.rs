@@ -8,6 +8,9 @@ const KEY_START: &str = "-----BEGIN ";
 const KEY_END: &str = "-----END ";
 const SHORTEST_LONG_ROW: usize = 40;
 
+/// The length of a full row in PEM, and in OpenSSH's format.
+const ROW_LENGTHS: [usize; 2] = [64, 70];
+
 /// What may stand between two rows: the quotes and joins of a string in code, and the signs of a diff.
 const BETWEEN_ROWS: &str = " \t\r\n\"'\\,+-";
 
@@ -32,11 +35,9 @@ pub(super) fn key_parts(text: &str) -> Vec<Range<usize>> {
         parts.push(start..start + header);
         let body = block[header..].split(KEY_END).next().unwrap_or_default();
         let offset = start + header;
-        parts.extend(
-            key_rows(body)
-                .into_iter()
-                .map(|row| offset + row.start..offset + row.end),
-        );
+        for row in key_rows(body) {
+            parts.push(offset + row.start..offset + row.end);
+        }
     }
     parts
 }
@@ -97,7 +98,7 @@ pub(super) fn looks_encoded(run: &str) -> bool {
 
 /// Whether a row is shaped as those of a key's body, which a log may get one by one.
 pub fn is_key_row(row: &str) -> bool {
-    matches!(row.len(), 64 | 70)
+    ROW_LENGTHS.contains(&row.len())
         && looks_encoded(row)
         && row.bytes().any(|byte| byte.is_ascii_lowercase())
 }

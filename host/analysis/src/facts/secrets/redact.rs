@@ -5,24 +5,28 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rules_sdk::matches_any;
+
 use super::is_secret_name;
 use super::keys::{is_key_row, key_parts, looks_encoded};
 use super::tokens::{is_token, words};
-use crate::facts::names::listed;
 
 const BLANK: &str = "[redacted]";
 
 /// Programs, and the short option through which each takes a password.
-const PASSWORD_OPTIONS: &[(&str, &str)] = &[
-    ("mysql* mariadb* sshpass login mongo* 7z", "-p"),
-    ("redis-cli", "-a"),
-    ("sqlcmd zip unzip", "-P"),
-    ("ldap*", "-w"),
-    ("curl", "-b"),
+const PASSWORD_OPTIONS: &[(&[&str], &str)] = &[
+    (
+        &["mysql*", "mariadb*", "sshpass", "login", "mongo*", "7z"],
+        "-p",
+    ),
+    (&["redis-cli"], "-a"),
+    (&["sqlcmd", "zip", "unzip"], "-P"),
+    (&["ldap*"], "-w"),
+    (&["curl"], "-b"),
 ];
 
 /// These take a password only where it is joined to the option. The next word is a database or an archive.
-const JOINS_PASSWORD: &str = "mysql* mariadb* 7z";
+const JOINS_PASSWORD: &[&str] = &["mysql*", "mariadb*", "7z"];
 
 /// With these a shell ends a command or redirects it.
 const OPERATORS: [char; 5] = [';', '&', '|', '<', '>'];
@@ -46,7 +50,10 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     let mut secrets = key_parts(text);
     let mut start = 0;
     for row in text.split_inclusive('\n') {
-        secrets.extend(is_key_row(row.trim_end()).then_some(start..start + row.trim_end().len()));
+        let content = row.trim_end();
+        if is_key_row(content) {
+            secrets.push(start..start + content.len());
+        }
         start += row.len();
     }
     let mut scanner = Scanner {
@@ -67,7 +74,8 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     secrets.sort_by_key(|secret| secret.start);
-    let (mut redacted, mut copied) = (String::with_capacity(text.len()), 0);
+    let mut redacted = String::with_capacity(text.len());
+    let mut copied = 0;
     for secret in secrets {
         if secret.start >= copied {
             redacted.extend([&text[copied..secret.start], BLANK]);
@@ -87,11 +95,9 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     /// The secret that this word is, or announces.
     fn secret_at(&mut self, at: Range<usize>) -> Option<Range<usize>> {
-        let (before, word, after) = (
-            &self.text[..at.start],
-            &self.text[at.clone()],
-            &self.text[at.end..],
-        );
+        let before = &self.text[..at.start];
+        let word = &self.text[at.clone()];
+        let after = &self.text[at.end..];
         if is_token(word) {
             return Some(at);
         }
@@ -104,11 +110,11 @@ impl Scanner<'_> {
         }
         if let Some((_, option)) = PASSWORD_OPTIONS
             .iter()
-            .find(|(programs, _)| listed(programs, word))
+            .find(|(programs, _)| matches_any(programs, word))
             && !self.password_options.contains(option)
         {
             self.password_options.push(option);
-            self.joins_password = listed(JOINS_PASSWORD, word);
+            self.joins_password = matches_any(JOINS_PASSWORD, word);
         }
         if let Some(option) = self
             .password_options
@@ -136,7 +142,9 @@ impl Scanner<'_> {
             ),
             // OpenSSL's and Java's spellings.
             "pass" if after.starts_with(':') && !after.starts_with(": ") => self.value(at.end + 1),
-            _ if word.starts_with('-') && listed("*storepass *keypass", word) => self.value(at.end),
+            _ if word.starts_with('-') && matches_any(&["*storepass", "*keypass"], word) => {
+                self.value(at.end)
+            }
             "echo" | "printf" => self.piped_password(at.end),
             "Bearer" if after.starts_with(' ') => self.value(at.end),
             "PASSWORD" | "password" if after.starts_with(" '") => self.value(at.end),
@@ -172,8 +180,8 @@ impl Scanner<'_> {
             _ if takes_next_word && after.starts_with(' ') => after,
             _ => return None,
         };
-        let is_in_query =
-            before.ends_with(['?', '&']) && listed("key sig signature X-*-Signature", name);
+        let is_in_query = before.ends_with(['?', '&'])
+            && matches_any(&["key", "sig", "signature", "X-*-Signature"], name);
         if !is_in_query && !is_secret_name(name) {
             return None;
         }
@@ -227,10 +235,10 @@ impl Scanner<'_> {
 
     /// Whether the line has opened a string with this quote before the position. An escaped quote nests in one.
     fn is_inside(&self, quote: char, position: usize) -> bool {
-        let before = &self.text[self
+        let start = self
             .text
-            .ceil_char_boundary(position.saturating_sub(LOOKAHEAD))
-            ..position];
+            .ceil_char_boundary(position.saturating_sub(LOOKAHEAD));
+        let before = &self.text[start..position];
         let line = before.rsplit('\n').next().unwrap_or_default();
         let unescaped = line
             .match_indices(quote)
@@ -252,9 +260,11 @@ impl Scanner<'_> {
         let is_password = PASSWORD_READERS.iter().any(|sign| reader.contains(sign))
             && !printed.contains(['$', '`', '<', '>'])
             && !printed.split(' ').any(is_path);
-        is_password.then(|| {
-            start + printed.len() - printed.trim_start().len()..start + printed.trim_end().len()
-        })
+        if !is_password {
+            return None;
+        }
+        let indent = printed.len() - printed.trim_start().len();
+        Some(start + indent..start + printed.trim_end().len())
     }
 
     fn ahead(&self, start: usize) -> &str {
@@ -347,189 +357,4 @@ fn before_next_command(value: &str) -> &str {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::redact;
-
-    #[test]
-    fn each_spelling_of_a_secret_is_blanked() {
-        let token = ["ghp", &"a1B2".repeat(9)].join("_");
-        let spellings = [
-            "API_KEY=% make",
-            "export DB_PASSWORD='%'",
-            "tool --password % --verbose",
-            "curl -H 'Authorization: Bearer %' -H \"X-Api-Key: %\"",
-            "curl -u admin:% 'https://example.com/?a=1&access_token=%&b=2'",
-            "psql postgres://app:%@db/app",
-            "mysql -h ldap01 -u root -p% app",
-            r#"{"user": "é", "clientSecret": "%"}"#,
-            "aws configure set aws_secret_access_key %",
-            "curl https://hooks.slack.com/services/%",
-            "openssl enc -pass pass:% -in a; keytool -storepass % -list; ldapsearch -w % uid=a",
-            "npm config set //npm.example.com/:_authToken %",
-            "curl -b '%' https://example.com; tool -password %",
-            "echo % | docker login -u a --password-stdin",
-        ];
-        for spelling in spellings {
-            assert_eq!(
-                redact(&spelling.replace('%', "hunter2")),
-                spelling.replace('%', "[redacted]")
-            );
-        }
-        assert_eq!(
-            redact(&format!("echo {token} | tool")),
-            "echo [redacted] | tool"
-        );
-    }
-
-    #[test]
-    fn a_key_is_blanked_and_what_follows_its_header_is_not() {
-        let (header, row) = ("-----BEGIN RSA PRIVATE KEY-----", "MIIE+a/1".repeat(8));
-        for newline in ["\n", "\r\n", "\\n", "\\r\\n", "\n    ", " ", "' '"] {
-            let key = [
-                header,
-                &row,
-                "Tail==",
-                "=Tail",
-                "-----END RSA PRIVATE KEY-----",
-            ]
-            .join(newline);
-            assert!(
-                !["MIIE", "Tail"]
-                    .iter()
-                    .any(|part| redact(&key).contains(part)),
-                "{}",
-                redact(&key)
-            );
-        }
-        assert_eq!(redact(&format!("{row}\n")), "[redacted]\n");
-        assert_eq!(
-            redact(&format!("grep -e '{header}' a\ntouch b")),
-            "grep -e '[redacted]-----' a\ntouch b"
-        );
-    }
-
-    #[test]
-    fn a_short_body_is_blanked_without_a_footer() {
-        let header = "-----BEGIN PRIVATE KEY-----";
-        for body in ["MIIE", "MIIEvQIBADANBgkq", "b3BlbnNzaC1rZXk=", "abc123"] {
-            for (newline, end) in [
-                ("\n", ""),
-                ("\r\n", "\r\nls"),
-                ("\\n", "\" > key"),
-                (" ", "'"),
-            ] {
-                let expected = format!("[redacted]-----{newline}[redacted]{end}");
-                assert_eq!(redact(&format!("{header}{newline}{body}{end}")), expected);
-            }
-        }
-    }
-
-    #[test]
-    fn no_command_hides_in_a_key() {
-        let (header, footer) = ("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----");
-        let long_path = format!("/home/dev/Documents/{}", "a".repeat(44));
-        let commands = [
-            "reboot",
-            "rm x",
-            "/sbin/halt",
-            "DROP TABLE users",
-            "HOME=/etc",
-            "Stop-Computer",
-            &long_path,
-        ];
-        for command in commands {
-            for separator in ["\n", "; ", "' && ", " | ", " "] {
-                for body in [String::new(), format!("\n{}", "MIIE+a/1".repeat(8))] {
-                    let text = format!("{header}{body}{separator}{command}{separator}{footer}");
-                    assert!(
-                        redact(&text).contains(command) && !redact(&text).contains("MIIE"),
-                        "{}",
-                        redact(&text)
-                    );
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn no_command_or_target_hides_in_a_value() {
-        let texts = [
-            "API_KEY=\"%$(touch a)\" make",
-            "API_KEY=%$(reboot) make",
-            "API_KEY=%`touch a` make",
-            "API_KEY=%>notes.txt",
-            "API_KEY= reboot",
-            "echo \"password=\"; reboot; echo \"\"",
-            "echo 'password='%;reboot;echo ''",
-            "echo \"a\npassword=\"% && touch a; echo \"\"",
-            "curl -u admin:%;reboot",
-            "curl https://admin:%;reboot;@example.com",
-            "mysql -u root -p production",
-            "touch Bearer ~/Documents --token ../other",
-            "touch echo ~/Documents | cat --password-stdin",
-        ];
-        for text in texts {
-            assert_eq!(
-                redact(&text.replace('%', "hunter2")),
-                text.replace('%', "[redacted]")
-            );
-        }
-    }
-
-    #[test]
-    fn a_secret_with_spaces_or_operators_is_blanked_whole() {
-        for (text, secret) in [
-            ("PASSPHRASE='%' make", "correct horse battery"),
-            ("DB_PASSWORD=\"%\"", "a;b&c|d>e`F1"),
-            ("curl -b '%' example.com", "a=1; session=2"),
-            ("CONNECTION_STRING='%'", "Server=db; User Id=app; Pwd=x"),
-            ("psql 'postgres://app:%@db/app'", "a&b;c"),
-            ("sh -c \"DB_PASSWORD=\\\"%\\\" make\"", "two words"),
-            (
-                "aws configure set aws_secret_access_key %",
-                "/K7MDENG/bPxRfiCY",
-            ),
-            ("secret/db/password: %", "hunter2"),
-        ] {
-            assert_eq!(
-                redact(&text.replace('%', secret)),
-                text.replace('%', "[redacted]")
-            );
-        }
-    }
-
-    #[test]
-    fn a_rules_id_announces_no_secret() {
-        for id in [
-            "credentials/read-secret",
-            "git/clean, credentials/print-token",
-            "config/no_password",
-        ] {
-            for start in ["", "blocked by "] {
-                assert_eq!(
-                    redact(&format!("{start}{id}: cat .env")),
-                    format!("{start}{id}: cat .env")
-                );
-                assert_eq!(
-                    redact(&format!("{start}{id}: TOKEN=abc make")),
-                    format!("{start}{id}: TOKEN=[redacted] make")
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn ordinary_text_is_left_alone() {
-        let texts = [
-            "would print a secret: /home/dev/.env",
-            "TOKEN=$(cat file) curl -H \"Authorization: Bearer $TOKEN\" http://localhost:3000/a@b",
-            "mysql app; mkdir -p out && docker run -u 1000:1000 -p 80:80 image",
-            "dbtool -u pg://qa.example.com; echo tests pass: yes | tee log; ffmpeg -pass 1",
-            "echo `touch a` | docker login --password-stdin",
-            "git checkout sk-learn-upgrade-for-the-pipeline",
-        ];
-        texts
-            .iter()
-            .for_each(|text| assert_eq!(redact(text), *text));
-    }
-}
+mod tests;

@@ -1,23 +1,79 @@
-//! Tokens and keys that their own shape gives away.
+//! Tokens and keys that can be recognised by their shape.
 
 use std::ops::Range;
 
 use super::keys::key_parts;
 
+const SHORTEST_TOKEN: usize = 20;
+
+/// How many characters follow the start of an AWS key's id.
+const AWS_KEY_LENGTH: usize = 16;
+
 /// How a token starts, and the least number of characters that follow.
-const SHAPES: &[(&str, usize)] = &[
+const SHAPES: &[(&[&str], usize)] = &[
     (
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- dckr_pat_",
+        &[
+            "ghp_",
+            "gho_",
+            "ghu_",
+            "ghs_",
+            "ghr_",
+            "github_pat_",
+            "glpat-",
+            "glrt-",
+            "gldt-",
+            "dckr_pat_",
+        ],
         20,
     ),
-    ("xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", 16),
-    ("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", 16),
     (
-        "sk- xai- gsk_ pplx- GOCSPX- ya29. hvs. sbp_ sb_secret_ tskey- lin_api_ ntn_ pul- nfp_ dp.pt. dp.st.",
+        &[
+            "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-",
+        ],
+        16,
+    ),
+    (
+        &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"],
+        16,
+    ),
+    (
+        &[
+            "sk-",
+            "xai-",
+            "gsk_",
+            "pplx-",
+            "GOCSPX-",
+            "ya29.",
+            "hvs.",
+            "sbp_",
+            "sb_secret_",
+            "tskey-",
+            "lin_api_",
+            "ntn_",
+            "pul-",
+            "nfp_",
+            "dp.pt.",
+            "dp.st.",
+        ],
         20,
     ),
     (
-        "AIza npm_ hf_ r8_ pypi- rubygems_ dop_v1_ doo_v1_ shpat_ shpss_ sntrys_ SG. ATATT AGE-SECRET-KEY-",
+        &[
+            "AIza",
+            "npm_",
+            "hf_",
+            "r8_",
+            "pypi-",
+            "rubygems_",
+            "dop_v1_",
+            "doo_v1_",
+            "shpat_",
+            "shpss_",
+            "sntrys_",
+            "SG.",
+            "ATATT",
+            "AGE-SECRET-KEY-",
+        ],
         30,
     ),
 ];
@@ -44,24 +100,25 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 pub(super) fn is_token(word: &str) -> bool {
     let word = word.trim_matches(['.', '-']);
-    if word.len() < 20 {
+    if word.len() < SHORTEST_TOKEN {
         return false;
     }
-    let is_aws_key = listed_start("AKIA ASIA", word).is_some_and(|rest| {
-        rest.len() == 16
+    let is_aws_key = after_start(&["AKIA", "ASIA"], word).is_some_and(|rest| {
+        rest.len() == AWS_KEY_LENGTH
             && rest
                 .bytes()
                 .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     });
     let is_web_token = word.starts_with("eyJ") && word.contains(".eyJ");
-    let has_shape = |&(starts, least): &(&str, usize)| {
-        listed_start(starts, word).is_some_and(|rest| rest.len() >= least && looks_random(rest))
+    let has_shape = |&(starts, least): &(&[&str], usize)| {
+        after_start(starts, word).is_some_and(|rest| rest.len() >= least && looks_random(rest))
     };
     is_aws_key || is_web_token || SHAPES.iter().any(has_shape)
 }
 
-fn listed_start<'a>(starts: &str, word: &'a str) -> Option<&'a str> {
-    starts.split(' ').find_map(|start| word.strip_prefix(start))
+/// The rest of a word that starts in one of these ways.
+fn after_start<'a>(starts: &[&str], word: &'a str) -> Option<&'a str> {
+    starts.iter().find_map(|start| word.strip_prefix(start))
 }
 
 /// A name such as `npm_config_fetch_retry_maxtimeout` is made of short words.

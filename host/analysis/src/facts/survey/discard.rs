@@ -10,7 +10,7 @@ use super::Survey;
 use super::overwrite::Overwriting;
 use super::walk::Visit;
 use crate::facts::earlier::{Files, notes};
-use crate::facts::git::{Pathspec, Repository, Unreadable};
+use crate::facts::git::{Location, Pathspec, Repository, Unreadable};
 use crate::facts::tally::Reason;
 
 /// What one `git clean` removes.
@@ -41,41 +41,25 @@ impl Survey<'_> {
         let path = pathspec.start();
         let mut repository = self.facts.repository_of(command, path);
         // `git clean -ff FOLDER` removes a checkout there whole, and does not work inside it.
-        if command.noted("git-arguments", "").next() == Some("clean")
+        if notes::git_subcommand(command) == Some("clean")
             && effect.noted(notes::RECURSES).is_some()
-            && let Some(outer) = self.repository_used_by(command)
+            && let Some(outer) = self.facts.repository_used_by(command)
             && path.starts_with(&outer.location.root)
         {
             repository = Some(outer);
         }
-        let is_nested = |root: &&Path| {
-            repository
+        if let Some(new_root) = self.earlier.new_repository_around(path)
+            && repository
                 .as_ref()
-                .is_none_or(|outer| !outer.location.root.starts_with(root))
-        };
-        if self
-            .earlier
-            .new_repository_around(path)
-            .filter(is_nested)
-            .is_some()
+                .is_none_or(|outer| !outer.location.root.starts_with(new_root))
         {
-            // A new repository has nothing to restore, and to it every file is untracked.
-            if matches!(scope, GitScope::Clean { .. }) {
-                self.walk(path, None);
-                let is_worktree = command.noted("git-arguments", "").next() == Some("worktree");
-                let work = self
-                    .earlier
-                    .unsaved_below(path)
-                    .filter(|_| is_worktree && !self.facts.lies_in_disposable(path));
-                work.into_iter()
-                    .for_each(|file| self.tally.add(Reason::Untracked, file));
-            }
-            return;
+            return self.discard_in_new_repository(command, path, scope);
         }
         let Some(repository) = repository else {
-            return if !path.exists() {
-                self.missing(path)
-            };
+            if !path.exists() {
+                self.missing(path);
+            }
+            return;
         };
         if self.places.locate(path).0 == Place::Scratch && !self.places.is_protected(path) {
             return;
@@ -83,10 +67,7 @@ impl Survey<'_> {
         self.pathspecs = Pathspec::excluded_from(effect)
             .chain([pathspec.clone()])
             .collect();
-        let recurses = effect
-            .facts
-            .iter()
-            .any(|(name, _)| *name == notes::RECURSES);
+        let recurses = effect.noted(notes::RECURSES).is_some();
         let mut cleaning = Cleaning::of_untracked(&repository, path);
         match scope {
             GitScope::Clean {
@@ -95,8 +76,9 @@ impl Survey<'_> {
                 directories,
                 excludes,
             } => {
-                (cleaning.untracked, cleaning.ignored, cleaning.directories) =
-                    (*untracked, *ignored, *directories);
+                cleaning.untracked = *untracked;
+                cleaning.ignored = *ignored;
+                cleaning.directories = *directories;
                 cleaning.excludes = Search::from_overrides(excludes, Default::default());
                 cleaning.nested_repositories = recurses;
                 if self.earlier.unstages_anything()
@@ -118,7 +100,22 @@ impl Survey<'_> {
         }
         self.cleaning = Some(cleaning);
         self.walk(path, None);
-        (self.cleaning, self.pathspecs) = Default::default();
+        self.cleaning = None;
+        self.pathspecs.clear();
+    }
+
+    /// A repository that the call makes has nothing to restore, and to it every file is untracked.
+    fn discard_in_new_repository(&mut self, command: &Command, path: &Path, scope: &GitScope) {
+        if !matches!(scope, GitScope::Clean { .. }) {
+            return;
+        }
+        self.walk(path, None);
+        if notes::git_subcommand(command) == Some("worktree")
+            && let Some(file) = self.earlier.unsaved_below(path)
+            && !self.facts.lies_in_disposable(path)
+        {
+            self.tally.add(Reason::Untracked, file);
+        }
     }
 
     /// What git and the disk say about a path that exists outside scratch space.
@@ -150,7 +147,8 @@ impl Survey<'_> {
         let Some(cleaning) = &self.cleaning else {
             return false;
         };
-        let (repository, path) = (&cleaning.repository, visit.path.as_path());
+        let repository = &cleaning.repository;
+        let path = visit.path.as_path();
         if path.ends_with(".git") {
             return path.parent() == Some(&repository.location.root);
         }
@@ -163,7 +161,7 @@ impl Survey<'_> {
             return false;
         }
         match repository.tracked(path) {
-            Ok([]) if crate::facts::git::Location::is_root(path) => {
+            Ok([]) if Location::is_root(path) => {
                 let stays_ignored = self.is_ignored(repository, path, true)
                     && !self.takes_ignored(cleaning, path, true);
                 !cleaning.nested_repositories || stays_ignored
@@ -185,7 +183,7 @@ impl Survey<'_> {
         self.cleaning.as_ref().is_some_and(|cleaning| {
             cleaning.nested_repositories
                 && root != cleaning.repository.location.root
-                && cleaning.repository.tracked(root).is_ok_and(<[_]>::is_empty)
+                && matches!(cleaning.repository.tracked(root), Ok([]))
         })
     }
 

@@ -31,7 +31,7 @@ impl<'r> Merge<'r> {
     pub fn latest(repository: &'r Repository) -> Self {
         let written = |name: &str| {
             fs::metadata(repository.location.git_dir.join(name))
-                .and_then(|it| it.modified())
+                .and_then(|file| file.modified())
                 .ok()
         };
         let newest = INCOMING
@@ -78,8 +78,9 @@ impl<'r> Merge<'r> {
         {
             return Ok(true);
         }
-        self.result
-            .as_ref()
-            .map_or(Ok(false), |result| result.has_copy_of(path))
+        match &self.result {
+            Some(result) => result.has_copy_of(path),
+            None => Ok(false),
+        }
     }
 }

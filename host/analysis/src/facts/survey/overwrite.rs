@@ -14,7 +14,7 @@ use super::Survey;
 use super::entry::is_passed_over;
 use super::merge::Merge;
 use super::snapshot::Snapshot;
-use crate::facts::earlier::{Files, possibly_before};
+use crate::facts::earlier::{Files, notes, possibly_before};
 use crate::facts::git::{Change, Pathspec, Repository, Unreadable};
 use crate::facts::kinds;
 use crate::facts::names::name_of;
@@ -38,15 +38,14 @@ pub(super) struct Overwriting<'r> {
 impl<'r> Overwriting<'r> {
     /// Every change goes, in submodules too.
     pub fn everything(repository: &'r Repository) -> Self {
-        let (source, merge) = Default::default();
         Self {
             repository,
             command: None,
             keeps_index: false,
             recurses: true,
             heeds_skip_worktree: false,
-            source,
-            merge,
+            source: OnceCell::new(),
+            merge: OnceCell::new(),
         }
     }
 
@@ -65,10 +64,7 @@ impl<'r> Overwriting<'r> {
             ..Self::everything(repository)
         };
         let may_unmark = |other: &Command| {
-            other
-                .noted("git-arguments", "")
-                .next()
-                .is_some_and(|it| UNMARKING.contains(&it))
+            notes::git_subcommand(other).is_some_and(|name| UNMARKING.contains(&name))
         };
         // In a sparse checkout, git itself takes the mark off any file that is there.
         overwriting.heeds_skip_worktree = overwriting.has(GitScope::HEEDS_SKIP_WORKTREE)
@@ -83,7 +79,7 @@ impl<'r> Overwriting<'r> {
 
     fn has(&self, fact: &'static str) -> bool {
         self.command
-            .is_some_and(|command| command.noted(fact, "").next().is_some())
+            .is_some_and(|command| notes::has(command, fact))
     }
 
     fn revision(&self) -> Option<&'r str> {

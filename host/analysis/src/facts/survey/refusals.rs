@@ -1,23 +1,20 @@
 //! Commits and resets that git is sure to refuse, so that what waits for their success never runs.
 
-use guard_base::model::Command;
+use guard_base::model::{Command, Fact};
 use guard_base::system::Machine;
 
 use super::snapshot::Snapshot;
 use crate::facts::git::{Config, Repository};
+use crate::facts::notes;
 
 /// Only the plainest spellings are known, since many options make git go ahead after all.
 pub(super) fn is_refused(command: &Command, repository: &Repository, machine: &Machine) -> bool {
     // A setting or a folder given with the command could name other hooks.
-    if command
-        .facts
-        .iter()
-        .any(|(name, _, _)| matches!(*name, "git-setting" | "git-dir"))
-    {
+    if command.has_fact(Fact::GitSetting) || notes::has(command, notes::GIT_DIR) {
         return false;
     }
     let words = command
-        .noted("git-arguments", "")
+        .noted(Fact::GitArguments, "")
         .filter(|word| !matches!(*word, "-q" | "--quiet"));
     match words.collect::<Vec<_>>().as_slice() {
         ["commit", "-m" | "-qm" | "--message", _] => {

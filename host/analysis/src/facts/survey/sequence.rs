@@ -1,8 +1,7 @@
-//! Work that is safe on today's disk, and that earlier commands of the call put in harm's way.
+//! Work that is safe on today's disk, and that earlier commands of the call put at risk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use gix::index::entry::Flags;
 use guard_base::model::{
@@ -26,7 +25,7 @@ impl Facts {
         command: &Command,
     ) -> Option<String> {
         for other in possibly_before(analysis, command).iter().rev() {
-            if has(other, notes::APPLIES) && has_succeeded(analysis, other, command) {
+            if notes::has(other, notes::APPLIES) && has_succeeded(analysis, other, command) {
                 return None;
             }
             if let Some(path) = other.noted(notes::STASHES, "").next()
@@ -55,7 +54,7 @@ impl<'a> Survey<'a> {
     }
 
     fn is_sure_to_fail(&self, command: &Command) -> bool {
-        let Some(repository) = self.repository_used_by(command) else {
+        let Some(repository) = self.facts.repository_used_by(command) else {
             return false;
         };
         if super::refusals::is_refused(command, &repository, &self.facts.machine) {
@@ -94,7 +93,7 @@ impl<'a> Survey<'a> {
         if self.is_sure_to_fail(stash) {
             return Ok(false);
         }
-        let repository = self.repository_used_by(stash).ok_or(Unreadable)?;
+        let repository = self.facts.repository_used_by(stash).ok_or(Unreadable)?;
         let root = &repository.location.root;
         if takes(Files::Untracked) && self.state(root, true)? != State::Clean {
             return Ok(true);
@@ -121,11 +120,6 @@ impl<'a> Survey<'a> {
             .ok_or(Unreadable)?
             .id_at(path)?
             .is_some())
-    }
-
-    pub(super) fn repository_used_by(&self, command: &Command) -> Option<Rc<Repository>> {
-        self.facts
-            .repository_of(command, Path::new(command.noted("git-folder", "").next()?))
     }
 
     /// Counts the files that the call takes out of the index, and that `git clean` then removes.
@@ -175,16 +169,16 @@ impl<'a> Survey<'a> {
     /// Counts what comes out of an older stash, once the call may have removed that stash too.
     pub(super) fn unstashed(&mut self, command: &Command, effect: &Effect, target: &FileTarget) {
         let earlier = self.earlier.commands;
-        if has(command, GitScope::KEEPS_NOTICED)
-            || !earlier.iter().any(|other| has(other, notes::DROPS))
+        if notes::has(command, GitScope::KEEPS_NOTICED)
+            || !earlier.iter().any(|other| notes::has(other, notes::DROPS))
         {
             return;
         }
-        let appliers = earlier
+        let applies = earlier
             .iter()
             .filter_map(|other| Some((other, other.noted(notes::APPLIES, "").next()?)));
-        for (count, (applier, named)) in appliers.enumerate() {
-            let Some(repository) = self.repository_used_by(applier) else {
+        for (count, (applier, named)) in applies.enumerate() {
+            let Some(repository) = self.facts.repository_used_by(applier) else {
                 continue;
             };
             let root = &repository.location.root;
@@ -228,12 +222,13 @@ impl<'a> Survey<'a> {
             };
         };
         let snapshot = |suffix: &str| Snapshot::of(repository, &format!("{commit}{suffix}"));
-        let (worktree, base) = snapshot("").zip(snapshot("^1")).ok_or(Unreadable)?;
+        let worktree = snapshot("").ok_or(Unreadable)?;
+        let base = snapshot("^1").ok_or(Unreadable)?;
         // A third parent holds the untracked files.
         let mut parts = vec![(Files::Tracked, Reason::Changed, worktree)];
-        parts.extend(
-            snapshot("^3").map(|untracked| (Files::Untracked, Reason::Untracked, untracked)),
-        );
+        if let Some(untracked) = snapshot("^3") {
+            parts.push((Files::Untracked, Reason::Untracked, untracked));
+        }
 
         for (files, reason, part) in parts {
             for path in self.differences(&repository.location.root, &part, &base)? {
@@ -251,7 +246,7 @@ impl<'a> Survey<'a> {
                 let is_disposable = kinds::is_tool_file(&name_of(&path))
                     || path
                         .parent()
-                        .is_some_and(|up| self.facts.lies_in_disposable(up));
+                        .is_some_and(|parent| self.facts.lies_in_disposable(parent));
                 if is_destroyed
                     && reaches(effect, target, &path)
                     && !since.is_saved()
@@ -299,13 +294,9 @@ pub(super) fn reaches(effect: &Effect, target: &FileTarget, file: &Path) -> bool
         Extent::Entry => file == target.path,
         Extent::Tree | Extent::Unknown(_) => file.starts_with(&target.path),
         Extent::Git(_) => {
-            let named = Pathspec::new(target.path.clone(), false);
-            Pathspec::select(
-                &Pathspec::excluded_from(effect)
-                    .chain([named])
-                    .collect::<Vec<_>>(),
-                file,
-            )
+            let mut pathspecs: Vec<_> = Pathspec::excluded_from(effect).collect();
+            pathspecs.push(Pathspec::new(target.path.clone(), false));
+            Pathspec::select(&pathspecs, file)
         }
         Extent::Selected(selection) => {
             let Ok(relative) = file.strip_prefix(&target.path) else {
@@ -319,10 +310,6 @@ pub(super) fn reaches(effect: &Effect, target: &FileTarget, file: &Path) -> bool
                 || (selection.takes_trees && relative.ancestors().skip(1).any(is_picked))
         }
     }
-}
-
-fn has(command: &Command, note: &'static str) -> bool {
-    command.noted(note, "").next().is_some()
 }
 
 fn may_change_something(command: &Command) -> bool {

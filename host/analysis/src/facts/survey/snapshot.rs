@@ -1,4 +1,4 @@
-//! What git has stored: the files of one revision, and what its refs keep.
+//! What git has stored: the files of one revision.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -8,17 +8,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 use gix::ObjectId;
-use gix::bstr::ByteSlice;
+
 use gix::objs::tree::EntryMode;
 use guard_base::system::store;
 
-use crate::facts::git::{Repository, Unreadable};
+use crate::facts::git::{Repository, Unreadable, has_id, searches_messages};
 
 /// A larger file is not compared, and counts as different.
 const LARGEST_COMPARED: u64 = 16 << 20;
-
-/// How many commits are searched for one that a ref may lead to.
-const LONGEST_WALK: usize = 2000;
 
 /// The entries of one stored folder, by name.
 pub(super) type Folder = BTreeMap<OsString, (EntryMode, ObjectId)>;
@@ -36,8 +33,7 @@ impl<'r> Snapshot<'r> {
         let objects = repository.objects().ok()?;
         let id = match repository.commit(revision) {
             Some(commit) => commit,
-            // A search by message, as in `:/text`, could read the whole history.
-            None if revision.contains(":/") || revision.contains("{/") => return None,
+            None if searches_messages(revision) => return None,
             None => objects.rev_parse_single(revision).ok()?.detach(),
         };
         let root = objects.find_object(id).ok()?.peel_to_tree().ok()?.id;
@@ -95,55 +91,7 @@ impl<'r> Snapshot<'r> {
 
 /// Whether the file's content has this id, with or without CRLF line ends.
 pub(super) fn is_stored_as(path: &Path, id: ObjectId) -> bool {
-    let has_id = |bytes: &[u8]| {
-        gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes)
-            .is_ok_and(|found| found == id)
-    };
     let content =
         store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_COMPARED));
-    content.is_ok_and(|bytes| has_id(&bytes) || has_id(&bytes.replace("\r\n", "\n")))
-}
-
-impl Repository {
-    /// False if there is a stash, or if that cannot be told.
-    pub fn has_no_stash(&self) -> bool {
-        let folder = &self.location.common_dir;
-        if folder.join("reftable").exists() || folder.join("logs/refs/stash").exists() {
-            return false;
-        }
-        self.objects()
-            .is_ok_and(|objects| matches!(objects.try_find_reference("refs/stash"), Ok(None)))
-    }
-
-    /// The commit of a detached `HEAD`, unless it is found among the recent commits of a branch, tag or other ref.
-    pub fn head_on_no_ref(&self) -> Option<ObjectId> {
-        if self.location.branch().is_some() {
-            return None;
-        }
-        let head = self.commit("HEAD")?;
-        if self.is_on_a_ref(head) == Some(true) {
-            None
-        } else {
-            Some(head)
-        }
-    }
-
-    fn is_on_a_ref(&self, commit: ObjectId) -> Option<bool> {
-        let objects = self.objects().ok()?;
-        let references = objects.references().ok()?;
-        let mut tips = Vec::new();
-        for mut reference in references.all().ok()?.flatten() {
-            tips.extend(reference.peel_to_commit().ok().map(|tip| tip.id));
-        }
-        let most = tips.len() + LONGEST_WALK;
-        Some(
-            objects
-                .rev_walk(tips)
-                .all()
-                .ok()?
-                .take(most)
-                .flatten()
-                .any(|found| found.id == commit),
-        )
-    }
+    content.is_ok_and(|bytes| has_id(&bytes, id))
 }

@@ -33,7 +33,8 @@ impl Survey<'_> {
         if self.earlier.commands.is_empty() && !self.earlier.overrides_excludes_file {
             return false;
         }
-        let (location, machine) = (&repository.location, &self.facts.machine);
+        let location = &repository.location;
+        let machine = &self.facts.machine;
         let general = |file: PathBuf| List {
             repository,
             file: paths::real(&file),
@@ -94,6 +95,7 @@ impl Survey<'_> {
         for revision in command.noted(notes::CHECKS_OUT, "") {
             let root = &list.repository.location.root;
             if self
+                .facts
                 .repository_used_by(command)
                 .is_some_and(|used| used.location.root == *root)
                 && list.is_tracked()
@@ -150,24 +152,16 @@ impl List<'_> {
         let snapshot = Snapshot::of(self.repository, revision)?;
         let read = || {
             let id = snapshot.id_at(&self.file).ok()??;
-            Some(
-                self.repository
-                    .objects()
-                    .ok()?
-                    .find_blob(id)
-                    .ok()?
-                    .take_data(),
-            )
+            let mut blob = self.repository.objects().ok()?.find_blob(id).ok()?;
+            Some(blob.take_data())
         };
         Some(read().unwrap_or_default())
     }
 
     /// Whether the new text drops the rule that ignores the path, or makes a new exception for it with `!`.
     fn exposes(&self, new_text: &[u8], path: &Path, is_folder: bool) -> bool {
-        let (old, new) = (
-            self.rulings(&self.text(), path, is_folder),
-            self.rulings(new_text, path, is_folder),
-        );
+        let old = self.rulings(&self.text(), path, is_folder);
+        let new = self.rulings(new_text, path, is_folder);
         (old.contains(&true) && !new.contains(&true))
             || (new.contains(&false) && !old.contains(&false))
     }
@@ -176,15 +170,9 @@ impl List<'_> {
     fn rulings(&self, text: &[u8], path: &Path, is_folder: bool) -> Vec<bool> {
         let root = self.repository.location.root.as_path();
         let mut rules = Search::default();
-        if rules
-            .add_patterns_buffer(
-                text,
-                &self.file,
-                self.is_local.then_some(root),
-                Default::default(),
-            )
-            .is_err()
-        {
+        let base = if self.is_local { Some(root) } else { None };
+        let added = rules.add_patterns_buffer(text, &self.file, base, Default::default());
+        if added.is_err() {
             return Vec::new();
         }
         let steps = path.ancestors().take_while(|step| *step != root);

@@ -39,10 +39,10 @@ fn commit_by_git(world: &World, revision: &str) -> Option<String> {
         ])
         .output()
         .unwrap();
-    output
-        .status
-        .success()
-        .then(|| String::from_utf8(output.stdout).unwrap().trim().to_owned())
+    if !output.status.success() {
+        return None;
+    }
+    Some(String::from_utf8(output.stdout).unwrap().trim().to_owned())
 }
 
 fn tables(world: &World) -> Vec<PathBuf> {
