@@ -42,7 +42,7 @@ impl Repository {
     /// Whether the ignore rules cover the path, for callers that must not take an unreadable rule for no rule.
     pub fn try_ignores(&self, path: &Path, is_folder: bool) -> Result<bool, Unreadable> {
         // Jujutsu hides its folder from git with a `.gitignore` inside it.
-        if is_folder && path.ends_with(".jj") {
+        if is_folder && path.file_name() == Some(".jj".as_ref()) {
             return self.is_covered(&path.join("repo"), true);
         }
         self.is_covered(path, is_folder)
