@@ -361,7 +361,7 @@ mod model {
             facts: _,
             follows: _,
         } = value;
-        let _ = (Command::marks_of, Command::noted);
+        let _ = (Command::marks_of, Command::default().noted("env", "").count());
     }
 
     fn uses_problem(value: Problem) {
@@ -392,7 +392,7 @@ mod model {
 
     fn uses_effect(value: Effect) {
         let Effect { class: _, target: _, marks: _, content: _, facts: _ } = value;
-        let _ = (Effect::new, Effect::file, Effect::noted);
+        let _ = (Effect::new, Effect::file, value.noted("mode"));
     }
 
     fn uses_extent(value: Extent) {
@@ -608,7 +608,7 @@ mod packs {
     }
 
     fn uses_verified(value: Verified) {
-        let Verified { files: _, signer: _, sha256: _, manifest: _ } = value;
+        let Verified { files: _, signer: _, sha256: _, manifest: _, .. } = value;
     }
 
     fn uses_candidate(value: Candidate) {
