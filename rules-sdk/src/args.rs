@@ -1,43 +1,71 @@
 use std::borrow::Cow;
 
-use crate::{Syntax, wildcard_matches};
+use crate::{Syntax, sys, wildcard_matches};
 
 /// A command's arguments, sorted into options and operands by a [`Syntax`].
 ///
 /// Ask for an option by any of its spellings, or for any of several options at once: `"-f --mirror"`.
 #[derive(Debug, Default)]
 pub struct Args<'a> {
-    options: Vec<(Cow<'a, str>, Option<&'a str>)>,
+    pub(crate) options: Vec<GivenOption<'a>>,
     pub(crate) operands: Vec<&'a str>,
+    /// The positions, in order, of the operands that may be the value of an unknown option.
+    pub(crate) possible_values: Vec<u32>,
     pub(crate) separator: Option<usize>,
 }
 
+#[derive(Debug)]
+pub(crate) struct GivenOption<'a> {
+    /// All its spellings if the syntax lists it, as in `-r|--recursive`, and otherwise its name as typed.
+    pub names: Cow<'a, str>,
+    pub value: Option<&'a str>,
+    /// Under a tolerant syntax, the word after it, if that is or may be its value.
+    pub next_word: Option<&'a str>,
+}
+
 impl<'a> Args<'a> {
-    pub(crate) fn push(&mut self, names: impl Into<Cow<'a, str>>, value: Option<&'a str>) {
-        if value == Some("false") {
-            let names = names.into();
-            self.forget(&names);
-            self.options.push((names, value));
-        } else {
-            self.options.push((names.into(), value));
+    /// A view of the parse that the host has made.
+    pub(crate) fn from_host(parsed: &'a sys::ParsedArguments) -> Self {
+        let options = parsed.options.iter().map(|option| GivenOption {
+            names: Cow::Borrowed(&option.names),
+            value: option.value.as_deref(),
+            next_word: option.next_word.as_deref(),
+        });
+        Self {
+            options: options.collect(),
+            operands: parsed.operands.iter().map(String::as_str).collect(),
+            possible_values: parsed.possible_values.clone(),
+            separator: parsed.separator.map(|count| count as usize),
         }
     }
 
-    pub(crate) fn forget(&mut self, names: &str) {
-        self.options.retain(|(given, _)| given != names);
+    pub(crate) fn push(&mut self, names: impl Into<Cow<'a, str>>, value: Option<&'a str>) {
+        let names = names.into();
+        if value == Some("false") {
+            self.forget(&names);
+        }
+        self.options.push(GivenOption {
+            names,
+            value,
+            next_word: None,
+        });
     }
 
-    fn given(&self, wanted: &str) -> impl DoubleEndedIterator<Item = Option<&'a str>> {
+    pub(crate) fn forget(&mut self, names: &str) {
+        self.options.retain(|option| option.names != names);
+    }
+
+    fn given(&self, wanted: &str) -> impl DoubleEndedIterator<Item = &GivenOption<'a>> {
         let is_wanted = |name| wanted.split_ascii_whitespace().any(|wanted| wanted == name);
         self.options
             .iter()
-            .filter(move |(names, _)| names.split('|').any(is_wanted))
-            .map(|(_, value)| *value)
+            .filter(move |option| option.names.split('|').any(is_wanted))
     }
 
     /// Whether any of these options is given, and not as `--option=false`.
     pub fn has(&self, options: &str) -> bool {
-        self.given(options).any(|value| value != Some("false"))
+        self.given(options)
+            .any(|option| option.value != Some("false"))
     }
 
     /// How many times these options are given, as in `-ff`.
@@ -47,12 +75,21 @@ impl<'a> Args<'a> {
 
     /// The last value given to these options.
     pub fn value(&self, options: &str) -> Option<&'a str> {
-        self.given(options).flatten().next_back()
+        self.values(options).pop()
     }
 
     /// Every value given to these options, in order.
     pub fn values(&self, options: &str) -> Vec<&'a str> {
-        self.given(options).flatten().collect()
+        self.given(options)
+            .filter_map(|option| option.value.or(option.next_word))
+            .collect()
+    }
+
+    /// Every option in order: its spellings apart by `|`, and its value where that is certain.
+    pub fn options(&self) -> impl DoubleEndedIterator<Item = (&str, Option<&'a str>)> {
+        self.options
+            .iter()
+            .map(|option| (&*option.names, option.value))
     }
 
     /// The words that are neither options nor their values.
@@ -65,6 +102,12 @@ impl<'a> Args<'a> {
         self.operands.get(index).copied()
     }
 
+    /// Whether the operand at this position follows an option that a [tolerant](Syntax::tolerant)
+    /// syntax does not list, and so may really be that option's value.
+    pub fn may_be_value(&self, index: usize) -> bool {
+        self.possible_values.binary_search(&(index as u32)).is_ok()
+    }
+
     /// The operands before and after `--`, if it is there.
     pub fn around_separator(&self) -> Option<(&[&'a str], &[&'a str])> {
         self.separator.map(|index| self.operands.split_at(index))
@@ -73,12 +116,10 @@ impl<'a> Args<'a> {
     /// Whether the program would only print its help or version.
     /// `-h` counts unless the syntax gives it a value or another long name.
     pub fn asks_for_help(&self) -> bool {
-        let bare = |name| {
-            self.options
-                .iter()
-                .any(|(names, value)| names == name && value.is_none())
-        };
-        self.has("--help -help") || bare("-h") || (bare("--version") && self.operands.is_empty())
+        let is_bare = |name| self.options().any(|option| option == (name, None));
+        self.has("--help -help")
+            || is_bare("-h")
+            || (is_bare("--version") && self.operands.is_empty())
     }
 
     /// The operands that follow a subcommand, if the operands start with it. Its words stand
@@ -90,14 +131,18 @@ impl<'a> Args<'a> {
     /// assert!(!args.is("volume prune"));
     /// ```
     pub fn after(&self, subcommand: &str) -> Option<&[&'a str]> {
-        subcommand
-            .split_ascii_whitespace()
-            .try_fold(self.operands(), |operands, word| {
-                let (operand, rest) = operands.split_first()?;
-                word.split('|')
-                    .any(|pattern| wildcard_matches(pattern, operand))
-                    .then_some(rest)
-            })
+        let mut operands = self.operands();
+        for word in subcommand.split_ascii_whitespace() {
+            let (operand, rest) = operands.split_first()?;
+            if !word
+                .split('|')
+                .any(|pattern| wildcard_matches(pattern, operand))
+            {
+                return None;
+            }
+            operands = rest;
+        }
+        Some(operands)
     }
 
     /// Whether the operands start with this subcommand. See [`Args::after`].

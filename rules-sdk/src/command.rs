@@ -9,6 +9,7 @@ pub struct Command<'a> {
     program: String,
     main_name: OnceLock<Option<String>>,
     args: Vec<String>,
+    parsed: OnceLock<sys::ParsedArguments>,
 }
 
 impl<'a> Command<'a> {
@@ -19,6 +20,7 @@ impl<'a> Command<'a> {
             program: handle.program(),
             main_name: OnceLock::new(),
             args: handle.arguments(),
+            parsed: OnceLock::new(),
         }
     }
 
@@ -45,6 +47,12 @@ impl<'a> Command<'a> {
     /// Whether this argument is exactly what the program would get.
     pub fn is_known(&self, index: usize) -> bool {
         self.handle.is_known(index as u32)
+    }
+
+    /// The arguments as guard reads them: [tolerantly](Syntax::tolerant), with the options that its
+    /// built-in catalogue lists for the program and those that most clients share.
+    pub fn arguments(&self) -> Args<'_> {
+        Args::from_host(self.parsed.get_or_init(|| self.handle.parse_arguments()))
     }
 
     /// The arguments, read as a program with this syntax reads them.

@@ -26,6 +26,11 @@ impl Finding {
         Self::default()
     }
 
+    /// Objects to the command as a whole if the condition holds, as the last line of a check.
+    pub fn when(condition: bool) -> Option<Self> {
+        if condition { Some(Self::new()) } else { None }
+    }
+
     /// Objects to one effect, which fills the message's `{target}` and `{loss}`.
     pub fn on(effect: Effect) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! A program's options as data. guard and its packs read arguments through this one description.
 
 use crate::Args;
+use crate::args::GivenOption;
 
 /// How a program reads its arguments.
 ///
@@ -24,6 +25,7 @@ pub struct Syntax {
     bundles: bool,
     abbreviates: bool,
     options_first: bool,
+    is_tolerant: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +35,13 @@ enum Takes {
     AttachedValue,
 }
 
-/// An option's spellings, as in `-r|--recursive`, and what it takes.
-type Declared = (&'static str, Takes);
+/// One option of the description.
+#[derive(Clone, Copy)]
+struct Declared {
+    /// Its spellings, as in `-r|--recursive`.
+    names: &'static str,
+    takes: Takes,
+}
 
 impl Syntax {
     /// As in GNU tools and git: `-rf` is two options, and a long option may be cut short.
@@ -44,6 +51,7 @@ impl Syntax {
             bundles: true,
             abbreviates: true,
             options_first: false,
+            is_tolerant: false,
         }
     }
 
@@ -73,12 +81,36 @@ impl Syntax {
         }
     }
 
+    /// For a program with too many options to list, such as a cloud's client.
+    ///
+    /// The word after an option that is left out counts both as its value and as an operand; see
+    /// [`Args::may_be_value`]. Each option is one whole word, since `-rf` may be one option or two,
+    /// and options may stand anywhere. If `--` is listed, it is a flag and does not end the options.
+    ///
+    /// ```
+    /// let syntax = rules_sdk::Syntax::exact("--region= --quiet").tolerant();
+    /// let args = syntax.parse(&["--region", "eu", "--zone", "a", "--quiet", "delete"]);
+    /// assert_eq!(args.operands(), ["a", "delete"]);
+    /// assert_eq!(args.value("--zone"), Some("a"));
+    /// assert!(args.may_be_value(0) && !args.may_be_value(1));
+    /// ```
+    #[must_use]
+    pub const fn tolerant(self) -> Self {
+        Self {
+            is_tolerant: true,
+            ..self
+        }
+    }
+
     /// Reads the words that follow the program's name.
     pub fn parse<'a, Word: AsRef<str>>(&self, words: &'a [Word]) -> Args<'a> {
         self.read(&mut words.iter().map(AsRef::as_ref))
     }
 
     pub(crate) fn read<'a>(&self, words: &mut dyn Iterator<Item = &'a str>) -> Args<'a> {
+        if self.is_tolerant {
+            return self.read_tolerantly(words);
+        }
         let mut args = Args::default();
         while let Some(word) = words.next() {
             if word == "--" {
@@ -99,27 +131,75 @@ impl Syntax {
         args
     }
 
+    fn read_tolerantly<'a>(&self, words: &mut dyn Iterator<Item = &'a str>) -> Args<'a> {
+        // `cargo +stable` chooses a toolchain.
+        let is_option = |word: &str| word.starts_with(['-', '+']);
+        let is_separator = |word: &str| word == "--" && self.find("--").is_none();
+        let mut args = Args::default();
+        let mut words = words.peekable();
+        while let Some(word) = words.next() {
+            if is_separator(word) {
+                args.separator = Some(args.operands.len());
+                break;
+            }
+            if !is_option(word) {
+                args.operands.push(word);
+                continue;
+            }
+
+            let (name, value) = split_value(word);
+            let declared = self.find(name);
+            let may_take_next = match declared {
+                _ if value.is_some() => false,
+                Some(declared) => declared.takes == Takes::Value,
+                None => !word.starts_with('+') && !word.starts_with("--no-"),
+            };
+            let mut next_word = None;
+            if may_take_next
+                && let Some(&next) = words.peek()
+                && !is_separator(next)
+            {
+                next_word = Some(next);
+                if is_option(next) {
+                    // It is read again, as an option.
+                } else if declared.is_some() {
+                    words.next();
+                } else {
+                    args.possible_values.push(args.operands.len() as u32);
+                }
+            }
+            let names = declared.map_or(name, |declared| declared.names).into();
+            args.options.push(GivenOption {
+                names,
+                value,
+                next_word,
+            });
+        }
+        args.operands.extend(words);
+        args
+    }
+
     fn read_long<'a>(
         &self,
-        word: &'a str,
+        mut word: &'a str,
         rest: &mut dyn Iterator<Item = &'a str>,
         args: &mut Args<'a>,
     ) {
-        let word = word
-            .strip_prefix('-')
-            .filter(|word| !self.bundles && word.starts_with('-'))
-            .unwrap_or(word);
-        let (name, attached) = word
-            .split_once('=')
-            .map_or((word, None), |(name, value)| (name, Some(value)));
-        let declared = self.find(name).or_else(|| self.find_abbreviated(name));
-        let negated = || self.find(&["--", name.strip_prefix("--no-")?].concat());
-        match declared {
-            Some((names, Takes::Value)) => args.push(names, attached.or_else(|| rest.next())),
-            Some((names, _)) => args.push(names, attached),
+        if !self.bundles && word.starts_with("--") {
+            word = &word[1..];
+        }
+        let (name, attached) = split_value(word);
+        match self.find(name).or_else(|| self.find_abbreviated(name)) {
+            Some(Declared {
+                names,
+                takes: Takes::Value,
+            }) => args.push(names, attached.or_else(|| rest.next())),
+            Some(Declared { names, .. }) => args.push(names, attached),
             None => {
-                if let Some((names, _)) = negated() {
-                    args.forget(names);
+                if let Some(positive) = name.strip_prefix("--no-")
+                    && let Some(negated) = self.find(&["--", positive].concat())
+                {
+                    args.forget(negated.names);
                 }
                 args.push(name, attached);
             }
@@ -133,47 +213,74 @@ impl Syntax {
         args: &mut Args<'a>,
     ) {
         for (index, letter) in word.char_indices().skip(1) {
-            let after = index + letter.len_utf8();
-            let attached = Some(&word[after..]).filter(|value| !value.is_empty());
+            let (letter, after) = word[index..].split_at(letter.len_utf8());
+            let name = ["-", letter].concat();
+            let Some(Declared { names, takes }) = self.find(&name) else {
+                args.push(name, None);
+                continue;
+            };
             // Flag libraries that spell long options out also accept `-n=value`.
-            let assigned = attached
-                .and_then(|value| value.strip_prefix('='))
-                .filter(|_| !self.abbreviates);
-            let name = ["-", &word[index..after]].concat();
-            match self.find(&name) {
-                Some((names, _)) if assigned.is_some() => return args.push(names, assigned),
-                Some((names, Takes::Value)) => {
-                    return args.push(names, attached.or_else(|| rest.next()));
+            if !self.abbreviates
+                && let Some(value) = after.strip_prefix('=')
+            {
+                return args.push(names, Some(value));
+            }
+            match takes {
+                Takes::Value if after.is_empty() => args.push(names, rest.next()),
+                Takes::Value | Takes::AttachedValue if !after.is_empty() => {
+                    return args.push(names, Some(after));
                 }
-                Some((names, Takes::AttachedValue)) => return args.push(names, attached),
-                Some((names, Takes::Nothing)) => args.push(names, None),
-                None => args.push(name, None),
+                _ => args.push(names, None),
             }
         }
     }
 
     fn declared(&self) -> impl Iterator<Item = Declared> {
         self.options.split_ascii_whitespace().map(|option| {
-            let valued = option.strip_suffix('=').map(|names| (names, Takes::Value));
-            let optional = option
-                .strip_suffix("=?")
-                .map(|names| (names, Takes::AttachedValue));
-            valued.or(optional).unwrap_or((option, Takes::Nothing))
+            if let Some(names) = option.strip_suffix('=') {
+                Declared {
+                    names,
+                    takes: Takes::Value,
+                }
+            } else if let Some(names) = option.strip_suffix("=?") {
+                Declared {
+                    names,
+                    takes: Takes::AttachedValue,
+                }
+            } else {
+                Declared {
+                    names: option,
+                    takes: Takes::Nothing,
+                }
+            }
         })
     }
 
     fn find(&self, name: &str) -> Option<Declared> {
         self.declared()
-            .find(|(names, _)| names.split('|').any(|known| known == name))
+            .find(|option| option.names.split('|').any(|known| known == name))
     }
 
+    /// The only option whose name starts so.
     fn find_abbreviated(&self, start: &str) -> Option<Declared> {
+        if !self.abbreviates {
+            return None;
+        }
         let mut candidates = self
             .declared()
-            .filter(|(names, _)| names.split('|').any(|name| name.starts_with(start)));
-        candidates
-            .next()
-            .filter(|_| self.abbreviates && candidates.next().is_none())
+            .filter(|option| option.names.split('|').any(|name| name.starts_with(start)));
+        match (candidates.next(), candidates.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
+    }
+}
+
+/// Takes `--name=value` apart.
+fn split_value(word: &str) -> (&str, Option<&str>) {
+    match word.split_once('=') {
+        Some((name, value)) => (name, Some(value)),
+        None => (word, None),
     }
 }
 
@@ -230,6 +337,27 @@ mod tests {
             .options_first()
             .parse(&["-u", "root", "rm", "-u", "--", "x"]);
         assert_eq!(args.operands(), ["rm", "-u", "--", "x"]);
+    }
+
+    #[test]
+    fn a_tolerant_syntax_never_hides_an_option_in_a_value() {
+        let args = Syntax::exact("--name=").tolerant().parse(&[
+            "--name",
+            "--force",
+            "false",
+            "--no-wait",
+            "a",
+        ]);
+        assert!(args.has("--force"));
+        assert_eq!(args.operands(), ["false", "a"]);
+        assert_eq!((args.may_be_value(0), args.may_be_value(1)), (true, false));
+    }
+
+    #[test]
+    fn a_tolerant_syntax_reads_past_a_separator_only_if_it_lists_it() {
+        let words = ["run", "--", "apply", "-destroy"];
+        assert!(!Syntax::exact("").tolerant().parse(&words).has("-destroy"));
+        assert!(Syntax::exact("--").tolerant().parse(&words).has("-destroy"));
     }
 
     #[test]

@@ -66,9 +66,11 @@ impl Sample {
 
     /// Adds a fact to the last effect, or to the command if it has none.
     pub fn fact(mut self, name: &str, key: &str, value: &str) -> Self {
-        self.latest()
-            .facts
-            .push([name, key, value].map(str::to_owned));
+        self.latest().facts.push(sys::NotedFact {
+            name: name.to_owned(),
+            key: key.to_owned(),
+            value: value.to_owned(),
+        });
         self
     }
 
@@ -105,9 +107,9 @@ impl Sample {
 
     fn latest(&mut self) -> &mut sys::Details {
         let command = &mut self.call.command;
-        command
-            .effects
-            .last_mut()
-            .map_or(&mut command.details, |effect| &mut effect.details)
+        match command.effects.last_mut() {
+            Some(effect) => &mut effect.details,
+            None => &mut command.details,
+        }
     }
 }

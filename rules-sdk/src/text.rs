@@ -13,16 +13,19 @@ pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text
+    let Some(mut between) = text
         .strip_prefix(head)
-        .and_then(|text| text.strip_suffix(tail));
-    between
-        .and_then(|text| {
-            middle
-                .split('*')
-                .try_fold(text, |text, part| Some(text.split_once(part)?.1))
-        })
-        .is_some()
+        .and_then(|text| text.strip_suffix(tail))
+    else {
+        return false;
+    };
+    for part in middle.split('*') {
+        let Some((_, after)) = between.split_once(part) else {
+            return false;
+        };
+        between = after;
+    }
+    true
 }
 
 /// Whether the text matches one of these patterns. See [`wildcard_matches`].
@@ -33,7 +36,14 @@ pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
 pub fn matches_any(patterns: &[&str], text: &str) -> bool {
     patterns
         .iter()
-        .any(|pattern| wildcard_matches(pattern, text))
+        .any(|pattern| ends_may_match(pattern, text) && wildcard_matches(pattern, text))
+}
+
+/// Lists are long and a pack's fuel is limited. The first and last bytes rule out most patterns cheaply.
+fn ends_may_match(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let may_match = |wanted: Option<&u8>, found| wanted == Some(&b'*') || wanted == found;
+    may_match(pattern.first(), text.first()) && may_match(pattern.last(), text.last())
 }
 
 /// Whether the host is this domain or one of its subdomains.

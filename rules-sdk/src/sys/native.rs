@@ -1,4 +1,4 @@
-use crate::{Class, Mark};
+use crate::{Args, Class, Mark, Syntax};
 
 #[derive(Default)]
 pub struct Invocation {
@@ -27,8 +27,44 @@ pub struct Effect {
 #[derive(Clone, Default)]
 pub(crate) struct Details {
     pub(crate) marks: Vec<Mark>,
-    /// Name, key and value.
-    pub(crate) facts: Vec<[String; 3]>,
+    pub(crate) facts: Vec<NotedFact>,
+}
+
+#[derive(Clone)]
+pub(crate) struct NotedFact {
+    pub name: String,
+    pub key: String,
+    pub value: String,
+}
+
+/// The contract's `parsed-arguments`. The real host fills its answer from this too.
+pub struct ParsedArguments {
+    pub options: Vec<GivenOption>,
+    pub operands: Vec<String>,
+    pub possible_values: Vec<u32>,
+    pub separator: Option<u32>,
+}
+
+pub struct GivenOption {
+    pub names: String,
+    pub value: Option<String>,
+    pub next_word: Option<String>,
+}
+
+impl From<Args<'_>> for ParsedArguments {
+    fn from(args: Args) -> Self {
+        let options = args.options.into_iter().map(|option| GivenOption {
+            names: option.names.into_owned(),
+            value: option.value.map(str::to_owned),
+            next_word: option.next_word.map(str::to_owned),
+        });
+        Self {
+            options: options.collect(),
+            operands: args.operands.into_iter().map(str::to_owned).collect(),
+            possible_values: args.possible_values,
+            separator: args.separator.map(|count| count as u32),
+        }
+    }
 }
 
 impl Details {
@@ -37,11 +73,11 @@ impl Details {
     }
 
     fn fact(&self, name: &str, key: &str) -> Vec<String> {
-        let wanted = self
-            .facts
+        self.facts
             .iter()
-            .filter(|fact| fact[0] == name && (key.is_empty() || fact[1] == key));
-        wanted.map(|fact| fact[2].clone()).collect()
+            .filter(|fact| fact.name == name && (key.is_empty() || fact.key == key))
+            .map(|fact| fact.value.clone())
+            .collect()
     }
 }
 
@@ -85,6 +121,11 @@ impl Command {
         self.arguments.clone()
     }
 
+    /// There is no catalogue here, so every option is unknown.
+    pub fn parse_arguments(&self) -> ParsedArguments {
+        Syntax::exact("").tolerant().parse(&self.arguments).into()
+    }
+
     pub fn is_known(&self, index: u32) -> bool {
         self.arguments
             .get(index as usize)
@@ -105,9 +146,9 @@ impl Command {
 
     pub fn effects(&self) -> Vec<Effect> {
         let mut effects = self.effects.clone();
-        effects
-            .iter_mut()
-            .for_each(|effect| effect.details.marks.extend(&self.details.marks));
+        for effect in &mut effects {
+            effect.details.marks.extend(&self.details.marks);
+        }
         effects
     }
 }

@@ -5,8 +5,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use guard_base::catalogue;
 use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
 use regex::{Regex, RegexBuilder};
+use rules_sdk::Syntax;
+use rules_sdk::sys::ParsedArguments;
 use wasmtime::component::Resource;
 use wasmtime::{Result, StoreLimits, ensure, format_err};
 
@@ -15,6 +18,11 @@ use super::limits;
 use crate::{Subject, settings};
 
 wasmtime::component::bindgen!({ path: "../../wit", world: "pack", imports: { default: trappable } });
+
+/// The catalogue entry that lists the options which most clients share.
+const SHARED_OPTIONS: &str = "client:shared";
+/// What one handle costs on the host's account.
+const HANDLE_PRICE: usize = 50;
 
 /// One objection of a pack, before it is put into words.
 pub struct Report {
@@ -46,19 +54,16 @@ pub struct Session {
 
 impl Session {
     pub fn new(subject: Rc<Subject>, settings: Option<toml::Table>, work: u64) -> Self {
-        let counts = subject
-            .analysis
-            .commands
-            .iter()
-            .map(|command| command.effects.len());
+        let mut first_effects = Vec::new();
+        let mut effect_count = 0;
+        for command in &subject.analysis.commands {
+            first_effects.push(effect_count);
+            effect_count += command.effects.len();
+        }
         Self {
             limits: limits::store_limits(),
             reports: Vec::new(),
-            first_effects: counts
-                .scan(0, |next, count| {
-                    Some(std::mem::replace(next, *next + count))
-                })
-                .collect(),
+            first_effects,
             subject,
             settings,
             work_left: work,
@@ -85,7 +90,8 @@ impl Session {
     }
 
     fn answer<T>(&mut self, value: T) -> Result<T> {
-        self.charge(0).map(|()| value)
+        self.charge(0)?;
+        Ok(value)
     }
 
     fn tell(&mut self, text: String) -> Result<String> {
@@ -105,7 +111,7 @@ impl Session {
         &mut self,
         handles: std::ops::Range<usize>,
     ) -> Result<Vec<Resource<T>>> {
-        self.charge(handles.len() * 50)?;
+        self.charge(handles.len() * HANDLE_PRICE)?;
         handles
             .map(|handle| Ok(Resource::new_own(handle.try_into()?)))
             .collect()
@@ -133,6 +139,17 @@ impl Session {
     }
 }
 
+/// The program's own options, and after them those that most clients share.
+fn tolerant_syntax(command: &Command) -> Syntax {
+    let mut combined = catalogue::Program::default();
+    for name in [command.main_name(), SHARED_OPTIONS] {
+        if let Some((_, entry)) = catalogue::program(name) {
+            combined.options.extend_from_slice(&entry.options);
+        }
+    }
+    combined.syntax().tolerant()
+}
+
 impl host::Host for Session {
     fn report(
         &mut self,
@@ -149,11 +166,12 @@ impl host::Host for Session {
             limits::MAX_REPORTS_PER_CHECK
         );
         self.reports_left -= 1;
-        self.charge(
-            subject
-                .as_ref()
-                .map_or(0, |subject| subject.len() + self.told.len()),
-        )?;
+        // A subject is searched for in all that the pack was told.
+        let searched = match &subject {
+            Some(text) => text.len() + self.told.len(),
+            None => 0,
+        };
+        self.charge(searched)?;
 
         let verdict = match level {
             Level::Warn => Verdict::Warn,
@@ -197,16 +215,17 @@ impl host::Host for Session {
     /// The answer is made from the pack's own text, so it does not count as something that the host told it.
     fn url_part(&mut self, url: String, part: String) -> Result<Option<String>> {
         self.charge(url.len() * limits::SCAN_PRICE + part.len())?;
-        Ok(url::Url::parse(&url)
-            .ok()
-            .and_then(|url| match part.as_str() {
-                "scheme" => Some(url.scheme().to_owned()),
-                "host" => Target::Url(url).host(),
-                "port" => url.port_or_known_default().map(|port| port.to_string()),
-                "path" => Some(url.path().to_owned()),
-                "query" => url.query().map(str::to_owned),
-                _ => None,
-            }))
+        let Ok(url) = url::Url::parse(&url) else {
+            return Ok(None);
+        };
+        Ok(match part.as_str() {
+            "scheme" => Some(url.scheme().to_owned()),
+            "host" => Target::Url(url).host(),
+            "port" => url.port_or_known_default().map(|port| port.to_string()),
+            "path" => Some(url.path().to_owned()),
+            "query" => url.query().map(str::to_owned),
+            _ => None,
+        })
     }
 }
 
@@ -247,29 +266,44 @@ impl host::HostCommand for Session {
     }
 
     fn arguments(&mut self, command: Resource<host::Command>) -> Result<Vec<String>> {
-        self.tell_all(
-            &[],
-            self.command(&command)
-                .args
-                .iter()
-                .map(|arg| arg.text.clone())
-                .collect(),
-        )
+        let args = &self.command(&command).args;
+        let texts = args.iter().map(|arg| arg.text.clone()).collect();
+        self.tell_all(&[], texts)
+    }
+
+    fn parse_arguments(
+        &mut self,
+        command: Resource<host::Command>,
+    ) -> Result<host::ParsedArguments> {
+        let args = &self.command(&command).args;
+        let bytes: usize = args.iter().map(|arg| arg.text.len()).sum();
+        self.charge(bytes * limits::SCAN_PRICE + args.len() * limits::HOST_CALL_PRICE)?;
+
+        let command = self.command(&command);
+        let parsed = ParsedArguments::from(tolerant_syntax(command).parse(&command.args));
+        let options = parsed.options.into_iter().map(|option| host::GivenOption {
+            names: option.names,
+            value: option.value,
+            next_word: option.next_word,
+        });
+        Ok(host::ParsedArguments {
+            options: options.collect(),
+            operands: parsed.operands,
+            possible_values: parsed.possible_values,
+            separator: parsed.separator,
+        })
     }
 
     fn is_known(&mut self, command: Resource<host::Command>, index: u32) -> Result<bool> {
-        self.answer(
-            self.command(&command)
-                .args
-                .get(index as usize)
-                .is_some_and(|arg| arg.known),
-        )
+        let arg = self.command(&command).args.get(index as usize);
+        self.answer(arg.is_some_and(|arg| arg.known))
     }
 
     fn input(&mut self, command: Resource<host::Command>) -> Result<Option<String>> {
-        Ok(self
-            .tell_all(&[], self.command(&command).input.iter().cloned().collect())?
-            .pop())
+        match self.command(&command).input.clone() {
+            Some(text) => self.tell(text).map(Some),
+            None => self.answer(None),
+        }
     }
 
     fn has(&mut self, command: Resource<host::Command>, mark: String) -> Result<bool> {
@@ -303,15 +337,18 @@ impl host::HostCommand for Session {
 
 impl host::HostEffect for Session {
     fn class(&mut self, effect: Resource<host::Effect>) -> Result<String> {
-        self.answer(self.effect(&effect).1.class.name().to_owned())
+        let (_, effect) = self.effect(&effect);
+        self.answer(effect.class.name().to_owned())
     }
 
     fn kind(&mut self, effect: Resource<host::Effect>) -> Result<String> {
-        self.answer(self.effect(&effect).1.target.kind().to_owned())
+        let (_, effect) = self.effect(&effect);
+        self.answer(effect.target.kind().to_owned())
     }
 
     fn target(&mut self, effect: Resource<host::Effect>) -> Result<String> {
-        self.tell(self.effect(&effect).1.target.to_string())
+        let (_, effect) = self.effect(&effect);
+        self.tell(effect.target.to_string())
     }
 
     fn has(&mut self, effect: Resource<host::Effect>, mark: String) -> Result<bool> {
