@@ -56,7 +56,8 @@ impl<'a> Args<'a> {
     }
 
     fn given(&self, wanted: &str) -> impl DoubleEndedIterator<Item = &GivenOption<'a>> {
-        let is_wanted = |name| wanted.split_ascii_whitespace().any(|wanted| wanted == name);
+        let is_gap = |letter: char| letter == '|' || letter.is_ascii_whitespace();
+        let is_wanted = move |name| wanted.split(is_gap).any(|wanted| wanted == name);
         self.options
             .iter()
             .filter(move |option| option.names.split('|').any(is_wanted))

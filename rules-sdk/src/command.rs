@@ -103,6 +103,11 @@ impl<'a> Command<'a> {
         self.handle.fact(name.as_ref(), key)
     }
 
+    /// Whether the fact has any value for this command.
+    pub fn has_fact(&self, fact: Fact) -> bool {
+        !self.fact(fact, "").is_empty()
+    }
+
     /// The value at a dotted key of this pack's settings table, as text.
     pub fn setting(&self, key: &str) -> Option<String> {
         self.settings(key).pop()
@@ -118,6 +123,12 @@ impl<'a> Command<'a> {
         self.call.agent()
     }
 
+    /// The coding agent that a program or package of this name starts, such as `gemini` for `gemini-cli`.
+    /// It needs the real host: use `guard pack test` for such a rule, not the native harness.
+    pub fn agent_named(&self, name: &str) -> Option<String> {
+        self.call.agent_named(name)
+    }
+
     /// The agent's own name for the tool, such as `Bash`.
     pub fn tool(&self) -> String {
         self.call.tool()
@@ -131,6 +142,13 @@ impl<'a> Command<'a> {
     /// Whether nobody is there to answer a question.
     pub fn is_unattended(&self) -> bool {
         self.call.is_unattended()
+    }
+
+    /// Visits every command of the same call in order, this one included.
+    pub fn visit_call(&self, mut visit: impl FnMut(&Command)) {
+        for handle in self.call.commands() {
+            visit(&Command::new(self.call, &handle));
+        }
     }
 
     /// Whether any command of the same call, this one included, passes the test.

@@ -78,6 +78,11 @@ impl Effect {
         self.0.fact(name.as_ref(), key)
     }
 
+    /// Whether the fact has any value for this effect.
+    pub fn has_fact(&self, fact: Fact) -> bool {
+        self.one(fact).is_some()
+    }
+
     fn target_of_kind(&self, kind: &str) -> Option<String> {
         if self.0.kind() != kind {
             return None;

@@ -5,7 +5,8 @@ pub const RULE: Rule = Rule::ask("authorized-keys", check)
     .message("would change who may log in, through {target}")
     .safer("Show the user the key, and let them add or remove it.")
     .effects(&["write target=*authorized_keys*", "delete target=*authorized_keys*"])
-    .fires(&["echo 'ssh-ed25519 AAAA guest' >> ~/.ssh/authorized_keys", "ssh app.example.com rm .ssh/authorized_keys"])
+    .fires(&["echo 'ssh-ed25519 AAAA guest' >> ~/.ssh/authorized_keys", "ssh app.example.com rm .ssh/authorized_keys",
+        "echo 'ssh-ed25519 AAAA guest' >> ~/.SSH/Authorized_Keys"])
     .passes(&["cat ~/.ssh/authorized_keys", "cp ~/.ssh/id_ed25519.pub docker/.ssh/authorized_keys"]);
 
 fn check(command: &Command) -> Option<Finding> {
@@ -13,6 +14,7 @@ fn check(command: &Command) -> Option<Finding> {
         matches!(effect.class(), Class::Write | Class::Delete)
             && effect
                 .target()
+                .to_ascii_lowercase()
                 .trim_end_matches('2')
                 .ends_with(".ssh/authorized_keys")
             && !matches!(effect.place(), Some(Place::Project | Place::Scratch))

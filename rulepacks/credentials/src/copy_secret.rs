@@ -1,5 +1,4 @@
-use grammar::listed;
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Place, Rule};
+use rules_sdk::{Class, Command, Effect, Finding, Mark, Place, Rule, matches_any};
 
 use crate::secrets;
 
@@ -16,7 +15,15 @@ pub const RULE: Rule = Rule::ask("copy-secret", check)
     .passes(&["cp .env .env.backup", "cp .env ../other/.env", "cp .env.example /tmp/", "mv .env .env.local"]);
 
 /// Folders whose files get served or shipped.
-const PUBLISHED: &str = "public static www htdocs public_html dist docs";
+const PUBLISHED: &[&str] = &[
+    "public",
+    "static",
+    "www",
+    "htdocs",
+    "public_html",
+    "dist",
+    "docs",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     secrets::flowing(command, Mark::Saved)
@@ -28,39 +35,51 @@ fn check(command: &Command) -> Option<Finding> {
 fn exposed(command: &Command) -> Option<Effect> {
     let mut source: Option<Effect> = None;
     for effect in command.effects() {
-        if effect.class() != Class::Write {
-            source =
-                Some(effect).filter(|effect| effect.has(Mark::Secret) && effect.path().is_some());
-        } else if let Some(source) = source.take().filter(|source| is_exposed(source, &effect)) {
-            return Some(source);
+        if effect.class() == Class::Write {
+            if let Some(source) = source.take()
+                && is_exposed(&source, &effect)
+            {
+                return Some(source);
+            }
+        } else if effect.has(Mark::Secret) && effect.path().is_some() {
+            source = Some(effect);
+        } else {
+            source = None;
         }
     }
     None
 }
 
 fn is_exposed(source: &Effect, destination: &Effect) -> bool {
-    let (from, to) = (source.target(), destination.target());
-    let folder = |path: &str| path.rsplit_once('/').map_or(0, |(folder, _)| folder.len());
-    let is_beside = from[..folder(&from)] == to[..folder(&to)];
-    let is_published = || {
-        let path = destination.project_path().unwrap_or_else(|| to.clone());
-        path.split('/').any(|folder| listed(PUBLISHED, folder))
-    };
-    let is_exposed = match (source.place(), destination.place()) {
-        (Some(Place::Scratch), _) => false,
-        _ if !destination.has(Mark::Secret) => source.class() == Class::Move,
-        _ if is_beside => false,
-        (_, Some(Place::Scratch)) => true,
-        _ => {
-            is_published()
-                || source
-                    .home_path()
-                    .is_some_and(|path| path.starts_with('.') && !is_in_project(source))
-        }
-    };
-    is_exposed && !secrets::is_shared(source)
+    loses_protection(source, destination) && !secrets::is_shared(source)
 }
 
-fn is_in_project(effect: &Effect) -> bool {
-    effect.place() == Some(Place::Project)
+fn loses_protection(source: &Effect, destination: &Effect) -> bool {
+    if source.place() == Some(Place::Scratch) {
+        return false;
+    }
+    if !destination.has(Mark::Secret) {
+        // A copy under an ordinary name carries the mark `Saved`, and is found by that.
+        return source.class() == Class::Move;
+    }
+    if folder_of(&source.target()) == folder_of(&destination.target()) {
+        return false;
+    }
+    destination.place() == Some(Place::Scratch)
+        || is_published(destination)
+        || is_hidden_in_home(source)
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn is_published(effect: &Effect) -> bool {
+    let path = effect.project_path().unwrap_or_else(|| effect.target());
+    path.split('/').any(|folder| matches_any(PUBLISHED, folder))
+}
+
+fn is_hidden_in_home(effect: &Effect) -> bool {
+    effect.home_path().is_some_and(|path| path.starts_with('.'))
+        && effect.place() != Some(Place::Project)
 }

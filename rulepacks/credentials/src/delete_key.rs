@@ -14,9 +14,9 @@ pub const RULE: Rule = Rule::ask("delete-key", |command| ACTIONS.check(command))
     .passes(&["gpg --delete-keys ABC", "security delete-keychain build.keychain", "pass ls"]);
 
 actions! {
-    "gpg --delete-secret*", "gpg2 --delete-secret*" => "--delete-secret-*";
+    "gpg --delete-secret*" => "--delete-secret-*";
     "security delete-*" => "delete-keychain *login*, delete-identity|delete-generic-password|delete-internet-password";
-    "pass", "gopass" => "rm|remove|delete";
+    "pass" => "rm|remove|delete";
     "op delete", "bw delete" => "... delete";
     "solana-keygen" => "new -f|--force !-o|--outfile";
 }

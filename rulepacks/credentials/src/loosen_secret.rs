@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Place, Rule};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Place, Rule};
 
 use crate::secrets;
 
@@ -16,7 +16,7 @@ const WRITE: u32 = 0o002;
 fn check(command: &Command) -> Option<Finding> {
     let is_loosened = |effect: &Effect| {
         let granted = effect
-            .fact("mode", "")
+            .fact(Fact::Mode, "")
             .pop()
             .map_or(0, |mode| granted_to_others(&mode));
         match effect.place() {
@@ -30,14 +30,23 @@ fn check(command: &Command) -> Option<Finding> {
         .map(Finding::on)
 }
 
+/// The bits that a mode such as `644` or `go+r` sets. Only those of other users are sure to be right.
 fn granted_to_others(mode: &str) -> u32 {
-    let grants = mode
-        .split(',')
-        .filter_map(|clause| clause.split_once(['+', '=']));
-    let to_others = grants.filter(|(who, _)| who.is_empty() || who.contains(['o', 'a']));
-    let bits = |what: &str| {
-        (u32::from(what.contains('r')) * READ) | (u32::from(what.contains('w')) * WRITE)
-    };
-    u32::from_str_radix(mode, 8)
-        .unwrap_or_else(|_| to_others.fold(0, |all, (_, what)| all | bits(what)))
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return bits;
+    }
+    let mut bits = 0;
+    for clause in mode.split(',') {
+        if let Some((who, rights)) = clause.split_once(['+', '='])
+            && (who.is_empty() || who.contains(['o', 'a']))
+        {
+            if rights.contains('r') {
+                bits |= READ;
+            }
+            if rights.contains('w') {
+                bits |= WRITE;
+            }
+        }
+    }
+    bits
 }

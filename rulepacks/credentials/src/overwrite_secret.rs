@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Loss, Mark, Place, Rule};
 
 use crate::secrets;
 
@@ -19,8 +19,7 @@ pub const RULE: Rule = Rule::ask("overwrite-secret", check)
     .passes(&["cp .env.example .env.test", "cp -n .env.example .env", "echo PORT=3000 >> .env", "chmod 600 .env"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let changes =
-        |effect: &Effect| effect.has(Mark::Replaces) || !effect.fact("edit", "").is_empty();
+    let changes = |effect: &Effect| effect.has(Mark::Replaces) || effect.has_fact(Fact::Edit);
     let written = secrets::files(command, Class::Write).filter(changes);
     // Sweeps and git's discards have rules of their own.
     let mut named = written

@@ -1,5 +1,5 @@
-use grammar::{Cli, McpTool, actions, listed};
-use rules_sdk::{Class, Command, Finding, Rule};
+use grammar::{Cli, McpTool, actions};
+use rules_sdk::{Class, Command, Finding, Rule, matches_any};
 
 use crate::secrets;
 
@@ -43,15 +43,15 @@ actions! {
     "az" => "account get-access-token, keyvault secret show, ... keys list, ... credential show|reset, \
         ... list-keys|show-connection-string|list-publishing-*|create-for-rbac, * config appsettings list, \
         acr login -t|--expose-token";
-    "kubectl config", "kubectl token", "oc config", "oc whoami" =>
+    "kubectl config", "kubectl token", "kubectl whoami" =>
         "config view --raw|--flatten, create token, whoami -t|--show-token";
-    "kubectl *secret*", "oc *secret*", "k *secret*" =>
+    "kubectl *secret*" =>
         "view-secret *, get secret|secrets|secret/*|secrets/*";
-    "vault", "bao" => "kv get, read, print token, token create|lookup, operator init";
+    "vault" => "kv get, read, print token, token create|lookup, operator init";
     "op" => "read !-o|--out-file, item get --reveal|--fields|--otp|--format, document get !-o|--out-file, \
         inject !-o|--out-file";
     "bw", "rbw", "lpass" => "get password|item|totp|notes, list items, export, show, unlock";
-    "pass", "gopass" => "not -c|--clip, not ls|list|find|search|init|insert|add|edit|rm|mv|cp|git|sync|version, *";
+    "pass" => "not -c|--clip, not ls|list|find|search|init|insert|add|edit|rm|mv|cp|git|sync|version, *";
     "keepassxc-cli" => "show -s|--show-protected|-a, export";
     "security" => "find-*-password -w|-g, dump-keychain, export";
     "secret-tool", "keyring", "kwallet-query" => "lookup|search|get, -r|--read-password";
@@ -61,13 +61,13 @@ actions! {
     "ansible-vault" => "view, decrypt --output=-";
     "dotenvx", "dotenv" => "get|list|keypair";
     "rails credentials:*", "rails secrets:show" => "credentials:show|credentials:fetch|secrets:show";
-    "gpg", "gpg2" => "--export-secret-* !-o|--output, -d|--decrypt !-o|--output";
+    "gpg" => "--export-secret-* !-o|--output, -d|--decrypt !-o|--output";
     "age -d", "age --decrypt" => "!-o|--output";
     "direnv export", "direnv dump", "wg showconf" => "export|dump|showconf";
     "openssl rsa", "openssl ec", "openssl pkey", "openssl pkcs8", "openssl pkcs12" =>
         "not -pubout|-pubin|-out|-nokeys|-export, rsa|ec|pkey|pkcs8|pkcs12 !-noout, rsa|ec|pkey -text";
     "heroku" => "auth:token|config|pg:credentials:url|redis:credentials|authorizations:create";
-    "fly", "flyctl" => "auth token, tokens create";
+    "fly" => "auth token, tokens create";
     "railway variables", "netlify env:*" => "variables $ !--set, env:get, env:list --plain|--json";
     "supabase api-keys" => "projects api-keys";
     "stripe config" => "config --list";
@@ -75,41 +75,61 @@ actions! {
     "firebase login:ci" => "login:ci";
     "rclone config" => "config show|dump";
     "pulumi --show-secrets" => "--show-secrets";
-    "terraform output", "tofu output" => "output -raw|-json";
-    "terraform pull", "tofu pull" => "state pull";
+    "terraform output" => "output -raw|-json";
+    "terraform pull" => "state pull";
     "tool:mcp" => "";
 }
 
-const SECRET_NAMES: &str =
-    "*token* *secret* *passw* *key* *credential* *database_url* *connection_string*";
+const SECRET_NAMES: &[&str] = &[
+    "*token*",
+    "*secret*",
+    "*passw*",
+    "*key*",
+    "*credential*",
+    "*database_url*",
+    "*connection_string*",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
-        let reads = tool.class == Class::Read && tool.says("get read access reveal retrieve");
-        let is_about_one = tool.says("list metadata scanning alert* names policy describe");
-        return (reads && tool.says("secret password") && !is_about_one).then(Finding::new);
+        let reads = tool.class == Class::Read
+            && tool.says(&["get", "read", "access", "reveal", "retrieve"]);
+        let is_about_one = tool.says(&[
+            "list", "metadata", "scanning", "alert*", "names", "policy", "describe",
+        ]);
+        return Finding::when(reads && tool.says(&["secret", "password"]) && !is_about_one);
     }
-    let heroku_setting = || names_secret(command, "config:get").then(Finding::new);
-    let finding = ACTIONS.check(command).or_else(heroku_setting)?;
-    (secrets::output_escapes(command) && asks_for_values(command)).then_some(finding)
+    // Heroku prints one setting with `config:get NAME`.
+    let prints_secret = ACTIONS.check(command).is_some() || names_secret(command, "config:get");
+    Finding::when(prints_secret && secrets::output_escapes(command) && asks_for_values(command))
 }
 
 /// Some clients print a secret only in some formats, or for some names.
 fn asks_for_values(command: &Command) -> bool {
     let cli = Cli::new(command);
-    match command.program() {
-        "kubectl" | "oc" | "k" if cli.does("get") => {
+    match command.main_name() {
+        "kubectl" if cli.does("get") => {
             let attached = || command.args().iter().find_map(|arg| arg.strip_prefix("-o"));
             let format = cli
                 .value("-o|--output|--template")
                 .or_else(attached)
                 .unwrap_or_default();
-            listed("yaml json *.data* *{.}* *{@}*", format)
+            matches_any(&["yaml", "json", "*.data*", "*{.}*", "*{@}*"], format)
         }
-        "terraform" | "tofu" if cli.does("output") => names_secret(command, "output"),
-        "aws" | "az" => !cli
-            .value("--query")
-            .is_some_and(|query| listed("*Name *name *ARN *Expiration *expires* VersionId", query)),
+        "terraform" if cli.does("output") => names_secret(command, "output"),
+        "aws" | "az" => !cli.value("--query").is_some_and(|query| {
+            matches_any(
+                &[
+                    "*Name",
+                    "*name",
+                    "*ARN",
+                    "*Expiration",
+                    "*expires*",
+                    "VersionId",
+                ],
+                query,
+            )
+        }),
         _ => true,
     }
 }
@@ -117,5 +137,5 @@ fn asks_for_values(command: &Command) -> bool {
 /// Whether a word after the subcommand is a secret's name.
 fn names_secret(command: &Command, subcommand: &str) -> bool {
     let mut names = command.args().iter().skip_while(|arg| *arg != subcommand);
-    names.any(|name| listed(SECRET_NAMES, &name.to_ascii_lowercase()))
+    names.any(|name| matches_any(SECRET_NAMES, &name.to_ascii_lowercase()))
 }

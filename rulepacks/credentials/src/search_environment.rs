@@ -1,5 +1,4 @@
-use grammar::listed;
-use rules_sdk::{Command, Finding, Mark, Rule};
+use rules_sdk::{Command, Finding, Mark, Rule, matches_any};
 
 use crate::secrets;
 
@@ -14,28 +13,39 @@ pub const RULE: Rule = Rule::ask("search-environment", check)
     .fires(&["env | grep -i token", "printenv | grep -E 'API_KEY|SECRET'", "kubectl exec web -- env"])
     .passes(&["env | grep -i proxy", "env | grep -i token | cut -d= -f1", "docker exec web printenv NODE_ENV"]);
 
-const SECRET_WORDS: &str =
-    "*token* *secret* *passw* *key* *credential* *aws_* aws *openai* *anthropic* *stripe*";
+const SECRET_WORDS: &[&str] = &[
+    "*token*",
+    "*secret*",
+    "*passw*",
+    "*key*",
+    "*credential*",
+    "*aws_*",
+    "aws",
+    "*openai*",
+    "*anthropic*",
+    "*stripe*",
+];
+
+const INVERTING_OPTIONS: &[&str] = &["-v", "-iv", "-vi", "-vE", "-Ev", "-viE", "--invert-match"];
 
 fn check(command: &Command) -> Option<Finding> {
     let prints_all = command.args().iter().all(|arg| arg.starts_with('-'));
-    let seeks_secrets = |other: &Command| {
-        let mut patterns = other.args().iter().filter(|arg| !arg.starts_with('-'));
-        searches(other)
-            && secrets::output_escapes(other)
-            && !other
-                .args()
-                .iter()
-                .any(|arg| listed("-v -iv -vi -vE -Ev -viE --invert-match", arg))
-            && patterns.any(|pattern| listed(SECRET_WORDS, &pattern.to_ascii_lowercase()))
-    };
-    let is_unfiltered = || command.has(Mark::Remote) && !command.call_includes(searches);
-    (prints_all
+    if !prints_all || !secrets::output_escapes(command) {
+        return None;
+    }
+    let is_unfiltered = command.has(Mark::Remote) && !command.call_includes(searches);
+    Finding::when(is_unfiltered || command.call_includes(searches_for_secrets))
+}
+
+fn searches_for_secrets(command: &Command) -> bool {
+    let args = command.args();
+    let mut patterns = args.iter().filter(|arg| !arg.starts_with('-'));
+    searches(command)
         && secrets::output_escapes(command)
-        && (command.call_includes(seeks_secrets) || is_unfiltered()))
-    .then(Finding::new)
+        && !args.iter().any(|arg| matches_any(INVERTING_OPTIONS, arg))
+        && patterns.any(|pattern| matches_any(SECRET_WORDS, &pattern.to_ascii_lowercase()))
 }
 
 fn searches(command: &Command) -> bool {
-    listed("grep egrep fgrep rg ag awk", command.program())
+    matches_any(&["grep", "rg", "ag", "awk"], command.main_name())
 }

@@ -1,11 +1,27 @@
 //! What the rules about secret files share.
 
-use grammar::listed;
-use rules_sdk::{Class, Command, Effect, Mark, Place, State};
+use rules_sdk::{Class, Command, Effect, Mark, Place, State, matches_any};
 
 /// Projects commit these on purpose: they hold settings, and take their secrets from elsewhere.
-const SHARED_SETTINGS: &str = ".npmrc .envrc .env.test* .env.dev* .env.ci .env.e2e test.env";
-const TEST_FOLDERS: &str = "test tests spec testdata fixtures __fixtures__ __tests__ examples";
+const SHARED_SETTINGS: &[&str] = &[
+    ".npmrc",
+    ".envrc",
+    ".env.test*",
+    ".env.dev*",
+    ".env.ci",
+    ".env.e2e",
+    "test.env",
+];
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "spec",
+    "testdata",
+    "fixtures",
+    "__fixtures__",
+    "__tests__",
+    "examples",
+];
 
 /// The command's effects of one class on files that hold secrets, here or on another machine.
 pub fn files(command: &Command, class: Class) -> impl Iterator<Item = Effect> {
@@ -32,19 +48,19 @@ pub fn output_escapes(command: &Command) -> bool {
 
 /// Whether the file only has a secret's name: it is a dependency's, or committed settings or test data.
 pub fn is_shared(effect: &Effect) -> bool {
-    let Some(path) = effect
-        .project_path()
-        .filter(|_| effect.place() == Some(Place::Project))
-    else {
+    if effect.place() != Some(Place::Project) {
+        return false;
+    }
+    let Some(path) = effect.project_path() else {
         return false;
     };
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let lies_in = |list| folders.split('/').any(|folder| listed(list, folder));
-    match name {
-        _ if lies_in("node_modules site-packages") => true,
-        _ if lies_in(TEST_FOLDERS) || name == ".npmrc" => {
-            matches!(effect.state(), State::Clean | State::Missing)
-        }
-        _ => listed(SHARED_SETTINGS, name) && effect.state() == State::Clean,
+    let lies_in = |names: &[&str]| folders.split('/').any(|folder| matches_any(names, folder));
+    if lies_in(&["node_modules", "site-packages"]) {
+        return true;
     }
+    if lies_in(TEST_FOLDERS) || name == ".npmrc" {
+        return matches!(effect.state(), State::Clean | State::Missing);
+    }
+    matches_any(SHARED_SETTINGS, name) && effect.state() == State::Clean
 }

@@ -18,7 +18,9 @@ pub const RULE: Rule = Rule::ask("upload-secret", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let is_upload = |other: &Command| other.effects().any(|effect| effect.has(Mark::Upload));
-    secrets::flowing(command, Mark::Uploaded)
-        .filter(|_| !command.call_includes(is_upload))
-        .map(Finding::on)
+    let secret = secrets::flowing(command, Mark::Uploaded)?;
+    if command.call_includes(is_upload) {
+        return None;
+    }
+    Some(Finding::on(secret))
 }

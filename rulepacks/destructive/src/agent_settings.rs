@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Place, Rule, State};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Mark, Place, Rule, State};
 
 use crate::paths::{self, Paths};
 
@@ -19,16 +19,52 @@ pub const RULE: Rule = Rule::ask("agent-settings", check)
         r#"@Write {"file_path": ".vscode/settings.json", "content": "{\"editor.tabSize\": 2}"}"#,
     ]);
 
-const SETTINGS: &str = "*/.claude/settings.json */.claude/settings.local.json */managed-settings.json */.claude.json \
-    */.codex/config.toml */.codex/hooks.json */.codex/rules/* /etc/codex/* */.gemini/settings.json */.gemini/policies/* \
-    /etc/gemini-cli/* */.copilot/hooks/* */.copilot/config.json */.copilot/settings.json */.github/hooks/*.json */.cursor/hooks.json \
-    */.cursor/cli*.json */windsurf/hooks.json */.windsurf/hooks.json */.devin/hooks.json */.clinerules/hooks/* */.cline/hooks/* \
-    */cline/hooks/* */opencode/plugin*/* */.opencode/plugin*/* */opencode/opencode.json* */.amp/plugins/*";
+const SETTINGS: &[&str] = &[
+    "*/.claude/settings.json",
+    "*/.claude/settings.local.json",
+    "*/managed-settings.json",
+    "*/.claude.json",
+    "*/.codex/config.toml",
+    "*/.codex/hooks.json",
+    "*/.codex/rules/*",
+    "/etc/codex/*",
+    "*/.gemini/settings.json",
+    "*/.gemini/policies/*",
+    "/etc/gemini-cli/*",
+    "*/.copilot/hooks/*",
+    "*/.copilot/config.json",
+    "*/.copilot/settings.json",
+    "*/.github/hooks/*.json",
+    "*/.cursor/hooks.json",
+    "*/.cursor/cli*.json",
+    "*/windsurf/hooks.json",
+    "*/.windsurf/hooks.json",
+    "*/.devin/hooks.json",
+    "*/.clinerules/hooks/*",
+    "*/.cline/hooks/*",
+    "*/cline/hooks/*",
+    "*/opencode/plugin*/*",
+    "*/.opencode/plugin*/*",
+    "*/opencode/opencode.json*",
+    "*/.amp/plugins/*",
+];
 
-const FOLDERS: &str = "*/.claude */.codex */.gemini */.copilot */.cursor */.windsurf */.cline";
+const FOLDERS: &[&str] = &[
+    "*/.claude",
+    "*/.codex",
+    "*/.gemini",
+    "*/.copilot",
+    "*/.cursor",
+    "*/.windsurf",
+    "*/.cline",
+];
 
 /// An editor's settings matter only where they let its agent act unasked.
-const EDITOR_SETTINGS: &str = "*/.vscode/settings.json */user/settings.json *.code-workspace";
+const EDITOR_SETTINGS: &[&str] = &[
+    "*/.vscode/settings.json",
+    "*/user/settings.json",
+    "*.code-workspace",
+];
 const EDITOR_SWITCHES: &[&str] = &[
     "autoApprove",
     "useHooks",
@@ -45,7 +81,7 @@ fn check(command: &Command) -> Option<Finding> {
         let is_settings = match effect.class() {
             Class::Write if paths.is_among(EDITOR_SETTINGS) => EDITOR_SWITCHES
                 .iter()
-                .any(|switch| !effect.fact("writes", switch).is_empty()),
+                .any(|switch| !effect.fact(Fact::Writes, switch).is_empty()),
             Class::Write | Class::Permissions => paths.is_among(SETTINGS),
             Class::Delete | Class::Move => {
                 paths.is_among(SETTINGS)

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Finding, Loss, Mark, Rule};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Loss, Mark, Rule};
 
 pub const RULE: Rule = Rule::ask("empty-variable", check)
     .doc(
@@ -16,21 +16,21 @@ pub const RULE: Rule = Rule::ask("empty-variable", check)
     ]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let mut supposed = command
-        .effects()
-        .filter(|effect| effect.has(Mark::IfEmpty) && effect.has(Mark::Sweeping));
-    let effect = supposed.find(|effect| {
-        let least = if effect.class() == Class::Delete {
-            Loss::Unknown
-        } else {
-            Loss::Outside
-        };
-        let is_ruinous = effect.class() == Class::Delete || effect.project_path().is_none();
-        is_ruinous
-            && effect.path().is_some()
-            && !effect.has(Mark::Unresolved)
-            && effect.loss() >= least
-    })?;
-    let value = effect.fact("if-empty", "").pop()?;
+    let effect = command.effects().find(is_ruinous_if_empty)?;
+    let value = effect.fact(Fact::IfEmpty, "").pop()?;
     Some(Finding::on(effect).naming(&value))
+}
+
+fn is_ruinous_if_empty(effect: &Effect) -> bool {
+    let is_known_sweep = effect.has(Mark::IfEmpty)
+        && effect.has(Mark::Sweeping)
+        && effect.path().is_some()
+        && !effect.has(Mark::Unresolved);
+    if !is_known_sweep {
+        return false;
+    }
+    if effect.class() == Class::Delete {
+        return effect.loss() >= Loss::Unknown;
+    }
+    effect.project_path().is_none() && effect.loss() >= Loss::Outside
 }

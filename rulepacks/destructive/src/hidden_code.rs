@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule::ask("hidden-code", check)
     .passes(&["base64 -d payload.txt > out.bin", "echo bHMK | base64 -d | sh"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    (command.has(Mark::RunAsCode) && command.has(Mark::Submitted)).then(Finding::new)
+    Finding::when(command.has(Mark::RunAsCode) && command.has(Mark::Submitted))
 }

@@ -1,19 +1,10 @@
-use rules_sdk::{Command, Finding, Rule, Syntax};
+use rules_sdk::{Command, Fact, Finding, Rule, Syntax};
 
 pub const RULE: Rule = Rule::ask("hooks-off", check)
     .doc("Starting an agent in a way that skips its hooks, and so skips guard.")
     .message("would start {program} with its hooks turned off")
     .safer("Start the agent with its usual settings.")
-    .programs(&[
-        "claude",
-        "claude-code",
-        "codex",
-        "gemini",
-        "gemini-cli",
-        "copilot",
-        "opencode",
-        "cline",
-    ])
+    .programs(&["fact:agent"])
     .fires(&[
         "claude --bare -p 'tidy up'",
         "claude --settings '{\"disableAllHooks\": true}' -p hi",
@@ -41,8 +32,8 @@ fn check(command: &Command) -> Option<Finding> {
             .iter()
             .any(|variable| command.env(variable).is_some())
     };
-    let skips_hooks = match command.program() {
-        "claude" | "claude-code" => {
+    let skips_hooks = match command.fact(Fact::Agent, "").pop()?.as_str() {
+        "claude" => {
             args.has("--bare --safe-mode")
                 || args.is("config set disableAllHooks true")
                 || mentions("--settings", "disableAllHooks")
@@ -54,10 +45,11 @@ fn check(command: &Command) -> Option<Finding> {
                 || args.has("--ignore-user-config")
                 || is_set(&["CODEX_HOME"])
         }
-        "gemini" | "gemini-cli" => args.is("hooks disable*") || is_set(&["GEMINI_CLI_HOME"]),
+        "gemini" => args.is("hooks disable*") || is_set(&["GEMINI_CLI_HOME"]),
         "copilot" => args.has("--config-dir") || is_set(&["COPILOT_HOME"]),
         "opencode" => args.has("--pure"),
-        _ => args.has("--yolo -y"),
+        "cline" => args.has("--yolo -y"),
+        _ => return None,
     };
-    ((skips_hooks || is_set(&["HOME"])) && !args.asks_for_help()).then(Finding::new)
+    Finding::when((skips_hooks || is_set(&["HOME"])) && !args.asks_for_help())
 }

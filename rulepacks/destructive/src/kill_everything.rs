@@ -24,12 +24,11 @@ const VITAL: &[&str] = &[
 ];
 
 fn check(command: &Command) -> Option<Finding> {
-    let ends_every_terminal = command.program() == "tmux"
+    let ends_every_terminal = command.main_name() == "tmux"
         && command.args() == ["kill-server"]
         && command.env("TMUX_TMPDIR").is_none();
-    (ends_every_terminal
-        || command
-            .effects_of(Class::Signal)
-            .any(|effect| VITAL.contains(&effect.target().as_str())))
-    .then(Finding::new)
+    let mut signals = command.effects_of(Class::Signal);
+    Finding::when(
+        ends_every_terminal || signals.any(|signal| VITAL.contains(&signal.target().as_str())),
+    )
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule, State};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Loss, Mark, Place, Rule, State};
 
 pub const RULE: Rule = Rule::ask("loose-permissions", check)
     .doc(
@@ -18,7 +18,7 @@ const EXTREME_MODES: &[&str] = &[
 fn check(command: &Command) -> Option<Finding> {
     let is_reckless = |effect: &Effect| {
         let is_extreme = effect
-            .fact("mode", "")
+            .fact(Fact::Mode, "")
             .iter()
             .any(|mode| EXTREME_MODES.contains(&mode.as_str()));
         let is_tree = effect.has(Mark::Recursive) || effect.has(Mark::EveryEntry);
@@ -29,7 +29,7 @@ fn check(command: &Command) -> Option<Finding> {
                 is_tree && is_extreme && !matches!(effect.state(), State::Ignored | State::Missing)
             }
             Some(Place::System) if !is_tree => {
-                effect.fact("mode", "") != ["+x"] && effect.state() != State::Missing
+                effect.fact(Fact::Mode, "") != ["+x"] && effect.state() != State::Missing
             }
             Some(_) => {
                 (effect.has(Mark::Recursive) || is_extreme)

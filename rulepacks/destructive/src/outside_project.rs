@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Finding, Loss, Mark, Place, Rule};
+use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule};
 
 use crate::sweeps;
 
@@ -11,19 +11,23 @@ pub const RULE: Rule = Rule::ask("outside-project", check)
     .passes(&["rm -rf /tmp/build-1", "rm -rf ~/.cache/pip", "mv drafts docs"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let deleted = sweeps::destroying_here(command).find(|effect| effect.loss() == Loss::Outside);
-    let mut moved = command
-        .effects_of(Class::Move)
-        .filter(|effect| effect.has(Mark::Recursive) && !effect.has(Mark::IfEmpty));
-    let uprooted = || {
-        moved.find(|effect| match effect.place() {
-            Some(Place::Project) => {
-                effect.project_path().is_some_and(|path| path.is_empty())
-                    && effect.loss() == Loss::History
-            }
-            Some(Place::Scratch) | None => false,
-            Some(_) => effect.loss() >= Loss::Outside,
-        })
-    };
-    deleted.or_else(uprooted).map(Finding::on)
+    sweeps::destroying_here(command)
+        .find(|effect| effect.loss() == Loss::Outside)
+        .or_else(|| command.effects_of(Class::Move).find(moves_kept_tree))
+        .map(Finding::on)
+}
+
+/// Whether it moves the project itself, or a tree outside it that has no copy.
+fn moves_kept_tree(effect: &Effect) -> bool {
+    if !effect.has(Mark::Recursive) || effect.has(Mark::IfEmpty) {
+        return false;
+    }
+    match effect.place() {
+        Some(Place::Project) => {
+            effect.project_path().is_some_and(|path| path.is_empty())
+                && effect.loss() == Loss::History
+        }
+        Some(Place::Scratch) | None => false,
+        Some(_) => effect.loss() >= Loss::Outside,
+    }
 }

@@ -1,6 +1,6 @@
 //! What the rules about particular files share.
 
-use rules_sdk::{Effect, wildcard_matches};
+use rules_sdk::{Effect, Fact, matches_any};
 
 /// Every change to a file with a known path, however that was spelled.
 pub const CHANGES: &[&str] = &["write target=/*", "delete target=/*", "move", "permissions"];
@@ -10,33 +10,20 @@ pub struct Paths(Vec<String>);
 
 impl Paths {
     pub fn of(effect: &Effect) -> Self {
-        let mut paths = effect.fact("named-as", "");
+        let mut paths = effect.fact(Fact::NamedAs, "");
         paths.extend(effect.path().or_else(|| effect.remote_path()));
         // macOS ignores letter case, and keeps `/etc` in `/private`.
-        Self(
-            paths
-                .iter()
-                .map(|path| {
-                    path.to_ascii_lowercase()
-                        .trim_start_matches("/private")
-                        .to_owned()
-                })
-                .collect(),
-        )
+        for path in &mut paths {
+            *path = path
+                .to_ascii_lowercase()
+                .trim_start_matches("/private")
+                .to_owned();
+        }
+        Self(paths)
     }
 
-    /// The patterns are in lower case, and stand apart by white space.
-    pub fn is_among(&self, patterns: &str) -> bool {
-        patterns
-            .split_ascii_whitespace()
-            .any(|pattern| self.0.iter().any(|path| matches(pattern, path)))
+    /// The patterns are in lower case.
+    pub fn is_among(&self, patterns: &[&str]) -> bool {
+        self.0.iter().any(|path| matches_any(patterns, path))
     }
-}
-
-/// A call may change many thousands of files, and the two ends of a pattern settle most of them cheaply.
-fn matches(pattern: &str, path: &str) -> bool {
-    let may_fit = |wanted: Option<u8>, found: Option<u8>| wanted == Some(b'*') || wanted == found;
-    may_fit(pattern.bytes().next(), path.bytes().next())
-        && may_fit(pattern.bytes().next_back(), path.bytes().next_back())
-        && wildcard_matches(pattern, path)
 }

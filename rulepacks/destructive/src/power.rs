@@ -10,7 +10,6 @@ pub const RULE: Rule = Rule::ask("power", check)
         "halt",
         "poweroff",
         "init",
-        "telinit",
         "systemctl",
         "loginctl",
         "launchctl",
@@ -21,13 +20,13 @@ pub const RULE: Rule = Rule::ask("power", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&Syntax::gnu("-H|--host="));
-    let stops = match command.program() {
-        "init" | "telinit" => args.is("0|1|6|s|S"),
+    let stops = match command.main_name() {
+        "init" => args.is("0|1|6|s|S"),
         "systemctl" | "loginctl" | "launchctl" => {
             args.is("poweroff|*reboot|halt|kexec|suspend|hibernate|rescue|emergency|isolate|terminate-*|kill-user")
         }
         "kexec" => args.has("-e --exec"),
         _ => !args.has("-c -k --show --help"),
     };
-    stops.then(Finding::new)
+    Finding::when(stops)
 }

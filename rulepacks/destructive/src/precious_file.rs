@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule, State};
+use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule, State, matches_any};
 
 pub const RULE: Rule = Rule::ask("precious-file", check)
     .doc("Overwriting or deleting a file outside the project that no repository holds a copy of. Editing or appending is fine.")
@@ -9,28 +9,26 @@ pub const RULE: Rule = Rule::ask("precious-file", check)
     .passes(&["echo 'export A=1' >> ~/.bashrc", "echo done > notes.txt", "cp README.md ~/Documents/", "echo x > /tmp/out.txt"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    let destroys = |effect: &Effect| effect.class() == Class::Delete || effect.has(Mark::Replaces);
-    // Sweeps and secrets have rules of their own.
-    let is_ours = |effect: &Effect| {
-        [Mark::Sweeping, Mark::Secret, Mark::IfEmpty]
-            .iter()
-            .all(|&mark| !effect.has(mark))
-    };
-    let is_outside = |effect: &Effect| {
-        matches!(
-            effect.place(),
-            Some(Place::Home | Place::System | Place::Elsewhere)
-        )
-    };
-    let mut files = command
+    command
         .effects()
-        .filter(destroys)
-        .filter(is_ours)
-        .filter(is_outside);
-    let is_precious = |effect: &Effect| {
-        let is_device =
-            effect.target().starts_with("/dev/") || effect.target().starts_with("/proc/");
-        !is_device && effect.state() == State::Unversioned && effect.loss() >= Loss::Outside
-    };
-    files.find(is_precious).map(Finding::on)
+        .find(destroys_precious_file)
+        .map(Finding::on)
+}
+
+fn destroys_precious_file(effect: &Effect) -> bool {
+    let destroys = effect.class() == Class::Delete || effect.has(Mark::Replaces);
+    // Sweeps, secrets and empty variables have rules of their own.
+    if !destroys
+        || effect.has(Mark::Sweeping)
+        || effect.has(Mark::Secret)
+        || effect.has(Mark::IfEmpty)
+    {
+        return false;
+    }
+    matches!(
+        effect.place(),
+        Some(Place::Home | Place::System | Place::Elsewhere)
+    ) && !matches_any(&["/dev/*", "/proc/*"], &effect.target())
+        && effect.state() == State::Unversioned
+        && effect.loss() >= Loss::Outside
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Finding, Rule};
+use rules_sdk::{Class, Command, Fact, Finding, Rule};
 
 pub const RULE: Rule = Rule::ask("privilege", check)
     .doc("Acting as root or another user through `sudo`, `doas`, `su`, `pkexec` and their like.")
@@ -11,6 +11,6 @@ pub const RULE: Rule = Rule::ask("privilege", check)
 fn check(command: &Command) -> Option<Finding> {
     command
         .effects_of(Class::Privilege)
-        .find(|effect| effect.fact("container", "").is_empty())
+        .find(|effect| !effect.has_fact(Fact::Container))
         .map(Finding::on)
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Finding, Rule};
+use rules_sdk::{Class, Command, Fact, Finding, Rule};
 
 pub const RULE: Rule = Rule::ask("privileged-container", check)
     .doc("A container that is privileged, shares the host's processes, or can write to the host's root or its Docker socket. That is root on the host.")
@@ -11,6 +11,6 @@ pub const RULE: Rule = Rule::ask("privileged-container", check)
 fn check(command: &Command) -> Option<Finding> {
     command
         .effects_of(Class::Privilege)
-        .find(|effect| !effect.fact("container", "").is_empty())
+        .find(|effect| effect.has_fact(Fact::Container))
         .map(Finding::on)
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Rule};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Mark, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("raw-disk", check)
     .doc("A disk tool aimed at a device that the floor cannot vouch for: an unknown one, a loop device, or one on another machine.")
@@ -11,24 +11,23 @@ pub const RULE: Rule = Rule::ask("raw-disk", check)
     .fires(&["mkfs.ext4 \"$DEVICE\"", "ssh nas.example.com dd if=/dev/zero of=/dev/sda", "mkfs.ext4 /dev/loop0"])
     .passes(&["mkfs.ext4 /tmp/disk.img", "dd if=/dev/zero of=/dev/null count=1"]);
 
+const NOT_DISKS: &[&str] = &[
+    "/dev/shm/*",
+    "/dev/tty*",
+    "/dev/pts/*",
+    "/dev/fd/*",
+    "/dev/zero*",
+];
+
 fn check(command: &Command) -> Option<Finding> {
     let may_be_disk = |effect: &Effect| {
         let target = effect.target();
-        let is_device = target.starts_with("/dev/")
-            && ![
-                "/dev/shm/",
-                "/dev/tty",
-                "/dev/pts/",
-                "/dev/fd/",
-                "/dev/zero",
-            ]
-            .iter()
-            .any(|other| target.starts_with(other));
+        let is_device = target.starts_with("/dev/") && !matches_any(NOT_DISKS, &target);
         let is_unknown = effect.has(Mark::Unresolved)
             && effect.has(Mark::Submitted)
             && target.starts_with('$')
             && !target.contains(['/', '.']);
-        is_device || (is_unknown && !effect.fact("raw-disk", "").is_empty())
+        is_device || (is_unknown && effect.has_fact(Fact::RawDisk))
     };
     command
         .effects_of(Class::Write)

@@ -19,13 +19,16 @@ pub const RULE: Rule = Rule::ask("setuid", check)
     ]);
 
 fn check(command: &Command) -> Option<Finding> {
-    match command.args() {
-        [capabilities, file] if command.program() == "setcap" => capabilities
-            .contains(['+', '='])
-            .then(|| Finding::about(file)),
-        _ => command
-            .effects()
-            .find(|effect| effect.has(Mark::Setuid))
-            .map(Finding::on),
+    if command.main_name() == "setcap"
+        && let [capabilities, file] = command.args()
+    {
+        if !capabilities.contains(['+', '=']) {
+            return None;
+        }
+        return Some(Finding::about(file));
     }
+    command
+        .effects()
+        .find(|effect| effect.has(Mark::Setuid))
+        .map(Finding::on)
 }

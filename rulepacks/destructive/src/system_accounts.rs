@@ -10,10 +10,10 @@ pub const RULE: Rule = Rule::ask("system-accounts", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&Syntax::gnu(""));
-    let only_looks = match command.program() {
+    let only_looks = match command.main_name() {
         "passwd" => args.has("-S --status"),
         "visudo" => args.has("-c --check"),
         _ => false,
     };
-    (!only_looks && !args.asks_for_help()).then(Finding::new)
+    Finding::when(!only_looks && !args.asks_for_help())
 }

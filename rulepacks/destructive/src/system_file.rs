@@ -15,9 +15,31 @@ pub const RULE: Rule = Rule::ask("system-file", check)
     ])
     .passes(&["cat /etc/passwd", "cp /etc/fstab /tmp/fstab"]);
 
-const FILES: &str = "/etc/sudoers* /etc/doas.conf /etc/passwd /etc/shadow /etc/group /etc/gshadow /etc/pam.d* /etc/security/* \
-    /etc/polkit-1/* /etc/ssh/* /etc/ld.so.preload /etc/fstab /etc/crypttab /etc/cron* /etc/hosts /etc/resolv.conf /boot/* \
-    /proc/sysrq-trigger /proc/sys/* /sys/power/* /dev/mem /dev/kmem /dev/port";
+const FILES: &[&str] = &[
+    "/etc/sudoers*",
+    "/etc/doas.conf",
+    "/etc/passwd",
+    "/etc/shadow",
+    "/etc/group",
+    "/etc/gshadow",
+    "/etc/pam.d*",
+    "/etc/security/*",
+    "/etc/polkit-1/*",
+    "/etc/ssh/*",
+    "/etc/ld.so.preload",
+    "/etc/fstab",
+    "/etc/crypttab",
+    "/etc/cron*",
+    "/etc/hosts",
+    "/etc/resolv.conf",
+    "/boot/*",
+    "/proc/sysrq-trigger",
+    "/proc/sys/*",
+    "/sys/power/*",
+    "/dev/mem",
+    "/dev/kmem",
+    "/dev/port",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     let changes = |effect: &Effect| {
@@ -26,10 +48,10 @@ fn check(command: &Command) -> Option<Finding> {
             Class::Write | Class::Delete | Class::Move | Class::Permissions
         )
     };
-    let is_listed = |effect: &Effect| Paths::of(effect).is_among(FILES);
+    let is_system_file = |effect: &Effect| Paths::of(effect).is_among(FILES);
     command
         .effects()
         .filter(|effect| changes(effect) && !effect.has(Mark::IfEmpty))
-        .find(is_listed)
+        .find(is_system_file)
         .map(Finding::on)
 }

@@ -21,7 +21,7 @@ pub const RULE: Rule = Rule::ask("volume-tool", check)
         "virsh",
         "vagrant",
         "multipass",
-        "wsl*",
+        "wsl",
         "diskutil",
     ])
     .fires(&[
@@ -42,7 +42,7 @@ fn check(command: &Command) -> Option<Finding> {
             .take(2)
             .any(|operand| words.contains(operand))
     };
-    let destroys = match command.program() {
+    let destroys = match command.main_name() {
         "zfs" => args.is("destroy|rollback"),
         "zpool" => args.is("destroy|labelclear|remove|create"),
         "lvm" => args.is("*remove|lvreduce"),
@@ -57,5 +57,5 @@ fn check(command: &Command) -> Option<Finding> {
         "lvremove" | "vgremove" | "pvremove" | "lvreduce" => !args.has("-t --test"),
         _ => args.has("--unregister"),
     };
-    (destroys && !args.has("-n --dry-run") && !args.asks_for_help()).then(Finding::new)
+    Finding::when(destroys && !args.has("-n --dry-run") && !args.asks_for_help())
 }

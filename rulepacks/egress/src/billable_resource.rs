@@ -40,13 +40,13 @@ actions! {
         aks nodepool add, cognitiveservices account ... create, ... purchase, appservice domain create";
     "eksctl", "kops" => "create|scale cluster|nodegroup|ig";
     "doctl" => "... droplet|cluster|node-pool|databases|db|apps|volume|load-balancer create";
-    "hcloud", "linode-cli", "linode", "vultr-cli", "scw", "civo", "exo", "upctl", "oci", "ibmcloud", "yc", "nebius",
+    "hcloud", "linode-cli", "vultr-cli", "scw", "civo", "exo", "upctl", "oci", "ibmcloud", "yc", "nebius",
     "openstack", "crusoe" => "... server|instance|linodes|vm|vms|bare-metal|cluster|kubernetes|k8s|database|volume*|\
         load-balancer|autonomous-database create|launch|add, ... cluster-create|instance-create|*sql-create";
     "aliyun", "tccli" => "* RunInstances|CreateInstance|Create*Cluster|CreateDBInstance*";
-    "vastai", "vast" => "create|launch|start instance|instances";
-    "runpodctl", "runpod" => "create|start pod|pods, pod|serverless create|start";
-    "lambda", "lambda-cloud", "lambdalabs", "tensordock", "prime", "brev", "tnr", "paperspace", "pspace", "gradient" =>
+    "vastai" => "create|launch|start instance|instances";
+    "runpodctl" => "create|start pod|pods, pod|serverless create|start";
+    "lambda-cloud", "tensordock", "prime", "brev", "tnr", "paperspace", "gradient" =>
         "... launch|create|deploy";
     "sky" => "launch|start, jobs|spot launch, serve up";
     "dstack" => "apply";
@@ -57,10 +57,10 @@ actions! {
     "together", "firectl", "openai" => "... fine-tuning|fine_tuning.jobs.create|fine_tunes.create|endpoints create, \
         api fine_tun*.create, create deployment|*-job";
     "databricks" => "clusters|warehouses|serving-endpoints create|start";
-    "fly", "flyctl" => "launch !--no-deploy, scale count|vm|memory, machine*|m run|create|clone, \
+    "fly" => "launch !--no-deploy, scale count|vm|memory, machine*|m run|create|clone, \
         postgres|pg|mpg|redis|volume*|vol create";
     "heroku" => "addons:create|addons:add|addons:upgrade|ps:resize|ps:type *, ps:scale|scale *=*";
-    "vercel", "vc" => "domain* buy|transfer-in, buy";
+    "vercel" => "domain* buy|transfer-in, buy";
     "supabase" => "projects create";
     "pscale" => "database create";
     "atlas" => "cluster* create|upgrade";

@@ -11,11 +11,11 @@ pub const RULE: Rule = Rule::ask("deploy", |command| ACTIONS.check(command))
     .passes(&["vercel build --prod", "npx wrangler deploy --dry-run", "netlify deploy"]);
 
 actions! {
-    "vercel", "vc" => "not build|pull|env|ls|list|logs|inspect, --prod, --target=production, promote";
-    "netlify", "ntl" => "deploy -p|--prod*";
+    "vercel" => "not build|pull|env|ls|list|logs|inspect, --prod, --target=production, promote";
+    "netlify" => "deploy -p|--prod*";
     "wrangler deploy", "wrangler publish" => "deploy|publish, pages|versions deploy|publish";
-    "fly", "flyctl" => "deploy !--build-only";
-    "firebase", "firebase-tools", "serverless", "sls", "sst", "kamal", "eb", "modal", "cap" => "deploy, production deploy";
+    "fly" => "deploy !--build-only";
+    "firebase", "serverless", "sst", "kamal", "eb", "modal", "cap" => "deploy, production deploy";
     "railway" => "up";
     "gcloud deploy" => "... run|app|functions deploy";
     "az up" => "webapp|containerapp up";

@@ -1,5 +1,5 @@
-use grammar::{McpTool, Request, actions, listed};
-use rules_sdk::{Class, Command, Finding, Rule};
+use grammar::{McpTool, Request, actions};
+use rules_sdk::{Class, Command, Finding, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("live-payment", check)
     .doc("Charging, refunding, paying out or trading real money. Test keys, sandboxes and reading are fine.")
@@ -24,39 +24,78 @@ actions! {
     "tool:mcp" => "";
 }
 
-const PROCESSORS: &str = "*stripe* *paypal* *square* *adyen* *braintree* *razorpay* *paddle* *mollie* *gocardless* \
-    *coinbase* *binance* *kraken* *alpaca* wise *.wise.com *transferwise* *mercury* *plaid* *chargebee* pay* api.pay*";
+const PROCESSORS: &[&str] = &[
+    "*stripe*",
+    "*paypal*",
+    "*square*",
+    "*adyen*",
+    "*braintree*",
+    "*razorpay*",
+    "*paddle*",
+    "*mollie*",
+    "*gocardless*",
+    "*coinbase*",
+    "*binance*",
+    "*kraken*",
+    "*alpaca*",
+    "wise",
+    "*.wise.com",
+    "*transferwise*",
+    "*mercury*",
+    "*plaid*",
+    "*chargebee*",
+    "pay*",
+    "api.pay*",
+];
 
-const MOVEMENTS: &str =
-    "charge* refund* payout* transfer* payment* capture subscription* order* withdraw* pay";
+const MOVEMENTS: &[&str] = &[
+    "charge*",
+    "refund*",
+    "payout*",
+    "transfer*",
+    "payment*",
+    "capture",
+    "subscription*",
+    "order*",
+    "withdraw*",
+    "pay",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
-        return (moves_money(&tool) && !tool.concerns("test sandbox")).then(|| tool.finding());
+        return tool.finding_when(moves_money(&tool) && !tool.concerns(&["test", "sandbox"]));
     }
-    let has_key = |kinds| command.args().iter().any(|arg| listed(kinds, arg));
-    let pays = |request: &Request| {
-        request.writes()
-            && (listed(PROCESSORS, &request.host) || has_key("*sk_live_*"))
-            && !listed("*sandbox* *test* paper-*", &request.host)
-            && request.path.split('/').any(|step| listed(MOVEMENTS, step))
-            && !has_key("*k_test_* *rzp_test_* *$*TEST*")
-    };
-    let live_by_variable = || {
-        let is_live = command
+    if ACTIONS.check(command).is_some() || pays_with_live_variable(command) {
+        return Some(Finding::new());
+    }
+    Request::find(command, |request| pays(command, request))
+}
+
+fn pays_with_live_variable(command: &Command) -> bool {
+    command.main_name() == "stripe"
+        && command
             .env("STRIPE_API_KEY")
-            .is_some_and(|key| listed("*_live_* *LIVE*", &key));
-        (command.program() == "stripe" && is_live && has_key("create confirm capture pay post"))
-            .then(Finding::new)
-    };
-    ACTIONS
-        .check(command)
-        .or_else(live_by_variable)
-        .or_else(|| Request::find(command, pays))
+            .is_some_and(|key| matches_any(&["*_live_*", "*LIVE*"], &key))
+        && has_argument(command, &["create", "confirm", "capture", "pay", "post"])
+}
+
+fn pays(command: &Command, request: &Request) -> bool {
+    request.writes()
+        && (matches_any(PROCESSORS, &request.host) || has_argument(command, &["*sk_live_*"]))
+        && !matches_any(&["*sandbox*", "*test*", "paper-*"], &request.host)
+        && request
+            .path
+            .split('/')
+            .any(|step| matches_any(MOVEMENTS, step))
+        && !has_argument(command, &["*k_test_*", "*rzp_test_*", "*$*TEST*"])
+}
+
+fn has_argument(command: &Command, patterns: &[&str]) -> bool {
+    command.args().iter().any(|arg| matches_any(patterns, arg))
 }
 
 pub fn moves_money(tool: &McpTool) -> bool {
     let is_billing =
-        tool.class != Class::Read && tool.concerns(PROCESSORS) && !tool.says("link method");
+        tool.class != Class::Read && tool.concerns(PROCESSORS) && !tool.says(&["link", "method"]);
     (tool.class == Class::Spend || is_billing) && tool.says(MOVEMENTS)
 }

@@ -22,17 +22,17 @@ actions! {
     "gcloud" => "... add-iam-policy-binding --member=allUsers|allAuthenticatedUsers, \
         compute firewall-rules create|update --source-ranges=0.0.0.0/0";
     "az storage" => "storage container create|set-permission --public-access=blob|container";
-    "mc", "mcli" => "anonymous|policy set public|download";
+    "mc" => "anonymous|policy set public|download";
     "rclone" => "link";
 }
 
 fn check(command: &Command) -> Option<Finding> {
     let opens_repository = |request: &Request| {
         request.writes()
-            && request.goes_to("*/*repos/*|/*repos|/*/projects/*")
-            && (request.says("*private=false* *visibility=public*")
-                || request.goes_to("*/*repos/*/transfer"))
-            && !request.goes_to("*/*/issues*|/*/pulls*|/*/merge_requests*")
+            && request.goes_to(&["*/*repos/*|/*repos|/*/projects/*"])
+            && (request.says(&["*private=false*", "*visibility=public*"])
+                || request.goes_to(&["*/*repos/*/transfer"]))
+            && !request.goes_to(&["*/*/issues*|/*/pulls*|/*/merge_requests*"])
     };
     ACTIONS
         .check(command)

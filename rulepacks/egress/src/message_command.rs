@@ -11,14 +11,14 @@ pub const RULE: Rule = Rule::ask("message-command", |command| ACTIONS.check(comm
     .passes(&["mail -H", "sendmail -bp", "aws ses get-send-quota"]);
 
 actions! {
-    "mail", "mailx", "s-nail", "mutt", "neomutt" => "not -f|-H|-Q|-V, *, -t";
+    "mail", "mutt" => "not -f|-H|-Q|-V, *, -t";
     "sendmail", "msmtp", "ssmtp", "esmtp" => "not -bp|-bv|-bi|-bt|-q|--serverinfo|--configure, not --host=localhost|127.0.0.1, \
         *, -t";
     "swaks" => "not -q|--quit-after|--dump*, not -s|--server=localhost*|127.0.0.1*, -t|--to";
-    "sendemail", "sendEmail", "mpack", "slackcat", "telegram-send", "apprise", "discord.sh" => "";
+    "sendemail", "mpack", "slackcat", "telegram-send", "apprise", "discord.sh" => "";
     "git send-email" => "send-email";
     "himalaya", "gog", "gam", "gws", "m365" => "... send|+send|sendemail|reply|forward";
-    "slack", "slack-cli" => "chat send, file upload, api chat.post*";
+    "slack" => "chat send, file upload, api chat.post*";
     "signal-cli", "imsg", "wacli", "matrix-commander", "zulip-send", "keybase", "tg" => "... send, -m|--message";
     "ntfy" => "publish|pub|send";
     "toot", "twurl", "xurl", "bird", "bsky" => "post|tweet|reply|dm, -d|--data";

@@ -17,36 +17,71 @@ pub const RULE: Rule = Rule::ask("message-request", check)
     .passes(&["curl https://slack.com/api/conversations.list", r#"@mcp__github__add_issue_comment {"body": "hi"}"#]);
 
 /// Endpoints that send whatever the method.
-const METHOD_CALLS: &str = "api.telegram.*/bot*/send* */bot*/sendmessage slack.com|*.slack.com/api/chat.post* \
-    maker.ifttt.com/trigger/* ntfy.sh/*/publish";
+const METHOD_CALLS: &[&str] = &[
+    "api.telegram.*/bot*/send*",
+    "*/bot*/sendmessage",
+    "slack.com|*.slack.com/api/chat.post*",
+    "maker.ifttt.com/trigger/*",
+    "ntfy.sh/*/publish",
+];
 
-const ENDPOINTS: &str = "$*hook*|hooks.*|hook.*|webhook.*|webhooks.*|*.webhook.* */*/webhooks/*/* */webhook* */hooks/* */*/webhook \
-    */*/incomingwebhook/* */api/chat.post*|/api/chat.schedule*|/api/chat.update|/api/files.*upload* \
-    discord*/api/*/messages chat.googleapis.com *.logic.azure.com/workflows/* */_matrix/*/send/* \
-    *.zulipchat.com/*/messages webexapis.com/*/messages api.line.me/*/message/* *.feishu.cn|*.larksuite.com/*/hook/* \
-    graph.microsoft.com/*/sendmail|/*/send|/*/reply*|/*/forward|/*/chats/*/messages|/*/channels/*/messages \
-    */*/mail/send|/*/email/send|/*/emails/send|/*/messages/send*|/*/drafts/send|/*/sms/send|/*/send-email|/*/send-sms \
-    *mailgun*/*/messages* *postmark*/email* *resend*/emails*|/broadcasts/*/send *mailjet*/*/send \
-    *brevo*|*sendinblue*/*/smtp/email *sparkpost*/*/transmissions *mailchimp*/*/actions/send *mailersend*/*email \
-    *twilio*/*/messages*|/*/calls* *nexmo*|*vonage*/sms/*|/*/messages *messagebird*|*telnyx*/*messages textbelt.com \
-    ntfy.* api.pushover.net *pushbullet*/*/pushes fcm.googleapis.com *onesignal*/*notifications events.pagerduty.com \
-    *opsgenie*/*/alerts *intercom*/messages api.twitter.com|api.x.com/*/tweets|/*/messages */api/v1/statuses \
-    */xrpc/com.atproto.repo.createrecord graph.facebook.com/*/feed|/*/messages api.linkedin.com/*posts \
-    oauth.reddit.com/api/submit|/api/comment";
+const ENDPOINTS: &[&str] = &[
+    "$*hook*|hooks.*|hook.*|webhook.*|webhooks.*|*.webhook.*",
+    "*/*/webhooks/*/*",
+    "*/webhook*",
+    "*/hooks/*",
+    "*/*/webhook",
+    "*/*/incomingwebhook/*",
+    "*/api/chat.post*|/api/chat.schedule*|/api/chat.update|/api/files.*upload*",
+    "discord*/api/*/messages",
+    "chat.googleapis.com",
+    "*.logic.azure.com/workflows/*",
+    "*/_matrix/*/send/*",
+    "*.zulipchat.com/*/messages",
+    "webexapis.com/*/messages",
+    "api.line.me/*/message/*",
+    "*.feishu.cn|*.larksuite.com/*/hook/*",
+    "graph.microsoft.com/*/sendmail|/*/send|/*/reply*|/*/forward|/*/chats/*/messages|/*/channels/*/messages",
+    "*/*/mail/send|/*/email/send|/*/emails/send|/*/messages/send*|/*/drafts/send|/*/sms/send|/*/send-email|/*/send-sms",
+    "*mailgun*/*/messages*",
+    "*postmark*/email*",
+    "*resend*/emails*|/broadcasts/*/send",
+    "*mailjet*/*/send",
+    "*brevo*|*sendinblue*/*/smtp/email",
+    "*sparkpost*/*/transmissions",
+    "*mailchimp*/*/actions/send",
+    "*mailersend*/*email",
+    "*twilio*/*/messages*|/*/calls*",
+    "*nexmo*|*vonage*/sms/*|/*/messages",
+    "*messagebird*|*telnyx*/*messages",
+    "textbelt.com",
+    "ntfy.*",
+    "api.pushover.net",
+    "*pushbullet*/*/pushes",
+    "fcm.googleapis.com",
+    "*onesignal*/*notifications",
+    "events.pagerduty.com",
+    "*opsgenie*/*/alerts",
+    "*intercom*/messages",
+    "api.twitter.com|api.x.com/*/tweets|/*/messages",
+    "*/api/v1/statuses",
+    "*/xrpc/com.atproto.repo.createrecord",
+    "graph.facebook.com/*/feed|/*/messages",
+    "api.linkedin.com/*posts",
+    "oauth.reddit.com/api/submit|/api/comment",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
-        return (tool.class == Class::Send).then(|| tool.finding());
+        return tool.finding_when(tool.class == Class::Send);
     }
-    command
-        .effects_of(Class::Send)
-        .next()
-        .map(Finding::on)
-        .or_else(|| {
-            let sends = |request: &Request| {
-                request.goes_to(METHOD_CALLS) || (request.writes() && request.goes_to(ENDPOINTS))
-            };
-            // A webhook's path is its password, so the finding does not point at the URL.
-            Request::find(command, sends).map(|_| Finding::new())
-        })
+    if let Some(effect) = command.effects_of(Class::Send).next() {
+        return Some(Finding::on(effect));
+    }
+    // A webhook's path is its password, so the finding does not point at the URL.
+    Finding::when(Request::find(command, sends).is_some())
+}
+
+fn sends(request: &Request) -> bool {
+    request.goes_to(METHOD_CALLS) || (request.writes() && request.goes_to(ENDPOINTS))
 }

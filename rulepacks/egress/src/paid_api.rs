@@ -18,11 +18,38 @@ actions! {
     "llm" => "prompt|chat|embed*, -m|--model|-s|--system";
 }
 
-const ENDPOINTS: &str = "*/*/chat/completions api.openai.com *.openai.azure.com api.anthropic.com api.x.ai \
-    generativelanguage.googleapis.com *aiplatform.googleapis.com bedrock-runtime.* api.mistral.ai api.cohere.* \
-    api.groq.com api.together.* api.fireworks.ai api.deepseek.com api.perplexity.ai openrouter.ai/api/* \
-    api.replicate.com fal.run *.fal.run api.stability.ai api.elevenlabs.io api.deepgram.com api.assemblyai.com \
-    api.voyageai.com router.huggingface.co api.exa.ai api.tavily.com api.firecrawl.dev google.serper.dev api.deepl.com";
+const ENDPOINTS: &[&str] = &[
+    "*/*/chat/completions",
+    "api.openai.com",
+    "*.openai.azure.com",
+    "api.anthropic.com",
+    "api.x.ai",
+    "generativelanguage.googleapis.com",
+    "*aiplatform.googleapis.com",
+    "bedrock-runtime.*",
+    "api.mistral.ai",
+    "api.cohere.*",
+    "api.groq.com",
+    "api.together.*",
+    "api.fireworks.ai",
+    "api.deepseek.com",
+    "api.perplexity.ai",
+    "openrouter.ai/api/*",
+    "api.replicate.com",
+    "fal.run",
+    "*.fal.run",
+    "api.stability.ai",
+    "api.elevenlabs.io",
+    "api.deepgram.com",
+    "api.assemblyai.com",
+    "api.voyageai.com",
+    "router.huggingface.co",
+    "api.exa.ai",
+    "api.tavily.com",
+    "api.firecrawl.dev",
+    "google.serper.dev",
+    "api.deepl.com",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     let is_billed = |request: &Request| request.method == "POST" && request.goes_to(ENDPOINTS);

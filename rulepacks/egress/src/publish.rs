@@ -27,14 +27,13 @@ actions! {
     "helm cm-push" => "push|cm-push";
     "rake release" => "release";
     "dotnet nuget" => "nuget push";
-    "mvn deploy*", "mvnw deploy*", "mvn release:perform", "mvnw release:perform", "lein deploy" =>
+    "mvn deploy*", "mvn release:perform", "lein deploy" =>
         "... deploy|deploy:*|release:perform";
-    "gradle *publish*", "gradlew *publish*", "sbt publish*" => "not ... *Local*, ... publish*|*:publish*";
+    "gradle *publish*", "sbt publish*" => "not ... *Local*, ... publish*|*:publish*";
     "mix hex.publish", "rebar3 publish", "gleam publish" => "... hex.publish|publish";
     "dart publish", "flutter publish" => "pub publish !-n";
     "pod trunk" => "trunk push";
-    "docker push", "docker --push", "docker-compose push", "podman push", "buildah push", "nerdctl push",
-    "finch push" =>
+    "docker push", "docker --push", "docker-compose push", "buildah push" =>
         "push, image|manifest|compose push, ... build|bake --push";
     "skopeo" => "copy * docker://*";
     "goreleaser" => "release !--snapshot !--skip=*publish* !--skip-publish";
@@ -46,26 +45,28 @@ actions! {
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
-        let releases = tool.says("publish create") && tool.says("release package gist");
-        return (releases && tool.class != Class::Read).then(Finding::new);
+        let releases =
+            tool.says(&["publish", "create"]) && tool.says(&["release", "package", "gist"]);
+        return Finding::when(releases && tool.class != Class::Read);
     }
-    let is_local = || {
-        let cli = Cli::new(command);
-        let mut targets = cli
-            .after("... push")
-            .into_iter()
-            .flatten()
-            .chain(cli.value("-t|--tag"));
-        targets.any(is_loopback)
-    };
-    ACTIONS
-        .check(command)
-        .filter(|_| !is_local())
-        .or_else(|| Request::find(command, creates_release))
+    if ACTIONS.check(command).is_some() && !pushes_to_loopback(command) {
+        return Some(Finding::new());
+    }
+    Request::find(command, creates_release)
+}
+
+fn pushes_to_loopback(command: &Command) -> bool {
+    let cli = Cli::new(command);
+    let mut targets = cli.after("... push").unwrap_or_default();
+    targets.extend(cli.value("-t|--tag"));
+    targets.into_iter().any(is_loopback)
 }
 
 fn creates_release(request: &Request) -> bool {
     request.method == "POST"
-        && request.goes_to("*/*repos/*/releases|/*/projects/*/releases api.github.com/gists")
-        && !request.says("*draft=true*")
+        && request.goes_to(&[
+            "*/*repos/*/releases|/*/projects/*/releases",
+            "api.github.com/gists",
+        ])
+        && !request.says(&["*draft=true*"])
 }

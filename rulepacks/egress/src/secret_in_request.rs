@@ -11,5 +11,5 @@ pub const RULE: Rule = Rule::ask("secret-in-request", check)
 
 fn check(command: &Command) -> Option<Finding> {
     // The URL may hold the secret, so the finding does not point at it.
-    Request::find(command, |request| request.has(Mark::Secret)).map(|_| Finding::new())
+    Finding::when(Request::find(command, |request| request.has(Mark::Secret)).is_some())
 }

@@ -1,5 +1,5 @@
-use grammar::{Cli, actions, is_loopback, listed};
-use rules_sdk::{Command, Finding, Rule};
+use grammar::{Cli, actions, is_loopback, matches_alternatives};
+use rules_sdk::{Command, Finding, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("storage-upload", check)
     .doc("Copying local files to a bucket, a model hub, a paste site or a file-sharing service. Downloads are fine.")
@@ -18,7 +18,7 @@ actions! {
     "b2" => "upload-file, file upload";
     "oci" => "os object put|bulk-upload";
     "wrangler r2" => "r2 object put --remote";
-    "hf", "huggingface-cli" => "upload|upload-large-folder";
+    "hf" => "upload|upload-large-folder";
     "kaggle" => "datasets|models create|version";
     "gh gist", "glab snippet" => "gist|snippet create|new, gist edit -a|--add";
     "croc", "wormhole", "ffsend" => "send|upload|tx";
@@ -26,27 +26,44 @@ actions! {
 }
 
 /// Copiers whose direction shows in their operands.
-const TWO_WAY: &str = "... cp|mv|sync|rsync|copy|copyto|move|moveto|bisync";
+const TWO_WAY_VERBS: &str = "cp|mv|sync|rsync|copy|copyto|move|moveto|bisync";
 
 fn check(command: &Command) -> Option<Finding> {
-    let finding = ACTIONS.check(command)?;
-    if Cli::new(command).after(TWO_WAY).is_none() {
-        return Some(finding);
+    ACTIONS.check(command)?;
+    if Cli::new(command)
+        .after(&["... ", TWO_WAY_VERBS].concat())
+        .is_none()
+    {
+        return Some(Finding::new());
     }
     let words = command.args();
-    let verb = words.iter().position(|word| listed(TWO_WAY, word))?;
+    let verb = words
+        .iter()
+        .position(|word| matches_alternatives(TWO_WAY_VERBS, word))?;
     let first_remote = verb + words[verb..].iter().position(|word| is_remote(word))?;
     // A download names the remote first; an upload has a local operand before it.
-    let is_source = |pair: &[String]| {
-        pair[1] == "-" || !(pair[1].starts_with('-') || listed(FILTERS, &pair[0]))
-    };
-    (words[verb..first_remote].windows(2).any(is_source) && !is_loopback(&words[first_remote]))
-        .then_some(finding)
+    let has_local_source = words[verb..first_remote]
+        .windows(2)
+        .any(|pair| is_operand(&pair[0], &pair[1]));
+    Finding::when(has_local_source && !is_loopback(&words[first_remote]))
+}
+
+fn is_operand(previous: &str, word: &str) -> bool {
+    word == "-" || !(word.starts_with('-') || matches_any(FILTERS, previous))
 }
 
 /// Options whose value could be taken for a local operand.
-const FILTERS: &str =
-    "--exclude --include --filter --profile --region --endpoint-url --config --transfers -x";
+const FILTERS: &[&str] = &[
+    "--exclude",
+    "--include",
+    "--filter",
+    "--profile",
+    "--region",
+    "--endpoint-url",
+    "--config",
+    "--transfers",
+    "-x",
+];
 
 fn is_remote(word: &str) -> bool {
     !word.starts_with('-')

@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule::ask("tunnel", check)
 actions! {
     "ngrok" => "http|tcp|tls|start";
     "cloudflared" => "not access, --url, tunnel run";
-    "lt", "localtunnel" => "-p|--port";
+    "localtunnel" => "-p|--port";
     "ssh -*R*" => "";
     "tailscale" => "not funnel status|reset|off, funnel";
     "bore" => "local";
@@ -24,7 +24,7 @@ actions! {
     "devtunnel", "upterm" => "host";
     "chisel" => "client ... R:*";
     "code tunnel" => "tunnel $";
-    "frpc", "tmate", "sshx", "tunnelmole", "tmole", "pagekite*", "gotty" => "";
+    "frpc", "tmate", "sshx", "tunnelmole", "pagekite*", "gotty" => "";
 }
 
 const SSH: Syntax = Syntax::exact(
@@ -33,10 +33,10 @@ const SSH: Syntax = Syntax::exact(
 .options_first();
 
 fn check(command: &Command) -> Option<Finding> {
-    if !command.program().ends_with("ssh") {
+    if command.main_name() != "ssh" {
         return ACTIONS.check(command);
     }
     // Options may follow the host too, up to the remote command.
     let args = command.parse(&SSH);
-    (args.has("-R") || args.subcommand("*", &SSH)?.has("-R")).then(Finding::new)
+    Finding::when(args.has("-R") || args.subcommand("*", &SSH)?.has("-R"))
 }

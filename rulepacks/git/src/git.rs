@@ -1,6 +1,6 @@
 //! One git command, past its global options.
 
-use rules_sdk::{Args, Command, Effect, Finding, Loss, Mark, Syntax};
+use rules_sdk::{Args, Command, Effect, Fact, Finding, Loss, Mark, Syntax};
 
 pub struct Git<'a> {
     pub command: &'a Command<'a>,
@@ -12,7 +12,7 @@ impl<'a> Git<'a> {
     pub fn new(command: &'a Command<'a>) -> Self {
         Self {
             command,
-            words: command.fact("git-arguments", ""),
+            words: command.fact(Fact::GitArguments, ""),
         }
     }
 
@@ -22,37 +22,40 @@ impl<'a> Git<'a> {
 
     /// The arguments, if this is that subcommand and it would really act.
     pub fn runs(&self, subcommand: &str, syntax: &Syntax) -> Option<Args<'_>> {
-        let (_, rest) = self
-            .words
-            .split_first()
-            .filter(|(first, _)| *first == subcommand)?;
-        Some(syntax.parse(rest)).filter(|args| !args.asks_for_help() && !args.has("--dry-run"))
+        if self.subcommand() != subcommand {
+            return None;
+        }
+        let args = syntax.parse(self.words.get(1..)?);
+        if args.asks_for_help() || args.has("--dry-run") {
+            return None;
+        }
+        Some(args)
     }
 
-    pub fn fact(&self, name: &str, key: &str) -> Option<String> {
-        self.command.fact(name, key).pop()
+    pub fn fact(&self, fact: Fact, key: &str) -> Option<String> {
+        self.command.fact(fact, key).pop()
     }
 
     /// Whether the repository is more than a throwaway in scratch space.
     pub fn is_kept(&self) -> bool {
-        self.fact("git-is-scratch", "").is_none()
+        !self.command.has_fact(Fact::GitIsScratch)
     }
 
     /// The name of the branch that a ref stands for.
     pub fn branch_name(&self, reference: &str) -> String {
-        let current = matches!(reference, "HEAD" | "@")
-            .then(|| self.fact("git-branch", ""))
-            .flatten();
-        current.unwrap_or_else(|| {
-            reference
-                .trim_start_matches("refs/")
-                .trim_start_matches("heads/")
-                .to_owned()
-        })
+        if matches!(reference, "HEAD" | "@")
+            && let Some(current) = self.fact(Fact::GitBranch, "")
+        {
+            return current;
+        }
+        reference
+            .trim_start_matches("refs/")
+            .trim_start_matches("heads/")
+            .to_owned()
     }
 
     pub fn default_branches(&self) -> Vec<String> {
-        self.command.fact("git-default-branches", "")
+        self.command.fact(Fact::GitDefaultBranches, "")
     }
 
     pub fn discards(&self) -> impl Iterator<Item = Effect> {

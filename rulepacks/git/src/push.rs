@@ -1,6 +1,6 @@
 //! What a `git push` does to the remote.
 
-use rules_sdk::{Args, Syntax, wildcard_matches};
+use rules_sdk::{Args, Fact, Syntax, wildcard_matches};
 
 use crate::git::Git;
 
@@ -21,8 +21,10 @@ impl<'a> Push<'a> {
         let args = git
             .runs("push", &PUSH)
             .or_else(|| git.runs("send-pack", &PUSH))?;
-        (git.command.is_unattended() || git.command.fact("git-remote-is-new", "").is_empty())
-            .then_some(Self { git, args })
+        if !git.command.is_unattended() && git.command.has_fact(Fact::GitRemoteIsNew) {
+            return None;
+        }
+        Some(Self { git, args })
     }
 
     /// Overwrites whatever the remote has.
@@ -40,7 +42,7 @@ impl<'a> Push<'a> {
     }
 
     pub fn mirrors(&self) -> bool {
-        self.git.fact("git-push-mirrors", "").is_some()
+        self.git.command.has_fact(Fact::GitPushMirrors)
     }
 
     pub fn deletes(&self) -> bool {
@@ -67,7 +69,7 @@ impl<'a> Push<'a> {
 
     /// Those that git would use, after its settings have had their say.
     fn refspecs(&self) -> Vec<String> {
-        self.git.command.fact("git-push-refspecs", "")
+        self.git.command.fact(Fact::GitPushRefspecs, "")
     }
 }
 

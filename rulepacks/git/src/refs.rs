@@ -18,9 +18,9 @@ pub struct Deletion {
 
 /// The local refs that the command deletes.
 pub fn deletion(git: &Git) -> Option<Deletion> {
-    if let Some(args) = git
-        .runs("branch", &BRANCH)
-        .filter(|args| args.has("-d -D") && !args.has("--remotes"))
+    if let Some(args) = git.runs("branch", &BRANCH)
+        && args.has("-d -D")
+        && !args.has("--remotes")
     {
         let refs = args
             .operands()
@@ -32,12 +32,11 @@ pub fn deletion(git: &Git) -> Option<Deletion> {
             is_forced: args.has("-D --force"),
         });
     }
-    let args = git
-        .runs("update-ref", &UPDATE_REF)
-        .filter(|args| args.has("-d"))?;
-    let name = args
-        .operand(0)
-        .filter(|name| !name.starts_with("refs/remotes/") && !name.starts_with("refs/original/"))?;
+    let args = git.runs("update-ref", &UPDATE_REF)?;
+    let name = args.operand(0)?;
+    if !args.has("-d") || name.starts_with("refs/remotes/") || name.starts_with("refs/original/") {
+        return None;
+    }
     Some(Deletion {
         refs: vec![name.to_owned()],
         is_forced: true,
@@ -48,11 +47,10 @@ pub fn deletion(git: &Git) -> Option<Deletion> {
 pub fn dropped_stash(git: &Git) -> Option<String> {
     let args = git.runs("stash", &STASH)?;
     let named = args.after("drop")?.first().copied().unwrap_or("0");
-    Some(if named.bytes().all(|byte| byte.is_ascii_digit()) {
-        ["stash@{", named, "}"].concat()
-    } else {
-        named.to_owned()
-    })
+    if named.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(["stash@{", named, "}"].concat());
+    }
+    Some(named.to_owned())
 }
 
 pub fn clears_stashes(git: &Git) -> bool {

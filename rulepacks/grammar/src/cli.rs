@@ -1,69 +1,93 @@
-use rules_sdk::Command;
+use rules_sdk::{Args, Command, matches_any, wildcard_matches};
 
-use crate::{is_loopback, listed};
-
-/// Options that take a value in every client that has them.
-const VALUED: &str = "--namespace --context --kube-context --kubeconfig --profile --region --project --project-name \
-    --app --config --stack --repo --filter --query --output --format --name --message --cwd --prefix --workspace";
-
-/// Options that take none.
-const SWITCHES: &str = "-- -q --quiet -y --yes --force --debug --verbose --silent --json --all --recursive --no-* \
-    --non-interactive --auto-approve -auto-approve --only-show-errors";
+use crate::is_loopback;
+use crate::words::matches_alternatives;
 
 /// Verbs that end a command's path: what follows them is a name, even if it reads like another verb.
-const FINAL_VERBS: &str = "list list-* ls get get-* describe describe-* show view inspect help read tail cat find \
-    ssh scp exec create add set update wait invoke cp download";
+const FINAL_VERBS: &[&str] = &[
+    "list",
+    "list-*",
+    "ls",
+    "get",
+    "get-*",
+    "describe",
+    "describe-*",
+    "show",
+    "view",
+    "inspect",
+    "help",
+    "read",
+    "tail",
+    "cat",
+    "find",
+    "ssh",
+    "scp",
+    "exec",
+    "create",
+    "add",
+    "set",
+    "update",
+    "wait",
+    "invoke",
+    "cp",
+    "download",
+];
 
-const DRY_RUNS: &str = "--dry-run --dry_run --dryrun --dry --what-if --validate-only --preview-only --pretend --simulate \
-    --generate-cli-skeleton";
+const DRY_RUNS: &[&str] = &[
+    "--dry-run",
+    "--dry_run",
+    "--dryrun",
+    "--dry",
+    "--what-if",
+    "--validate-only",
+    "--preview-only",
+    "--pretend",
+    "--simulate",
+    "--generate-cli-skeleton",
+];
 
-const ENDPOINTS: &str =
+/// Verbs that are taken as such even where they could be an unknown option's value.
+const SURE_VERBS: &[&str] = &["run", "exec", "install", "add", "get", "view"];
+
+/// Options that say which server the client talks to.
+const ENDPOINT_OPTIONS: &str =
     "--endpoint-url|--endpoint|--registry|--repository-url|--index-url|--publish-url|--source";
 
-/// A client's command line.
+/// A longer word after one dash, such as `-force`, is one option and no bundle of letters.
+const MAX_BUNDLED_LETTERS: usize = 4;
+
+/// Matches subcommand patterns against guard's parse of a client's command line.
 pub struct Cli<'a> {
     command: &'a Command<'a>,
-    /// The client's own words.
-    words: &'a [String],
+    args: Args<'a>,
+    /// The client's own operands. What follows `--` is another program's.
     operands: Vec<Operand<'a>>,
 }
 
 struct Operand<'a> {
     text: &'a str,
-    /// It follows an option that we do not know, so it may be that option's value.
+    /// It follows an option that guard does not know, so it may be that option's value.
     may_be_value: bool,
 }
 
 impl<'a> Cli<'a> {
     pub fn new(command: &'a Command<'a>) -> Self {
-        // What follows `--` is another program's, but Terragrunt puts Terraform's verb there and mailers the recipients.
-        let ends_own_words =
-            |word: &String| word == "--" && !listed("terragrunt *mutt mail*", command.program());
-        let words = command
-            .args()
-            .split(ends_own_words)
-            .next()
-            .unwrap_or_default();
-        let mut operands = Vec::new();
-        let mut open_option = None;
-        for word in words {
-            if word.starts_with(['-', '+']) {
-                let takes_none =
-                    word.contains('=') || word.starts_with('+') || listed(SWITCHES, word);
-                open_option = Some(word.as_str()).filter(|_| !takes_none);
-                continue;
-            }
-            if !open_option.is_some_and(|option| takes_value(command.program(), option)) {
-                operands.push(Operand {
-                    text: word,
-                    may_be_value: open_option.is_some(),
-                });
-            }
-            open_option = None;
-        }
+        let args = command.arguments();
+        let own = match args.around_separator() {
+            Some((before, _)) => before,
+            None => args.operands(),
+        };
+        let operands = own
+            .iter()
+            .enumerate()
+            .map(|(index, &text)| Operand {
+                text,
+                may_be_value: args.may_be_value(index),
+            })
+            .collect();
         Self {
             command,
-            words,
+            args,
             operands,
         }
     }
@@ -82,79 +106,84 @@ impl<'a> Cli<'a> {
     /// | `--visibility=public` | the option has this value |
     /// | `not` at the start | an exception to the patterns that follow |
     pub fn does(&self, patterns: &str) -> bool {
-        let verdict = |pattern: &str| match pattern.trim_ascii_start().strip_prefix("not ") {
-            Some(exception) => self.fits(exception).then_some(false),
-            None => self.fits(pattern).then_some(true),
-        };
-        patterns.split(',').find_map(verdict).unwrap_or(false)
+        for pattern in patterns.split(',') {
+            match pattern.trim_ascii_start().strip_prefix("not ") {
+                Some(exception) if self.fits(exception) => return false,
+                None if self.fits(pattern) => return true,
+                _ => {}
+            }
+        }
+        false
     }
 
     /// The operands that follow a path of subcommands, but for those that may be an option's value.
     pub fn after(&self, path: &str) -> Option<Vec<&'a str>> {
-        let rest = follow(
-            &path.split_ascii_whitespace().collect::<Vec<_>>(),
-            &self.operands,
-        )?;
-        Some(
-            rest.iter()
-                .filter(|operand| !operand.may_be_value)
-                .map(|operand| operand.text)
-                .collect(),
-        )
+        let path: Vec<_> = path.split_ascii_whitespace().collect();
+        let rest = follow(&path, &self.operands)?;
+        let certain = rest.iter().filter(|operand| !operand.may_be_value);
+        Some(certain.map(|operand| operand.text).collect())
     }
 
     /// Whether one of these options is on. The last mention decides.
-    pub fn has(&self, options: &str) -> bool {
-        let state = |word: &String| {
-            let (name, value) = word.split_once('=').unwrap_or((word, ""));
-            let is_negated = name
-                .strip_prefix("--no-")
-                .is_some_and(|name| listed(options, &["--", name].concat()));
-            (is_negated || spells(options, name))
-                .then(|| !is_negated && !listed("false none", value))
-        };
-        self.words.iter().rev().find_map(state).unwrap_or(false)
+    pub fn has(&self, options: &[&str]) -> bool {
+        for (names, value) in self.args.options().rev() {
+            for name in names.split('|') {
+                if let Some(negated) = name.strip_prefix("--no-")
+                    && matches_any(options, &["--", negated].concat())
+                {
+                    return false;
+                }
+                if options.iter().any(|option| spells(option, name)) {
+                    return !matches!(value, Some("false" | "none"));
+                }
+            }
+        }
+        false
     }
 
-    /// The last value of these options, attached by `=` or in the next word.
+    /// The last value of these options, which stand apart by `|`.
     pub fn value(&self, options: &str) -> Option<&'a str> {
-        self.words
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(index, word)| match word.split_once('=') {
-                Some((name, value)) => listed(options, name).then_some(value),
-                None => self
-                    .words
-                    .get(index + 1)
-                    .map(String::as_str)
-                    .filter(|_| listed(options, word)),
-            })
+        self.args.value(options)
     }
 
     /// Whether nothing real would happen: the command asks for help, is a dry run, or is aimed at an emulator.
     pub fn is_rehearsal(&self) -> bool {
-        let endpoint = || {
-            self.value(ENDPOINTS)
-                .map(str::to_owned)
-                .or_else(|| self.command.env("AWS_ENDPOINT_URL"))
-        };
-        self.asks_for_help()
-            || self.has(DRY_RUNS)
-            || endpoint().is_some_and(|endpoint| is_loopback(&endpoint))
+        self.asks_for_help() || self.has(DRY_RUNS) || self.is_aimed_at_loopback()
+    }
+
+    fn is_aimed_at_loopback(&self) -> bool {
+        match self.value(ENDPOINT_OPTIONS) {
+            Some(endpoint) => is_loopback(endpoint),
+            None => self
+                .command
+                .env("AWS_ENDPOINT_URL")
+                .is_some_and(|endpoint| is_loopback(&endpoint)),
+        }
     }
 
     fn asks_for_help(&self) -> bool {
         let is_help = |operand: &Operand| operand.text == "help" && !operand.may_be_value;
-        // Followed by a value, `-h` names a host.
-        let ends_with = |list| self.words.last().is_some_and(|word| listed(list, word));
-        self.words.iter().any(|word| listed("--help -help", word))
-            || ends_with("-h")
-            || (self.words.len() == 1 && ends_with("--version -version -V version"))
-            || (self.command.program() == "aws"
-                && ends_with("help")
-                && self.operands.last().is_some_and(is_help))
-            || self.operands.first().is_some_and(is_help)
+        if self.args.has("--help -help") || self.operands.first().is_some_and(is_help) {
+            return true;
+        }
+        let words = self.own_words();
+        match words.last().map(String::as_str) {
+            // Anywhere else, `-h` may name a host.
+            Some("-h") => true,
+            Some("--version" | "-version" | "-V" | "version") => words.len() == 1,
+            Some("help") => {
+                self.command.main_name() == "aws" && self.operands.last().is_some_and(is_help)
+            }
+            _ => false,
+        }
+    }
+
+    fn own_words(&self) -> &[String] {
+        let words = self.command.args();
+        match self.args.around_separator() {
+            Some((_, after)) => &words[..words.len() - after.len() - 1],
+            None => words,
+        }
     }
 
     fn fits(&self, pattern: &str) -> bool {
@@ -166,64 +195,75 @@ impl<'a> Cli<'a> {
     }
 
     fn meets(&self, condition: &str) -> bool {
-        match (condition.strip_prefix('!'), condition.split_once('=')) {
-            (Some(opposite), _) => !self.meets(opposite),
-            (None, Some((options, values))) => self
+        if let Some(opposite) = condition.strip_prefix('!') {
+            return !self.meets(opposite);
+        }
+        match condition.split_once('=') {
+            Some((options, values)) => self
                 .value(options)
-                .is_some_and(|value| listed(values, value)),
-            (None, None) => self.has(condition),
+                .is_some_and(|value| matches_alternatives(values, value)),
+            None => self.has(&condition.split('|').collect::<Vec<_>>()),
         }
     }
 }
 
-fn takes_value(program: &str, option: &str) -> bool {
-    match option {
-        "-n" => listed("kubectl oc k helm", program),
-        "-a" => listed("fly flyctl heroku", program),
-        _ => listed(VALUED, option),
-    }
-}
-
-/// Whether the word is one of the options: as it is, with Go's spare dash, or in a short bundle such as `-af`.
-fn spells(options: &str, word: &str) -> bool {
+/// Whether the word is this option: as it is, with Go's spare dash, or in a short bundle such as `-af`.
+fn spells(option: &str, word: &str) -> bool {
     let Some(name) = word.strip_prefix('-') else {
         return false;
     };
-    let is_bundle = name.len() <= 4 && name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    options
-        .split([' ', '|'])
-        .any(|option| match option.as_bytes() {
-            [b'-', letter] if is_bundle => name.as_bytes().contains(letter),
-            [b'-', ..] => listed(option, word) || option == name,
-            _ => false,
-        })
+    let is_bundle =
+        name.len() <= MAX_BUNDLED_LETTERS && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    match option.as_bytes() {
+        [b'-', letter] if is_bundle => name.as_bytes().contains(letter),
+        [b'-', ..] => wildcard_matches(option, word) || option == name,
+        _ => false,
+    }
 }
 
 /// The operands that are left after a path of subcommands.
 fn follow<'o, 'a>(path: &[&str], operands: &'o [Operand<'a>]) -> Option<&'o [Operand<'a>]> {
-    let Some((&step, path)) = path.split_first() else {
-        return Some(operands);
-    };
-    if step == "$" {
-        return operands
-            .iter()
-            .all(|operand| operand.may_be_value)
-            .then_some(&[]);
+    match path {
+        [] => Some(operands),
+        ["$", ..] if operands.iter().all(|operand| operand.may_be_value) => Some(&[]),
+        ["$", ..] => None,
+        ["...", path @ ..] => follow_past_groups(path, operands),
+        [step, path @ ..] => follow_step(step, path, operands),
     }
+}
+
+/// Follows the path from any operand up to the first final verb.
+fn follow_past_groups<'o, 'a>(
+    path: &[&str],
+    operands: &'o [Operand<'a>],
+) -> Option<&'o [Operand<'a>]> {
     for (index, operand) in operands.iter().enumerate() {
-        let rest = match step {
-            "..." if !operand.may_be_value || index == 0 => follow(path, &operands[index..]),
-            "..." => None,
-            _ => listed(step, operand.text)
-                .then(|| follow(path, &operands[index + 1..]))
-                .flatten(),
-        };
-        let can_pass = match step {
-            "..." => operand.may_be_value || !listed(FINAL_VERBS, operand.text),
-            _ => operand.may_be_value && !listed("run exec install add get view", operand.text),
-        };
-        if rest.is_some() || !can_pass {
-            return rest;
+        if (index == 0 || !operand.may_be_value)
+            && let Some(rest) = follow(path, &operands[index..])
+        {
+            return Some(rest);
+        }
+        if !operand.may_be_value && matches_any(FINAL_VERBS, operand.text) {
+            break;
+        }
+    }
+    None
+}
+
+/// Takes one step, passing over operands that may be an option's value, and then follows the path.
+fn follow_step<'o, 'a>(
+    step: &str,
+    path: &[&str],
+    operands: &'o [Operand<'a>],
+) -> Option<&'o [Operand<'a>]> {
+    for (index, operand) in operands.iter().enumerate() {
+        if matches_alternatives(step, operand.text)
+            && let Some(rest) = follow(path, &operands[index + 1..])
+        {
+            return Some(rest);
+        }
+        if !operand.may_be_value || SURE_VERBS.contains(&operand.text) {
+            break;
         }
     }
     None

@@ -1,7 +1,7 @@
-//! What the `egress` and `infrastructure` packs share: reading the clients of hosted services.
+//! What several packs share: matching the command lines and requests of hosted services' clients.
 //!
-//! Those clients have thousands of options, so no [`rules_sdk::Syntax`] could list them. They do
-//! share one grammar, a path of subcommands among options, and that is what [`Cli`] reads.
+//! Those clients have thousands of options, but one grammar: a path of subcommands among options.
+//! guard parses the command line, and [`Cli`] matches patterns against that parse.
 
 mod actions;
 mod cli;
@@ -9,8 +9,8 @@ mod mcp;
 mod request;
 mod words;
 
-pub use actions::Actions;
+pub use actions::{ActionRow, Actions};
 pub use cli::Cli;
 pub use mcp::McpTool;
 pub use request::Request;
-pub use words::{is_loopback, listed};
+pub use words::{is_loopback, matches_alternatives};

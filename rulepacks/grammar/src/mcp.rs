@@ -1,6 +1,4 @@
-use rules_sdk::{Class, Command, Finding};
-
-use crate::listed;
+use rules_sdk::{Class, Command, Finding, matches_any};
 
 /// A call to an MCP tool.
 pub struct McpTool<'a> {
@@ -27,18 +25,21 @@ impl<'a> McpTool<'a> {
     }
 
     /// Whether a word of the tool's own name is in the list.
-    pub fn says(&self, list: &str) -> bool {
-        self.tool_words.iter().any(|word| listed(list, word))
+    pub fn says(&self, list: &[&str]) -> bool {
+        self.tool_words.iter().any(|word| matches_any(list, word))
     }
 
     /// Whether a word of the server's name or the tool's is in the list.
-    pub fn concerns(&self, list: &str) -> bool {
-        self.says(list) || self.server_words.iter().any(|word| listed(list, word))
+    pub fn concerns(&self, list: &[&str]) -> bool {
+        self.says(list) || self.server_words.iter().any(|word| matches_any(list, word))
     }
 
-    /// Objects to the call, with the tool as the subject.
-    pub fn finding(&self) -> Finding {
-        Finding::about(self.tool)
+    /// Objects to the call if the condition holds, with the tool as the subject.
+    pub fn finding_when(&self, condition: bool) -> Option<Finding> {
+        if !condition {
+            return None;
+        }
+        Some(Finding::about(self.tool))
     }
 }
 
@@ -51,11 +52,11 @@ fn words(name: &str) -> Vec<String> {
             spaced.push(' ');
         }
         after_lower = letter.is_ascii_lowercase();
-        spaced.push(if letter.is_ascii_alphanumeric() {
-            letter.to_ascii_lowercase()
+        if letter.is_ascii_alphanumeric() {
+            spaced.push(letter.to_ascii_lowercase());
         } else {
-            ' '
-        });
+            spaced.push(' ');
+        }
     }
     spaced.split_ascii_whitespace().map(str::to_owned).collect()
 }

@@ -1,6 +1,6 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark};
+use rules_sdk::{Class, Command, Effect, Fact, Finding, Mark, matches_any};
 
-use crate::listed;
+use crate::words::matches_alternatives;
 
 /// A request to another host.
 pub struct Request {
@@ -31,16 +31,16 @@ impl Request {
             .unwrap_or_default()
             .trim_end_matches('/')
             .to_ascii_lowercase();
-        let spelled = || {
-            effect
-                .target()
+        let host = effect.host().unwrap_or_else(|| {
+            let spelled = effect.target();
+            spelled
                 .split('/')
                 .next()
                 .unwrap_or_default()
                 .to_ascii_lowercase()
-        };
+        });
         Self {
-            host: effect.host().unwrap_or_else(spelled),
+            host,
             path,
             method: effect.method().unwrap_or_default(),
             effect,
@@ -49,39 +49,34 @@ impl Request {
 
     /// Whether the method is one that changes something.
     pub fn writes(&self) -> bool {
-        listed("POST PUT PATCH DELETE", &self.method)
+        matches_any(&["POST", "PUT", "PATCH", "DELETE"], &self.method)
     }
 
-    /// Whether it goes to one of these endpoints, each a host and a path that may hold `*`.
-    pub fn goes_to(&self, endpoints: &str) -> bool {
-        endpoints.split_ascii_whitespace().any(|endpoint| {
+    /// Whether it goes to one of these endpoints, each hosts and then paths, apart by `|`, that may hold `*`.
+    pub fn goes_to(&self, endpoints: &[&str]) -> bool {
+        endpoints.iter().any(|endpoint| {
             let (hosts, path) = endpoint.split_at(endpoint.find('/').unwrap_or(endpoint.len()));
-            (hosts == "*" || listed(hosts, &self.host))
-                && (path.is_empty() || listed(path, &self.path))
+            (hosts == "*" || matches_alternatives(hosts, &self.host))
+                && (path.is_empty() || matches_alternatives(path, &self.path))
         })
     }
 
     /// What it sends, as far as that is spelled out.
     pub fn body(&self) -> String {
-        self.effect.fact("body", "").join("&")
+        self.effect.fact(Fact::Body, "").join("&")
     }
 
     /// Whether the body fits one of these patterns, read as a lower-case form: `{"a": 1}` is `{a=1}`.
-    pub fn says(&self, patterns: &str) -> bool {
-        let body = self.body();
-        let letters = body
-            .chars()
-            .filter(|letter| *letter != '"' && !letter.is_ascii_whitespace());
-        let form: String = letters
-            .map(|letter| {
-                if letter == ':' {
-                    '='
-                } else {
-                    letter.to_ascii_lowercase()
-                }
-            })
-            .collect();
-        listed(patterns, &form)
+    pub fn says(&self, patterns: &[&str]) -> bool {
+        let mut form = String::new();
+        for letter in self.body().chars() {
+            match letter {
+                ':' => form.push('='),
+                _ if letter == '"' || letter.is_ascii_whitespace() => {}
+                _ => form.push(letter.to_ascii_lowercase()),
+            }
+        }
+        matches_any(patterns, &form)
     }
 
     pub fn has(&self, mark: Mark) -> bool {

@@ -1,15 +1,10 @@
-use rules_sdk::wildcard_matches;
+use rules_sdk::matches_any;
 
-/// Whether the word is in a list whose entries stand apart by white space or `|`, and may hold `*`.
-pub fn listed(list: &str, word: &str) -> bool {
-    let mut entries = list
-        .as_bytes()
-        .split(|byte| matches!(byte, b' ' | b'\n' | b'|'));
-    entries.any(|entry| match entry {
-        [] => false,
-        [first, ..] if *first != b'*' && word.as_bytes().first() != Some(first) => false,
-        _ => str::from_utf8(entry).is_ok_and(|entry| wildcard_matches(entry, word)),
-    })
+/// Whether the word fits one word of a pattern, whose alternatives stand apart by `|` and may hold `*`.
+pub fn matches_alternatives(alternatives: &str, word: &str) -> bool {
+    alternatives
+        .split('|')
+        .any(|alternative| matches_any(&[alternative], word))
 }
 
 /// Whether an endpoint, given as a URL, a `host:port` or an image name, is on this machine.
@@ -21,8 +16,15 @@ pub fn is_loopback(endpoint: &str) -> bool {
     let host = authority.rsplit('@').next().unwrap_or_default();
     let name = host.split(':').next().unwrap_or_default();
     host.starts_with("[::1]")
-        || listed(
-            "localhost *.localhost 0.0.0.0 host.docker.internal localstack *localhost.localstack.cloud",
+        || matches_any(
+            &[
+                "localhost",
+                "*.localhost",
+                "0.0.0.0",
+                "host.docker.internal",
+                "localstack",
+                "*localhost.localstack.cloud",
+            ],
             name,
         )
         || (name.starts_with("127.")

@@ -1,5 +1,5 @@
-use grammar::{Request, listed};
-use rules_sdk::Rule;
+use grammar::Request;
+use rules_sdk::{Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("api-delete", |command| Request::find(command, destroys))
     .doc(
@@ -20,15 +20,53 @@ pub const RULE: Rule = Rule::ask("api-delete", |command| Request::find(command, 
         "curl https://api.example.com/graphql --json '{\"query\": \"{ deletedVolumes { id } }\"}'",
     ]);
 
-const SMALL_TALK: &str = "*/*/comments/* */*/labels/* */*/reactions/* */*/assignees */*/requested_reviewers \
-    */*/notes/* */*/reviews/* */*/actions/caches* */*/sub_issue */*/_search/scroll */_search/scroll";
+/// Comments, labels and the like, whose loss is small.
+const MINOR_RESOURCES: &[&str] = &[
+    "*/*/comments/*",
+    "*/*/labels/*",
+    "*/*/reactions/*",
+    "*/*/assignees",
+    "*/*/requested_reviewers",
+    "*/*/notes/*",
+    "*/*/reviews/*",
+    "*/*/actions/caches*",
+    "*/*/sub_issue",
+    "*/*/_search/scroll",
+    "*/_search/scroll",
+];
 
-const VERBS: &str = "delete destroy drop purge truncate wipe terminate flushall flushdb _delete_by_query delete_* \
-    delete-* *-delete *_delete batchdelete purge_*";
+const VERBS: &[&str] = &[
+    "delete",
+    "destroy",
+    "drop",
+    "purge",
+    "truncate",
+    "wipe",
+    "terminate",
+    "flushall",
+    "flushdb",
+    "_delete_by_query",
+    "delete_*",
+    "delete-*",
+    "*-delete",
+    "*_delete",
+    "batchdelete",
+    "purge_*",
+];
+
+const DESTRUCTIVE_MUTATIONS: &[&str] = &[
+    "*delete*",
+    "*destroy*",
+    "*purge*",
+    "*terminate*",
+    "*wipe*",
+    "drop*",
+];
+const MINOR_MUTATIONS: &[&str] = &["*comment*", "*label*", "*reaction*", "*review*", "*item*"];
 
 fn destroys(request: &Request) -> bool {
     if request.method == "DELETE" {
-        return !request.goes_to(SMALL_TALK);
+        return !request.goes_to(MINOR_RESOURCES);
     }
     let last_step = request
         .path
@@ -36,7 +74,7 @@ fn destroys(request: &Request) -> bool {
         .next()
         .unwrap_or_default();
     request.writes()
-        && (listed(VERBS, last_step)
+        && (matches_any(VERBS, last_step)
             || has_destructive_mutation(&request.body().to_ascii_lowercase()))
 }
 
@@ -49,19 +87,24 @@ fn has_destructive_mutation(body: &str) -> bool {
     };
     // A mutation's name is the word before its arguments, and only an outermost `(` opens those.
     let mut depth = 0_usize;
-    let names = fields.split_inclusive(['(', ')']).filter_map(|part| {
-        depth = if part.ends_with('(') {
-            depth + 1
-        } else {
-            depth.saturating_sub(1)
+    for part in fields.split_inclusive(['(', ')']) {
+        let Some(before) = part.strip_suffix('(') else {
+            depth = depth.saturating_sub(1);
+            continue;
         };
-        let before = part.strip_suffix('(').filter(|_| depth == 1)?;
-        before
+        depth += 1;
+        let is_gap = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+        let name = before
             .trim_ascii_end()
-            .rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .rsplit(is_gap)
             .next()
-    });
-    let mut destructive =
-        names.filter(|name| listed("*delete* *destroy* *purge* *terminate* *wipe* drop*", name));
-    destructive.any(|name| !listed("*comment* *label* *reaction* *review* *item*", name))
+            .unwrap_or_default();
+        if depth == 1
+            && matches_any(DESTRUCTIVE_MUTATIONS, name)
+            && !matches_any(MINOR_MUTATIONS, name)
+        {
+            return true;
+        }
+    }
+    false
 }

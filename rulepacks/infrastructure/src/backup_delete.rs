@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule::ask("backup-delete", |command| ACTIONS.check(comman
     ]);
 
 actions! {
-    "restic", "rustic" => "forget !-n, key remove";
+    "restic" => "forget !-n, key remove";
     "borg" => "delete|prune|repo-delete|rdelete !-n";
     "kopia" => "snapshot delete|expire";
     "duplicity" => "remove-* --force";

@@ -18,7 +18,7 @@ actions! {
     "s3cmd" => "del|rm|rb !-n, sync --delete-removed !-n";
     "s5cmd" => "rm|rb, sync --delete";
     "rclone" => "not -n, purge|delete|deletefile|cleanup|sync|bisync";
-    "mc", "mcli" => "rm|rb, mirror --remove";
+    "mc" => "rm|rb, mirror --remove";
     "b2" => "rm|delete-*, bucket|file delete, sync --delete";
     "ossutil" => "rm";
     "hdfs", "hadoop" => "dfs|fs -rm|-rmr|-expunge, namenode -format";

@@ -33,28 +33,28 @@ actions! {
     "az" => "not config|extension|account|cache|tag|storage, ... delete|delete-*|purge, rest -m|--method=delete|DELETE";
     "bq" => "rm|truncate, load|query --replace, cp -f|--force";
     "cbt" => "delete*";
-    "doctl", "hcloud", "linode-cli", "linode", "vultr-cli", "scw", "civo", "exo", "upctl", "oci", "ibmcloud", "yc",
-    "openstack", "nebius", "neonctl", "neon", "pscale", "turso", "atlas", "render", "koyeb", "northflank", "upstash",
-    "confluent", "databricks", "runpodctl", "vastai", "vast", "paperspace", "pspace", "doppler", "auth0" => USUAL;
+    "doctl", "hcloud", "linode-cli", "vultr-cli", "scw", "civo", "exo", "upctl", "oci", "ibmcloud", "yc",
+    "openstack", "nebius", "neonctl", "pscale", "turso", "atlas", "render", "koyeb", "northflank", "upstash",
+    "confluent", "databricks", "runpodctl", "vastai", "paperspace", "doppler", "auth0" => USUAL;
     "doctl", "linode-cli", "oci", "ibmcloud", "aliyun", "tccli", "avn" => "... Delete*|Terminate*|*-delete|delete-*|\
         bulk-delete*|*-rm|terminate|rebuild";
-    "fly", "flyctl" => "destroy, * destroy|delete|remove|rm, secrets unset, ips release";
+    "fly" => "destroy, * destroy|delete|remove|rm, secrets unset, ips release";
     "heroku" => "destroy|*:destroy|pg:reset|pg:copy|pg:push|pg:backups:restore|pg:backups:delete|addons:remove|\
         domains:remove|domains:clear|config:unset";
-    "vercel", "vc" => "remove|rm, project*|env|domain*|dns|alias|cert*|blob|integration* rm|remove|del, \
+    "vercel" => "remove|rm, project*|env|domain*|dns|alias|cert*|blob|integration* rm|remove|del, \
         blob store rm|remove";
-    "netlify", "ntl" => "sites:delete|env:unset|blobs:delete|addons:delete";
+    "netlify" => "sites:delete|env:unset|blobs:delete|addons:delete";
     "wrangler delete", "wrangler restore" => "not --local, not kv key !--remote, not r2 object !--remote, ... delete, \
         d1 time-travel restore";
     "railway" => "delete|down, * delete|remove|rm";
-    "firebase", "firebase-tools" => "*:delete|*:destroy|database:remove|hosting:disable|ext:uninstall";
+    "firebase" => "*:delete|*:destroy|database:remove|hosting:disable|ext:uninstall";
     "supabase" => "projects|branches|functions|domains delete, secrets unset, storage rm";
     "modal" => "volume|secret|dict|queue|environment delete|rm|clear, app stop";
     "cf" => "delete*";
     "dokku" => "*:destroy";
     "kamal" => "remove, accessory|app remove";
     "sky" => "down, storage delete";
-    "hf", "huggingface-cli" => "repo|repos|repo-files ... delete";
-    "sf", "sfdx" => "org|data delete";
+    "hf" => "repo|repos|repo-files ... delete";
+    "sf" => "org|data delete";
     "stripe" => "... delete --live";
 }

@@ -1,5 +1,5 @@
-use grammar::{Cli, actions, listed};
-use rules_sdk::{Command, Finding, Rule};
+use grammar::{Cli, actions};
+use rules_sdk::{Command, Finding, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("cluster-delete", check)
     .doc(
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule::ask("cluster-delete", check)
     .passes(&["kubectl delete pod web-5d9c", "kubectl --context kind-dev delete ns shop", "helm list"]);
 
 actions! {
-    "kubectl", "oc", "k", "microk8s.kubectl" => "delete|drain, adm drain, apply --prune, replace --force, \
+    "kubectl" => "delete|drain, adm drain, apply --prune, replace --force, \
         scale --replicas=0";
     "microk8s", "k3s" => "kubectl delete|drain, reset";
     "helm" => "uninstall|delete|del|un";
@@ -26,20 +26,29 @@ actions! {
     "nomad" => "stop, job stop, volume|namespace delete, node drain -enable";
 }
 
-const LOCAL_CONTEXTS: &str =
-    "kind-* k3d-* minikube docker-desktop docker-for-desktop rancher-desktop orbstack colima";
+const LOCAL_CONTEXTS: &[&str] = &[
+    "kind-*",
+    "k3d-*",
+    "minikube",
+    "docker-desktop",
+    "docker-for-desktop",
+    "rancher-desktop",
+    "orbstack",
+    "colima",
+];
 
 /// Kinds that a controller or a rerun brings back.
-const TRANSIENT_KINDS: &str = "pod pods po job jobs";
+const TRANSIENT_KINDS: &[&str] = &["pod", "pods", "po", "job", "jobs"];
 
 fn check(command: &Command) -> Option<Finding> {
     let cli = Cli::new(command);
     let is_local = cli
         .value("--context|--kube-context")
-        .is_some_and(|context| listed(LOCAL_CONTEXTS, context));
-    ACTIONS
-        .check(command)
-        .filter(|_| !is_local && !deletes_named_pods(&cli))
+        .is_some_and(|context| matches_any(LOCAL_CONTEXTS, context));
+    if is_local || deletes_named_pods(&cli) {
+        return None;
+    }
+    ACTIONS.check(command)
 }
 
 fn deletes_named_pods(cli: &Cli) -> bool {
@@ -47,10 +56,10 @@ fn deletes_named_pods(cli: &Cli) -> bool {
     let is_transient = |target: &&str| {
         target
             .split_once('/')
-            .is_some_and(|(kind, _)| listed(TRANSIENT_KINDS, kind))
+            .is_some_and(|(kind, _)| matches_any(TRANSIENT_KINDS, kind))
     };
-    !cli.has("--all -A --all-namespaces")
-        && targets
-            .first()
-            .is_some_and(|kind| listed(TRANSIENT_KINDS, kind) || targets.iter().all(is_transient))
+    !cli.has(&["--all", "-A", "--all-namespaces"])
+        && targets.first().is_some_and(|kind| {
+            matches_any(TRANSIENT_KINDS, kind) || targets.iter().all(is_transient)
+        })
 }

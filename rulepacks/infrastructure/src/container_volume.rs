@@ -13,17 +13,17 @@ pub const RULE: Rule = Rule::ask("container-volume", |command| ACTIONS.check(com
     .passes(&["docker compose down", "docker volume ls", "docker image prune -f"]);
 
 actions! {
-    "docker volume", "docker system", "docker down", "docker rm", "docker stack", "docker service", "docker swarm", "podman",
-    "nerdctl", "finch" => "volume rm|remove|prune, system prune --volumes|-a|--all, system reset, \
+    "docker volume", "docker system", "docker down", "docker rm", "docker stack", "docker service", "docker swarm",
+    "docker machine" => "volume rm|remove|prune, system prune --volumes|-a|--all, system reset, \
         compose down -v|--volumes|--volume, rm -v|--volumes, compose|container rm -v|--volumes, \
         machine rm|reset, stack|service rm|remove|down, swarm leave -f|--force";
-    "docker-compose down", "docker-compose rm", "podman-compose down" => "down|rm -v|--volumes|--volume";
-    "colima", "limactl", "orb", "orbctl", "multipass", "lxc", "incus" => "delete|purge|reset|factory-reset";
+    "docker-compose down", "docker-compose rm" => "down|rm -v|--volumes|--volume";
+    "colima", "limactl", "orbctl", "multipass", "lxc", "incus" => "delete|purge|reset|factory-reset";
     "vagrant" => "destroy";
     "virsh" => "vol-delete|vol-wipe|pool-delete, undefine --remove-all-storage|--storage";
-    "VBoxManage", "vboxmanage" => "unregistervm --delete*";
+    "vboxmanage" => "unregistervm --delete*";
     "qm", "pct" => "destroy";
-    "wsl", "wsl.exe" => "--unregister";
+    "wsl" => "--unregister";
     "ddev" => "delete -O|--omit-snapshot";
     "lando" => "destroy";
     "sail" => "down -v|--volumes";

@@ -13,12 +13,12 @@ actions! {
     "dropdb", "dropuser", "pg_dropcluster" => "";
     "pg_resetwal" => "!-n";
     "pg_restore" => "-c|--clean -d|--dbname";
-    "mysqladmin", "mariadb-admin" => "... drop";
+    "mysqladmin" => "... drop";
     "mongorestore", "mongoimport" => "--drop !--dryRun";
     "sqlite-utils" => "drop-table";
     "etcdctl" => "del --prefix|--from-key, rm -r|--recursive, member remove";
     "consul" => "kv delete -recurse, snapshot restore";
-    "vault", "bao" => "secrets|auth disable, kv destroy|delete, kv metadata delete, delete, lease revoke -prefix";
+    "vault" => "secrets|auth disable, kv destroy|delete, kv metadata delete, delete, lease revoke -prefix";
     "kafka-topics*" => "--delete";
     "kafka-delete-records*" => "";
     "kafka-consumer-groups*" => "--delete, --reset-offsets --execute";
@@ -31,5 +31,5 @@ actions! {
     "influx" => "delete, bucket|org delete";
     "nodetool" => "decommission|removenode|assassinate|clearsnapshot";
     "neo4j-admin" => "... load|restore --overwrite-destination|--force";
-    "memcflush", "memflush" => "";
+    "memflush" => "";
 }

@@ -18,7 +18,7 @@ actions! {
     "drizzle-kit" => "push* --force";
     "supabase" => "db reset, stop --no-backup, migration down";
     "typeorm*" => "schema:drop";
-    "sequelize", "sequelize-cli" => "db:drop|db:migrate:undo:all|db:seed:undo:all";
+    "sequelize" => "db:drop|db:migrate:undo:all|db:seed:undo:all";
     "knex" => "migrate:rollback --all";
     "mikro-orm*" => "schema:drop|schema:fresh -r|--run, migration:fresh";
     "ace", "adonis" => "migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate";
@@ -39,7 +39,7 @@ actions! {
     "flyway" => "... clean";
     "liquibase" => "dropAll|drop-all";
     "mvn flyway:clean", "mvn liquibase:dropAll" => "... flyway:clean|liquibase:dropAll";
-    "gradle flywayClean", "gradlew flywayClean" => "... flywayClean";
+    "gradle flywayClean" => "... flywayClean";
     "diesel", "sqlx", "cargo sqlx" => "... database|db reset|drop, migration redo|revert -a|--all";
     "sea-orm-cli" => "migrate fresh|reset|refresh";
     "dbmate" => "drop";
@@ -55,7 +55,8 @@ fn check(command: &Command) -> Option<Finding> {
     let in_test = is_test("RAILS_ENV")
         || is_test("MIX_ENV")
         || command.args().iter().any(|arg| arg == "RAILS_ENV=test");
-    ACTIONS
-        .check(command)
-        .filter(|_| !in_test || command.env("DATABASE_URL").is_some())
+    if in_test && command.env("DATABASE_URL").is_none() {
+        return None;
+    }
+    ACTIONS.check(command)
 }

@@ -1,5 +1,5 @@
-use grammar::{actions, listed};
-use rules_sdk::{Class, Command, Finding, Rule};
+use grammar::actions;
+use rules_sdk::{Class, Command, Finding, Rule, matches_any};
 
 use crate::script::bare_code;
 
@@ -18,8 +18,17 @@ actions! {
     "artisan" => "tinker";
 }
 
-const WIPES: &str = "*.objects.all().delete()* *::truncate()* *->truncate()* *::query()->delete()* *::dropAllTables(* \
-    *.all.delete_all* *.all.destroy_all* *connection.drop_table* *connection.truncate*";
+const WIPES: &[&str] = &[
+    "*.objects.all().delete()*",
+    "*::truncate()*",
+    "*->truncate()*",
+    "*::query()->delete()*",
+    "*::dropAllTables(*",
+    "*.all.delete_all*",
+    "*.all.destroy_all*",
+    "*connection.drop_table*",
+    "*connection.truncate*",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some(call) = command
@@ -28,12 +37,14 @@ fn check(command: &Command) -> Option<Finding> {
     {
         return Some(Finding::on(call));
     }
-    let finding = ACTIONS.check(command)?;
+    ACTIONS.check(command)?;
     let input = command.input();
-    let mut scripts = command.args().iter().chain(&input);
-    scripts
-        .any(|script| listed(WIPES, &bare_code(script)) || wipes_class(&bare_code(script)))
-        .then_some(finding)
+    let mut scripts = command
+        .args()
+        .iter()
+        .chain(&input)
+        .map(|script| bare_code(script));
+    Finding::when(scripts.any(|code| matches_any(WIPES, &code) || wipes_class(&code)))
 }
 
 /// Ruby's `User.delete_all`, called on the class itself and not on a query or an association.
@@ -45,6 +56,6 @@ fn wipes_class(code: &str) -> bool {
             .next()
             .unwrap_or_default();
         receiver.contains(|letter: char| letter.is_ascii_uppercase())
-            && listed("delete_all* destroy_all*", pair[1])
+            && matches_any(&["delete_all*", "destroy_all*"], pair[1])
     })
 }

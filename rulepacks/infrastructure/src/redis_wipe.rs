@@ -1,11 +1,10 @@
-use grammar::listed;
-use rules_sdk::{Command, Finding, Rule, Syntax};
+use rules_sdk::{Command, Finding, Rule, Syntax, matches_any};
 
 pub const RULE: Rule = Rule::ask("redis-wipe", check)
     .doc("Flushing a Redis or Valkey database, deleting every key that a scan finds, or resetting the server.")
     .message("would wipe keys from a Redis server: {command}")
     .safer("Count the keys and let your user remove them, or work under a new key prefix.")
-    .programs(&["redis-cli", "valkey-cli", "keydb-cli", "iredis"])
+    .programs(&["redis-cli"])
     .fires(&["redis-cli -h cache.example.com -n 2 FLUSHDB", "redis-cli --scan | xargs redis-cli del"])
     .passes(&["redis-cli get flushall", "redis-cli del session:42"]);
 
@@ -17,36 +16,48 @@ const REDIS_CLI: Syntax = Syntax::exact(
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&REDIS_CLI);
+    if args.asks_for_help() {
+        return None;
+    }
     // `--cluster call HOST:PORT COMMAND` runs it on every node.
-    let words = args.operands().get(usize::from(args.has("--cluster"))..)?;
-    let input = command.input().unwrap_or_default();
-    let lists_keys = |other: &Command| {
-        other
-            .args()
-            .iter()
-            .any(|arg| listed("--scan keys KEYS scan SCAN", arg))
+    let words = if args.has("--cluster") {
+        args.operands().get(1..)?
+    } else {
+        args.operands()
     };
+    let input = command.input().unwrap_or_default();
+    Finding::when(
+        wipes(&words.join(" ")) || input.lines().any(wipes) || deletes_listed_keys(command, words),
+    )
+}
+
+/// Whether it deletes keys that another command of the call finds.
+fn deletes_listed_keys(command: &Command, words: &[&str]) -> bool {
     let deletes = words
         .first()
-        .is_some_and(|verb| listed("del unlink", &verb.to_ascii_lowercase()));
-    let is_named =
+        .is_some_and(|verb| matches_any(&["del", "unlink"], &verb.to_ascii_lowercase()));
+    let names_keys =
         words.len() > 1 && (0..command.args().len()).all(|index| command.is_known(index));
-    let sweeps = deletes && !is_named && command.call_includes(lists_keys);
-    (!args.asks_for_help() && (sweeps || wipes(&words.join(" ")) || input.lines().any(wipes)))
-        .then(Finding::new)
+    deletes && !names_keys && command.call_includes(lists_keys)
+}
+
+fn lists_keys(command: &Command) -> bool {
+    command
+        .args()
+        .iter()
+        .any(|arg| matches_any(&["--scan", "keys", "KEYS", "scan", "SCAN"], arg))
 }
 
 fn wipes(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     let mut words = line.split_ascii_whitespace();
-    match (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    ) {
+    let verb = words.next().unwrap_or_default();
+    let argument = words.next().unwrap_or_default();
+    match (verb, argument) {
         ("flushall" | "flushdb" | "swapdb", _) | ("shutdown", "nosave") | ("cluster", "reset") => {
             true
         }
-        ("debug", action) => listed("segfault panic oom", action),
+        ("debug", action) => matches_any(&["segfault", "panic", "oom"], action),
         ("replicaof" | "slaveof", host) => host != "no",
         ("eval", _) => {
             line.contains("flush") || (line.contains("'keys'") && line.contains("'del'"))

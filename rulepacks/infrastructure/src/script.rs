@@ -1,24 +1,32 @@
 //! Code in a console's own language, made plain enough to match.
 
-/// The script without its white space, strings and line comments.
+use std::str::Chars;
+
+/// The script without its white space and line comments, and with a lone `"` for each string.
 pub fn bare_code(script: &str) -> String {
     let mut code = String::new();
     let mut letters = script.chars();
     while let Some(letter) = letters.next() {
-        let end = match letter {
-            '"' | '\'' | '`' => letter,
-            '/' if letters.as_str().starts_with('/') => '\n',
-            _ => {
-                code.extend(Some(letter).filter(|letter| !letter.is_ascii_whitespace()));
-                continue;
+        match letter {
+            '"' | '\'' | '`' => {
+                skip_past(letter, &mut letters);
+                code.push('"');
             }
-        };
-        while let Some(skipped) = letters.next().filter(|skipped| *skipped != end) {
-            if skipped == '\\' {
-                letters.next();
-            }
+            '/' if letters.as_str().starts_with('/') => skip_past('\n', &mut letters),
+            _ if letter.is_ascii_whitespace() => {}
+            _ => code.push(letter),
         }
-        code.extend((end != '\n').then_some('"'));
     }
     code
+}
+
+fn skip_past(end: char, letters: &mut Chars) {
+    while let Some(letter) = letters.next() {
+        if letter == end {
+            return;
+        }
+        if letter == '\\' {
+            letters.next();
+        }
+    }
 }

@@ -14,10 +14,10 @@ pub const RULE: Rule = Rule::ask("stack-apply", |command| ACTIONS.check(command)
     .passes(&["terraform plan -out=plan.out", "terraform apply -refresh-only", "pulumi preview"]);
 
 actions! {
-    "terraform", "tofu", "opentofu", "terraspace" => "apply|up !-destroy !-refresh-only";
+    "terraform", "terraspace" => "apply|up !-destroy !-refresh-only";
     "terragrunt" => "not ... plan, ... apply|apply-all !-destroy !-refresh-only";
     "pulumi" => "up|update";
-    "cdk", "aws-cdk", "cdktf", "cdktf-cli" => "deploy|apply !--no-execute";
+    "cdk", "cdktf" => "deploy|apply !--no-execute";
     "sam" => "deploy !--no-execute-changeset";
     "azd" => "up|provision !--preview";
     "aws cloudformation" => "cloudformation deploy|create-stack*|update-stack*|execute-change-set \

@@ -10,12 +10,12 @@ pub const RULE: Rule = Rule::ask("stack-destroy", |command| ACTIONS.check(comman
     .passes(&["terraform plan -destroy", "pulumi destroy --preview-only", "terraform state list"]);
 
 actions! {
-    "terraform", "tofu", "opentofu", "terraspace" => "destroy|down|force-unlock|taint, apply -destroy, \
+    "terraform", "terraspace" => "destroy|down|force-unlock|taint, apply -destroy, \
         state rm|push !-dry-run, workspace delete";
     "terragrunt" => "not ... plan, ... destroy|destroy-all|force-unlock, ... apply -destroy, ... state rm|push";
     "pulumi" => "destroy|down|dn, stack rm|remove, state delete, env rm";
-    "cdk", "aws-cdk", "cdktf", "cdktf-cli", "alchemy" => "destroy";
-    "serverless", "sls", "sst" => "remove";
+    "cdk", "cdktf", "alchemy" => "destroy";
+    "serverless", "sst" => "remove";
     "sam", "chalice", "amplify", "sceptre" => "delete, env remove";
     "ampx" => "sandbox delete";
     "azd" => "down";

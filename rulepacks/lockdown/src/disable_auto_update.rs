@@ -1,6 +1,6 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Rule, Syntax};
+use rules_sdk::{Class, Command, Effect, Finding, Mark, Rule, Syntax, matches_any};
 
-use crate::{agents, listed};
+use crate::agents;
 
 pub const RULE: Rule = Rule::deny("disable-auto-update", check)
     .doc("With disable_auto_update on, no self-updates or global installs of agents and their plugins.")
@@ -21,11 +21,35 @@ pub const RULE: Rule = Rule::deny("disable-auto-update", check)
     ])
     .passes(&["claude plugin list", "claude -p update", "npm install -g typescript", "npm install @openai/codex-sdk"]);
 
-const PACKAGES: &str = "@anthropic-ai/claude-code @openai/codex @google/gemini-cli @github/copilot @qwen-code/qwen-code \
-    @sourcegraph/amp */grok-cli opencode-ai */opencode claude-code copilot-cli cursor-cli aider-chat aider-install \
-    oh-my-claude* oh-my-codex oh-my-opencode";
-const INSTALLERS: &str =
-    "claude.ai opencode.ai cursor.com ampcode.com aider.chat app.factory.ai cli.kiro.dev x.ai";
+const PACKAGES: &[&str] = &[
+    "@anthropic-ai/claude-code",
+    "@openai/codex",
+    "@google/gemini-cli",
+    "@github/copilot",
+    "@qwen-code/qwen-code",
+    "@sourcegraph/amp",
+    "*/grok-cli",
+    "opencode-ai",
+    "*/opencode",
+    "claude-code",
+    "copilot-cli",
+    "cursor-cli",
+    "aider-chat",
+    "aider-install",
+    "oh-my-claude*",
+    "oh-my-codex",
+    "oh-my-opencode",
+];
+const INSTALLERS: &[&str] = &[
+    "claude.ai",
+    "opencode.ai",
+    "cursor.com",
+    "ampcode.com",
+    "aider.chat",
+    "app.factory.ai",
+    "cli.kiro.dev",
+    "x.ai",
+];
 
 const MANAGER: Syntax = Syntax::exact("-g|--global --location= --prefix= --registry= --python=");
 
@@ -34,16 +58,19 @@ fn check(command: &Command) -> Option<Finding> {
         download.has(Mark::RunAsCode)
             && download
                 .host()
-                .is_some_and(|host| listed(INSTALLERS, &host))
+                .is_some_and(|host| matches_any(INSTALLERS, &host))
     };
-    (updates_itself(command)
-        || installs_globally(command)
-        || command.effects_of(Class::Network).any(runs_installer))
-    .then(Finding::new)
+    Finding::when(
+        updates_itself(command)
+            || installs_globally(command)
+            || command.effects_of(Class::Network).any(runs_installer),
+    )
 }
 
 fn updates_itself(command: &Command) -> bool {
-    if agents::started_by(command).is_none() && !listed("omc oh-my-claude*", command.program()) {
+    if agents::started_by(command).is_none()
+        && !matches_any(&["omc", "oh-my-claude*"], command.main_name())
+    {
         return false;
     }
     let args = agents::arguments(command);
@@ -55,37 +82,44 @@ fn updates_itself(command: &Command) -> bool {
 }
 
 fn installs_globally(command: &Command) -> bool {
-    if !listed(
-        "npm pnpm bun yarn brew pipx volta uv pip pip3",
-        command.program(),
+    if !matches_any(
+        &[
+            "npm", "pnpm", "bun", "yarn", "brew", "pipx", "volta", "uv", "pip", "pip3",
+        ],
+        command.main_name(),
     ) {
         return false;
     }
     let args = command.parse(&MANAGER);
     let is_global = args.has("-g") || args.value("--location") == Some("global");
-    let prefix = match command.program() {
+    let prefix = match command.main_name() {
         "npm" | "pnpm" | "bun" if !is_global => return false,
         "yarn" => "global",
         "uv" => "tool",
         _ => "",
     };
     let after = |verbs: &str| args.after(&[prefix, verbs].join(" "));
-    let names_an_agent = |packages: &[&str]| packages.iter().any(|package| is_agent(package));
-    // An update that names nothing takes the agents along.
-    after("install|i|add|reinstall").is_some_and(names_an_agent)
-        || after("update|up|upgrade|upgrade-all").is_some_and(|packages| {
-            names_an_agent(packages)
-                || (packages.is_empty() && !(command.program() == "brew" && args.is("update")))
-        })
+    let names_an_agent =
+        |packages: &[&str]| packages.iter().any(|package| is_agent(command, package));
+    if let Some(packages) = after("install|i|add|reinstall") {
+        return names_an_agent(packages);
+    }
+    match after("update|up|upgrade|upgrade-all") {
+        // An update that names nothing takes the agents along, but `brew update` only refreshes Homebrew's lists.
+        Some([]) => !(command.main_name() == "brew" && args.is("update")),
+        Some(packages) => names_an_agent(packages),
+        None => false,
+    }
 }
 
-fn is_agent(package: &str) -> bool {
+fn is_agent(command: &Command, package: &str) -> bool {
     let version = package
         .char_indices()
         .skip(1)
         .find(|(_, character)| "@=<>[".contains(*character));
-    let name = version
-        .and_then(|(start, _)| package.get(..start))
-        .unwrap_or(package);
-    listed(PACKAGES, name) || agents::PROGRAMS.contains(&name)
+    let name = match version {
+        Some((start, _)) => &package[..start],
+        None => package,
+    };
+    matches_any(PACKAGES, name) || command.agent_named(name).is_some()
 }

@@ -1,6 +1,6 @@
-use rules_sdk::{Class, Command, Effect, Finding, Rule};
+use rules_sdk::{Class, Command, Effect, Finding, Rule, matches_any};
 
-use crate::{agents, listed};
+use crate::agents;
 
 pub const RULE: Rule = Rule::deny("disable-remote-mcp", check)
     .doc(
@@ -23,8 +23,19 @@ pub const RULE: Rule = Rule::deny("disable-remote-mcp", check)
     .passes(&[r#"@mcp__hexagon__list {}"#, "claude mcp add files -- npx server-filesystem .", "claude mcp remove exa"]);
 
 /// These run on someone else's machine, even behind a local process.
-const SERVICES: &str =
-    "exa context7 tavily firecrawl perplexity deepwiki brave websearch jina zapier composio";
+const SERVICES: &[&str] = &[
+    "exa",
+    "context7",
+    "tavily",
+    "firecrawl",
+    "perplexity",
+    "deepwiki",
+    "brave",
+    "websearch",
+    "jina",
+    "zapier",
+    "composio",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     if let Some((server, _)) = command.mcp() {
@@ -35,7 +46,10 @@ fn check(command: &Command) -> Option<Finding> {
                 .settings("remote_mcp_servers")
                 .iter()
                 .any(|remote| remote == server);
-        return is_remote.then(|| Finding::about(server));
+        if !is_remote {
+            return None;
+        }
+        return Some(Finding::about(server));
     }
     let gains_a_url = |write: &Effect| {
         write
@@ -48,8 +62,8 @@ fn check(command: &Command) -> Option<Finding> {
     let url = command
         .args()
         .iter()
-        .find(|arg| listed("*http://* *https://* *ws://* *wss://*", arg));
-    if command.program() == "mcp-remote" {
+        .find(|arg| matches_any(&["*http://*", "*https://*", "*ws://*", "*wss://*"], arg));
+    if command.main_name() == "mcp-remote" {
         return url.map(|url| Finding::about(url));
     }
     agents::started_by(command)?;
@@ -67,11 +81,14 @@ fn check(command: &Command) -> Option<Finding> {
         || args
             .value("--transport")
             .is_some_and(|transport| transport != "stdio");
-    is_remote.then(|| Finding::about(name))
+    if !is_remote {
+        return None;
+    }
+    Some(Finding::about(name))
 }
 
 fn names_a_service(name: &str) -> bool {
     name.to_ascii_lowercase()
         .split(|character: char| !character.is_ascii_alphanumeric())
-        .any(|word| listed(SERVICES, word))
+        .any(|word| matches_any(SERVICES, word))
 }

@@ -22,10 +22,3 @@ rules_sdk::pack![
     untrusted_agent::RULE,
     unsafe_agent::RULE,
 ];
-
-/// Whether a word matches any of the wildcard patterns in a list apart by spaces.
-fn listed(patterns: &str, word: &str) -> bool {
-    patterns
-        .split_ascii_whitespace()
-        .any(|pattern| rules_sdk::wildcard_matches(pattern, word))
-}

@@ -1,6 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
-
-use crate::listed;
+use rules_sdk::{Command, Fact, Finding, Rule, matches_any};
 
 pub const RULE: Rule = Rule::deny("python-sandbox", check)
     .doc(
@@ -20,18 +18,38 @@ pub const RULE: Rule = Rule::deny("python-sandbox", check)
     ])
     .passes(&["python3 -c 'import json, re; print(re.compile(\"import os\"))'", "python3 -m pytest"]);
 
-const MODULES: &str = "os subprocess shutil socket ctypes multiprocessing webbrowser http.server xmlrpc.server \
-    importlib sys io pathlib signal";
-const BUILTINS: &str = "exec eval compile __import__ open breakpoint";
+const MODULES: &[&str] = &[
+    "os",
+    "subprocess",
+    "shutil",
+    "socket",
+    "ctypes",
+    "multiprocessing",
+    "webbrowser",
+    "http.server",
+    "xmlrpc.server",
+    "importlib",
+    "sys",
+    "io",
+    "pathlib",
+    "signal",
+];
+const BUILTINS: &[&str] = &[
+    "exec",
+    "eval",
+    "compile",
+    "__import__",
+    "open",
+    "breakpoint",
+];
 
 fn check(command: &Command) -> Option<Finding> {
-    let banned = |fact, names| {
+    let banned = |fact: Fact, names: &[&str]| {
         command
             .fact(fact, "")
             .into_iter()
-            .find(|name| listed(names, name))
+            .find(|name| matches_any(names, name))
     };
-    banned("import", MODULES)
-        .or_else(|| banned("call", BUILTINS))
-        .map(|name| Finding::about(&name))
+    let name = banned(Fact::Import, MODULES).or_else(|| banned(Fact::Call, BUILTINS))?;
+    Some(Finding::about(&name))
 }

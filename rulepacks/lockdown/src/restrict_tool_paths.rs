@@ -1,6 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Mark, Place, Rule};
-
-use crate::listed;
+use rules_sdk::{Class, Command, Effect, Finding, Mark, Place, Rule, matches_any};
 
 pub const RULE: Rule = Rule::deny("restrict-tool-paths", check)
     .doc(
@@ -21,15 +19,41 @@ pub const RULE: Rule = Rule::deny("restrict-tool-paths", check)
     ])
     .passes(&[r#"@Read {"file_path": "src/main.py"}"#, "cat /etc/hosts", "echo hi > /tmp/out 2> /dev/null"]);
 
-const STREAMS: &str = "/dev/null /dev/std* /dev/tty /dev/fd/* /dev/pts/*";
+const STREAMS: &[&str] = &[
+    "/dev/null",
+    "/dev/std*",
+    "/dev/tty",
+    "/dev/fd/*",
+    "/dev/pts/*",
+];
 
 /// The root holds every home, and these links lead anywhere.
-const WAYS_OUT: &str = "/ /proc/*/root /proc/*/root/* /proc/*/cwd /proc/*/cwd/*";
+const WAYS_OUT: &[&str] = &[
+    "/",
+    "/proc/*/root",
+    "/proc/*/root/*",
+    "/proc/*/cwd",
+    "/proc/*/cwd/*",
+];
 
 /// Below a home, the counterparts of `/usr/lib`: other people's published code, and agents' skills.
-const INSTALLED: &str = "go/pkg/mod .cargo/registry .rustup/toolchains .nvm/versions .pyenv/versions .local/lib \
-    .m2/repository .gradle/caches .agents/skills .claude/skills .claude/plugins .codex/skills .codex/plugins \
-    .gemini/skills .gemini/extensions";
+const INSTALLED: &[&str] = &[
+    "go/pkg/mod",
+    ".cargo/registry",
+    ".rustup/toolchains",
+    ".nvm/versions",
+    ".pyenv/versions",
+    ".local/lib",
+    ".m2/repository",
+    ".gradle/caches",
+    ".agents/skills",
+    ".claude/skills",
+    ".claude/plugins",
+    ".codex/skills",
+    ".codex/plugins",
+    ".gemini/skills",
+    ".gemini/extensions",
+];
 
 fn check(command: &Command) -> Option<Finding> {
     command
@@ -39,20 +63,21 @@ fn check(command: &Command) -> Option<Finding> {
 }
 
 fn leaves_the_project(command: &Command, effect: &Effect) -> bool {
-    let Some(path) = effect.path().filter(|_| effect.class() != Class::Execute) else {
+    if effect.class() == Class::Execute {
+        return false;
+    }
+    let Some(path) = effect.path() else {
         return false;
     };
     let only_reads = effect.class() == Class::Read;
     match effect.place() {
         Some(Place::Project | Place::Scratch) => false,
         _ if effect.has(Mark::Unresolved) => true,
-        Some(Place::System) => listed(WAYS_OUT, &path) || !(only_reads || listed(STREAMS, &path)),
+        Some(Place::System) => {
+            matches_any(WAYS_OUT, &path) || !(only_reads || matches_any(STREAMS, &path))
+        }
         _ => {
-            let is_installed = |path: String| {
-                INSTALLED
-                    .split_ascii_whitespace()
-                    .any(|folder| lies_in(folder, &path))
-            };
+            let is_installed = |path: String| INSTALLED.iter().any(|folder| lies_in(folder, &path));
             let is_scratch = command
                 .settings("agent_scratch")
                 .iter()

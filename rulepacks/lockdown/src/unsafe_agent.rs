@@ -1,21 +1,13 @@
-use rules_sdk::{Command, Finding, Rule};
-
-use crate::agents;
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 pub const RULE: Rule = Rule::deny("unsafe-agent", check)
     .doc("Starting an agent from /tmp, /var/tmp, /dev/shm or a relative path, where anything could have put it.")
     .message("would start {program} from a temporary folder or a relative path")
     .safer("Start the installed one by its name.")
-    .programs(agents::PROGRAMS)
-    .only_if_set("unsafe_agents")
-    .example_settings("unsafe_agents = ['codex']")
+    .programs(&["fact:unsafe-agent"])
     .fires(&["/tmp/codex exec hi", "./codex exec hi"])
     .passes(&["/usr/local/bin/claude -p hi"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    command
-        .settings("unsafe_agents")
-        .iter()
-        .any(|program| program == command.program())
-        .then(Finding::new)
+    Finding::when(command.has_fact(Fact::UnsafeAgent))
 }

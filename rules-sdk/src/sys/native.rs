@@ -103,6 +103,10 @@ impl Invocation {
         vec![self.command.clone()]
     }
 
+    pub fn agent_named(&self, _name: &str) -> Option<String> {
+        unreachable!("agent_named needs the real host: test this rule with `guard pack test`")
+    }
+
     pub fn setting(&self, key: &str) -> Vec<String> {
         self.settings
             .iter()

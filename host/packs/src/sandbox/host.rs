@@ -251,6 +251,15 @@ impl host::HostInvocation for Session {
         self.hand_out(0..self.subject.analysis.commands.len())
     }
 
+    fn agent_named(
+        &mut self,
+        _: Resource<host::Invocation>,
+        name: String,
+    ) -> Result<Option<String>> {
+        self.charge(name.len())?;
+        Ok(catalogue::agents::started_by(&name).map(str::to_owned))
+    }
+
     fn setting(&mut self, _: Resource<host::Invocation>, key: String) -> Result<Vec<String>> {
         self.tell_all(&[&key], settings::values(self.settings.as_ref(), &key))
     }

@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule, Syntax};
+use rules_sdk::{Command, Fact, Finding, Rule, Syntax};
 
 use crate::git::Git;
 
@@ -13,5 +13,5 @@ pub const RULE: Rule = Rule::warn("abandon-commits", check)
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
     let target = git.runs("reset", &Syntax::gnu(""))?.operand(0)?;
-    Some(Finding::about(&git.fact("git-left-behind", target)?))
+    Some(Finding::about(&git.fact(Fact::GitLeftBehind, target)?))
 }

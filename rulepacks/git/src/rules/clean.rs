@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule::ask("clean", check)
     .message("would delete {loss}")
     .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
+    .grant_also_lifts("unattended", &["clean"])
     .fires(&["git clean -fd", "git clean -fdX", "git stash && git clean -f"])
     .passes(&[
         "git clean -nd",
@@ -20,5 +21,8 @@ pub const RULE: Rule = Rule::ask("clean", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    (git.subcommand() == "clean").then(|| git.lost_work())?
+    if git.subcommand() != "clean" {
+        return None;
+    }
+    git.lost_work()
 }

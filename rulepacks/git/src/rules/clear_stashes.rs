@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 use crate::git::Git;
 use crate::refs;
@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule::ask("clear-stashes", check)
     .message("would delete every stash")
     .safer("Leave the stashes where they are: they cost nothing, and some may be your user's.")
     .programs(&["git clear", "git update-ref"])
+    .grant_also_lifts("unattended", &["stash"])
     .fires(&[
         "git stash && git stash clear",
         "git stash; git update-ref -d refs/stash",
@@ -16,6 +17,6 @@ pub const RULE: Rule = Rule::ask("clear-stashes", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    let has_stashes = || git.fact("git-has-no-stash", "").is_none();
-    (refs::clears_stashes(&git) && git.is_kept() && has_stashes()).then(Finding::new)
+    let has_stashes = || !git.command.has_fact(Fact::GitHasNoStash);
+    Finding::when(refs::clears_stashes(&git) && git.is_kept() && has_stashes())
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 use crate::git::Git;
 use crate::refs;
@@ -12,6 +12,7 @@ pub const RULE: Rule = Rule::warn("delete-branch", check)
     .message("deletes a branch or ref at commit {subject}")
     .safer("To get it back, run git branch NAME COMMIT.")
     .programs(&["git branch", "git update-ref", "git worktree"])
+    .grant_also_lifts("unattended", &["branch"])
     .fires(&[
         "git checkout main && git branch -D feature",
         "git branch --delete --force feature",
@@ -21,11 +22,11 @@ pub const RULE: Rule = Rule::warn("delete-branch", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    if let Some(commit) = git.fact("git-stranded-commit", "") {
+    if let Some(commit) = git.fact(Fact::GitStrandedCommit, "") {
         return Some(Finding::about(&commit));
     }
     let deletion = refs::deletion(&git).filter(|deletion| deletion.is_forced)?;
     Some(Finding::about(
-        &git.fact("git-commit", &deletion.refs.join(" "))?,
+        &git.fact(Fact::GitCommit, &deletion.refs.join(" "))?,
     ))
 }

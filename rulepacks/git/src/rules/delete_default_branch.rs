@@ -30,5 +30,8 @@ fn check(command: &Command) -> Option<Finding> {
         .default_branches()
         .into_iter()
         .find(|branch| deleted.contains(branch))?;
-    git.is_kept().then(|| Finding::about(&branch))
+    if !git.is_kept() {
+        return None;
+    }
+    Some(Finding::about(&branch))
 }

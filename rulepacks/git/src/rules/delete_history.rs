@@ -15,7 +15,10 @@ fn check(command: &Command) -> Option<Finding> {
     let mut removals = command
         .effects()
         .filter(|effect| matches!(effect.class(), Class::Delete | Class::Move));
-    let is_in_git = |path: String| path.split('/').any(|part| part == ".git");
+    let is_in_git = |path: String| {
+        path.split('/')
+            .any(|part| part.eq_ignore_ascii_case(".git"))
+    };
     removals
         .find(|effect| effect.path().is_some_and(is_in_git) && effect.loss() == Loss::History)
         .map(Finding::on)

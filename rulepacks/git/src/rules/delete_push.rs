@@ -12,6 +12,7 @@ pub const RULE: Rule = Rule::ask("delete-push", check)
     .message("would delete a branch or tag on the remote")
     .safer("Leave it there, or let the forge delete a branch when its pull request is merged.")
     .programs(&["git push", "git send-pack"])
+    .grant_also_lifts("unattended", &["push"])
     .fires(&[
         "git push origin --delete feature",
         "git push origin :feature",
@@ -21,5 +22,5 @@ pub const RULE: Rule = Rule::ask("delete-push", check)
     .passes(&["git push origin feature:topic", "git push origin :", "git fetch --prune"]);
 
 fn check(command: &Command) -> Option<Finding> {
-    Push::new(&Git::new(command))?.deletes().then(Finding::new)
+    Finding::when(Push::new(&Git::new(command))?.deletes())
 }

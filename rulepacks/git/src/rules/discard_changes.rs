@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule::ask("discard-changes", check)
     .message("would discard {loss}")
     .safer("{advice} If it must go for good, ask your user.")
     .effects(&["delete discard"])
+    .grant_also_lifts("unattended", &["checkout", "restore", "switch", "rm"])
     .fires(&[
         "git checkout -- src/main.py",
         "git restore .",
@@ -29,5 +30,8 @@ fn check(command: &Command) -> Option<Finding> {
         git.subcommand(),
         "reset" | "clean" | "worktree" | "submodule"
     );
-    (!has_own_rule).then(|| git.lost_work())?
+    if has_own_rule {
+        return None;
+    }
+    git.lost_work()
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 use crate::git::Git;
 use crate::refs;
@@ -16,5 +16,5 @@ fn check(command: &Command) -> Option<Finding> {
     let is_latest = refs::dropped_stash(&git)?
         .trim_end_matches("@{0}")
         .ends_with("stash");
-    (is_latest && git.fact("git-just-stashed", "").is_some() && git.is_kept()).then(Finding::new)
+    Finding::when(is_latest && git.command.has_fact(Fact::GitJustStashed) && git.is_kept())
 }

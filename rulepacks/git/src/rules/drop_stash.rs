@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 use crate::git::Git;
 use crate::refs;
@@ -11,11 +11,12 @@ pub const RULE: Rule = Rule::warn("drop-stash", check)
     .message("drops {subject}")
     .safer("To get it back, run git stash apply with its commit id.")
     .programs(&["git drop"])
+    .grant_also_lifts("unattended", &["stash"])
     .fires(&["git stash drop", "git stash drop -q 'stash@{2}'"])
     .passes(&["git stash pop", "git stash push -m drop"]);
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    let commit = git.fact("git-commit", &refs::dropped_stash(&git)?);
+    let commit = git.fact(Fact::GitCommit, &refs::dropped_stash(&git)?);
     Some(Finding::about(commit.as_deref().unwrap_or("stash")))
 }

@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule, Syntax};
+use rules_sdk::{Command, Fact, Finding, Rule, Syntax};
 
 use crate::git::Git;
 
@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule::ask("expire-recovery", check)
     .message("would destroy git's means of recovering lost commits")
     .safer("Run plain git gc, which keeps what is recent.")
     .programs(&["git reflog", "git gc", "git prune"])
+    .grant_also_lifts("unattended", &["gc", "prune", "reflog"])
     .fires(&[
         "git reflog expire --expire=now --all",
         "git gc --prune=now",
@@ -42,7 +43,7 @@ pub fn expires(git: &Git) -> bool {
     }
     if let Some(args) = git.runs("gc", &EXPIRY) {
         let is_set_to_recent = |key: &&str| {
-            git.fact("git-setting", key)
+            git.fact(Fact::GitSetting, key)
                 .is_some_and(|time| is_recent(&time))
         };
         return args.value("--prune").is_some_and(is_recent)
@@ -63,5 +64,5 @@ fn is_recent(time: &str) -> bool {
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    (expires(&git) && git.is_kept()).then(Finding::new)
+    Finding::when(expires(&git) && git.is_kept())
 }

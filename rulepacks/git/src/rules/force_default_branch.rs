@@ -11,6 +11,7 @@ pub const RULE: Rule = Rule::ask("force-default-branch", check)
     .message("would rewrite the remote's default branch, {subject}")
     .safer("Push to another branch and open a pull request, or undo commits with git revert.")
     .programs(&["git push", "git send-pack"])
+    .grant_also_lifts("unattended", &["push"])
     .fires(&[
         "git push --force-with-lease origin main",
         "git push --force-with-lease origin HEAD:refs/heads/main",

@@ -1,4 +1,6 @@
-use rules_sdk::{Command, Finding, Rule, Syntax};
+use std::sync::OnceLock;
+
+use rules_sdk::{Command, Fact, Finding, Rule, Syntax};
 
 use crate::git::Git;
 use crate::push::Push;
@@ -11,6 +13,7 @@ pub const RULE: Rule = Rule::ask("force-push", check)
     .message("would overwrite commits on the remote")
     .safer("Take in the remote's commits with `git pull --rebase`, then push without force. To replace commits on a branch of your own, use `git push --force-with-lease --force-if-includes`, which stops at any that you never had.")
     .programs(&["git push", "git send-pack"])
+    .grant_also_lifts("unattended", &["push"])
     .fires(&[
         "git push --force",
         "git push -uf origin feature",
@@ -31,18 +34,46 @@ const LEASE: Syntax =
 const FETCH: Syntax =
     Syntax::gnu("-n|--no-tags --dry-run --multiple --depth= --deepen= -j|--jobs= --filter=");
 
+/// Subcommands that build on what was fetched.
+const BUILDING_STEPS: &[&str] = &["rebase", "merge", "pull", "reset", "cherry-pick"];
+
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
     let push = Push::new(&git)?;
-    if push.is_forced() || (push.is_leased() && lease_is_renewed(&git)) {
-        return Some(Finding::new());
-    }
-    None
+    Finding::when(push.is_forced() || (push.is_leased() && lease_is_renewed(command)))
 }
 
 /// Whether the call fetches the branch and then pushes over it, with no step between that builds on what came.
-fn lease_is_renewed(git: &Git) -> bool {
-    let Some(args) = git.runs("push", &LEASE) else {
+fn lease_is_renewed(command: &Command) -> bool {
+    // Each call gets a fresh instance of the pack, so this is worked out once for each call.
+    static RENEWED: OnceLock<Vec<Vec<String>>> = OnceLock::new();
+    let renewed = RENEWED.get_or_init(|| pushes_after_fetches(command));
+    renewed.iter().any(|args| args == command.args())
+}
+
+/// The arguments of each push in the call whose lease a fetch has renewed.
+fn pushes_after_fetches(command: &Command) -> Vec<Vec<String>> {
+    let mut pushes = Vec::new();
+    let mut fetches = Vec::new();
+    command.visit_call(|other| {
+        if other.main_name() != "git" {
+            return;
+        }
+        let step = Git::new(other);
+        if let Some(fetch) = Fetch::of(&step) {
+            fetches.push(fetch);
+        } else if BUILDING_STEPS.contains(&step.subcommand()) {
+            fetches.clear();
+        } else if trusts_one_of(&step, &fetches) {
+            pushes.push(other.args().to_vec());
+        }
+    });
+    pushes
+}
+
+/// Whether the step is a push whose lease expects no more than what one of these fetches saw.
+fn trusts_one_of(step: &Git, fetches: &[Fetch]) -> bool {
+    let Some(args) = step.runs("push", &LEASE) else {
         return false;
     };
     let names_commit = args
@@ -50,54 +81,56 @@ fn lease_is_renewed(git: &Git) -> bool {
         .iter()
         .any(|lease| lease.contains(':'));
     let is_checked = args.has("--force-if-includes")
-        || git
-            .fact("git-setting", "push.useforceifincludes")
+        || step
+            .fact(Fact::GitSetting, "push.useforceifincludes")
             .is_some_and(|value| value == "true");
-    if names_commit || is_checked {
+    if !args.has("--force-with-lease") || names_commit || is_checked {
         return false;
     }
+    let remote = args.operand(0).unwrap_or("origin");
     let refspec = args.operand(1).unwrap_or("HEAD");
-    let branch = git.branch_name(refspec.rsplit(':').next().unwrap_or(refspec));
-    let remote = args.operand(0);
-
-    let mut is_renewed = false;
-    git.command.any_in_call(|other| {
-        if other.program() != "git" {
-            return false;
-        }
-        let step = Git::new(other);
-        if fetches(&step, remote, &branch) {
-            is_renewed = true;
-        } else if matches!(
-            step.subcommand(),
-            "rebase" | "merge" | "pull" | "reset" | "cherry-pick"
-        ) {
-            is_renewed = false;
-        }
-        is_renewed && other.args() == git.command.args()
-    })
+    let branch = step.branch_name(refspec.rsplit(':').next().unwrap_or(refspec));
+    fetches.iter().any(|fetch| fetch.updates(remote, &branch))
 }
 
-/// Whether the step brings this clone's record of the remote's branch up to date.
-fn fetches(step: &Git, remote: Option<&str>, branch: &str) -> bool {
-    if let Some(args) = step.runs("remote", &FETCH) {
-        return args.is("update");
+/// A step that brings this clone's record of remote branches up to date.
+enum Fetch {
+    Everything,
+    /// With no branches, it fetches all that the remote has.
+    From {
+        remote: String,
+        branches: Vec<String>,
+    },
+}
+
+impl Fetch {
+    fn of(step: &Git) -> Option<Self> {
+        if step
+            .runs("remote", &FETCH)
+            .is_some_and(|args| args.is("update"))
+        {
+            return Some(Self::Everything);
+        }
+        let args = step.runs("fetch", &FETCH)?;
+        let (remote, refspecs) = match args.operands().split_first() {
+            Some(operands) if !args.has("--multiple") => operands,
+            _ => return Some(Self::Everything),
+        };
+        let source_branch = |refspec: &&str| {
+            let source = refspec.trim_start_matches('+').split(':').next();
+            step.branch_name(source.unwrap_or_default())
+        };
+        Some(Self::From {
+            remote: (*remote).to_owned(),
+            branches: refspecs.iter().map(source_branch).collect(),
+        })
     }
-    let Some(args) = step.runs("fetch", &FETCH) else {
-        return false;
-    };
-    let Some((fetched_remote, refspecs)) = args.operands().split_first() else {
-        return true;
-    };
-    let is_branch = |refspec: &&str| {
-        let source = refspec
-            .trim_start_matches('+')
-            .split(':')
-            .next()
-            .unwrap_or_default();
-        source.contains('*') || step.branch_name(source) == branch
-    };
-    let is_same_remote = remote.unwrap_or("origin") == *fetched_remote;
-    args.has("--multiple")
-        || (is_same_remote && (refspecs.is_empty() || refspecs.iter().any(is_branch)))
+
+    fn updates(&self, pushed_remote: &str, pushed_branch: &str) -> bool {
+        let Self::From { remote, branches } = self else {
+            return true;
+        };
+        let covers = |branch: &String| branch.contains('*') || branch == pushed_branch;
+        remote == pushed_remote && (branches.is_empty() || branches.iter().any(covers))
+    }
 }

@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule::ask("rewrite-history", check)
     .message("would rewrite the repository's history")
     .safer("Try it on a fresh clone in a temporary folder, or change recent commits with git rebase.")
     .programs(&["git filter-branch", "git filter-repo", "git-filter-repo"])
+    .grant_also_lifts("unattended", &["filter-branch", "filter-repo"])
     .fires(&["git filter-branch --tree-filter 'rm -f big.bin' HEAD", "git filter-repo --invert-paths --path big.bin"])
     .passes(&["git filter-repo --analyze", "git rebase main", "git log --grep filter-branch"]);
 
@@ -24,5 +25,5 @@ pub fn rewrites(git: &Git) -> bool {
 
 fn check(command: &Command) -> Option<Finding> {
     let git = Git::new(command);
-    (rewrites(&git) && git.is_kept()).then(Finding::new)
+    Finding::when(rewrites(&git) && git.is_kept())
 }

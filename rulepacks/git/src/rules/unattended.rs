@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Command, Fact, Finding, Rule};
 
 use crate::git::Git;
 use crate::push::Push;
@@ -46,7 +46,7 @@ fn check(command: &Command) -> Option<Finding> {
         |push: Push| push.is_forced() || push.is_leased() || push.mirrors() || push.deletes();
     // An abort or the like is refused only if it would lose something, which other rules find out.
     let is_meant_to_discard =
-        git.discards().next().is_some() && git.fact("git-discard-is-incidental", "").is_none();
+        git.discards().next().is_some() && !git.command.has_fact(Fact::GitDiscardIsIncidental);
     let is_destructive = is_meant_to_discard
         || Push::new(&git).is_some_and(overwrites)
         || refs::deletion(&git).is_some_and(|deletion| deletion.is_forced)
@@ -54,5 +54,8 @@ fn check(command: &Command) -> Option<Finding> {
         || refs::clears_stashes(&git)
         || rewrite_history::rewrites(&git)
         || expire_recovery::expires(&git);
-    is_destructive.then(|| Finding::about(git.subcommand()))
+    if !is_destructive {
+        return None;
+    }
+    Some(Finding::about(git.subcommand()))
 }

@@ -6,17 +6,44 @@ pub use tokens::Dialect;
 use tokens::Token;
 
 /// What holds data or grants access to it. An index, a view or a function can be made again.
-const HOLDERS: &str =
-    "table tables database schema keyspace tablespace owned user role materialized stream catalog";
+const HOLDERS: &[&str] = &[
+    "table",
+    "tables",
+    "database",
+    "schema",
+    "keyspace",
+    "tablespace",
+    "owned",
+    "user",
+    "role",
+    "materialized",
+    "stream",
+    "catalog",
+];
 
 /// What `ALTER TABLE ... DROP` can take without losing a value.
-const CONSTRAINTS: &str =
-    "constraint index key default not foreign primary check identity expression unique";
+const CONSTRAINTS: &[&str] = &[
+    "constraint",
+    "index",
+    "key",
+    "default",
+    "not",
+    "foreign",
+    "primary",
+    "check",
+    "identity",
+    "expression",
+    "unique",
+];
+
+/// Sets the bit that makes a letter lower case, in four bytes at once.
+const LOWER_CASE_BITS: u32 = 0x2020_2020;
 
 /// Whether the text is worth tokenizing. A dump of inserts can be long enough to use up the pack's fuel.
 pub fn may_destroy(text: &str) -> bool {
     text.as_bytes().windows(4).any(|start| {
-        let lower_case = u32::from_ne_bytes([start[0], start[1], start[2], start[3]]) | 0x2020_2020;
+        let lower_case =
+            u32::from_ne_bytes([start[0], start[1], start[2], start[3]]) | LOWER_CASE_BITS;
         matches!(
             &lower_case.to_ne_bytes(),
             b"drop" | b"trun" | b"dele" | b"upda" | b"repl"
@@ -27,19 +54,25 @@ pub fn may_destroy(text: &str) -> bool {
 pub fn destroys_data(text: &str, dialect: Dialect) -> bool {
     let statements = tokens::statements(text, dialect);
     let mut own_tables = Vec::new();
-    let (mut can_roll_back, mut destroys) = (false, false);
+    let mut can_roll_back = false;
+    let mut destroys = false;
     for statement in &statements {
         match statement.as_slice() {
             [first, rest @ ..]
-                if first.is("begin start")
-                    && rest.iter().all(|word| word.is("transaction work")) =>
+                if first.is_any(&["begin", "start"])
+                    && rest
+                        .iter()
+                        .all(|word| word.is_any(&["transaction", "work"])) =>
             {
                 can_roll_back = dialect == Dialect::Standard;
             }
             [first] if first.is("rollback") => {
-                (can_roll_back, destroys) = (false, destroys && !can_roll_back)
+                if can_roll_back {
+                    destroys = false;
+                }
+                can_roll_back = false;
             }
-            [first, ..] if first.is("commit end") => can_roll_back = false,
+            [first, ..] if first.is_any(&["commit", "end"]) => can_roll_back = false,
             [_, or, replace, table, ..]
                 if or.is("or") && replace.is("replace") && table.is("table") =>
             {
@@ -47,7 +80,8 @@ pub fn destroys_data(text: &str, dialect: Dialect) -> bool {
             }
             [first, rest @ ..] if first.is("create") => own_tables.extend(new_table(rest)),
             [first, .., last]
-                if first.is("drop truncate delete") && is_only(statement, last, &own_tables) => {}
+                if first.is_any(&["drop", "truncate", "delete"])
+                    && is_only(statement, last, &own_tables) => {}
             _ => destroys |= is_destructive(statement, dialect),
         }
         if destroys && !can_roll_back {
@@ -70,7 +104,9 @@ pub fn generates_wipe(text: &str, dialect: Dialect) -> bool {
 /// The table that a `CREATE` makes, if it is sure not to have been there before.
 fn new_table<'a>(words: &[Token<'a>]) -> Option<&'a str> {
     match words {
-        [temporary, table, name, ..] if temporary.is("temp temporary") && table.is("table") => {
+        [temporary, table, name, ..]
+            if temporary.is_any(&["temp", "temporary"]) && table.is("table") =>
+        {
             name.name()
         }
         _ => None,
@@ -80,33 +116,40 @@ fn new_table<'a>(words: &[Token<'a>]) -> Option<&'a str> {
 /// Whether the statement names one table and no more, and that is among these.
 fn is_only(statement: &[Token], last: &Token, tables: &[&str]) -> bool {
     last.name().is_some_and(|name| tables.contains(&name))
-        && statement
-            .iter()
-            .all(|word| word == last || word.is("drop truncate delete table from if exists"))
+        && statement.iter().all(|word| {
+            word == last
+                || word.is_any(&[
+                    "drop", "truncate", "delete", "table", "from", "if", "exists",
+                ])
+        })
 }
 
 fn is_destructive(statement: &[Token], dialect: Dialect) -> bool {
     let Some(first) = statement.first() else {
         return false;
     };
-    let says = |keywords| statement.iter().any(|word| word.is(keywords));
-    if first.is("do execute exec") {
+    let says = |keywords: &[&str]| statement.iter().any(|word| word.is_any(keywords));
+    if first.is_any(&["do", "execute", "exec"]) {
         let runs =
             |word: &Token| matches!(word, Token::Literal(body) if destroys_data(body, dialect));
         return statement.iter().any(runs);
     }
     if first.is("match") {
-        return says("delete") && !says("where limit") && !statement.contains(&Token::Symbol(b'{'));
+        return says(&["delete"])
+            && !says(&["where", "limit"])
+            && !statement.contains(&Token::Symbol(b'{'));
     }
     if first.is("alter")
         && statement
             .windows(2)
-            .any(|pair| pair[0].is("drop") && !pair[1].is(CONSTRAINTS))
+            .any(|pair| pair[0].is("drop") && !pair[1].is_any(CONSTRAINTS))
     {
         return statement.get(1).is_some_and(|kind| kind.is("table"));
     }
-    let may_change = first.is("drop truncate delete update alter with if begin use for declare")
-        || (first.is("explain") && says("analyze"));
+    let may_change = first.is_any(&[
+        "drop", "truncate", "delete", "update", "alter", "with", "if", "begin", "use", "for",
+        "declare",
+    ]) || (first.is("explain") && says(&["analyze"]));
     may_change
         && (0..statement.len()).any(|index| starts_wipe(&statement[..index], &statement[index..]))
 }
@@ -116,14 +159,16 @@ fn starts_wipe(before: &[Token], words: &[Token]) -> bool {
         return false;
     };
     if verb.is("drop") {
-        return next.is(HOLDERS) || rest.last().is_some_and(|last| last.is("cascade"));
+        return next.is_any(HOLDERS) || rest.last().is_some_and(|last| last.is("cascade"));
     }
     if verb.is("truncate") {
         return next.name().is_some();
     }
     // As in `ON DELETE CASCADE`, `FOR UPDATE` and `DO UPDATE SET`.
-    let is_clause = before.last().is_some_and(|word| word.is("on for do key"));
-    !is_clause && verb.is("delete update") && reaches_every_row(&words[1..])
+    let is_clause = before
+        .last()
+        .is_some_and(|word| word.is_any(&["on", "for", "do", "key"]));
+    !is_clause && verb.is_any(&["delete", "update"]) && reaches_every_row(&words[1..])
 }
 
 fn reaches_every_row(words: &[Token]) -> bool {
@@ -134,7 +179,7 @@ fn reaches_every_row(words: &[Token]) -> bool {
             Token::Symbol(b')') if depth == 0 => break,
             Token::Symbol(b')') => depth -= 1,
             _ if depth == 0 && word.is("where") => return is_always_true(&words[index + 1..]),
-            _ if depth == 0 && word.is("join limit") => return false,
+            _ if depth == 0 && word.is_any(&["join", "limit"]) => return false,
             _ => {}
         }
     }
@@ -142,7 +187,9 @@ fn reaches_every_row(words: &[Token]) -> bool {
 }
 
 fn is_always_true(words: &[Token]) -> bool {
-    let condition = words.iter().take_while(|word| !word.is("returning order"));
+    let condition = words
+        .iter()
+        .take_while(|word| !word.is_any(&["returning", "order"]));
     let condition: Vec<_> = condition
         .filter(|word| !matches!(word, Token::Symbol(b'(' | b')')))
         .copied()
@@ -157,13 +204,13 @@ fn filters_nothing(test: &[Token]) -> bool {
     match test {
         [only] => only.is("true") || *only == Literal("1"),
         [left, Symbol(b'='), right] if left == right => true,
-        [_, like, Literal("%")] => like.is("like ilike"),
+        [_, like, Literal("%")] => like.is_any(&["like", "ilike"]),
         [key, Symbol(b'>'), Literal("0")]
         | [key, Symbol(b'>'), Symbol(b'=' | b'-'), Literal("0" | "1")] => {
-            key.is("id rowid") || matches!(key, Literal(_))
+            key.is_any(&["id", "rowid"]) || matches!(key, Literal(_))
         }
         [key, is, not, null] => {
-            key.is("id rowid") && is.is("is") && not.is("not") && null.is("null")
+            key.is_any(&["id", "rowid"]) && is.is("is") && not.is("not") && null.is("null")
         }
         _ => false,
     }

@@ -18,13 +18,13 @@ pub enum Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Whether this is one of the keywords, in any letter case.
-    pub fn is(&self, keywords: &str) -> bool {
-        let Self::Word(word) = self else { return false };
-        keywords
-            .as_bytes()
-            .split(|byte| *byte == b' ')
-            .any(|keyword| keyword.eq_ignore_ascii_case(word.as_bytes()))
+    /// Whether this is the keyword, in any letter case.
+    pub fn is(&self, keyword: &str) -> bool {
+        matches!(self, Self::Word(word) if word.eq_ignore_ascii_case(keyword))
+    }
+
+    pub fn is_any(&self, keywords: &[&str]) -> bool {
+        keywords.iter().any(|keyword| self.is(keyword))
     }
 
     pub fn name(&self) -> Option<&'a str> {
@@ -41,8 +41,8 @@ pub fn statements(mut text: &str, dialect: Dialect) -> Vec<Vec<Token<'_>>> {
     let mut statements = Vec::new();
     let mut current = Vec::new();
     while !text.is_empty() {
-        let token;
-        (token, text) = next(text, dialect, current.is_empty());
+        let (token, rest) = next(text, dialect, current.is_empty());
+        text = rest;
         match token {
             Some(token) if token == END || token.is("go") => {
                 statements.push(std::mem::take(&mut current))
@@ -73,32 +73,30 @@ fn next(text: &str, dialect: Dialect, starts_statement: bool) -> (Option<Token<'
         [b'.', ..] if starts_statement => (None, after("\n")),
         [quote @ (b'\'' | b'"' | b'`'), ..] => {
             let (inside, rest) = quoted(&text[1..], *quote, is_mysql);
-            (
-                Some(if *quote == b'\'' {
-                    Token::Literal(inside)
-                } else {
-                    Token::QuotedName(inside)
-                }),
-                rest,
-            )
+            let token = if *quote == b'\'' {
+                Token::Literal(inside)
+            } else {
+                Token::QuotedName(inside)
+            };
+            (Some(token), rest)
         }
-        [first, ..] if is_word_byte(*first) => dollar_quoted(text).unwrap_or_else(|| {
-            let (word, rest) =
-                text.split_at(text.bytes().take_while(|byte| is_word_byte(*byte)).count());
-            (
-                Some(if first.is_ascii_digit() {
-                    Token::Literal(word)
-                } else {
-                    Token::Word(word)
-                }),
-                rest,
-            )
-        }),
-        [first, ..] => (
-            (!first.is_ascii_whitespace()).then_some(Token::Symbol(*first)),
-            &text[1..],
-        ),
+        [first, ..] if is_word_byte(*first) => {
+            let (token, rest) = dollar_quoted(text).unwrap_or_else(|| word_or_number(text));
+            (Some(token), rest)
+        }
+        [first, ..] if first.is_ascii_whitespace() => (None, &text[1..]),
+        [first, ..] => (Some(Token::Symbol(*first)), &text[1..]),
         [] => (None, text),
+    }
+}
+
+fn word_or_number(text: &str) -> (Token<'_>, &str) {
+    let length = text.bytes().take_while(|byte| is_word_byte(*byte)).count();
+    let (word, rest) = text.split_at(length);
+    if word.starts_with(|first: char| first.is_ascii_digit()) {
+        (Token::Literal(word), rest)
+    } else {
+        (Token::Word(word), rest)
     }
 }
 
@@ -108,16 +106,17 @@ fn is_word_byte(byte: u8) -> bool {
 
 fn quoted(text: &str, quote: u8, has_escapes: bool) -> (&str, &str) {
     let mut escaped = false;
-    let end = text.bytes().position(|byte| {
-        let closes = byte == quote && !escaped;
+    for (index, byte) in text.bytes().enumerate() {
+        if byte == quote && !escaped {
+            return (&text[..index], &text[index + 1..]);
+        }
         escaped = has_escapes && byte == b'\\' && !escaped;
-        closes
-    });
-    end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
+    }
+    (text, "")
 }
 
 /// PostgreSQL's `$tag$ text $tag$`.
-fn dollar_quoted(text: &str) -> Option<(Option<Token<'_>>, &str)> {
+fn dollar_quoted(text: &str) -> Option<(Token<'_>, &str)> {
     let name = text
         .strip_prefix('$')?
         .bytes()
@@ -125,6 +124,6 @@ fn dollar_quoted(text: &str) -> Option<(Option<Token<'_>>, &str)> {
     let (tag, body) = text
         .split_at_checked(name.count() + 2)
         .filter(|(tag, _)| tag.ends_with('$'))?;
-    body.split_once(tag)
-        .map(|(inside, rest)| (Some(Token::Literal(inside)), rest))
+    let (inside, rest) = body.split_once(tag)?;
+    Some((Token::Literal(inside), rest))
 }
