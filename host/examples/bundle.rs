@@ -6,7 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use clap::Parser;
-use guard::packs::{Manifest, authoring, selectors, signature};
+use guard::packs::manifest::Contents;
+use guard::packs::{authoring, check_grants, selectors, signature};
 use guard::system::store;
 use ssh_key::PrivateKey;
 
@@ -43,7 +44,16 @@ fn main() -> anyhow::Result<()> {
     };
     for name in &names {
         let wasm = bundle.build(checkout, name)?;
-        let manifest = Manifest::of(&wasm).with_context(|| format!("the pack {name}"))?;
+        let Contents {
+            manifest,
+            additions,
+            ..
+        } = Contents::of(&wasm).with_context(|| format!("the pack {name}"))?;
+        check_grants(&wasm).with_context(|| format!("the pack {name}"))?;
+        ensure!(
+            additions.is_empty(),
+            "the entries of the bundled pack {name} belong in host/base/catalogue"
+        );
         ensure!(
             manifest.name == *name,
             "the crate in rulepacks/{name} must have that name"
@@ -138,7 +148,10 @@ fn sign(
     wasm: &[u8],
     maintainer: Option<&PrivateKey>,
 ) -> anyhow::Result<[(&'static str, Vec<u8>); 2]> {
-    let key = maintainer.cloned().map_or_else(signature::new_key, Ok)?;
+    let key = match maintainer {
+        Some(key) => key.clone(),
+        None => signature::new_key()?,
+    };
     let public = format!("{}\n", signature::key_text(key.public_key())?);
     Ok([
         ("wasm.sig", signature::sign(wasm, &key)?.into()),

@@ -20,12 +20,16 @@ fn main() -> io::Result<()> {
 fn files(folder: &str) -> io::Result<Vec<String>> {
     println!("cargo::rerun-if-changed={folder}");
     let mut found = Vec::new();
-    for entry in fs::read_dir(folder).into_iter().flatten() {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Ok(found);
+    };
+    for entry in entries {
         let name = entry?.file_name().to_string_lossy().into_owned();
         let path = format!("{folder}/{name}");
-        match Path::new(&path).is_dir() {
-            true => found.extend(files(&path)?.iter().map(|file| format!("{name}/{file}"))),
-            false => found.push(name),
+        if Path::new(&path).is_dir() {
+            found.extend(files(&path)?.iter().map(|file| format!("{name}/{file}")));
+        } else {
+            found.push(name);
         }
     }
     found.sort();
@@ -35,10 +39,6 @@ fn files(folder: &str) -> io::Result<Vec<String>> {
 /// Writes a slice of `embed!` calls. The module that includes it defines that macro.
 fn write_list<'a>(file: &str, items: impl Iterator<Item = &'a str>) -> io::Result<()> {
     let calls: String = items.map(|item| format!("embed!({item:?}),")).collect();
-    write(file, &format!("&[{calls}]")).map(drop)
-}
-
-fn write(file: &str, text: &str) -> io::Result<PathBuf> {
-    let path = PathBuf::from(env::var("OUT_DIR").map_err(io::Error::other)?).join(file);
-    fs::write(&path, text).map(|()| path)
+    let out = PathBuf::from(env::var("OUT_DIR").map_err(io::Error::other)?);
+    fs::write(out.join(file), format!("&[{calls}]"))
 }

@@ -82,6 +82,8 @@ impl Rule {
 
     /// The programs that concern the rule. `"mkfs.*"` uses a wildcard, `"git push"` also needs
     /// the argument `push` somewhere, and `"tool:mcp"` picks calls to MCP tools.
+    /// A program's [main name](Command::main_name) picks all its aliases, and `"fact:agent"` picks
+    /// every command on which guard has noted that [fact](crate::Fact).
     pub const fn programs(self, programs: &'static [&'static str]) -> Self {
         Self { programs, ..self }
     }

@@ -1,18 +1,29 @@
 //! Puts one call to every pack that it concerns.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
+use guard_base::catalogue::Additions;
 use guard_base::model::{Finding, Ground};
 use guard_base::system::Machine;
 
 use super::{Options, Pack, Runner, Subject, selectors, survey, unmet, wording};
 
+/// What the packs make of one call.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Answer {
+    pub findings: Vec<Finding>,
+    /// What each of the packs' reports was about.
+    pub grounds: Vec<Ground>,
+    /// The catalogue entries of each pack that has one for this call.
+    pub additions: Vec<Additions>,
+}
+
 /// Asks every pack that the call concerns. A pack that fails gives a denial, `guard/broken-pack`.
 ///
 /// Each pack is asked alone and the findings are only ever gathered, so no pack can undo another's.
 pub fn check(subject: &Rc<Subject>, machine: &Machine, options: &Options) -> Vec<Finding> {
-    check_with_grounds(subject, machine, options).0
+    consult(subject, machine, options).findings
 }
 
 /// The same findings, and what each of the packs' reports was about.
@@ -21,27 +32,40 @@ pub fn check_with_grounds(
     machine: &Machine,
     options: &Options,
 ) -> (Vec<Finding>, Vec<Ground>) {
-    let runner = Runner::for_project(machine, &subject.facts.project);
-    let grounds = RefCell::new(Vec::new());
-    let (packs, mut findings) = survey(machine, |pack| {
-        ask(&runner, pack, subject, options, &mut grounds.borrow_mut())
-    });
-    findings.extend(unmet(&options.required, &packs));
-    (findings, grounds.into_inner())
+    let answer = consult(subject, machine, options);
+    (answer.findings, answer.grounds)
 }
 
-/// What one pack finds. It is loaded only if the call concerns it.
+/// The same, and the catalogue entries with which the call should be judged again.
+pub fn consult(subject: &Rc<Subject>, machine: &Machine, options: &Options) -> Answer {
+    let runner = Runner::for_project(machine, &subject.facts.project);
+    let mut answer = Answer::default();
+    let (packs, findings) = survey::visit_all(machine, &mut |pack| {
+        ask(&runner, pack, subject, options, &mut answer)
+    });
+    answer.findings = findings;
+    answer.findings.extend(unmet(&options.required, &packs));
+    answer
+}
+
+/// Gives what one pack finds, and adds the rest to the answer. The pack is loaded only if the call concerns it.
 fn ask(
     runner: &Runner,
     pack: &Pack,
     subject: &Rc<Subject>,
     options: &Options,
-    grounds: &mut Vec<Ground>,
+    answer: &mut Answer,
 ) -> anyhow::Result<Vec<Finding>> {
     if options.switched_off.iter().any(|off| off == pack.name()) {
         return Ok(Vec::new());
     }
     pack.check_standing()?;
+    if pack
+        .added_names()
+        .is_some_and(|names| names.concern(&subject.analysis))
+    {
+        answer.additions.push(pack.verify()?.additions);
+    }
     let checks = selectors::pick(pack.name(), pack.selectors(), subject, options);
     if checks.is_empty() {
         return Ok(Vec::new());
@@ -57,7 +81,7 @@ fn ask(
     for report in &reports {
         let check = checks[report.check];
         if let Some(rule) = manifest.rules.iter().find(|rule| rule.id == check.rule) {
-            grounds.push(Ground {
+            answer.grounds.push(Ground {
                 rule: manifest.full_id(rule),
                 verdict: report.verdict,
                 meter: rule.meter.clone(),

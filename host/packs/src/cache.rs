@@ -76,10 +76,8 @@ impl<'a> Cache<'a> {
 
     fn read(&self, sha256: &str) -> Option<Loaded> {
         let path = self.path(sha256);
-        if !store::open_trusted(&path)
-            .and_then(|file| is_whole(&file, sha256))
-            .ok()?
-        {
+        let file = store::open_trusted(&path).ok()?;
+        if !is_whole(&file, sha256).ok()? {
             return None;
         }
         // SAFETY: wasmtime needs the file to be its own output, unchanged while it is mapped. The file
@@ -104,11 +102,10 @@ impl<'a> Cache<'a> {
 
 /// Deletes what is cached of a pack. A leftover does no harm, so failures are ignored.
 pub fn forget(root: &Path, sha256: &str) {
-    for entry in fs::read_dir(root.join(FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
+    let Ok(entries) = fs::read_dir(root.join(FOLDER)) else {
+        return;
+    };
+    for entry in entries.flatten() {
         if entry.file_name().to_string_lossy().split(['-', '.']).next() == Some(sha256) {
             let _ = fs::remove_file(entry.path());
         }

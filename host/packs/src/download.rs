@@ -88,9 +88,11 @@ fn fetch(agent: &Agent, url: &Url, limit: u64) -> anyhow::Result<Option<Vec<u8>>
     );
 
     let style = ProgressStyle::with_template("Downloading {wide_bar} {bytes}/{total_bytes}")?;
-    let bar = length
-        .map_or_else(ProgressBar::no_length, ProgressBar::new)
-        .with_style(style);
+    let bar = match length {
+        Some(length) => ProgressBar::new(length),
+        None => ProgressBar::no_length(),
+    };
+    bar.set_style(style);
     let bytes = store::read_at_most(bar.wrap_read(body.into_reader()), limit);
     bar.finish_and_clear();
     Ok(Some(bytes?))

@@ -4,8 +4,10 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
+use guard_analysis::agent_binary::{self, FurtherFolders};
 use guard_analysis::analysis;
 use guard_analysis::facts::{self, ExtraPaths, Facts};
+use guard_base::catalogue::{Additions, Catalogue};
 use guard_base::model::{Call, Finding, Invocation};
 use guard_base::system::SampleHome;
 use guard_base::system::text::printable;
@@ -24,8 +26,18 @@ pub struct Outcome {
 }
 
 pub fn run(manifest: &Manifest, loaded: &Loaded) -> anyhow::Result<Vec<Outcome>> {
+    run_with_entries(manifest, &Additions::default(), loaded)
+}
+
+/// The same for a pack that adds to the catalogue. Each example is judged without its entries, and then with them.
+pub fn run_with_entries(
+    manifest: &Manifest,
+    additions: &Additions,
+    loaded: &Loaded,
+) -> anyhow::Result<Vec<Outcome>> {
     let trial = Trial {
         manifest,
+        additions,
         loaded,
         selectors: selectors::table(manifest),
         home: SampleHome::new()?,
@@ -33,11 +45,9 @@ pub fn run(manifest: &Manifest, loaded: &Loaded) -> anyhow::Result<Vec<Outcome>>
     let mut outcomes = Vec::new();
     for rule in &manifest.rules {
         for (examples, must_fire) in [(&rule.fires, true), (&rule.passes, false)] {
-            outcomes.extend(
-                examples
-                    .iter()
-                    .map(|example| trial.outcome(rule, example, must_fire)),
-            );
+            for example in examples {
+                outcomes.push(trial.outcome(rule, example, must_fire));
+            }
         }
     }
     Ok(outcomes)
@@ -46,14 +56,12 @@ pub fn run(manifest: &Manifest, loaded: &Loaded) -> anyhow::Result<Vec<Outcome>>
 /// Fails with a line for each example that went wrong.
 pub fn ensure_passed(outcomes: &[Outcome]) -> anyhow::Result<()> {
     const MAX_SHOWN: usize = 50;
-    let line = |outcome: &Outcome| {
-        Some(format!(
-            "\n  {}: {}",
-            outcome.rule,
-            outcome.failure.as_ref()?
-        ))
-    };
-    let lines: Vec<_> = outcomes.iter().filter_map(line).collect();
+    let mut lines = Vec::new();
+    for outcome in outcomes {
+        if let Some(failure) = &outcome.failure {
+            lines.push(format!("\n  {}: {failure}", outcome.rule));
+        }
+    }
     let shown = lines[..lines.len().min(MAX_SHOWN)].concat();
     ensure!(
         lines.is_empty(),
@@ -85,6 +93,7 @@ pub fn invocation(home: &SampleHome, example: &str) -> anyhow::Result<Invocation
 
 struct Trial<'a> {
     manifest: &'a Manifest,
+    additions: &'a Additions,
     loaded: &'a Loaded,
     selectors: String,
     home: SampleHome,
@@ -97,36 +106,56 @@ struct Reaction {
     cost: Option<Duration>,
 }
 
+impl Reaction {
+    fn failure(&self, must_fire: bool) -> Option<String> {
+        match &self.finding {
+            Some(finding) if !must_fire => {
+                Some(format!("must pass, but says \"{}\"", finding.reason))
+            }
+            None if must_fire && self.was_picked => Some("must fire, but found nothing".to_owned()),
+            None if must_fire => {
+                Some("must fire, but its programs and effects pick no command".to_owned())
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Trial<'_> {
     fn outcome(&self, rule: &Rule, example: &str, must_fire: bool) -> Outcome {
-        let reaction = self.reaction(rule, example);
-        let failure = match &reaction {
-            Err(error) => Some(format!("failed ({error:#})")),
-            Ok(Reaction {
-                finding: Some(finding),
-                ..
-            }) => (!must_fire).then(|| format!("must pass, but says \"{}\"", finding.reason)),
-            Ok(Reaction {
-                was_picked: true, ..
-            }) => must_fire.then(|| "must fire, but found nothing".to_owned()),
-            Ok(_) => must_fire
-                .then(|| "must fire, but its programs and effects pick no command".to_owned()),
+        let (failure, cost) = match self.reaction(rule, example) {
+            Ok(reaction) => (reaction.failure(must_fire), reaction.cost),
+            Err(error) => (Some(format!("failed ({error:#})")), None),
+        };
+        let with_example = |failure: String| {
+            format!(
+                "{} on: {}",
+                printable(&failure, 400),
+                printable(example, 200)
+            )
         };
         Outcome {
             rule: self.manifest.full_id(rule),
-            failure: failure.map(|failure| {
-                format!(
-                    "{} on: {}",
-                    printable(&failure, 400),
-                    printable(example, 200)
-                )
-            }),
-            cost: reaction.ok().and_then(|reaction| reaction.cost),
+            failure: failure.map(with_example),
+            cost,
         }
     }
 
     fn reaction(&self, rule: &Rule, example: &str) -> anyhow::Result<Reaction> {
-        let (name, machine) = (&self.manifest.name, self.home.machine());
+        let reaction = self.reaction_with(None, rule, example)?;
+        if reaction.finding.is_some() || self.additions.is_empty() {
+            return Ok(reaction);
+        }
+        self.reaction_with(Some(self.additions), rule, example)
+    }
+
+    fn reaction_with(
+        &self,
+        additions: Option<&Additions>,
+        rule: &Rule,
+        example: &str,
+    ) -> anyhow::Result<Reaction> {
+        let name = &self.manifest.name;
         let settings = self
             .home
             .localise(rule.example_settings.as_deref().unwrap_or_default());
@@ -137,36 +166,48 @@ impl Trial<'_> {
             settings: [(name.clone(), settings)].into(),
             ..Options::default()
         };
-
         let invocation = Invocation {
             unattended: rule.only_unattended,
             ..invocation(&self.home, example)?
         };
-        let analysis = analysis::analyse(&invocation, &machine, &|_, _| None);
-        let facts = Facts::new(
-            &machine,
-            facts::project_root(&invocation, &machine),
-            ExtraPaths::default(),
-        );
-        let subject = Rc::new(Subject {
-            invocation,
-            analysis,
-            facts,
-        });
+        let subject = Rc::new(self.subject(invocation, additions));
 
         let checks = selectors::pick(name, &self.selectors, &subject, &options);
+        if checks.is_empty() {
+            return Ok(Reaction {
+                was_picked: false,
+                finding: None,
+                cost: None,
+            });
+        }
         let start = Instant::now();
+        let manifest = || Ok(self.manifest.clone());
         let findings =
             self.loaded
-                .findings(&subject, options.settings.get(name), &checks, || {
-                    Ok(self.manifest.clone())
-                })?;
+                .findings(&subject, options.settings.get(name), &checks, manifest)?;
         Ok(Reaction {
-            cost: (!checks.is_empty()).then(|| start.elapsed()),
+            cost: Some(start.elapsed()),
             was_picked: checks.iter().any(|check| check.rule == rule.id),
             finding: findings
                 .into_iter()
                 .find(|finding| finding.rule == self.manifest.full_id(rule)),
         })
+    }
+
+    fn subject(&self, invocation: Invocation, additions: Option<&Additions>) -> Subject {
+        let machine = self.home.machine();
+        let mut analysis =
+            analysis::analyse_with(Catalogue { additions }, &invocation, &machine, &|_, _| None);
+        let project = facts::project_root(&invocation, &machine);
+        agent_binary::note_agents(&mut analysis, &machine, &project, FurtherFolders::default());
+        let mut facts = Facts::new(&machine, project, ExtraPaths::default());
+        if let Some(additions) = additions {
+            facts = facts.with_secret_names(additions.secret_names.clone());
+        }
+        Subject {
+            invocation,
+            analysis,
+            facts,
+        }
     }
 }

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, ensure};
-use guard_base::system::{dangling, store};
+use guard_base::system::{dangling, store, versioned};
 use serde::{Deserialize, Serialize};
 
-use super::{Scope, Verified, manifest, selectors, signature, versioned};
+use super::{AddedNames, Scope, Verified, manifest, selectors, signature};
 
 const FILE: &str = "index.json";
-const FORMAT: u32 = 1;
+const PLAIN_FORMAT: u32 = 1;
+/// Used once a pack has catalogue entries, so that an older guard refuses the index instead of dropping their names.
+const FORMAT_WITH_ENTRIES: u32 = 2;
 const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Deserialize, Serialize)]
@@ -28,6 +30,8 @@ pub struct Entry {
     pub publisher: String,
     pub key: String,
     pub selectors: String,
+    #[serde(default, skip_serializing_if = "AddedNames::is_empty")]
+    pub(crate) added: AddedNames,
     /// The pack's own folder beside the index: its name, a dot, and letters that are new at each install.
     pub folder: String,
     /// Of the pack file and its signature, when they were verified.
@@ -48,6 +52,7 @@ impl Entry {
             publisher: pack.signer.publisher.clone(),
             key: pack.signer.key.clone(),
             selectors: selectors::table(&pack.manifest),
+            added: AddedNames::of(&pack.additions),
             folder: folder.to_owned(),
             stats: stats(&wasm_path(packs, folder, &pack.manifest.name))?,
         })
@@ -89,23 +94,29 @@ pub fn stats(wasm: &Path) -> io::Result<[Stat; 2]> {
 
 pub fn read(packs: &Path) -> anyhow::Result<Vec<Entry>> {
     let path = packs.join(FILE);
-    let read = || match dangling::if_present(&path, store::open_trusted(&path))? {
-        Some(file) => {
-            Ok(versioned::parse::<Index>(&store::read_at_most(file, MAX_BYTES)?, FORMAT)?.packs)
-        }
-        None => {
-            // The first install writes the index before any folder, so folders alone mean that it was lost.
-            ensure!(folders(packs)?.is_empty() || path.exists(), "it is missing");
-            Ok(Vec::new())
-        }
+    read_file(&path, packs).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn read_file(path: &Path, packs: &Path) -> anyhow::Result<Vec<Entry>> {
+    let Some(file) = dangling::if_present(path, store::open_trusted(path))? else {
+        // The first install writes the index before any folder, so folders alone mean that it was lost.
+        ensure!(folders(packs)?.is_empty() || path.exists(), "it is missing");
+        return Ok(Vec::new());
     };
-    read().with_context(|| format!("cannot read {}", path.display()))
+    let json = store::read_at_most(file, MAX_BYTES)?;
+    let index: Index = versioned::parse(&json, FORMAT_WITH_ENTRIES)?;
+    Ok(index.packs)
 }
 
 pub fn write(packs: &Path, scope: Scope, mut entries: Vec<Entry>) -> anyhow::Result<()> {
     entries.sort_by(|one, other| one.name.cmp(&other.name));
+    let format = if entries.iter().all(|entry| entry.added.is_empty()) {
+        PLAIN_FORMAT
+    } else {
+        FORMAT_WITH_ENTRIES
+    };
     let json = serde_json::to_vec(&Index {
-        format: FORMAT,
+        format,
         packs: entries,
     })?;
     let path = packs.join(FILE);
@@ -115,13 +126,18 @@ pub fn write(packs: &Path, scope: Scope, mut entries: Vec<Entry>) -> anyhow::Res
 
 /// The names of the pack folders, whether or not the index knows them.
 pub fn folders(packs: &Path) -> io::Result<Vec<String>> {
-    let entries = store::if_present(fs::read_dir(packs))?
-        .into_iter()
-        .flatten()
-        .collect::<io::Result<Vec<_>>>()?;
-    let folders = entries.iter().filter(|entry| entry.path().is_dir());
-    Ok(folders
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(|folder| name_in(folder).is_some())
-        .collect())
+    let Some(entries) = store::if_present(fs::read_dir(packs))? else {
+        return Ok(Vec::new());
+    };
+    let mut folders = Vec::new();
+    for entry in entries {
+        let entry = entry?;
+        if let Ok(folder) = entry.file_name().into_string()
+            && name_in(&folder).is_some()
+            && entry.path().is_dir()
+        {
+            folders.push(folder);
+        }
+    }
+    Ok(folders)
 }

@@ -5,7 +5,9 @@ use guard_base::system::Machine;
 
 use super::cache::Cache;
 use super::index::Entry;
-use super::{Sandbox, Scope, Shelf, Signed, Verified, bundled, examples, signature, trust};
+use super::{
+    PackStore, Sandbox, Scope, Signed, Verified, bundled, check_grants, examples, signature, trust,
+};
 
 /// What the person who installs a pack has said about it.
 #[derive(Clone, Debug, Default)]
@@ -46,11 +48,12 @@ impl<'a> Candidate<'a> {
             !bundled::is_reserved(name),
             "{name} is the name of a bundled pack or of guard's own rules; rename it"
         );
-        check_succession(Shelf::open(machine, scope)?.entry(name), &pack, &terms)?;
+        check_grants(&pack.files.wasm)?;
+        check_succession(PackStore::open(machine, scope)?.entry(name), &pack, &terms)?;
 
         let loaded = Cache::new(&Sandbox::new()?, &machine.folders.cache)
             .load(&pack.sha256, || Ok(&pack.files.wasm))?;
-        let outcomes = examples::run(&pack.manifest, &loaded)?;
+        let outcomes = examples::run_with_entries(&pack.manifest, &pack.additions, &loaded)?;
         examples::ensure_passed(&outcomes)?;
         Ok(Self {
             pack,
@@ -62,14 +65,14 @@ impl<'a> Candidate<'a> {
     }
 
     pub fn install(&self) -> anyhow::Result<()> {
-        let shelf = Shelf::open(self.machine, self.scope)?;
+        let pack_store = PackStore::open(self.machine, self.scope)?;
         // Another install may have ended while the examples ran.
         check_succession(
-            shelf.entry(&self.pack.manifest.name),
+            pack_store.entry(&self.pack.manifest.name),
             &self.pack,
             &self.terms,
         )?;
-        shelf.put(&self.pack)
+        pack_store.put(&self.pack)
     }
 }
 
@@ -90,13 +93,14 @@ fn check_succession(
         old.publisher,
         new.signer.publisher
     );
+    if terms.allow_downgrade {
+        return Ok(());
+    }
     ensure!(
-        terms.allow_downgrade
-            || new
-                .manifest
-                .version()?
-                .cmp_precedence(&old.version.parse()?)
-                .is_ge(),
+        new.manifest
+            .version()?
+            .cmp_precedence(&old.version.parse()?)
+            .is_ge(),
         "{} {} is installed, and {} is older; to downgrade, add --allow-downgrade",
         old.name,
         old.version,

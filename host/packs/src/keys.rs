@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use guard_base::system::store;
 use ssh_key::getrandom::SysRng;
 use ssh_key::{LineEnding, PrivateKey, PublicKey};
@@ -44,14 +44,8 @@ pub fn read_public(path: &Path) -> anyhow::Result<PublicKey> {
         "{} has more than one line; a .pub file holds one key",
         path.display()
     );
-    PublicKey::from_openssh(
-        &text
-            .split_whitespace()
-            .take(2)
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
-    .map_err(|_| {
+    let without_comment: Vec<_> = text.split_whitespace().take(2).collect();
+    PublicKey::from_openssh(&without_comment.join(" ")).map_err(|_| {
         anyhow!(
             "{} is not an OpenSSH public key: UTF-8 text that starts with ssh-ed25519",
             path.display()
@@ -79,9 +73,9 @@ pub fn generate(path: &Path, encrypt: bool) -> anyhow::Result<(PublicKey, PathBu
         );
         key = key.encrypt(&mut SysRng, chosen)?;
     }
-    path.parent()
-        .map(store::create_private_folder)
-        .transpose()?;
+    if let Some(folder) = path.parent() {
+        store::create_private_folder(folder)?;
+    }
     create(path, &key.to_openssh(LineEnding::LF)?, 0o600)?;
     create(
         &public_path,
@@ -93,13 +87,13 @@ pub fn generate(path: &Path, encrypt: bool) -> anyhow::Result<(PublicKey, PathBu
 
 /// From the terminal, or in a script from the first line of standard input.
 fn passphrase(prompt: &str) -> anyhow::Result<String> {
-    match io::stdin().is_terminal() {
-        true => Ok(rpassword::prompt_password(prompt)?),
-        false => Ok(io::stdin()
-            .lines()
-            .next()
-            .context("a passphrase is needed: type it at a terminal, or pipe it in")??),
+    if io::stdin().is_terminal() {
+        return Ok(rpassword::prompt_password(prompt)?);
     }
+    let Some(line) = io::stdin().lines().next() else {
+        bail!("a passphrase is needed: type it at a terminal, or pipe it in");
+    };
+    Ok(line?)
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {

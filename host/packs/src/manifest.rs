@@ -1,17 +1,20 @@
 //! What a pack says about itself, read from its custom section without running it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, bail, ensure};
+use guard_base::catalogue::{Additions, Program};
 use guard_base::model::Verdict;
 use guard_base::system::text::printable;
+use guard_base::system::versioned;
 use serde::{Deserialize, Serialize};
 use wasmparser::{Parser, Payload};
 
-use super::selectors;
+use super::selector_syntax;
 
 const SECTION: &str = "guard-manifest";
-const FORMAT: u32 = 1;
+/// A manifest that has catalogue entries has this format, and any other has format 1.
+const FORMAT_WITH_ENTRIES: u32 = 2;
 
 const MAX_BYTES: usize = 512 << 10;
 const MAX_RULES: usize = 200;
@@ -47,49 +50,114 @@ pub struct Rule {
     pub example_settings: Option<String>,
 }
 
-impl Manifest {
+/// A pack's rules, and what it adds to the catalogue.
+#[non_exhaustive]
+pub struct Contents {
+    pub manifest: Manifest,
+    pub additions: Additions,
+}
+
+/// The JSON as the SDK writes it.
+#[derive(Deserialize)]
+struct Stored {
+    format: u32,
+    name: String,
+    version: String,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    rules: Vec<Rule>,
+    #[serde(default)]
+    programs: BTreeMap<String, Program>,
+    #[serde(default)]
+    secret_names: Vec<String>,
+}
+
+impl Contents {
     pub fn of(wasm: &[u8]) -> anyhow::Result<Self> {
-        ensure!(
-            Parser::is_component(wasm),
-            "it is not a WebAssembly component; build it with `guard pack build`"
-        );
-        let mut sections = Vec::new();
-        for payload in Parser::new(0).parse_all(wasm) {
-            match payload.context("it is not valid WebAssembly")? {
-                Payload::CustomSection(section) if section.name() == SECTION => {
-                    sections.push(section.data())
-                }
-                _ => {}
-            }
-        }
-        match sections[..] {
-            [json] => Self::from_json(json).context("its manifest is not valid"),
-            [] => bail!("it has no manifest; a pack's crate calls `rules_sdk::pack!`"),
-            _ => bail!("it has more than one manifest"),
-        }
+        Self::from_json(section(wasm)?).context("its manifest is not valid")
     }
 
-    /// Checks every bound. The prose of the result is safe to show; its examples are as written.
-    pub fn from_json(json: &[u8]) -> anyhow::Result<Self> {
+    fn from_json(json: &[u8]) -> anyhow::Result<Self> {
         ensure!(
             json.len() <= MAX_BYTES,
             "it is over the limit of {MAX_BYTES} bytes"
         );
-        let mut manifest: Self = super::versioned::parse(json, FORMAT)?;
-        check_name(&manifest.name)?;
+        let stored: Stored = versioned::parse(json, FORMAT_WITH_ENTRIES)?;
+        let source = format!("the pack {}", stored.name);
+        let additions = Additions::new(source, stored.programs, stored.secret_names);
+        let mut manifest = Manifest {
+            name: stored.name,
+            version: stored.version,
+            description: stored.description,
+            rules: stored.rules,
+        };
+        manifest.check()?;
+        if additions.is_empty() {
+            ensure!(
+                !manifest.rules.is_empty(),
+                "a pack needs a rule, a program or a secret name"
+            );
+        } else {
+            ensure!(
+                stored.format == FORMAT_WITH_ENTRIES,
+                "a manifest with programs or secret names must have format {FORMAT_WITH_ENTRIES}"
+            );
+            additions.check().map_err(anyhow::Error::msg)?;
+        }
+        Ok(Self {
+            manifest,
+            additions,
+        })
+    }
+}
+
+/// The manifest's JSON, as it lies in the pack.
+pub(crate) fn section(wasm: &[u8]) -> anyhow::Result<&[u8]> {
+    ensure!(
+        Parser::is_component(wasm),
+        "it is not a WebAssembly component; build it with `guard pack build`"
+    );
+    let mut sections = Vec::new();
+    for payload in Parser::new(0).parse_all(wasm) {
+        if let Payload::CustomSection(section) = payload.context("it is not valid WebAssembly")?
+            && section.name() == SECTION
+        {
+            sections.push(section.data());
+        }
+    }
+    match sections[..] {
+        [json] => Ok(json),
+        [] => bail!("it has no manifest; a pack's crate calls `rules_sdk::pack!`"),
+        _ => bail!("it has more than one manifest"),
+    }
+}
+
+impl Manifest {
+    pub fn of(wasm: &[u8]) -> anyhow::Result<Self> {
+        Ok(Contents::of(wasm)?.manifest)
+    }
+
+    /// Checks every bound. The prose of the result is safe to show; its examples are as written.
+    pub fn from_json(json: &[u8]) -> anyhow::Result<Self> {
+        Ok(Contents::from_json(json)?.manifest)
+    }
+
+    fn check(&mut self) -> anyhow::Result<()> {
+        check_name(&self.name)?;
         ensure!(
-            manifest.version.len() <= MAX_NAME,
+            self.version.len() <= MAX_NAME,
             "the version is over {MAX_NAME} characters"
         );
-        manifest.version()?;
-        tidy(&mut manifest.description, MAX_SENTENCE).context("the description")?;
+        self.version()?;
+        tidy(&mut self.description, MAX_SENTENCE).context("the description")?;
         ensure!(
-            (1..=MAX_RULES).contains(&manifest.rules.len()),
-            "a pack has from 1 to {MAX_RULES} rules"
+            self.rules.len() <= MAX_RULES,
+            "a pack has at most {MAX_RULES} rules"
         );
 
         let mut ids = BTreeSet::new();
-        for rule in &mut manifest.rules {
+        for rule in &mut self.rules {
             check_name(&rule.id)?;
             ensure!(
                 ids.insert(rule.id.clone()),
@@ -98,7 +166,7 @@ impl Manifest {
             );
             rule.check().with_context(|| format!("rule {}", rule.id))?;
         }
-        Ok(manifest)
+        Ok(())
     }
 
     pub fn version(&self) -> anyhow::Result<semver::Version> {
@@ -123,8 +191,10 @@ impl Rule {
         tidy(&mut self.doc, MAX_DOC).context("its doc")?;
         tidy(&mut self.message, MAX_SENTENCE).context("its message")?;
         tidy(&mut self.safer, MAX_SENTENCE).context("its safer way")?;
-        self.meter.as_deref().map(check_name).transpose()?;
-        selectors::validate(self)
+        if let Some(meter) = &self.meter {
+            check_name(meter)?;
+        }
+        selector_syntax::validate(&self.programs, &self.effects, self.only_if_set.as_ref())
     }
 }
 

@@ -1,5 +1,6 @@
 //! A pack that guard knows of, bundled or installed, before anything of it is loaded.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,7 +11,7 @@ use ssh_key::PublicKey;
 use super::bundled::{BUNDLED, Bundled};
 use super::index::{self, Entry};
 use super::trust::{self, Signer};
-use super::{Manifest, Scope, Signed, Verified, selectors, signature};
+use super::{AddedNames, Manifest, Scope, Signed, Verified, selectors, signature};
 
 pub enum Pack {
     Bundled(&'static Bundled),
@@ -70,6 +71,14 @@ impl Pack {
         }
     }
 
+    /// The names of its catalogue entries. A bundled pack has none, since guard's own catalogue serves it.
+    pub(crate) fn added_names(&self) -> Option<&AddedNames> {
+        match self {
+            Self::Bundled(_) => None,
+            Self::Installed(pack) => Some(&pack.entry.added),
+        }
+    }
+
     /// Where an installed pack lies.
     pub fn path(&self) -> Option<&Path> {
         match self {
@@ -83,15 +92,14 @@ impl Pack {
         let Self::Installed(pack) = self else {
             return Ok(());
         };
-        match pack.is_key_trusted()
-            && index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats)
-        {
-            true => Ok(()),
-            false => self.verify().map(drop),
+        let is_unchanged = index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats);
+        if !is_unchanged || !pack.is_key_trusted() {
+            self.verify()?;
         }
+        Ok(())
     }
 
-    /// Checks the signature afresh, and that this is the pack whose digest and selectors were recorded.
+    /// Checks the signature afresh, and that this is the pack whose digest, selectors and names were recorded.
     pub fn verify(&self) -> anyhow::Result<Verified> {
         let verified = match self {
             Self::Bundled(pack) => {
@@ -112,7 +120,9 @@ impl Pack {
         ensure!(
             verified.sha256 == self.sha256()
                 && verified.manifest.name == self.name()
-                && selectors::table(&verified.manifest) == self.selectors(),
+                && selectors::table(&verified.manifest) == self.selectors()
+                && AddedNames::of(&verified.additions)
+                    == self.added_names().cloned().unwrap_or_default(),
             "altered: it is not the pack that was installed"
         );
         Ok(verified)
@@ -123,6 +133,14 @@ impl Pack {
             // These bytes are part of the running program, so they cannot have changed.
             Self::Bundled(pack) => Manifest::of(pack.wasm),
             Self::Installed(_) => Ok(self.verify()?.manifest),
+        }
+    }
+
+    /// The pack's bytes, which for an installed pack are verified afresh.
+    pub(crate) fn wasm(&self) -> anyhow::Result<Cow<'static, [u8]>> {
+        match self {
+            Self::Bundled(pack) => Ok(pack.wasm.into()),
+            Self::Installed(_) => Ok(self.verify()?.files.wasm),
         }
     }
 }

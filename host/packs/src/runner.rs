@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use guard_analysis::facts::git::Location;
 use guard_base::model::Finding;
 use guard_base::system::Machine;
 
@@ -30,11 +31,12 @@ impl Runner {
     pub fn for_project(machine: &Machine, project: &Path) -> Self {
         let is_shipped = machine.folders.cache.starts_with(project)
             && !machine.home.starts_with(project)
-            && project.join(".git").exists();
-        Self {
-            sandbox: OnceCell::new(),
-            cache: (!is_shipped).then(|| machine.folders.cache.clone()),
+            && Location::is_root(project);
+        let mut runner = Self::new(machine);
+        if is_shipped {
+            runner.cache = None;
         }
+        runner
     }
 
     pub fn sandbox(&self) -> anyhow::Result<&Sandbox> {

@@ -73,8 +73,9 @@ impl Scope {
             .recursive(true)
             .mode(mode)
             .create(folder)?;
-        missing.iter().try_for_each(|created| {
-            std::fs::set_permissions(created, PermissionsExt::from_mode(mode))
-        })
+        for created in missing {
+            std::fs::set_permissions(created, PermissionsExt::from_mode(mode))?;
+        }
+        Ok(())
     }
 }

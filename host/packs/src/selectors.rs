@@ -3,20 +3,15 @@
 //! A pack's selectors are kept as a table that is read in place. Each line is a rule: its id,
 //! `unattended` or nothing, the setting that it needs or nothing, its programs and its effects.
 
-use anyhow::ensure;
-use guard_base::model::{Class, Command, Effect, Mark};
-use guard_base::system::text::printable;
+use guard_base::catalogue::{self, agents};
+use guard_base::model::{Command, Effect, Fact, Mark};
 use rules_sdk::wildcard_matches;
 
-use super::manifest::{Manifest, Rule};
+use super::manifest::Manifest;
+use super::selector_syntax::{FACT_PREFIX, SEPARATOR, head_and_rest};
 use super::{Options, Subject, settings};
 
-const COLUMNS: char = '\t';
-const ITEMS: char = '|';
-const MAX_SELECTORS: usize = 256;
-const MAX_SELECTOR_BYTES: usize = 128;
-/// What a selector can match of an effect, as in `target=/etc/*`. None needs a look at the disk.
-const MATCHED_PARTS: [&str; 3] = ["target", "method", "body"];
+const COLUMN_SEPARATOR: char = '\t';
 
 /// One rule to run on the command at one position of the analysis.
 #[derive(Clone, Copy, Debug)]
@@ -33,60 +28,40 @@ struct Row<'a> {
     effects: &'a str,
 }
 
-pub fn table(manifest: &Manifest) -> String {
-    let separator = ITEMS.to_string();
-    let row = |rule: &Rule| {
-        let mode = if rule.only_unattended {
-            "unattended"
-        } else {
-            ""
-        };
-        let setting = rule.only_if_set.as_deref().unwrap_or_default();
-        let (id, programs, effects) = (
-            &rule.id,
-            rule.programs.join(&separator),
-            rule.effects.join(&separator),
-        );
-        format!("{id}{COLUMNS}{mode}{COLUMNS}{setting}{COLUMNS}{programs}{COLUMNS}{effects}\n")
-    };
-    manifest.rules.iter().map(row).collect()
+impl Row<'_> {
+    fn applies(&self, pack: &str, subject: &Subject, options: &Options) -> bool {
+        if self.only_unattended && !subject.invocation.unattended {
+            return false;
+        }
+        if !self.only_if_set.is_empty()
+            && !settings::is_on(options.settings.get(pack), self.only_if_set)
+        {
+            return false;
+        }
+        let is_this_rule = |id: &String| id.split_once('/') == Some((pack, self.rule));
+        !options.switched_off.iter().any(is_this_rule)
+    }
 }
 
-/// Refuses what the table cannot hold, and what could never match.
-pub(super) fn validate(rule: &Rule) -> anyhow::Result<()> {
-    let count = rule.programs.len() + rule.effects.len();
-    ensure!(
-        (1..=MAX_SELECTORS).contains(&count),
-        "it needs from 1 to {MAX_SELECTORS} programs and effects"
-    );
-    for text in rule
-        .programs
-        .iter()
-        .chain(&rule.effects)
-        .chain(&rule.only_if_set)
-    {
-        let is_word =
-            |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
-        ensure!(
-            text.len() <= MAX_SELECTOR_BYTES
-                && !text.contains(ITEMS)
-                && text.split(' ').all(is_word),
-            "the selector \"{}\" must be ASCII words with single spaces and no {ITEMS}, up to {MAX_SELECTOR_BYTES} bytes",
-            printable(text, MAX_SELECTOR_BYTES)
-        );
+pub fn table(manifest: &Manifest) -> String {
+    let separator = SEPARATOR.to_string();
+    let mut table = String::new();
+    for rule in &manifest.rules {
+        let columns = [
+            rule.id.as_str(),
+            if rule.only_unattended {
+                "unattended"
+            } else {
+                ""
+            },
+            rule.only_if_set.as_deref().unwrap_or_default(),
+            &rule.programs.join(&separator),
+            &rule.effects.join(&separator),
+        ];
+        table.push_str(&columns.join(&COLUMN_SEPARATOR.to_string()));
+        table.push('\n');
     }
-    for selector in &rule.effects {
-        let (class, mut conditions) = head_and_rest(selector);
-        let is_known = |condition: &str| match condition.split_once('=') {
-            Some((part, _)) => MATCHED_PARTS.contains(&part),
-            None => Mark::from_name(condition).is_some(),
-        };
-        ensure!(
-            (class == "*" || Class::from_name(class).is_some()) && conditions.all(is_known),
-            "the selector \"{selector}\" names a class or mark that this guard does not know; mend it or upgrade guard"
-        );
-    }
-    Ok(())
+    table
 }
 
 /// Every check that the call asks of one pack, rule by rule.
@@ -96,37 +71,21 @@ pub fn pick<'a>(
     subject: &Subject,
     options: &Options,
 ) -> Vec<Check<'a>> {
-    let applies = |row: &Row| {
-        (subject.invocation.unattended || !row.only_unattended)
-            && (row.only_if_set.is_empty()
-                || settings::is_on(options.settings.get(pack), row.only_if_set))
-            && !options
-                .switched_off
-                .iter()
-                .any(|id| id.split_once('/') == Some((pack, row.rule)))
-    };
     let mut checks = Vec::new();
-    for row in rows(table).filter(applies) {
-        let [programs, effects] =
-            [row.programs, row.effects].map(|column| items(column).collect::<Vec<_>>());
-        let picked = subject
-            .analysis
-            .commands
-            .iter()
-            .enumerate()
-            .filter(|(_, command)| {
-                programs
-                    .iter()
-                    .any(|selector| picks_program(selector, command))
-                    || (!command.effects.is_empty()
-                        && effects
-                            .iter()
-                            .any(|selector| picks_effect(selector, command)))
-            });
-        checks.extend(picked.map(|(command, _)| Check {
-            rule: row.rule,
-            command,
-        }));
+    for row in rows(table) {
+        if !row.applies(pack, subject, options) {
+            continue;
+        }
+        let programs: Vec<_> = items(row.programs).collect();
+        let effects: Vec<_> = items(row.effects).collect();
+        for (position, command) in subject.analysis.commands.iter().enumerate() {
+            if picks_by_program(&programs, command) || picks_by_effect(&effects, command) {
+                checks.push(Check {
+                    rule: row.rule,
+                    command: position,
+                });
+            }
+        }
     }
     checks
 }
@@ -135,16 +94,35 @@ pub fn rule_ids(table: &str) -> impl Iterator<Item = &str> {
     rows(table).map(|row| row.rule)
 }
 
-/// The program that each selector names, wildcards included.
+/// The names of the programs that the selectors pick, with their aliases. Names may have wildcards.
 pub fn programs(table: &str) -> impl Iterator<Item = &str> {
-    rows(table)
-        .flat_map(|row| items(row.programs))
-        .map(|selector| head_and_rest(selector).0)
+    let mut names = Vec::new();
+    for selector in rows(table).flat_map(|row| items(row.programs)) {
+        let (name, _) = head_and_rest(selector);
+        match name.strip_prefix(FACT_PREFIX) {
+            Some(fact) if fact == Fact::Agent.name() => {
+                for (name, agent) in agents::all() {
+                    names.push(name);
+                    names.extend(agent.aliases.iter().map(String::as_str));
+                }
+            }
+            Some(_) => {}
+            None => {
+                names.push(name);
+                if let Some((main_name, program)) = catalogue::program(name)
+                    && main_name == name
+                {
+                    names.extend(program.aliases.iter().map(String::as_str));
+                }
+            }
+        }
+    }
+    names.into_iter()
 }
 
 fn rows(table: &str) -> impl Iterator<Item = Row<'_>> {
     table.lines().map(|line| {
-        let mut columns = line.split(COLUMNS);
+        let mut columns = line.split(COLUMN_SEPARATOR);
         let [rule, mode, only_if_set, programs, effects] =
             std::array::from_fn(|_| columns.next().unwrap_or_default());
         Row {
@@ -157,14 +135,35 @@ fn rows(table: &str) -> impl Iterator<Item = Row<'_>> {
     })
 }
 
-fn picks_program(selector: &str, command: &Command) -> bool {
+/// A program is picked by the name that was typed, and by the catalogue's main name for it.
+fn picks_by_program(selectors: &[&str], command: &Command) -> bool {
+    let picks = |name: &str| {
+        selectors
+            .iter()
+            .any(|selector| picks_program(selector, name, command))
+    };
+    let main_name = command.main_name();
+    picks(&command.program) || (main_name != command.program && picks(main_name))
+}
+
+fn picks_by_effect(selectors: &[&str], command: &Command) -> bool {
+    !command.effects.is_empty()
+        && selectors
+            .iter()
+            .any(|selector| picks_effect(selector, command))
+}
+
+fn picks_program(selector: &str, name: &str, command: &Command) -> bool {
+    if let Some(fact) = selector.strip_prefix(FACT_PREFIX) {
+        return command.noted(fact, "").next().is_some();
+    }
     // Every call meets hundreds of selectors, and the first letter settles most of them.
-    if !selector.starts_with('*') && selector.bytes().next() != command.program.bytes().next() {
+    if !selector.starts_with('*') && selector.bytes().next() != name.bytes().next() {
         return false;
     }
     let (program, mut words) = head_and_rest(selector);
     // An argument that cannot be known may be any word.
-    wildcard_matches(program, &command.program)
+    wildcard_matches(program, name)
         && words.all(|word| {
             command
                 .args
@@ -204,14 +203,9 @@ fn picks_target(pattern: &str, effect: &Effect) -> bool {
     }
     let pattern = pattern.to_ascii_lowercase();
     let matches = |path: &str| wildcard_matches(&pattern, &path.to_ascii_lowercase());
-    matches(&target) || effect.noted("named-as").is_some_and(matches)
+    matches(&target) || effect.noted(Fact::NamedAs).is_some_and(matches)
 }
 
 fn items(column: &str) -> impl Iterator<Item = &str> {
-    column.split_terminator(ITEMS)
-}
-
-fn head_and_rest(selector: &str) -> (&str, impl Iterator<Item = &str> + Clone) {
-    let mut words = selector.split(' ');
-    (words.next().unwrap_or_default(), words)
+    column.split_terminator(SEPARATOR)
 }

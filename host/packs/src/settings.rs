@@ -4,10 +4,9 @@ use toml::{Table, Value};
 
 /// Nothing if the dotted key is unset, one text for a scalar, and one for each item of an array.
 pub fn values(table: Option<&Table>, key: &str) -> Vec<String> {
-    let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
+    let text = |value: &Value| match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
     };
     match find(table, key) {
         None | Some(Value::Table(_)) => Vec::new(),
@@ -29,6 +28,9 @@ pub fn is_on(table: Option<&Table>, key: &str) -> bool {
 
 fn find<'a>(table: Option<&'a Table>, key: &str) -> Option<&'a Value> {
     let mut parts = key.split('.');
-    let first = table?.get(parts.next()?)?;
-    parts.try_fold(first, |value, part| value.get(part))
+    let mut value = table?.get(parts.next()?)?;
+    for part in parts {
+        value = value.get(part)?;
+    }
+    Some(value)
 }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::Context;
+use guard_base::catalogue::Additions;
 use guard_base::system::store;
 
-use super::Manifest;
+use super::manifest::{Contents, Manifest};
 use super::signature::{self, Rejection};
 use super::trust::{self, Signer};
 
@@ -26,6 +27,8 @@ pub struct Verified {
     pub signer: Signer,
     pub sha256: String,
     pub manifest: Manifest,
+    /// What it adds to the catalogue.
+    pub additions: Additions,
 }
 
 impl Signed {
@@ -46,10 +49,15 @@ impl Signed {
     /// The manifest is read only once the signature holds.
     pub fn verify(self, signers: &[Signer]) -> anyhow::Result<Verified> {
         let signer = trust::vouch(signers, &self.wasm, &self.signature)?;
+        let Contents {
+            manifest,
+            additions,
+        } = Contents::of(&self.wasm)?;
         Ok(Verified {
             signer,
             sha256: signature::sha256(&self.wasm),
-            manifest: Manifest::of(&self.wasm)?,
+            manifest,
+            additions,
             files: self,
         })
     }

@@ -32,17 +32,18 @@ impl Signer {
         let mut words = line.split_whitespace();
         let [publisher, option, algorithm, key] =
             std::array::from_fn(|_| words.next().unwrap_or_default());
-        let namespaces = option
-            .split_once('=')
-            .filter(|(name, _)| name.eq_ignore_ascii_case("namespaces"))?
-            .1;
-        (is_publisher(publisher)
+        let (option_name, namespaces) = option.split_once('=')?;
+        let is_sound = is_publisher(publisher)
+            && option_name.eq_ignore_ascii_case("namespaces")
             && namespaces.trim_matches('"') == NAMESPACE
             && algorithm == "ssh-ed25519"
-            && !key.is_empty())
-        .then(|| Self {
+            && !key.is_empty();
+        if !is_sound {
+            return None;
+        }
+        Some(Self {
             publisher: publisher.to_owned(),
-            key: [algorithm, key].join(" "),
+            key: format!("{algorithm} {key}"),
         })
     }
 }
@@ -50,41 +51,39 @@ impl Signer {
 /// The keys in one scope's own store.
 pub fn list(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Signer>> {
     let path = scope.trust_store(machine);
-    let text = read(&path)?;
-    let lines = text
-        .lines()
-        .map(str::trim)
-        .zip(1..)
-        .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    let signer = |(line, number): (&str, usize)| {
-        Signer::from_line(line).with_context(|| {
-            format!(
+    let mut signers = Vec::new();
+    for (line, number) in read(&path)?.lines().map(str::trim).zip(1_usize..) {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        let Some(signer) = Signer::from_line(line) else {
+            bail!(
                 "line {number} of {} must read NAME namespaces=\"{NAMESPACE}\" ssh-ed25519 KEY",
                 path.display()
-            )
-        })
-    };
-    lines.map(signer).collect()
+            );
+        };
+        signers.push(signer);
+    }
+    Ok(signers)
 }
 
 /// The keys that can vouch for a pack of this scope.
 pub fn signers(machine: &Machine, scope: Scope) -> anyhow::Result<Vec<Signer>> {
-    Ok(scope
-        .trusts()
-        .iter()
-        .map(|&scope| list(machine, scope))
-        .collect::<anyhow::Result<Vec<_>>>()?
-        .concat())
+    let mut signers = Vec::new();
+    for trusted in scope.trusts() {
+        signers.extend(list(machine, *trusted)?);
+    }
+    Ok(signers)
 }
 
 /// Which of the signers signed this pack.
 pub fn vouch(signers: &[Signer], wasm: &[u8], signature: &[u8]) -> anyhow::Result<Signer> {
     let key = signature::signer(wasm, signature)?;
     let text = signature::key_text(&key)?;
-    let signer = signers.iter().find(|signer| signer.key == text);
-    Ok(signer
-        .cloned()
-        .ok_or_else(|| Rejection::UnknownKey(signature::fingerprint(&key)))?)
+    match signers.iter().find(|signer| signer.key == text) {
+        Some(signer) => Ok(signer.clone()),
+        None => Err(Rejection::UnknownKey(signature::fingerprint(&key)).into()),
+    }
 }
 
 /// Trusts a key. A publisher may have several, but a key has one publisher.
@@ -151,10 +150,9 @@ fn edit<T>(
 ) -> anyhow::Result<T> {
     let path = scope.trust_store(machine);
     let cannot_write = || scope.cannot_write(&path);
-    path.parent()
-        .map(|folder| scope.create_folder(folder))
-        .transpose()
-        .with_context(cannot_write)?;
+    if let Some(folder) = path.parent() {
+        scope.create_folder(folder).with_context(cannot_write)?;
+    }
     let _lock = store::lock(&path.with_extension("lock")).with_context(cannot_write)?;
     let mut lines: Vec<_> = read(&path)?.lines().map(str::to_owned).collect();
     let outcome = change(&mut lines)?;

@@ -15,7 +15,7 @@ use super::{Subject, input_and_facts};
 
 /// Past so many findings of one rule and level, one more finding counts the rest.
 const MAX_ALIKE: usize = 8;
-const MAX_FILLING: usize = 200;
+const MAX_PLACEHOLDER_VALUE: usize = 200;
 const MAX_SENTENCE: usize = 1200;
 const MAX_TARGET: usize = 4096;
 
@@ -27,7 +27,8 @@ pub fn findings(
 ) -> anyhow::Result<Vec<Finding>> {
     let mut groups: BTreeMap<(usize, Verdict), Vec<Objection>> = BTreeMap::new();
     for report in reports {
-        let (check, commands) = (checks[report.check], &subject.analysis.commands);
+        let check = checks[report.check];
+        let commands = &subject.analysis.commands;
         let rule = manifest
             .rules
             .iter()
@@ -107,20 +108,20 @@ impl Objection<'_> {
         let mut pieces = template.split('{');
         let mut sentence = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece
-                .split_once('}')
-                .and_then(|(name, rest)| Some((self.filling(name)?, rest)))
+            if let Some((name, rest)) = piece.split_once('}')
+                && let Some(value) = self.placeholder_value(name)
             {
-                Some((filling, rest)) => {
-                    sentence.extend([&printable(&redact(&filling), MAX_FILLING), rest])
-                }
-                None => sentence.extend(["{", piece]),
+                sentence.push_str(&printable(&redact(&value), MAX_PLACEHOLDER_VALUE));
+                sentence.push_str(rest);
+            } else {
+                sentence.push('{');
+                sentence.push_str(piece);
             }
         }
         printable(&sentence, MAX_SENTENCE)
     }
 
-    fn filling(&self, placeholder: &str) -> Option<String> {
+    fn placeholder_value(&self, placeholder: &str) -> Option<String> {
         let Subject {
             analysis, facts, ..
         } = self.subject;
@@ -145,23 +146,24 @@ impl Objection<'_> {
         let Target::File(FileTarget { path, extent }) = target else {
             return located(target);
         };
-        let (project, home) = (
-            &self.subject.facts.project,
-            &self.subject.facts.machine.home,
-        );
+        let project = &self.subject.facts.project;
+        let home = &self.subject.facts.machine.home;
         let below = |folder: &Path| {
             path.strip_prefix(folder)
                 .ok()
                 .filter(|rest| !rest.as_os_str().is_empty())
         };
-        match (
-            extent,
-            below(project).filter(|_| !home.starts_with(project)),
-            below(home),
-        ) {
-            (Extent::Unknown(_), ..) | (_, None, None) => target.to_string(),
-            (_, Some(rest), _) => rest.display().to_string(),
-            (_, None, Some(rest)) => format!("~/{}", rest.display()),
+        if matches!(extent, Extent::Unknown(_)) {
+            return target.to_string();
+        }
+        if !home.starts_with(project)
+            && let Some(rest) = below(project)
+        {
+            return rest.display().to_string();
+        }
+        match below(home) {
+            Some(rest) => format!("~/{}", rest.display()),
+            None => target.to_string(),
         }
     }
 }

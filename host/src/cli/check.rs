@@ -1,5 +1,6 @@
 //! `guard check`
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,10 +10,10 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use crate::cli::json::write_json;
-use crate::engine::{self, Judgement};
-use crate::facts::secrets::redact;
+use crate::engine::{self, Pass};
+use crate::facts::secrets::{is_added_secret, redact};
 use crate::failsafe;
-use crate::model::{Call, Command, Invocation, Mark, Verdict};
+use crate::model::{Call, Command, Decision, Effect, Fact, Invocation, Mark, Verdict};
 use crate::packs::Subject;
 use crate::system::Machine;
 use crate::system::text::printable;
@@ -43,12 +44,11 @@ pub struct Check {
 impl Check {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         let failsafe = failsafe::arm(super::ERROR);
-        let text = match self.command.as_str() {
-            "-" => {
-                String::from_utf8(failsafe::read_input(MAX_INPUT_BYTES).context("standard input")?)
-                    .context("standard input is not UTF-8")?
-            }
-            _ => self.command,
+        let text = if self.command == "-" {
+            let bytes = failsafe::read_input(MAX_INPUT_BYTES).context("standard input")?;
+            String::from_utf8(bytes).context("standard input is not UTF-8")?
+        } else {
+            self.command
         };
         let cwd = self
             .cwd
@@ -58,13 +58,24 @@ impl Check {
             unattended: self.unattended,
             ..Invocation::new("check", "Bash", Call::Shell(text), cwd)
         };
-        let judgement = engine::judge(invocation, machine);
+        let (judgement, passes) = engine::judge_with_passes(invocation, machine);
         failsafe.stop_clock();
 
         let mut out = anstream::stdout().lock();
-        match self.json {
-            true => write_json(&mut out, &as_json(&judgement, self.explain))?,
-            false => show(&mut out, &judgement, self.explain)?,
+        if self.json {
+            let mut report = decision_as_json(&judgement.decision);
+            if self.explain {
+                add_explanation(&mut report, &passes);
+            }
+            write_json(&mut out, &report)?;
+        } else {
+            show_decision(&mut out, &judgement.decision)?;
+            if self.explain {
+                writeln!(out, "\nclass: {}", judgement.decision.class.name())?;
+                for pass in &passes {
+                    show_pass(&mut out, pass)?;
+                }
+            }
         }
         Ok(ExitCode::from(match judgement.decision.verdict() {
             Verdict::Allow | Verdict::Warn => 0,
@@ -74,22 +85,62 @@ impl Check {
     }
 }
 
-fn as_json(
-    Judgement {
-        decision, subject, ..
-    }: &Judgement,
-    explain: bool,
-) -> Value {
-    let mut report = json!({"verdict": decision.verdict(), "class": decision.class.name(), "findings": decision.findings});
-    if explain {
-        report["commands"] = subject
+fn decision_as_json(decision: &Decision) -> Value {
+    json!({"verdict": decision.verdict(), "class": decision.class.name(), "findings": decision.findings})
+}
+
+fn add_explanation(report: &mut Value, passes: &[Pass]) {
+    let mut added = Vec::new();
+    for pass in passes {
+        let subject = &pass.subject;
+        let commands: Value = subject
             .analysis
             .commands
             .iter()
             .map(|command| explained(subject, command))
             .collect();
+        match &pass.additions {
+            None => report["commands"] = commands,
+            Some(additions) => added.push(json!({
+                "source": additions.source,
+                "entries": entries_used(pass),
+                "commands": commands,
+            })),
+        }
     }
-    report
+    if !added.is_empty() {
+        report["added"] = added.into();
+    }
+}
+
+/// The added programs that the call runs, and the added secret names of the files that it touches.
+fn entries_used(pass: &Pass) -> BTreeSet<&str> {
+    let mut names = BTreeSet::new();
+    let Some(additions) = &pass.additions else {
+        return names;
+    };
+    for command in &pass.subject.analysis.commands {
+        if let Some((name, _)) = additions.program(&command.program) {
+            names.insert(name);
+        }
+        for file in command.effects.iter().filter_map(Effect::file) {
+            for name in &additions.secret_names {
+                if is_added_secret(std::slice::from_ref(name), &file.path) {
+                    names.insert(name.as_str());
+                }
+            }
+        }
+    }
+    names
+}
+
+fn state(subject: &Subject, command: &Command, effect: &Effect) -> Option<String> {
+    let Subject {
+        facts, analysis, ..
+    } = subject;
+    facts
+        .about_effect(analysis, command, effect, Fact::State.name(), "")
+        .pop()
 }
 
 fn explained(subject: &Subject, command: &Command) -> Value {
@@ -98,7 +149,7 @@ fn explained(subject: &Subject, command: &Command) -> Value {
             "class": effect.class.name(),
             "kind": effect.target.kind(),
             "target": redact(&effect.target.to_string()),
-            "state": subject.facts.about_effect(&subject.analysis, command, effect, "state", "").pop(),
+            "state": state(subject, command, effect),
             "marks": effect.marks.iter().map(Mark::name).collect::<Vec<_>>(),
         })
     });
@@ -111,13 +162,7 @@ fn explained(subject: &Subject, command: &Command) -> Value {
     })
 }
 
-fn show(
-    out: &mut impl Write,
-    Judgement {
-        decision, subject, ..
-    }: &Judgement,
-    explain: bool,
-) -> io::Result<()> {
+fn show_decision(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
     if decision.findings.is_empty() {
         writeln!(out, "{}", coloured(Verdict::Allow))?;
     }
@@ -137,32 +182,32 @@ fn show(
             "To stop being asked: guard allow {rule} --here --for 8h"
         )?;
     }
-    if !explain {
-        return Ok(());
-    }
+    Ok(())
+}
+
+fn show_pass(out: &mut impl Write, pass: &Pass) -> io::Result<()> {
     let line = |text: String| printable(&redact(&text), 300);
-    writeln!(out, "\nclass: {}", decision.class.name())?;
-    for command in &subject.analysis.commands {
+    if let Some(additions) = &pass.additions {
+        let mut entries = Vec::from_iter(entries_used(pass)).join(", ");
+        if entries.is_empty() {
+            entries = "the secret names".to_owned();
+        }
+        writeln!(
+            out,
+            "\n{}",
+            line(format!("with {entries} from {}:", additions.source))
+        )?;
+    }
+    for command in &pass.subject.analysis.commands {
         writeln!(out, "{}", line(format!("$ {command}")))?;
         for effect in &command.effects {
-            let state = subject
-                .facts
-                .about_effect(&subject.analysis, command, effect, "state", "");
-            let notes: Vec<_> = state
-                .iter()
-                .map(String::as_str)
-                .chain(effect.marks.iter().map(|mark| mark.name()))
-                .collect();
-            let notes = if notes.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", notes.join(", "))
-            };
-            writeln!(
-                out,
-                "    {}",
-                line(format!("{} {}{notes}", effect.class.name(), effect.target))
-            )?;
+            let mut notes = Vec::from_iter(state(&pass.subject, command, effect));
+            notes.extend(effect.marks.iter().map(|mark| mark.name().to_owned()));
+            let mut text = format!("{} {}", effect.class.name(), effect.target);
+            if !notes.is_empty() {
+                text.push_str(&format!(" ({})", notes.join(", ")));
+            }
+            writeln!(out, "    {}", line(text))?;
         }
     }
     Ok(())

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Case, stakes};
+use super::case::Case;
+use super::stakes;
 use crate::model::{Extent, Finding, Ground, Target, Verdict};
 use crate::packs::Subject;
 use crate::system::paths;
@@ -62,14 +63,18 @@ impl Objection {
                 other => PathBuf::from(digest(&other.to_string())),
             });
         }
+        let mut args = Vec::new();
+        for arg in &command.args {
+            args.push(if arg.known {
+                Some(digest(&arg.text))
+            } else {
+                None
+            });
+        }
         Self {
             rule: ground.rule.clone(),
             program: command.program.clone(),
-            args: command
-                .args
-                .iter()
-                .map(|arg| arg.known.then(|| digest(&arg.text)))
-                .collect(),
+            args,
             cwd: command
                 .cwd
                 .as_ref()
@@ -130,35 +135,19 @@ impl Case<'_> {
         if consent.is_empty() {
             return;
         }
-        let is_among = |settled: &[Objection], ground: &Ground| {
-            let seen = Objection::new(ground, &self.subject);
-            settled.iter().any(|objection| objection.covers(&seen))
-        };
-        self.limits.retain(|(meter, _)| {
-            let mut counted = self
-                .grounds
-                .iter()
-                .filter(|ground| ground.meter.as_ref() == Some(meter))
-                .peekable();
-            counted.peek().is_none() || !counted.all(|ground| is_among(&consent.charged, ground))
-        });
-        if self.subject.invocation.unattended {
+        let mut limits = std::mem::take(&mut self.limits);
+        limits.retain(|(meter, _)| !are_all_among(&self.grounds_on_meter(meter), &consent.charged));
+        self.limits = limits;
+        if self.subject().invocation.unattended {
             return;
         }
 
         let mut settled_rules = self.asking_rules();
         settled_rules.retain(|rule| {
-            let grounds = self.grounds_for_asking(rule);
-            !grounds.is_empty()
-                && grounds
-                    .iter()
-                    .all(|ground| is_among(&consent.asked, ground))
+            self.is_explained_by_grounds(rule)
+                && are_all_among(&self.grounds_for_asking(rule), &consent.asked)
         });
-        for ask in self
-            .findings
-            .iter_mut()
-            .filter(|finding| finding.verdict == Verdict::Ask)
-        {
+        for ask in self.asks_mut() {
             if settled_rules.contains(&ask.rule) || consent.asked_in_words.contains(&in_words(ask))
             {
                 ask.verdict = Verdict::Warn;
@@ -173,32 +162,36 @@ impl Case<'_> {
             return consent;
         }
         for rule in self.asking_rules() {
-            let grounds = self.grounds_for_asking(&rule);
-            if grounds.is_empty() {
-                consent.asked_in_words.extend(
-                    self.findings
-                        .iter()
-                        .filter(|ask| ask.rule == rule)
-                        .map(in_words),
-                );
+            if !self.is_explained_by_grounds(&rule) {
+                let asks = self.findings.iter().filter(|ask| ask.rule == rule);
+                consent.asked_in_words.extend(asks.map(in_words));
             }
-            consent.asked.extend(
-                grounds
-                    .iter()
-                    .map(|ground| Objection::new(ground, &self.subject)),
-            );
+            for (ground, subject) in self.grounds_for_asking(&rule) {
+                consent.asked.push(Objection::new(ground, subject));
+            }
         }
-        for ground in &self.grounds {
-            if self
-                .limits
-                .iter()
-                .any(|(meter, _)| ground.meter.as_ref() == Some(meter))
-            {
-                consent.charged.push(Objection::new(ground, &self.subject));
+        for (meter, _) in &self.limits {
+            for (ground, subject) in self.grounds_on_meter(meter) {
+                consent.charged.push(Objection::new(ground, subject));
             }
         }
         consent
     }
+
+    fn grounds_on_meter(&self, meter: &str) -> Vec<(&Ground, &Subject)> {
+        let mut grounds = self.grounds();
+        grounds.retain(|(ground, _)| ground.meter.as_deref() == Some(meter));
+        grounds
+    }
+}
+
+/// Whether there are grounds, and each of them has been settled.
+fn are_all_among(grounds: &[(&Ground, &Subject)], settled: &[Objection]) -> bool {
+    !grounds.is_empty()
+        && grounds.iter().all(|(ground, subject)| {
+            let seen = Objection::new(ground, subject);
+            settled.iter().any(|objection| objection.covers(&seen))
+        })
 }
 
 #[cfg(test)]
@@ -206,7 +199,10 @@ mod tests {
     fn could_expand_to(asked: &str, seen: &str) -> bool {
         let args = |line: &str| {
             line.split(' ')
-                .map(|word| (word != "?").then(|| word.to_owned()))
+                .map(|word| match word {
+                    "?" => None,
+                    known => Some(known.to_owned()),
+                })
                 .collect::<Vec<_>>()
         };
         super::could_expand_to(&args(asked), &args(seen))

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{Case, mending, stakes};
+use super::case::Case;
+use super::{repair_mode, stakes};
 use crate::audit::Lifted;
-use crate::model::{Finding, Verdict};
-use crate::policy::Policy;
+use crate::model::{Finding, Source, Verdict};
+use crate::packs;
 use crate::policy::allowances::{self, Reach};
+use crate::policy::{Grants, Policy};
+use crate::system::Machine;
 
 /// How long one call may spend making sure that no secret or history lies among what would be lost.
 const TIME_TO_LOOK: Duration = Duration::from_secs(1);
@@ -18,51 +21,51 @@ impl Case<'_> {
         if self.findings.is_empty() {
             return;
         }
-        if self.findings.iter().any(mending::is_breakage)
-            && mending::only_mends(&self.subject.analysis, &self.policy)
+        if self.findings.iter().any(repair_mode::is_breakage)
+            && repair_mode::only_repairs(&self.subject().analysis, &self.policy)
         {
             self.findings
-                .retain(|finding| !mending::is_breakage(finding));
+                .retain(|finding| !repair_mode::is_breakage(finding));
         }
-        // Taken first, since a call counts against its budget even if its rule is off or lifted.
+        // This comes first, since a call counts against its budget even if its rule is off or lifted.
+        self.note_limits();
+        self.apply_levels();
+        self.lift("budget", is_lifted_by_budget);
+        if let Some(job) = &self.job {
+            let grants = job.grants.clone();
+            let machine = self.machine;
+            self.lift("grant", |policy, finding| {
+                is_granted(finding, &grants, policy, machine)
+            });
+        } else {
+            self.apply_allowances();
+        }
+    }
+
+    fn note_limits(&mut self) {
         let meters: BTreeSet<_> = self
             .findings
             .iter()
             .filter_map(|finding| finding.meter.clone())
             .collect();
-        let limit = |meter| Some((self.policy.budgets.get(&meter)?.value.per_day, meter));
-        self.limits = meters
-            .into_iter()
-            .filter_map(limit)
-            .map(|(per_day, meter)| (meter, per_day))
-            .collect();
+        for meter in meters {
+            if let Some(budget) = self.policy.budgets.get(&meter) {
+                self.limits.push((meter, budget.value.per_day));
+            }
+        }
+    }
 
+    fn apply_levels(&mut self) {
         for finding in &mut self.findings {
             finding.verdict = self.policy.level_of(finding);
         }
-        for ground in &mut self.grounds {
-            ground.verdict =
-                self.policy
-                    .level_of(&Finding::new(&ground.rule, ground.verdict, "", ""));
-        }
         self.findings
             .retain(|finding| finding.verdict > Verdict::Allow);
-        self.lift("budget", |policy, finding| {
-            let budget = finding
-                .meter
-                .as_ref()
-                .and_then(|meter| policy.budgets.get(meter));
-            let stops_asking = budget.is_some_and(|budget| budget.value.stops_asking);
-            finding.verdict == Verdict::Ask
-                && stops_asking
-                && !policy.insists_on_asking(&finding.rule)
-        });
-        match self.job.as_ref().map(|job| job.grants.clone()) {
-            Some(grants) => self.lift("grant", |policy, finding| {
-                let is_liftable = policy.why_not_allowable(&finding.rule, false).is_none();
-                is_liftable && !finding.rule.starts_with("config/") && grants.cover_finding(finding)
-            }),
-            None => self.apply_allowances(),
+        for pass in &mut self.passes {
+            for ground in &mut pass.grounds {
+                let as_finding = Finding::new(&ground.rule, ground.verdict, "", "");
+                ground.verdict = self.policy.level_of(&as_finding);
+            }
         }
     }
 
@@ -71,7 +74,7 @@ impl Case<'_> {
         let mut rules = self.asking_rules();
         rules.retain(|rule| {
             self.policy
-                .why_not_allowable(rule, self.subject.invocation.unattended)
+                .why_not_allowable(rule, self.subject().invocation.unattended)
                 .is_none()
         });
         if rules.is_empty() {
@@ -119,23 +122,41 @@ impl Case<'_> {
     }
 
     fn loses_only_what_is_allowable(&self, rule: &str, deadline: Instant) -> bool {
-        self.grounds_for_asking(rule).into_iter().all(|ground| {
-            match stakes::losses(ground, &self.subject, deadline) {
-                Some(losses) => losses
-                    .into_iter()
-                    .all(|loss| allowances::may_lose(rule, loss)),
-                None => false,
+        for (ground, subject) in self.grounds_for_asking(rule) {
+            let Some(losses) = stakes::losses(ground, subject, deadline) else {
+                return false;
+            };
+            if !losses
+                .into_iter()
+                .all(|loss| allowances::may_lose(rule, loss))
+            {
+                return false;
             }
-        })
+        }
+        true
     }
 
     /// All that a rule asks about. Nothing, if guard cannot tell where some of it lies.
     fn paths_at_stake(&self, rule: &str) -> Option<Vec<PathBuf>> {
-        let mut paths = Vec::new();
-        for ground in self.grounds_for_asking(rule) {
-            paths.extend(stakes::paths(ground, &self.subject)?);
+        if !self.is_explained_by_grounds(rule) {
+            return None;
         }
-        if paths.is_empty() { None } else { Some(paths) }
+        let mut paths = Vec::new();
+        for pass in &self.passes {
+            let paths_before = paths.len();
+            let mut asks = false;
+            for ground in &pass.grounds {
+                if ground.rule == rule && ground.verdict == Verdict::Ask {
+                    asks = true;
+                    paths.extend(stakes::paths(ground, &pass.subject)?);
+                }
+            }
+            // Another pass's paths must not stand in for those that this one could not name.
+            if asks && paths.len() == paths_before {
+                return None;
+            }
+        }
+        Some(paths)
     }
 
     /// Drops findings, and notes for the log what lifted them.
@@ -149,4 +170,36 @@ impl Case<'_> {
         }));
         self.lifted.dedup();
     }
+}
+
+fn is_lifted_by_budget(policy: &Policy, finding: &Finding) -> bool {
+    let Some(budget) = finding
+        .meter
+        .as_ref()
+        .and_then(|meter| policy.budgets.get(meter))
+    else {
+        return false;
+    };
+    finding.verdict == Verdict::Ask
+        && budget.value.stops_asking
+        && !policy.insists_on_asking(&finding.rule)
+}
+
+fn is_granted(finding: &Finding, grants: &Grants, policy: &Policy, machine: &Machine) -> bool {
+    if grants.rules.is_empty()
+        || finding.source() == Source::Config
+        || policy.why_not_allowable(&finding.rule, false).is_some()
+    {
+        return false;
+    }
+    if grants.cover_finding(finding) {
+        return true;
+    }
+    let narrower_rules = packs::rules_whose_grant_lifts(finding, machine);
+    narrower_rules.into_iter().any(|rule| {
+        grants.cover_finding(&Finding {
+            rule,
+            ..finding.clone()
+        })
+    })
 }

@@ -2,28 +2,27 @@
 //!
 //! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, budgets and the log.
 
+mod case;
 pub(crate) mod consent;
 mod findings;
 mod lifting;
-mod mending;
+mod pass;
+mod repair_mode;
 mod stakes;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Instant;
 
-use jiff::Timestamp;
-
+use self::case::Case;
 use self::consent::Consent;
-use crate::audit::{Lifted, Log, Record, call_text};
+pub use self::pass::Pass;
+use crate::audit::{Log, Record};
 use crate::facts;
-use crate::model::{Call, Decision, Finding, Ground, Invocation, Verdict};
+use crate::model::{Call, Decision, Invocation, Verdict};
 use crate::packs::Subject;
-use crate::policy::approvals::Request;
+use crate::policy::Job;
 use crate::policy::budgets::{self, Limit};
-use crate::policy::{Job, Policy};
 use crate::system::Machine;
-use crate::system::text::printable;
 
 /// The warning that stands in for the asks of a call that a person has approved.
 pub const APPROVED: &str = "guard/approved";
@@ -31,6 +30,7 @@ pub const APPROVED: &str = "guard/approved";
 /// A decision, with the analysis behind it.
 pub struct Judgement {
     pub decision: Decision,
+    /// The call as the built-in catalogue describes it.
     pub subject: Rc<Subject>,
     /// The budgets that the call would count against.
     pub limits: Vec<Limit>,
@@ -49,19 +49,33 @@ pub enum Asking {
 
 /// Judges a call and leaves no trace: nothing is logged, spent or used up.
 pub fn judge(invocation: Invocation, machine: &Machine) -> Judgement {
-    let mut case = Case::open(invocation, machine);
+    let (judgement, _) = judge_with_passes(invocation, machine);
+    judgement
+}
+
+/// The same, with every pass over the call: first the built-in catalogue's, then one for each pack or
+/// config file that has an entry for it.
+pub fn judge_with_passes(invocation: Invocation, machine: &Machine) -> (Judgement, Vec<Pass>) {
+    let mut case = open_case(invocation, machine);
     case.consult_budgets(budgets::check);
     case.settle_asks(Asking::Possible);
-    Judgement {
+    let judgement = Judgement {
         decision: case.decision(),
-        subject: case.subject,
+        subject: Rc::clone(&case.passes[0].subject),
         limits: case.limits,
-    }
+    };
+    (judgement, case.passes)
+}
+
+fn open_case(mut invocation: Invocation, machine: &Machine) -> Case<'_> {
+    invocation.unattended |= is_unattended(machine);
+    Case::open(invocation, machine)
 }
 
 /// Judges a call that is about to run: uses up approvals, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
-    decide_with_consent(invocation, machine, asking, Consent::default).0
+    let (decision, _) = decide_with_consent(invocation, machine, asking, Consent::default);
+    decision
 }
 
 /// The same for a call that may be part of a larger one, for which `settled` gives what is already settled.
@@ -73,7 +87,7 @@ pub(crate) fn decide_with_consent(
     settled: impl FnOnce() -> Consent,
 ) -> (Decision, Consent) {
     let started = Instant::now();
-    let mut case = Case::open(invocation, machine);
+    let mut case = open_case(invocation, machine);
     if asking == Asking::AlreadyDone {
         case.limits.clear();
     }
@@ -91,17 +105,15 @@ pub(crate) fn decide_with_consent(
         approval_code,
         ..case.decision()
     };
-    let record = Record {
-        lifted: case.lifted,
-        job: case.job.map(|job| job.name),
-        duration_us: started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
-        ..Record::new(
-            &case.subject.invocation,
-            &case.policy.project,
-            &decision,
-            machine,
-        )
-    };
+    let mut record = Record::new(
+        &case.subject().invocation,
+        &case.policy.project,
+        &decision,
+        machine,
+    );
+    record.lifted = case.lifted;
+    record.job = case.job.map(|job| job.name);
+    record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
     log(&record, machine);
     let consent = if decision.verdict() == Verdict::Deny {
         Consent::default()
@@ -116,13 +128,9 @@ pub fn record_failure(agent: &str, decision: &Decision, machine: &Machine) {
     let cwd = std::env::current_dir().unwrap_or_default();
     let mut invocation = Invocation::new(agent, "", Call::Shell(String::new()), cwd);
     invocation.unattended = is_unattended(machine);
+    let project = facts::project_root(&invocation, machine);
     log(
-        &Record::new(
-            &invocation,
-            &facts::project_root(&invocation, machine),
-            decision,
-            machine,
-        ),
+        &Record::new(&invocation, &project, decision, machine),
         machine,
     );
 }
@@ -142,177 +150,4 @@ pub fn is_unattended(machine: &Machine) -> bool {
         || machine
             .var("GUARD_UNATTENDED")
             .is_some_and(|value| !is_no(value))
-}
-
-/// One call on its way to a decision.
-struct Case<'a> {
-    machine: &'a Machine,
-    policy: Policy,
-    job: Option<Job>,
-    subject: Rc<Subject>,
-    findings: Vec<Finding>,
-    /// What the findings of the packs and of the config's rules are about. guard's own failures have none.
-    grounds: Vec<Ground>,
-    lifted: Vec<Lifted>,
-    /// The budgets that the call counts against.
-    limits: Vec<Limit>,
-    allowable_rules: Vec<String>,
-    now: Timestamp,
-}
-
-impl<'a> Case<'a> {
-    fn open(mut invocation: Invocation, machine: &'a Machine) -> Self {
-        invocation.unattended |= is_unattended(machine);
-        let policy = Policy::load(
-            machine,
-            &facts::project_root(&invocation, machine),
-            invocation.unattended,
-        );
-        let (job, job_fault) =
-            Job::current(machine).map_or_else(|error| (None, Some(error)), |job| (job, None));
-        let grants = job
-            .as_ref()
-            .map(|job| job.grants.clone())
-            .unwrap_or_default();
-        let (subject, mut findings, grounds) =
-            findings::gather(invocation, &policy, &grants, machine);
-        findings.extend(job_fault.map(|error| {
-            let reason = format!("belongs to a job that guard does not know: {error:#}");
-            Finding::new(
-                "guard/broken-job",
-                Verdict::Deny,
-                reason,
-                "Start the job with `guard run`.",
-            )
-        }));
-        let (lifted, limits, allowable_rules, now) =
-            (Vec::new(), Vec::new(), Vec::new(), Timestamp::now());
-        let mut case = Self {
-            machine,
-            policy,
-            job,
-            subject,
-            findings,
-            grounds,
-            lifted,
-            limits,
-            allowable_rules,
-            now,
-        };
-        case.apply_policy();
-        case
-    }
-
-    fn verdict(&self) -> Verdict {
-        self.findings
-            .iter()
-            .map(|finding| finding.verdict)
-            .max()
-            .unwrap_or(Verdict::Allow)
-    }
-
-    fn asking_rules(&self) -> BTreeSet<String> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.verdict == Verdict::Ask)
-            .map(|ask| ask.rule.clone())
-            .collect()
-    }
-
-    /// Each command that the rule asks about, however its findings were folded. See [`stakes`] for the effects.
-    fn grounds_for_asking(&self, rule: &str) -> Vec<&Ground> {
-        self.grounds
-            .iter()
-            .filter(|ground| ground.rule == rule && ground.verdict == Verdict::Ask)
-            .collect()
-    }
-
-    /// A denied call costs nothing.
-    fn consult_budgets(&mut self, consult: fn(&Machine, &[Limit], Timestamp) -> Option<Finding>) {
-        if !self.limits.is_empty() && self.verdict() < Verdict::Deny {
-            self.findings
-                .extend(consult(self.machine, &self.limits, self.now));
-        }
-    }
-
-    /// Uses up the call's approval if it has one. Otherwise gives a code, where nobody can be asked.
-    fn seek_approval(&mut self, asking: Asking) -> Option<String> {
-        let asks: Vec<_> = self
-            .findings
-            .iter()
-            .filter(|finding| finding.verdict == Verdict::Ask)
-            .collect();
-        let is_fixed = asks
-            .iter()
-            .any(|ask| self.policy.why_fixed(&ask.rule).is_some());
-        if self.verdict() != Verdict::Ask || is_fixed || self.job.is_some() {
-            return None;
-        }
-        let invocation = &self.subject.invocation;
-        let request = Request::new(
-            invocation,
-            &call_text::for_approval(&invocation.call),
-            &asks,
-            self.now,
-        );
-        if request.redeem(self.machine, self.now) {
-            self.lift("approval", |_, finding| finding.verdict == Verdict::Ask);
-            self.findings.push(Finding::new(
-                APPROVED,
-                Verdict::Warn,
-                "was approved, this once",
-                "Go ahead.",
-            ));
-            return None;
-        }
-        let needs_code = asking == Asking::Impossible || invocation.unattended;
-        let code = needs_code.then(|| request.submit(self.machine, self.now))?;
-        if let (Err(cause), Some(ask)) = (
-            &code,
-            self.findings
-                .iter_mut()
-                .find(|it| it.verdict == Verdict::Ask),
-        ) {
-            ask.reason.push_str(&format!(
-                " (there is no approval code: {})",
-                printable(&format!("{cause:#}"), 300)
-            ));
-        }
-        code.ok()
-    }
-
-    /// Turns each ask into what this front end can do with it.
-    fn settle_asks(&mut self, asking: Asking) {
-        let unattended = self.subject.invocation.unattended;
-        if self.verdict() != Verdict::Ask {
-            self.allowable_rules.clear();
-        }
-        self.findings
-            .sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
-        for ask in self
-            .findings
-            .iter_mut()
-            .filter(|finding| finding.verdict == Verdict::Ask)
-        {
-            ask.verdict = match asking {
-                _ if unattended => {
-                    ask.reason
-                        .push_str(" (denied, since nobody is there to ask)");
-                    Verdict::Deny
-                }
-                Asking::Possible => Verdict::Ask,
-                Asking::Impossible => Verdict::Deny,
-                Asking::AlreadyDone => Verdict::Warn,
-            };
-        }
-    }
-
-    fn decision(&self) -> Decision {
-        let mut findings = self.findings.clone();
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
-        Decision {
-            allowable_rules: self.allowable_rules.clone(),
-            ..Decision::new(self.subject.analysis.class(), findings)
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::model::{Class, Command, Effect, Ground, Loss, Mark, Place, Target};
+use crate::model::{Class, Command, Effect, Fact, Ground, Loss, Mark, Place, Target};
 use crate::packs::Subject;
 use crate::system::paths;
 
@@ -11,7 +11,7 @@ use crate::system::paths;
 const LEAKS: [Mark; 4] = [Mark::Shown, Mark::Saved, Mark::Uploaded, Mark::Committed];
 
 /// The facts in which the analysis notes the repository that git works on.
-const GIT_FOLDERS: [&str; 3] = ["git-folder", "git-dir", "git-work-tree"];
+const GIT_FOLDERS: [&str; 3] = [Fact::GitFolder.name(), "git-dir", "git-work-tree"];
 
 /// The effects on files that an ask concerns: the one that its rule named, and each other one
 /// of the same command that changes something of value or lets a secret out.
@@ -67,13 +67,13 @@ pub(super) fn paths(ground: &Ground, subject: &Subject) -> Option<Vec<PathBuf>> 
 /// A branch, a cluster or a database has no path. It is taken to belong where the command works.
 fn workplaces(command: &Command, subject: &Subject) -> Option<Vec<PathBuf>> {
     if command.program == "git" {
+        if !command.has_fact(Fact::GitFolder) || command.marks.has(Mark::Remote) {
+            return None;
+        }
         let noted = GIT_FOLDERS
             .into_iter()
-            .flat_map(|name| command.noted(name, ""));
-        let folders: Vec<_> = noted.map(|folder| paths::real(Path::new(folder))).collect();
-        let is_located =
-            command.noted("git-folder", "").next().is_some() && !command.marks.has(Mark::Remote);
-        return is_located.then_some(folders);
+            .flat_map(|fact| command.noted(fact, ""));
+        return Some(noted.map(|folder| paths::real(Path::new(folder))).collect());
     }
     if command.marks.has(Mark::Remote) {
         return Some(vec![paths::real(&subject.invocation.cwd)]);

@@ -1,7 +1,6 @@
 //! What a pack or a config file adds to the catalogue.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rules_sdk::wildcard_matches;
 
@@ -78,19 +77,6 @@ impl Additions {
         wildcard_matches(&plain(pattern), &plain(typed))
     }
 
-    /// Whether a secret name fits a file, in any letter case. A name with a `/` is compared with the path's ending.
-    pub fn secret_name_matches(pattern: &str, path: &Path) -> bool {
-        let mut path_parts = path.iter().rev();
-        pattern.rsplit('/').all(|wanted| {
-            path_parts.next().is_some_and(|part| {
-                wildcard_matches(
-                    &wanted.to_lowercase(),
-                    &part.to_string_lossy().to_lowercase(),
-                )
-            })
-        })
-    }
-
     /// Says what is wrong with these entries, or what in them only guard's own catalogue may say.
     pub fn check(&self) -> Result<(), String> {
         if self.programs.len() > MAX_PROGRAMS {
@@ -159,17 +145,6 @@ fn check_added(name: &str, program: &Program, depth: usize) -> Result<(), String
 }
 
 impl<'a> Catalogue<'a> {
-    /// Whether the added entries name this file as a secret.
-    pub fn adds_secret(self, path: &Path) -> bool {
-        let Some(additions) = self.additions else {
-            return false;
-        };
-        additions
-            .secret_names
-            .iter()
-            .any(|name| Additions::secret_name_matches(name, path))
-    }
-
     /// The entry for a program, with its main name.
     pub fn program(self, name: &str) -> Option<(&'a str, &'a Program)> {
         match self.additions.and_then(|additions| additions.program(name)) {

@@ -38,10 +38,8 @@ pub fn scaffold(folder: &Path) -> anyhow::Result<()> {
         folder.display()
     );
 
-    let (cargo, sdk_cargo) = (
-        include_str!("template/pack.toml").replace("PACK_NAME", &name),
-        sdk_cargo_toml()?,
-    );
+    let cargo = include_str!("template/pack.toml").replace("PACK_NAME", &name);
+    let sdk_cargo = sdk_cargo_toml()?;
     let files = [
         ("Cargo.toml", cargo.as_str()),
         (".gitignore", "/target/\n"),

@@ -59,13 +59,15 @@ fn add_crate(folder: &Path, folders: &mut BTreeSet<PathBuf>) -> anyhow::Result<(
         return Ok(());
     }
     let cargo = cargo_toml(folder)?;
-    let dependencies = cargo
-        .get("dependencies")
-        .and_then(toml::Value::as_table)
-        .into_iter()
-        .flatten();
-    let mut paths = dependencies.filter_map(|(_, dependency)| dependency.get("path")?.as_str());
-    paths.try_for_each(|path| add_crate(&folder.join(path), folders))
+    let Some(toml::Value::Table(dependencies)) = cargo.get("dependencies") else {
+        return Ok(());
+    };
+    for dependency in dependencies.values() {
+        if let Some(toml::Value::String(path)) = dependency.get("path") {
+            add_crate(&folder.join(path), folders)?;
+        }
+    }
+    Ok(())
 }
 
 fn cargo_toml(folder: &Path) -> anyhow::Result<toml::Table> {

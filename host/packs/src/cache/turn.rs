@@ -42,7 +42,8 @@ pub fn take<T>(folder: &Path, name: &str, work: impl FnOnce() -> T) -> T {
 
 fn wait_for(path: &Path) -> Option<File> {
     let lock = store::open_to_append(path).ok()?;
-    let (mut last_beat, mut seen_at) = (None, Instant::now());
+    let mut last_beat = None;
+    let mut seen_at = Instant::now();
     loop {
         match lock.try_lock() {
             Ok(()) => return Some(lock),
@@ -51,7 +52,8 @@ fn wait_for(path: &Path) -> Option<File> {
         }
         let beat = lock.metadata().and_then(|file| file.modified()).ok();
         if beat != last_beat {
-            (last_beat, seen_at) = (beat, Instant::now());
+            last_beat = beat;
+            seen_at = Instant::now();
         } else if seen_at.elapsed() > STALL {
             return None;
         }

@@ -83,10 +83,8 @@ impl Loaded {
         let instance = self.0.instantiate(&mut store).map_err(explain)?;
         for (position, check) in checks.iter().enumerate() {
             store.data_mut().begin(position);
-            let (call, command) = (
-                Resource::new_borrow(0),
-                Resource::new_borrow(check.command.try_into()?),
-            );
+            let call = Resource::new_borrow(0);
+            let command = Resource::new_borrow(check.command.try_into()?);
             let outcome = instance
                 .guard_rules_rules()
                 .call_check(&mut store, call, check.rule, command);

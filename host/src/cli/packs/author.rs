@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::{counted, quoted, table};
-use crate::packs::{Manifest, Sandbox, authoring, examples, signature, signed};
+use crate::packs::manifest::Contents;
+use crate::packs::{Sandbox, authoring, check_grants, examples, signature, signed};
 use crate::system::store;
 
 /// Start a pack: a small crate with one sample rule
@@ -66,35 +67,19 @@ impl Test {
         };
         let wasm = signed::read_wasm(&path)?;
         let about = || path.display().to_string();
-        let manifest = Manifest::of(&wasm).with_context(about)?;
-        let outcomes = examples::run(
-            &manifest,
-            &Sandbox::new()?.compile(&wasm).with_context(about)?,
-        )?;
+        let Contents {
+            manifest,
+            additions,
+            ..
+        } = read_contents(&wasm).with_context(about)?;
+        let loaded = Sandbox::new()?.compile(&wasm).with_context(about)?;
+        let outcomes = examples::run_with_entries(&manifest, &additions, &loaded)?;
 
-        let row = |outcomes: &[examples::Outcome]| {
-            let passed = outcomes
-                .iter()
-                .filter(|outcome| outcome.failure.is_none())
-                .count();
-            let state = if passed == outcomes.len() {
-                "ok"
-            } else {
-                "FAILED"
-            };
-            [
-                state.to_owned(),
-                outcomes[0].rule.clone(),
-                format!("{passed} of {} examples", outcomes.len()),
-            ]
-        };
-        table(
-            out,
-            &outcomes
-                .chunk_by(|one, next| one.rule == next.rule)
-                .map(row)
-                .collect::<Vec<_>>(),
-        )?;
+        let by_rule = outcomes.chunk_by(|one, next| one.rule == next.rule);
+        table(out, &by_rule.map(summary).collect::<Vec<_>>())?;
+        if !additions.is_empty() {
+            writeln!(out, "Its catalogue entries are valid.")?;
+        }
 
         let mut costs: Vec<Duration> = outcomes.iter().filter_map(|outcome| outcome.cost).collect();
         costs.sort();
@@ -109,9 +94,37 @@ impl Test {
     }
 }
 
+fn read_contents(wasm: &[u8]) -> anyhow::Result<Contents> {
+    let contents = Contents::of(wasm)?;
+    check_grants(wasm)?;
+    Ok(contents)
+}
+
+/// One row for the examples of one rule.
+fn summary(outcomes: &[examples::Outcome]) -> [String; 3] {
+    let passed = outcomes
+        .iter()
+        .filter(|outcome| outcome.failure.is_none())
+        .count();
+    let state = if passed == outcomes.len() {
+        "ok"
+    } else {
+        "FAILED"
+    };
+    [
+        state.to_owned(),
+        outcomes[0].rule.clone(),
+        format!("{passed} of {} examples", outcomes.len()),
+    ]
+}
+
 fn build(out: &mut impl Write, folder: &Path) -> anyhow::Result<PathBuf> {
     let wasm = authoring::build(folder, |tool| Command::new(tool), &["--release"])?;
-    let manifest = Manifest::of(&wasm).context("the pack was built, but cannot be used")?;
+    let Contents {
+        manifest,
+        additions,
+        ..
+    } = read_contents(&wasm).context("the pack was built, but cannot be used")?;
     let path = folder
         .strip_prefix(".")
         .unwrap_or(folder)
@@ -119,13 +132,18 @@ fn build(out: &mut impl Write, folder: &Path) -> anyhow::Result<PathBuf> {
     store::write_atomically(&path, &wasm, 0o644)
         .with_context(|| format!("cannot write {}", path.display()))?;
 
-    let (rules, kilobytes) = (
-        counted(manifest.rules.len(), "rule"),
-        wasm.len().div_ceil(1000),
-    );
+    let mut parts = vec![counted(manifest.rules.len(), "rule")];
+    if !additions.programs.is_empty() {
+        parts.push(counted(additions.programs.len(), "program"));
+    }
+    if !additions.secret_names.is_empty() {
+        parts.push(counted(additions.secret_names.len(), "secret name"));
+    }
+    let parts = parts.join(", ");
+    let kilobytes = wasm.len().div_ceil(1000);
     writeln!(
         out,
-        "Wrote {}: {} {}, {rules}, {kilobytes} kB.",
+        "Wrote {}: {} {}, {parts}, {kilobytes} kB.",
         quoted(&path),
         manifest.name,
         manifest.version

@@ -37,9 +37,8 @@ pub struct Install {
 
 impl Install {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
-        let (scope, refusal) = (self.whose.scope(), || {
-            format!("{} was not installed", redact(&self.source))
-        });
+        let scope = self.whose.scope();
+        let refusal = || format!("{} was not installed", redact(&self.source));
         let files = match Url::parse(&self.source) {
             Ok(url) if url.has_host() => packs::download(&url, self.timeout, machine),
             _ => Signed::read(Path::new(&self.source)),
@@ -55,15 +54,20 @@ impl Install {
         installed::describe(out, &candidate.pack)?;
         candidate.install().with_context(refusal)?;
 
-        let (manifest, examples) = (
-            &candidate.pack.manifest,
-            counted(candidate.examples, "example"),
-        );
-        Ok(writeln!(
+        let manifest = &candidate.pack.manifest;
+        write!(
             out,
-            "\nInstalled {} {} as a {scope} pack. Its {examples} passed.",
+            "\nInstalled {} {} as a {scope} pack.",
             manifest.name, manifest.version
-        )?)
+        )?;
+        if candidate.examples > 0 {
+            write!(
+                out,
+                " Its {} passed.",
+                counted(candidate.examples, "example")
+            )?;
+        }
+        Ok(writeln!(out)?)
     }
 }
 

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::rules::Entry;
 use super::{Whose, counted, sign, table, warn_of};
+use crate::catalogue::Additions;
 use crate::cli::json::write_json;
-use crate::packs::{self, Pack, Shelf, Verified, selectors};
+use crate::packs::{self, Pack, PackStore, Verified, selectors};
 use crate::system::Machine;
 use crate::system::text::printable;
 
@@ -109,22 +110,20 @@ impl List {
             write_json(out, &json!({ "packs": summaries, "faults": faults }))?;
             return Ok(());
         }
-        let header = ["NAME", "VERSION", "SCOPE", "PUBLISHER", "RULES", "STATE"].map(str::to_owned);
-        let rows = summaries.into_iter().map(|pack| {
+        let mut rows =
+            vec![["NAME", "VERSION", "SCOPE", "PUBLISHER", "RULES", "STATE"].map(str::to_owned)];
+        for pack in summaries {
             let state = if pack.fault.is_some() { "BROKEN" } else { "ok" };
-            [
+            rows.push([
                 pack.name,
                 pack.version,
                 pack.scope,
                 pack.publisher,
                 pack.rule_count.to_string(),
                 state.to_owned(),
-            ]
-        });
-        table(
-            out,
-            &std::iter::once(header).chain(rows).collect::<Vec<_>>(),
-        )?;
+            ]);
+        }
+        table(out, &rows)?;
         Ok(warn_of(&faults)?)
     }
 }
@@ -148,6 +147,12 @@ impl Show {
             );
         }
         let mut report = json!(Summary::of(pack, &verified));
+        if let Ok(Verified { additions, .. }) = &verified
+            && !additions.is_empty()
+        {
+            report["programs"] = json!(additions.programs);
+            report["secret_names"] = json!(additions.secret_names);
+        }
         let manifest = verified.ok().map(|verified| verified.manifest);
         report["description"] = json!(manifest.as_ref().map(|manifest| &manifest.description));
         report["rules"] = json!(manifest.iter().flat_map(Entry::all_of).collect::<Vec<_>>());
@@ -162,17 +167,15 @@ impl Remove {
             Pack::bundled().all(|pack| pack.name() != name),
             "{name} is bundled with guard, so it cannot be removed; the config can switch it off"
         );
-        let version = Shelf::open(machine, scope)?.remove(name)?;
-        match self.json {
-            true => write_json(
+        let version = PackStore::open(machine, scope)?.remove(name)?;
+        if self.json {
+            write_json(
                 out,
                 &json!({ "removed": { "name": name, "version": version, "scope": scope } }),
-            )?,
-            false => writeln!(
-                out,
-                "Removed the {scope} pack {}.",
-                [name, version.as_str()].join(" ").trim_end()
-            )?,
+            )?;
+        } else {
+            let label = format!("{name} {version}");
+            writeln!(out, "Removed the {scope} pack {}.", label.trim_end())?;
         }
         Ok(())
     }
@@ -181,7 +184,7 @@ impl Remove {
 impl Repair {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let scope = self.whose.scope();
-        Shelf::open(machine, scope)?.repair()?;
+        PackStore::open(machine, scope)?.repair()?;
         writeln!(
             out,
             "Rebuilt the index of {}.",
@@ -190,7 +193,7 @@ impl Repair {
                 &format!("{scope} pack")
             )
         )?;
-        let faults = packs::inventory(machine).1;
+        let (_, faults) = packs::inventory(machine);
         warn_of(&faults)?;
         ensure!(
             faults.is_empty(),
@@ -214,6 +217,28 @@ pub fn describe(out: &mut impl Write, pack: &Verified) -> anyhow::Result<()> {
     for entry in Entry::all_of(&pack.manifest) {
         writeln!(out)?;
         entry.write_words(out)?;
+    }
+    describe_additions(out, &pack.additions)
+}
+
+/// Each entry as it would stand in a config file.
+fn describe_additions(out: &mut impl Write, additions: &Additions) -> anyhow::Result<()> {
+    const MAX_LINE_CHARS: usize = 2000;
+    for (name, program) in &additions.programs {
+        writeln!(out, "\nDescribes the program {name}")?;
+        for (key, value) in toml::Table::try_from(program)? {
+            writeln!(
+                out,
+                "  {key} = {}",
+                printable(&value.to_string(), MAX_LINE_CHARS)
+            )?;
+        }
+    }
+    if !additions.secret_names.is_empty() {
+        writeln!(out, "\nTreats these files as secrets")?;
+        for name in &additions.secret_names {
+            writeln!(out, "  {}", printable(name, MAX_LINE_CHARS))?;
+        }
     }
     Ok(())
 }

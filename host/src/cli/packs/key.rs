@@ -70,7 +70,8 @@ impl Key {
                         signer.publisher
                     )?;
                 }
-                warn_of(&packs::inventory(machine).1)?;
+                let (_, faults) = packs::inventory(machine);
+                warn_of(&faults)?;
             }
         }
         Ok(())
@@ -89,16 +90,18 @@ fn list(out: &mut impl Write, machine: &Machine, as_json: bool) -> anyhow::Resul
         }
     }
     let object = |[publisher, fingerprint, scope]: &[String; 3]| json!({ "publisher": publisher, "fingerprint": fingerprint, "scope": scope });
-    match (as_json, rows.is_empty()) {
-        (true, _) => write_json(
+    if as_json {
+        write_json(
             out,
             &json!({ "keys": rows.iter().map(object).collect::<Vec<_>>() }),
-        )?,
-        (false, true) => writeln!(
+        )?;
+    } else if rows.is_empty() {
+        writeln!(
             out,
             "No key is trusted yet. Add one with `guard key add PUBLISHER FILE.pub`."
-        )?,
-        (false, false) => table(out, &rows)?,
+        )?;
+    } else {
+        table(out, &rows)?;
     }
     Ok(())
 }

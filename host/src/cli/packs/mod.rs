@@ -81,14 +81,15 @@ impl Command {
 
 /// Says on standard error which packs cannot do their job.
 fn warn_of(faults: &[Finding]) -> io::Result<()> {
-    faults.iter().try_for_each(|fault| {
+    for fault in faults {
         writeln!(
             io::stderr(),
             "guard: calls {}\n  {}",
             fault.reason,
             fault.safer
-        )
-    })
+        )?;
+    }
+    Ok(())
 }
 
 /// Rows in aligned columns.

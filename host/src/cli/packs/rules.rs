@@ -16,6 +16,9 @@ use crate::packs::{self, Manifest};
 use crate::system::Machine;
 use crate::system::text::printable;
 
+/// How alike an id must be to a mistyped one, from 0 to 1, to be suggested.
+const MIN_LIKENESS: f64 = 0.6;
+
 /// List the rules, or explain one
 #[derive(clap::Args)]
 pub struct Rules {
@@ -46,10 +49,12 @@ impl Rules {
             Some(id) => chosen(entries, &id.to_lowercase())?,
             None => entries,
         };
-        match (self.json, entries.as_slice()) {
-            (true, _) => write_json(out, &json!({ "rules": entries }))?,
-            (false, [entry]) => entry.write_in_full(out)?,
-            (false, _) => table(out, &entries.iter().map(Entry::row).collect::<Vec<_>>())?,
+        if self.json {
+            write_json(out, &json!({ "rules": entries }))?;
+        } else if let [entry] = entries.as_slice() {
+            entry.write_in_full(out)?;
+        } else {
+            table(out, &entries.iter().map(Entry::row).collect::<Vec<_>>())?;
         }
         Ok(())
     }
@@ -76,7 +81,7 @@ fn chosen(entries: Vec<Entry>, id: &str) -> anyhow::Result<Vec<Entry>> {
     let likeness = |entry: &Entry| strsim::normalized_levenshtein(id, &entry.rule.id);
     match others
         .iter()
-        .filter(|entry| likeness(entry) > 0.6)
+        .filter(|entry| likeness(entry) > MIN_LIKENESS)
         .max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
     {
         Some(near) => bail!("there is no rule {id}; did you mean {}?", near.rule.id),
@@ -161,10 +166,12 @@ impl Entry {
             ),
             ("Meter", rule.meter.as_deref().unwrap_or_default()),
         ];
-        lines
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .try_for_each(|(label, text)| writeln!(out, "  {label}: {text}"))
+        for (label, text) in lines {
+            if !text.is_empty() {
+                writeln!(out, "  {label}: {text}")?;
+            }
+        }
+        Ok(())
     }
 
     fn write_in_full(&self, out: &mut impl Write) -> io::Result<()> {
@@ -174,9 +181,9 @@ impl Entry {
             ("Passes", &self.rule.passes),
         ] {
             writeln!(out, "\n{heading}:")?;
-            examples
-                .iter()
-                .try_for_each(|example| writeln!(out, "  {}", printable(example, 300)))?;
+            for example in examples {
+                writeln!(out, "  {}", printable(example, 300))?;
+            }
         }
         Ok(())
     }

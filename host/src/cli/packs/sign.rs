@@ -87,15 +87,11 @@ impl Verify {
         let signers = trust::signers(machine, self.whose.scope())?;
         let pack = Signed::read(&self.pack).and_then(|files| files.verify(&signers));
         let identity = identity(&pack.with_context(|| self.pack.display().to_string())?)?;
-        match self.json {
-            true => write_json(
-                out,
-                &identity
-                    .into_iter()
-                    .map(|[key, value]| (key, json!(value)))
-                    .collect::<serde_json::Value>(),
-            )?,
-            false => table(out, &identity)?,
+        if self.json {
+            let fields = identity.into_iter().map(|[key, value]| (key, json!(value)));
+            write_json(out, &fields.collect::<serde_json::Value>())?;
+        } else {
+            table(out, &identity)?;
         }
         Ok(())
     }

@@ -145,6 +145,12 @@ fn the_walk_through_ends_in_blocked_calls() {
     for step in ["pack test", "pack sign acme.wasm", "pack install acme.wasm"] {
         author.run(step);
     }
+    assert!(
+        author
+            .reply_to("acme-purge -r ~")
+            .contains("according to the pack acme")
+    );
+    assert_eq!(author.reply_to("acme-purge -r build"), "");
     assert!(author.reply_to("echo > migrations/001.sql").is_empty());
     author
         .world

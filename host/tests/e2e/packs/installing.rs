@@ -224,7 +224,7 @@ fn a_lost_or_damaged_index_denies_and_is_rebuilt() {
 #[test]
 fn an_index_from_a_later_guard_is_left_alone() {
     let world = World::new();
-    world.write(INDEX, r#"{"format":2}"#).unwrap();
+    world.write(INDEX, r#"{"format":3}"#).unwrap();
     refuses(&world, &["pack", "repair"], "upgrade guard");
     world.assert_verdict(Verdict::Deny, "ls");
 }

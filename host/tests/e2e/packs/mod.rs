@@ -1,6 +1,7 @@
 mod authoring;
 mod bundled;
 mod cache;
+mod catalogue;
 mod compatibility;
 mod concurrency;
 mod download;

@@ -65,23 +65,25 @@ fn reference(rules: &[Value]) -> Result<String, std::fmt::Error> {
     );
     for pack in rules.chunk_by(|one, next| one["pack"] == next["pack"]) {
         writeln!(page, "\n## {}", pack[0]["pack"].as_str().unwrap())?;
-        pack.iter().try_for_each(|rule| section(&mut page, rule))?;
+        for rule in pack {
+            section(&mut page, rule)?;
+        }
     }
     Ok(page)
 }
 
 fn section(page: &mut String, rule: &Value) -> std::fmt::Result {
     let text = |field: &str| rule[field].as_str().unwrap_or_default();
-    let conditions = [
-        (rule["only_unattended"] == true).then(|| ", only with nobody attending".to_owned()),
-        rule["only_if_set"]
-            .as_str()
-            .map(|key| format!(", only with the setting `{key}`")),
-        rule["meter"]
-            .as_str()
-            .map(|meter| format!(", counted on the meter `{meter}`")),
-    ];
-    let conditions: String = conditions.into_iter().flatten().collect();
+    let mut conditions = String::new();
+    if rule["only_unattended"] == true {
+        conditions.push_str(", only with nobody attending");
+    }
+    if let Some(key) = rule["only_if_set"].as_str() {
+        write!(conditions, ", only with the setting `{key}`")?;
+    }
+    if let Some(meter) = rule["meter"].as_str() {
+        write!(conditions, ", counted on the meter `{meter}`")?;
+    }
     writeln!(
         page,
         "\n### {}\n\n**{}**{conditions}. {}",

@@ -158,14 +158,12 @@ fn files_saved_on_windows_read_the_same() {
             .unwrap();
     };
     succeeds(&world, &["pack", "keygen", "key"]);
-    ["project/key", "project/key.pub"]
-        .into_iter()
-        .for_each(resave);
+    resave("project/key");
+    resave("project/key.pub");
     succeeds(&world, &["pack", "sign", "widgets.wasm", "--key", "key"]);
     succeeds(&world, &["key", "add", "acme", "key.pub"]);
-    ["project/widgets.wasm.sig", STORE]
-        .into_iter()
-        .for_each(resave);
+    resave("project/widgets.wasm.sig");
+    resave(STORE);
     succeeds(&world, &["pack", "verify", "widgets.wasm"]);
 }
 

@@ -28,6 +28,20 @@ impl TestPack {
         }
     }
 
+    /// A pack with catalogue entries and no rule.
+    pub fn of_entries(name: &str, programs: Value, secret_names: &[&str]) -> Self {
+        let mut pack = Self::new(name).with_entries(programs, secret_names);
+        pack.manifest["rules"] = json!([]);
+        pack
+    }
+
+    pub fn with_entries(mut self, programs: Value, secret_names: &[&str]) -> Self {
+        self.manifest["format"] = json!(2);
+        self.manifest["programs"] = programs;
+        self.manifest["secret_names"] = json!(secret_names);
+        self
+    }
+
     pub fn name(&self) -> &str {
         self.manifest["name"].as_str().unwrap()
     }
@@ -54,7 +68,9 @@ impl TestPack {
         let level = ["warn", "ask", "deny"]
             .iter()
             .position(|level| self.manifest["rules"][0]["verdict"] == *level);
-        let (level, body, manifest) = (level.unwrap_or(0), &self.body, self.section());
+        let level = level.unwrap_or(0);
+        let body = &self.body;
+        let manifest = self.section();
         let mut module = wat::parse_str(format!(
             r#"(module
               (import "guard:rules/host@1.0.0" "report" (func $report (param i32 i32 i32 i32 i32 i32)))

@@ -16,5 +16,8 @@ pub const RULE: Rule = Rule::deny("production-deploy", check)
 
 fn check(command: &Command) -> Option<Finding> {
     let args = command.parse(&Syntax::gnu("-p|--production"));
-    args.has("--production").then(Finding::new)
+    if args.has("--production") {
+        return Some(Finding::new());
+    }
+    None
 }

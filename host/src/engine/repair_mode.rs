@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::{Analysis, Class, Command, Effect, Finding, Mark};
+use crate::model::{Analysis, Class, Command, Effect, Fact, Finding, Mark};
 use crate::policy::{BROKEN_CONFIG, Policy};
 use crate::system::paths;
 
@@ -29,31 +29,31 @@ pub(super) fn is_breakage(finding: &Finding) -> bool {
 }
 
 /// Whether the call only runs guard's own commands and reads the broken files.
-pub(super) fn only_mends(analysis: &Analysis, policy: &Policy) -> bool {
+pub(super) fn only_repairs(analysis: &Analysis, policy: &Policy) -> bool {
     let is_harmless = |effect: &Effect| match effect.file() {
         Some(file) if effect.class == Class::Read => {
             policy
                 .faults
                 .iter()
-                .any(|fault| is_plainly(&fault.path, &file.path))
+                .any(|fault| is_same_file(&fault.path, &file.path))
                 && !effect.marks.has(Mark::Secret)
         }
         Some(file) => effect.class == Class::Write && file.path == Path::new("/dev/null"),
         None => effect.class == Class::Unknown,
     };
-    let mends = |command: &Command| {
+    let repairs = |command: &Command| {
         let reads = READERS.contains(&command.program.as_str()) && command.spelled_path.is_none();
         (reads || is_own_command(command))
-            && command.facts.iter().all(|fact| fact.0 != "env")
+            && !command.has_fact(Fact::Env)
             && command.effects.iter().all(is_harmless)
     };
     analysis.problems.is_empty()
         && !analysis.commands.is_empty()
-        && analysis.commands.iter().all(mends)
+        && analysis.commands.iter().all(repairs)
 }
 
 /// Whether the real path is that file itself. A broken file may be a link to anything.
-fn is_plainly(file: &Path, real: &Path) -> bool {
+fn is_same_file(file: &Path, real: &Path) -> bool {
     paths::resolve(file, false, &|link| link.read_link().ok()) == real
 }
 

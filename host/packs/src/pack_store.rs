@@ -7,14 +7,14 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::Context;
+use guard_base::system::versioned::Unreadable;
 use guard_base::system::{Machine, store};
 
 use super::index::{self, Entry};
 use super::trust::{self, Signer};
-use super::versioned::UnknownFormat;
 use super::{Scope, Signed, Verified, cache, signature};
 
-pub struct Shelf<'a> {
+pub struct PackStore<'a> {
     machine: &'a Machine,
     scope: Scope,
     packs: PathBuf,
@@ -22,7 +22,7 @@ pub struct Shelf<'a> {
     _lock: File,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> PackStore<'a> {
     /// Waits for other changes to end. A lost or damaged index is rebuilt, so that it blocks no cure.
     pub fn open(machine: &'a Machine, scope: Scope) -> anyhow::Result<Self> {
         let packs = scope.packs_folder(machine);
@@ -30,20 +30,22 @@ impl<'a> Shelf<'a> {
             .create_folder(&packs)
             .and_then(|()| store::lock(&packs.join("lock")));
         let _lock = lock.with_context(|| scope.cannot_write(&packs))?;
-        let mut shelf = Self {
+        let mut pack_store = Self {
             machine,
             scope,
             packs,
             entries: Vec::new(),
             _lock,
         };
-        shelf.entries = match index::read(&shelf.packs) {
+        pack_store.entries = match index::read(&pack_store.packs) {
             Ok(entries) => entries,
-            Err(error) if error.is::<UnknownFormat>() => return Err(error),
-            Err(_) => shelf.recovered()?,
+            Err(error) if matches!(error.downcast_ref(), Some(Unreadable::UnknownFormat(_))) => {
+                return Err(error);
+            }
+            Err(_) => pack_store.recovered()?,
         };
-        index::write(&shelf.packs, scope, shelf.entries.clone())?;
-        Ok(shelf)
+        index::write(&pack_store.packs, scope, pack_store.entries.clone())?;
+        Ok(pack_store)
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<&Entry> {
@@ -68,19 +70,22 @@ impl<'a> Shelf<'a> {
             .take(name)
             .with_context(|| format!("no {scope} pack is named {name}; see `guard pack list`"))?;
         let version = removed.version.clone();
-        self.commit(Some(removed)).map(|()| version)
+        self.commit(Some(removed))?;
+        Ok(version)
     }
 
     /// Records the files of each sound pack as they are now, so that calls need not verify a restored
     /// or copied folder again and again. A pack that is not sound stays as it is, and so keeps denying.
     pub fn repair(mut self) -> anyhow::Result<()> {
         let signers = trust::signers(self.machine, self.scope)?;
-        let refreshed = |old: &Entry| {
-            let new = self.verified_entry(&old.folder, &old.name, &signers);
-            new.filter(|new| old.is_unverified() || new.sha256 == old.sha256)
-                .unwrap_or_else(|| old.clone())
-        };
-        self.entries = self.entries.iter().map(refreshed).collect();
+        for position in 0..self.entries.len() {
+            let old = &self.entries[position];
+            if let Some(new) = self.verified_entry(&old.folder, &old.name, &signers)
+                && (old.is_unverified() || new.sha256 == old.sha256)
+            {
+                self.entries[position] = new;
+            }
+        }
         self.commit(None)
     }
 
@@ -95,7 +100,7 @@ impl<'a> Shelf<'a> {
         let unique = tempfile::Builder::new()
             .prefix(&format!("{name}."))
             .make_in(&self.packs, |path| self.scope.create_folder(path));
-        let path = unique?.keep()?.1;
+        let ((), path) = unique?.keep()?;
         let wasm = path.join(format!("{name}.wasm"));
         store::write_atomically(&wasm, &pack.files.wasm, self.scope.file_mode())?;
         store::write_atomically(
@@ -127,17 +132,13 @@ impl<'a> Shelf<'a> {
     /// An entry for each name that has a folder: its newest sound pack, or else one that denies.
     fn recovered(&self) -> anyhow::Result<Vec<Entry>> {
         let signers = trust::signers(self.machine, self.scope)?;
-        let entry = |folder: &String| {
-            let name = index::name_in(folder)?;
-            Some(
-                self.verified_entry(folder, name, &signers)
-                    .unwrap_or_else(|| Entry::unverified(name, folder)),
-            )
-        };
-        let mut entries: Vec<_> = index::folders(&self.packs)?
-            .iter()
-            .filter_map(entry)
-            .collect();
+        let mut entries = Vec::new();
+        for folder in index::folders(&self.packs)? {
+            if let Some(name) = index::name_in(&folder) {
+                let sound = self.verified_entry(&folder, name, &signers);
+                entries.push(sound.unwrap_or_else(|| Entry::unverified(name, &folder)));
+            }
+        }
         entries.sort_by_key(|entry| {
             std::cmp::Reverse((
                 entry.name.clone(),
