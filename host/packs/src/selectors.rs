@@ -102,7 +102,9 @@ pub fn programs(table: &str) -> impl Iterator<Item = &str> {
         match name.strip_prefix(FACT_PREFIX) {
             Some(fact) if fact == Fact::Agent.name() => {
                 for (name, agent) in agents::all() {
-                    names.push(name);
+                    if agents::started_by(name).is_some() {
+                        names.push(name);
+                    }
                     names.extend(agent.aliases.iter().map(String::as_str));
                 }
             }
