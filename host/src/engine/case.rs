@@ -13,13 +13,13 @@ use crate::model::{Class, Decision, Finding, Ground, Invocation, Verdict};
 use crate::packs::Subject;
 use crate::policy::approvals::Request;
 use crate::policy::budgets::Limit;
-use crate::policy::{Grants, Job, Policy};
+use crate::policy::{FullPolicy, Grants, Job};
 use crate::system::Machine;
 use crate::system::text::printable;
 
 pub(super) struct Case<'a> {
     pub machine: &'a Machine,
-    pub policy: Policy,
+    pub policy: FullPolicy,
     pub job: Option<Job>,
     /// Every pass over the call. The first is the one with the built-in catalogue.
     pub passes: Vec<Pass>,
@@ -35,7 +35,7 @@ pub(super) struct Case<'a> {
 impl<'a> Case<'a> {
     pub fn open(invocation: Invocation, machine: &'a Machine) -> Self {
         let project = facts::project_root(&invocation, machine);
-        let policy = Policy::load(machine, &project, invocation.unattended);
+        let policy = FullPolicy::load(machine, &project, invocation.unattended);
         let job = Job::current(machine);
         let grants = match &job {
             Ok(Some(job)) => &job.grants,

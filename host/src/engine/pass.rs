@@ -8,7 +8,7 @@ use crate::catalogue::{Additions, Catalogue};
 use crate::facts::{ExtraPaths, Facts};
 use crate::model::{Analysis, Call, Finding, Ground, Invocation, Problem, Verdict};
 use crate::packs::{self, Subject};
-use crate::policy::{Grants, Policy};
+use crate::policy::{FullPolicy, Grants};
 use crate::system::Machine;
 use crate::{analysis, floor};
 
@@ -29,7 +29,7 @@ pub struct Pass {
 
 /// What every pass over one call shares.
 pub(super) struct Context<'a> {
-    pub policy: &'a Policy,
+    pub policy: &'a FullPolicy,
     pub grants: &'a Grants,
     pub machine: &'a Machine,
 }
