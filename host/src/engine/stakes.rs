@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use crate::facts::notes;
 use crate::model::{Class, Command, Effect, Fact, Ground, Loss, Mark, Place, Target};
 use crate::packs::Subject;
 use crate::system::paths;
@@ -11,7 +12,7 @@ use crate::system::paths;
 const LEAKS: [Mark; 4] = [Mark::Shown, Mark::Saved, Mark::Uploaded, Mark::Committed];
 
 /// The facts in which the analysis notes the repository that git works on.
-const GIT_FOLDERS: [&str; 3] = [Fact::GitFolder.name(), "git-dir", "git-work-tree"];
+const GIT_FOLDERS: [&str; 3] = [Fact::GitFolder.name(), notes::GIT_DIR, notes::WORK_TREE];
 
 /// The effects on files that an ask concerns: the one that its rule named, and each other one
 /// of the same command that changes something of value or lets a secret out.

@@ -84,7 +84,8 @@ impl Test {
         let mut costs: Vec<Duration> = outcomes.iter().filter_map(|outcome| outcome.cost).collect();
         costs.sort();
         if let (Some(median), Some(most)) = (costs.get(costs.len() / 2), costs.last()) {
-            let (median, most) = (median.as_micros(), most.as_micros());
+            let median = median.as_micros();
+            let most = most.as_micros();
             writeln!(
                 out,
                 "Cost per call that concerns it, once loaded: median {median} µs, at most {most} µs."

@@ -162,7 +162,8 @@ impl Show {
 
 impl Remove {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
-        let (name, scope) = (&self.name, self.whose.scope());
+        let name = &self.name;
+        let scope = self.whose.scope();
         ensure!(
             Pack::bundled().all(|pack| pack.name() != name),
             "{name} is bundled with guard, so it cannot be removed; the config can switch it off"

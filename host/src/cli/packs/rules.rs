@@ -141,7 +141,8 @@ impl Entry {
 
     /// When the rule applies, and what it then says.
     pub fn write_words(&self, out: &mut impl Write) -> io::Result<()> {
-        let (rule, bold) = (&self.rule, Style::new().bold());
+        let rule = &self.rule;
+        let bold = Style::new().bold();
         writeln!(
             out,
             "{bold}{}{bold:#} ({})\n  {}",

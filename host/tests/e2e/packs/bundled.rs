@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use guard::model::Source;
 use guard::packs::{self, Pack, Runner, authoring, examples};
 
 use crate::support::World;
@@ -81,7 +82,7 @@ fn large_honest_calls_stay_within_every_packs_limits() {
         assert!(
             findings
                 .iter()
-                .all(|finding| !finding.rule.starts_with("guard/")),
+                .all(|finding| finding.source() != Source::Guard),
             "{}: {findings:#?}",
             &call[..40]
         );

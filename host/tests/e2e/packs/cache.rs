@@ -49,10 +49,8 @@ fn a_sound_entry_is_reused_and_a_damaged_one_rebuilt() {
     let [entry] = &entries(&cache)[..] else {
         panic!("{:?}", entries(&cache))
     };
-    let (sound, written) = (
-        fs::read(entry).unwrap(),
-        entry.metadata().unwrap().mtime_nsec(),
-    );
+    let sound = fs::read(entry).unwrap();
+    let written = entry.metadata().unwrap().mtime_nsec();
     assert_eq!(rules(&world, &cache, "widget a"), ["widgets/only"]);
     assert_eq!(entry.metadata().unwrap().mtime_nsec(), written);
 

@@ -99,7 +99,8 @@ fn socks_proxy(port: u16, clients: mpsc::Sender<()>) -> String {
             client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
 
             let mut server = TcpStream::connect(("127.0.0.1", port)).unwrap();
-            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            let mut from = client.try_clone().unwrap();
+            let mut to = server.try_clone().unwrap();
             thread::spawn(move || io::copy(&mut from, &mut to));
             thread::spawn(move || io::copy(&mut server, &mut client));
         }

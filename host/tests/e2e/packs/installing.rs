@@ -19,10 +19,8 @@ const INDEX: &str = ".local/share/guard/packs/index.json";
 fn a_pack_is_installed_listed_shown_and_removed() {
     let world = World::new();
     let pack = TestPack::new("widgets").with("meter", json!("widget-runs"));
-    let (path, sha256) = (
-        Publisher::trusted(&world, "acme").publish(&pack),
-        signature::sha256(&pack.wasm()),
-    );
+    let path = Publisher::trusted(&world, "acme").publish(&pack);
+    let sha256 = signature::sha256(&pack.wasm());
     refuses(
         &world,
         &["pack", "install", &path, "--sha256", &"0".repeat(64)],
@@ -78,10 +76,8 @@ fn a_pack_is_installed_listed_shown_and_removed() {
 #[test]
 fn a_downgrade_or_a_new_publisher_needs_its_flag() {
     let world = World::new();
-    let (acme, rival) = (
-        Publisher::trusted(&world, "acme"),
-        Publisher::trusted(&world, "rival"),
-    );
+    let acme = Publisher::trusted(&world, "acme");
+    let rival = Publisher::trusted(&world, "rival");
     acme.install(&TestPack::new("widgets").version("1.10.0"));
 
     let older = acme.publish(&TestPack::new("widgets").version("1.9.0"));
@@ -143,7 +139,8 @@ fn the_signature_is_checked_before_anything_is_parsed() {
 #[test]
 fn an_altered_pack_denies_every_call_until_it_is_mended() {
     let world = World::new();
-    let (acme, pack) = (Publisher::trusted(&world, "acme"), TestPack::new("widgets"));
+    let acme = Publisher::trusted(&world, "acme");
+    let pack = TestPack::new("widgets");
     let stored = || installed_path(&world, "widgets");
     let other_build = acme.publish(&pack.clone().version("0.1.0"));
     let damages: [(&dyn Fn(), &str); 4] = [
@@ -232,10 +229,8 @@ fn an_index_from_a_later_guard_is_left_alone() {
 #[test]
 fn the_machines_packs_need_the_machines_keys_and_cannot_be_displaced() {
     let world = World::new();
-    let (user, company) = (
-        Publisher::trusted(&world, "me"),
-        Publisher::stranger(&world, "it").trusted_by(Scope::System),
-    );
+    let user = Publisher::trusted(&world, "me");
+    let company = Publisher::stranger(&world, "it").trusted_by(Scope::System);
     let refusal = user
         .install_for(Scope::System, &TestPack::new("widgets"))
         .unwrap_err();
