@@ -44,7 +44,9 @@ impl Process {
 }
 
 fn listed(wanted: ProcessesToUpdate) -> Vec<Process> {
-    let mut system = System::new();
+    let Ok(mut system) = System::new() else {
+        return Vec::new();
+    };
     let details = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
     system.refresh_processes_specifics(wanted, true, details);
 
