@@ -43,3 +43,25 @@ pub const GLOB_MATCHES: usize = 256;
 pub const GLOB_ENTRIES_READ: usize = 20_000;
 pub const NUMBER_RANGE: u64 = 32;
 pub const DIRECTORIES: usize = 8;
+
+/// Problems of one kind that are reported for one call.
+pub const PROBLEMS_OF_A_KIND: usize = 8;
+
+/// What work other than text costs, in the bytes of [`EXPANDED_BYTES`].
+pub mod cost {
+    /// Going one level deeper.
+    pub const NESTING: usize = 64;
+    /// Looking at one entry of a table, or at one byte in a slow search.
+    pub const LOOKUP: usize = 16;
+    /// Parsing one byte.
+    pub const PARSED_BYTE: usize = 4;
+    /// Keeping a word, besides its text.
+    pub const WORD: usize = 32;
+    /// Expanding a word, besides its text.
+    pub const EXPANSION: usize = 256;
+    /// Splitting off a field.
+    pub const FIELD: usize = 128;
+    pub const FACT: usize = 64;
+    pub const EFFECT: usize = 256;
+    pub const FOLDER_ENTRY: usize = 64;
+}

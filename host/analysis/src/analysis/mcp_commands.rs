@@ -24,12 +24,9 @@ const GIT_SWITCHES: [(&str, &str); 5] = [
 
 /// Runs the command if the input gives one as separate words, and says whether it does.
 pub fn run_words(run: &mut Run, tool: &str, input: &Value) -> bool {
-    let folder = FOLDER_FIELDS.iter().find_map(|field| input[field].as_str());
-    folder.into_iter().for_each(|folder| {
-        run.change_dir(&import(
-            &run.machine().expand_tilde(folder).to_string_lossy(),
-        ))
-    });
+    if let Some(folder) = FOLDER_FIELDS.iter().find_map(|field| input[field].as_str()) {
+        run.change_dir(&run.path_word(folder));
+    }
     let argv = match tool.strip_prefix("git_") {
         Some(subcommand @ ("add" | "clean" | "push" | "reset")) => git_words(subcommand, input),
         _ if input["command"].is_array()
@@ -48,12 +45,11 @@ pub fn run_words(run: &mut Run, tool: &str, input: &Value) -> bool {
 
 fn git_words(subcommand: &str, input: &Value) -> Vec<String> {
     let mut argv = vec!["git".to_owned(), subcommand.to_owned()];
-    argv.extend(
-        GIT_SWITCHES
-            .iter()
-            .filter(|(field, _)| input[field] == true)
-            .map(|(_, option)| (*option).to_owned()),
-    );
+    for (field, option) in GIT_SWITCHES {
+        if input[field] == true {
+            argv.push(option.to_owned());
+        }
+    }
     argv.extend(words(&input["mode"]).iter().map(|mode| format!("--{mode}")));
     if subcommand == "push" {
         argv.push(import(input["remote"].as_str().unwrap_or("origin")));

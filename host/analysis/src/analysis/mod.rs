@@ -3,16 +3,22 @@
 //! `shell` walks the text as a shell would, and hands each program run to its description in
 //! `programs`, which records effects through a [`run::Run`].
 
+mod budget;
+mod control;
 mod disk;
 mod dispatch;
 mod installed;
+mod joins;
 mod limits;
 mod mcp_commands;
+mod origins;
 pub mod programs;
 mod run;
 mod scope;
 mod script;
+mod script_files;
 mod shell;
+mod streams;
 mod target;
 mod tools;
 mod unknown;
@@ -73,7 +79,7 @@ pub fn analyse_with(
         ),
         Call::Other(input) => tools::other(&mut walker, scope, &invocation.tool, input),
     }
-    let transcript = std::mem::take(&mut walker.output);
+    let transcript = walker.streams.replace_output(String::new());
     walker.flow(&transcript, Mark::Shown);
     walker.analysis
 }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use brush_parser::ast::FunctionBody;
 
-pub use super::variables::{Value, Variable, Variables};
+use super::unknown::Assumption;
+use super::variables::{Value, Variable, Variables, union};
 
 /// A working directory that the shell may be in.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,13 +16,13 @@ pub struct Dir {
     pub assuming: Option<Assumption>,
 }
 
-/// Supposes that some unknown values are empty.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Assumption {
-    /// One of them, such as `$DIR`.
-    pub spelling: String,
-    /// All are variables that the submitted text never assigns.
-    pub unassigned: bool,
+impl Dir {
+    pub fn certain(path: String) -> Self {
+        Self {
+            path,
+            assuming: None,
+        }
+    }
 }
 
 /// Another machine, or a container.
@@ -91,10 +92,7 @@ impl Scope {
     }
 
     pub fn move_to(&mut self, path: String) {
-        self.dirs = vec![Dir {
-            path,
-            assuming: None,
-        }];
+        self.dirs = vec![Dir::certain(path)];
     }
 
     /// The working directory, where there is only one, as for a running program.
@@ -125,7 +123,8 @@ impl Scope {
 
     pub fn assign(&mut self, name: &str, values: Vec<Value>) -> &mut Variable {
         let variable = self.variable(name);
-        (variable.values, variable.or_inherited) = (values, false);
+        variable.values = values;
+        variable.or_inherited = false;
         variable.abridge();
         variable
     }
@@ -134,33 +133,29 @@ impl Scope {
         self.assign(name, vec![[text.to_owned()].into()])
     }
 
-    pub fn restore(&mut self, name: &str, saved: Option<Variable>) {
-        match saved {
-            Some(variable) => *self.variable(name) = variable,
-            None => self.variables.remove(name),
+    /// Takes `name=text`, and ignores anything else.
+    pub fn define_alias(&mut self, definition: &str) {
+        if let Some((name, text)) = definition.split_once('=') {
+            Rc::make_mut(&mut self.aliases).insert(name.to_owned(), text.to_owned());
         }
     }
 
-    /// Takes `name=text`, and ignores anything else.
-    pub fn define_alias(&mut self, definition: &str) {
-        let alias = definition
-            .split_once('=')
-            .map(|(name, text)| (name.to_owned(), text.to_owned()));
-        Rc::make_mut(&mut self.aliases).extend(alias);
-    }
-
+    /// Notes that these unknown values are not empty.
     pub fn fill(&mut self, unknowns: impl IntoIterator<Item = char>) {
-        unknowns
-            .into_iter()
-            .for_each(|unknown| _ = Rc::make_mut(&mut self.filled).insert(unknown));
+        for unknown in unknowns {
+            Rc::make_mut(&mut self.filled).insert(unknown);
+        }
     }
 
     /// The state of a new shell started from this one.
     pub fn child_shell<'a>(&'a self, environment: impl Iterator<Item = &'a str>) -> Self {
+        let variables = if self.isolated {
+            self.variables.passed_on(std::iter::empty())
+        } else {
+            self.variables.passed_on(environment)
+        };
         Self {
-            variables: self
-                .variables
-                .passed_on(environment.filter(|_| !self.isolated)),
+            variables,
             options: Options::default(),
             traps: Vec::new(),
             dir_stack: Vec::new(),
@@ -185,8 +180,9 @@ impl Scope {
             work += self.filled.len() / 8;
             self.filled = Rc::new(self.filled.intersection(&other.filled).copied().collect());
         }
-        self.absent
-            .take_if(|path| Some(&*path) != other.absent.as_ref());
+        if self.absent != other.absent {
+            self.absent = None;
+        }
         union(&mut self.dirs, other.dirs);
         union(&mut self.previous_dirs, other.previous_dirs);
         if self.traps != other.traps {
@@ -239,15 +235,17 @@ impl Outcome {
         self.ok.is_some() && self.failed.is_some()
     }
 
+    /// Undoes assignments that were only meant for one command or function.
+    pub fn restore(&mut self, name: &str, saved: Option<&Variable>) {
+        for scope in self.scopes() {
+            match saved {
+                Some(variable) => scope.variable(name).clone_from(variable),
+                None => scope.variables.remove(name),
+            }
+        }
+    }
+
     pub fn scopes(&mut self) -> impl Iterator<Item = &mut Scope> {
         self.ok.iter_mut().chain(&mut self.failed)
-    }
-}
-
-pub fn union<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    for item in more {
-        if !items.contains(&item) {
-            items.push(item);
-        }
     }
 }

@@ -1,23 +1,21 @@
 //! Following shell code into the files that hold it.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Read};
+
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Mark};
 use guard_base::system::store;
 
+use super::limits::cost;
 use super::run::Run;
 use super::scope::Scope;
+use super::script_files::{commands_among_settings, decode, is_from_autoconf, open, read_head};
 use super::target::Reach;
 use super::unknown::{self, Shape};
 use super::walker::Walker;
 use super::{installed, limits, programs};
 use crate::facts::secrets::is_secret_file;
-
-/// Enough of a file to tell a script from anything else.
-const HEAD_BYTES: u64 = 512;
 
 /// Shell code, with what is known about where it came from.
 pub struct Code {
@@ -75,13 +73,9 @@ impl Run<'_, '_> {
         let code = self.load(text);
         let child = self.child_shell(&code, &[]);
         let walk = |walker: &mut Walker| walker.walk_shell(&code, child);
-        self.walker
-            .forgiving_syntax(
-                "text that does not parse as a shell command",
-                &code.text,
-                walk,
-            )
-            .1
+        let what = "text that does not parse as a shell command";
+        let ((), has_errors) = self.walker.forgiving_syntax(what, &code.text, walk);
+        has_errors
     }
 
     /// Runs a file with a shell, as `sh FILE` does. The first word is the file.
@@ -97,7 +91,7 @@ impl Run<'_, '_> {
             .collect();
         if self.walker.enter_with(file, arguments, &self.scope) {
             self.start_shell(&code, words);
-            self.walker.calls.pop();
+            self.walker.close_frame();
         }
     }
 
@@ -106,13 +100,10 @@ impl Run<'_, '_> {
         let written = self.written(file);
         let head = match (&written, self.path(file)) {
             (Some(_), _) if self.program_behind(file).is_some() => return false,
-            (Some(text), _) => self
-                .load(text)
-                .text
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            (Some(text), _) => {
+                let code = self.load(text);
+                code.text.lines().next().unwrap_or_default().to_owned()
+            }
             (None, Some(path)) if !self.is_installed_software(&path) => read_head(&path),
             _ => return false,
         };
@@ -148,7 +139,7 @@ impl Run<'_, '_> {
             return self.load(&input);
         }
         self.file(Class::Execute, file, Reach::File);
-        self.walker.files_followed += 1;
+        self.walker.count_followed_file();
         match (self.written(file), self.path(file)) {
             (Some(text), _) => self.load(&text),
             (None, path) => Code {
@@ -178,7 +169,7 @@ impl Run<'_, '_> {
             } else {
                 code.text.push_str(&scripts);
                 code.from_disk = true;
-                self.walker.files_followed += 1;
+                self.walker.count_followed_file();
             }
         }
         code
@@ -225,10 +216,10 @@ impl Run<'_, '_> {
                 }
             }
         }
-        self.walker.spend(0, 16 * seen.len());
+        self.walker.spend(0, cost::LOOKUP * seen.len());
         for file in files {
             if let Some(script) = self.read_script(&file)
-                && self.walker.spend(0, 16 * script.len())
+                && self.walker.spend(0, cost::LOOKUP * script.len())
             {
                 let what = format!(
                     "code that is made from {}",
@@ -246,13 +237,8 @@ impl Run<'_, '_> {
 
     /// The state in which a new shell starts on this code.
     fn child_shell(&mut self, code: &Code, words: &[&str]) -> Scope {
-        let mut child = self.scope.child_shell(
-            self.machine()
-                .env
-                .keys()
-                .map(String::as_str)
-                .chain(["HOME"]),
-        );
+        let environment = self.machine().env.keys().map(String::as_str);
+        let mut child = self.scope.child_shell(environment.chain(["HOME"]));
         child.options = self.shell_options;
         child.submitted &= !code.from_disk;
         child.followed |= code.from_disk;
@@ -311,58 +297,4 @@ impl Run<'_, '_> {
         let project = (self.walker.find_project)();
         path.starts_with(&project) && !self.machine().home.starts_with(&project)
     }
-}
-
-/// A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
-fn decode(bytes: &[u8]) -> String {
-    let marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
-    let bytes = marks
-        .iter()
-        .find_map(|mark| bytes.strip_prefix(*mark))
-        .unwrap_or(bytes);
-    unknown::import(&String::from_utf8_lossy(bytes).replace('\0', ""))
-}
-
-fn is_from_autoconf(path: &Path, script: &str) -> bool {
-    path.file_stem().is_some_and(|name| name == "configure")
-        && script
-            .lines()
-            .take(8)
-            .any(|line| line.starts_with("# Generated by GNU Autoconf"))
-}
-
-/// The lines of a file such as `.env` that do more than set a variable.
-fn commands_among_settings(text: &str) -> String {
-    let is_command = |line: &&str| {
-        let first_word = line
-            .trim_start_matches("export ")
-            .split(' ')
-            .next()
-            .unwrap_or_default();
-        let runs_more = ["$(", "`", "; ", "&& "]
-            .iter()
-            .any(|syntax| line.contains(syntax));
-        !line.starts_with('#') && line.contains(' ') && (runs_more || !first_word.contains('='))
-    };
-    text.lines()
-        .map(str::trim)
-        .filter(is_command)
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-/// Looks first, since merely opening a device can act on it, and opening a FIFO wakes its writer.
-fn open(path: &Path) -> io::Result<File> {
-    match path.metadata()?.is_file() {
-        true => store::open_regular(path),
-        false => Err(io::Error::other("it is not a regular file")),
-    }
-}
-
-/// Empty for anything that the kernel would refuse to run.
-fn read_head(path: &Path) -> String {
-    let mut head = Vec::new();
-    let read = open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    read.map(|_| unknown::import(&String::from_utf8_lossy(&head)))
-        .unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guard_base::model::{
-    Class, Effect, Extent, FileTarget, Mark, Marks, Pattern, Selection, Target, Test,
+    Class, Effect, Extent, Fact, FileTarget, Mark, Marks, Pattern, Selection, Target, Test,
 };
 use guard_base::system::paths;
 
@@ -26,17 +26,6 @@ pub enum Reach {
     Tree,
 }
 
-/// How a word was spelled before it was expanded.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Origin {
-    pub variable: bool,
-    pub globbed: bool,
-    /// It is the unquoted output of a filter, and so may be many names.
-    pub is_list: bool,
-    /// The glob's last step takes every name.
-    pub every_entry: bool,
-}
-
 impl Reach {
     fn is_recursive(self) -> bool {
         matches!(self, Self::NamedTree | Self::Tree)
@@ -45,7 +34,7 @@ impl Reach {
 
 impl Walker<'_> {
     pub fn file_effect(&self, class: Class, word: &str, reach: Reach, scope: &Scope) -> Effect {
-        let origin = self.origins.get(word).copied().unwrap_or_default();
+        let origin = self.origins.of(word);
         let recursive = reach.is_recursive();
         let mut marks = Marks::when(recursive, Mark::Recursive)
             | Marks::when(
@@ -56,7 +45,8 @@ impl Walker<'_> {
             | Marks::when(word.starts_with('/'), Mark::Absolute);
 
         // A star that reaches us in an empty reading was not expanded only because its folder was unknown.
-        let every_entry = origin.every_entry || (self.assuming.is_some() && word.ends_with("/*"));
+        let every_entry =
+            origin.every_entry || (self.unknowns.assumption().is_some() && word.ends_with("/*"));
         let mut facts = Vec::new();
         let target = match self.local_path(word, scope) {
             Err(elsewhere) => elsewhere,
@@ -89,7 +79,7 @@ impl Walker<'_> {
                 if class != Class::Read && real != Path::new(&path) {
                     let named = paths::lexical(Path::new(&path));
                     if named != real {
-                        facts.push(("named-as", named.to_string_lossy().into_owned()));
+                        facts.push((Fact::NamedAs.name(), named.to_string_lossy().into_owned()));
                     }
                 }
                 Target::File(FileTarget { path: real, extent })
@@ -117,27 +107,30 @@ impl Walker<'_> {
                 format!("{}/{word}", scope.dir())
             });
         };
-        let path = match stands_alone || word.starts_with('~') || scope.dir() == "." {
-            true => word.to_owned(),
-            false => format!("{}/{word}", scope.dir()),
+        let path = if stands_alone || word.starts_with('~') || scope.dir() == "." {
+            word.to_owned()
+        } else {
+            format!("{}/{word}", scope.dir())
         };
         let inside = paths::lexical(Path::new(&path));
-        let mounted = remote
-            .mounts
-            .iter()
-            .find_map(|(theirs, ours)| Some(ours.join(inside.strip_prefix(theirs).ok()?)));
-        match mounted.filter(|_| path.starts_with('/')) {
-            Some(ours) => Ok(ours.to_string_lossy().into_owned()),
-            None if remote.throwaway => Err(Target::Named(self.unknowns.show(&path))),
-            None if path.starts_with('/') && is_known(&path) => Err(Target::RemoteFile {
-                host: remote.host.clone(),
-                path: inside.to_string_lossy().into_owned(),
-            }),
-            None => Err(Target::RemoteFile {
-                host: remote.host.clone(),
-                path: self.unknowns.show(&path),
-            }),
+        let is_absolute = path.starts_with('/');
+        for (theirs, ours) in &remote.mounts {
+            if is_absolute && let Ok(rest) = inside.strip_prefix(theirs) {
+                return Ok(ours.join(rest).to_string_lossy().into_owned());
+            }
         }
+        if remote.throwaway {
+            return Err(Target::Named(self.unknowns.show(&path)));
+        }
+        let path = if is_absolute && is_known(&path) {
+            inside.to_string_lossy().into_owned()
+        } else {
+            self.unknowns.show(&path)
+        };
+        Err(Target::RemoteFile {
+            host: remote.host.clone(),
+            path,
+        })
     }
 
     fn is_bare_listing(&self, word: &str) -> bool {

@@ -1,6 +1,6 @@
 //! File, fetch and MCP tools, as the same effects that shell commands have.
 
-use guard_base::model::{Class, Content, FileUse, Mark, Marks};
+use guard_base::model::{Class, Content, Fact, FileUse, Mark, Marks};
 use serde_json::Value;
 
 use super::programs::{POWERSHELL, is_foreign_shell, network};
@@ -39,7 +39,7 @@ pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
     for used in uses {
         match used {
             FileUse::Read(path) => {
-                let text = run.read(&word(&run, path));
+                let text = run.read(&run.path_word(path));
                 run.print(&text);
             }
             FileUse::Search {
@@ -47,48 +47,32 @@ pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
                 glob,
                 shows_content,
             } => {
-                let path = word(&run, path);
-                let named = glob.iter().map(|glob| {
-                    format!(
-                        "{path}/{}",
-                        import(glob).replace("**/", "").replace('*', "")
-                    )
-                });
-                for word in [path.clone()].into_iter().chain(named) {
+                let path = run.path_word(path);
+                let mut words = vec![path.clone()];
+                if let Some(glob) = glob {
+                    let name = import(glob).replace("**/", "").replace('*', "");
+                    words.push(format!("{path}/{name}"));
+                }
+                for word in words {
                     let text = run.read_tree(&word);
                     run.print(if *shows_content { &text } else { "" });
                 }
             }
             FileUse::Write(path, content) => {
-                let effect = run.file(Class::Write, &word(&run, path), Reach::File);
-                effect
-                    .mark(Marks::when(
-                        matches!(content, Content::Whole(_)),
-                        Mark::Replaces,
-                    ))
-                    .content = Some(content.clone());
+                let effect = run.file(Class::Write, &run.path_word(path), Reach::File);
+                let is_whole = matches!(content, Content::Whole(_));
+                effect.mark(Marks::when(is_whole, Mark::Replaces));
+                effect.content = Some(content.clone());
             }
             FileUse::Delete(path) => {
-                let path = word(&run, path);
-                run.file(
-                    Class::Delete,
-                    &path,
-                    if run.is_folder(&path) {
-                        Reach::NamedTree
-                    } else {
-                        Reach::Name
-                    },
-                );
+                let path = run.path_word(path);
+                remove(&mut run, Class::Delete, &path);
             }
             FileUse::Move { from, to } => {
-                run.exec(&["mv", "--", &word(&run, from), &word(&run, to)])
+                run.exec(&["mv", "--", &run.path_word(from), &run.path_word(to)])
             }
         }
     }
-}
-
-fn word(run: &Run, path: &str) -> String {
-    import(&run.machine().expand_tilde(path).to_string_lossy())
 }
 
 pub fn fetch(walker: &mut Walker, scope: Scope, urls: &[String]) {
@@ -127,37 +111,44 @@ pub fn mcp(
         } else if (matches!(key, "url" | "urls") && visits) || is_file_address(key, &value) {
             network::fetch(&mut run, &import(&value));
         } else if about_files && PATH_FIELDS.contains(&key) {
-            let path = word(&run, &value);
-            match class {
-                Class::Read if verbs::shows_content(tool) => {
-                    let text = run.read(&path);
-                    run.print(&text);
-                }
-                Class::Read | Class::Unknown => _ = run.read_tree(&path),
-                Class::Write => {
-                    let whole = input["content"]
-                        .as_str()
-                        .map(|text| Content::Whole(text.into()));
-                    let effect = run
-                        .file(class, &path, Reach::File)
-                        .mark(Marks::when(whole.is_some(), Mark::Replaces));
-                    effect.content = whole.or(Some(Content::Patched));
-                }
-                Class::Delete | Class::Move => {
-                    run.file(
-                        class,
-                        &path,
-                        if run.is_folder(&path) {
-                            Reach::NamedTree
-                        } else {
-                            Reach::Name
-                        },
-                    );
-                }
-                _ => {}
-            }
+            let path = run.path_word(&value);
+            use_path(&mut run, class, tool, input, &path);
         }
     }
+}
+
+/// Records what an MCP tool of this class does to a path in its input.
+fn use_path(run: &mut Run, class: Class, tool: &str, input: &Value, path: &str) {
+    match class {
+        Class::Read if verbs::shows_content(tool) => {
+            let text = run.read(path);
+            run.print(&text);
+        }
+        Class::Read | Class::Unknown => {
+            run.read_tree(path);
+        }
+        Class::Write => {
+            let effect = run.file(class, path, Reach::File);
+            if let Some(text) = input["content"].as_str() {
+                effect.mark(Mark::Replaces);
+                effect.content = Some(Content::Whole(text.into()));
+            } else {
+                effect.content = Some(Content::Patched);
+            }
+        }
+        Class::Delete | Class::Move => remove(run, class, path),
+        _ => {}
+    }
+}
+
+/// Deletes or moves a file, or a folder with all that is in it.
+fn remove(run: &mut Run, class: Class, path: &str) {
+    let reach = if run.is_folder(path) {
+        Reach::NamedTree
+    } else {
+        Reach::Name
+    };
+    run.file(class, path, reach);
 }
 
 pub fn other(walker: &mut Walker, scope: Scope, tool: &str, input: &Value) {
@@ -220,7 +211,7 @@ fn note_fields<'a>(run: &mut Run, input: &'a Value) -> Vec<(&'a str, String)> {
     run.command().facts.extend(
         fields
             .iter()
-            .map(|(key, value)| ("field", (*key).to_owned(), value.clone())),
+            .map(|(key, value)| (Fact::Field.name(), (*key).to_owned(), value.clone())),
     );
     fields
 }

@@ -4,6 +4,8 @@
 //! planes, which indexes a table here. So an unknown part survives joining, option parsing and even
 //! being parsed again by `sh -c`, and still says where it came from.
 
+use std::collections::HashMap;
+use std::mem;
 use std::path::PathBuf;
 
 use guard_base::model::{Extent, Mark, Marks, Word};
@@ -68,7 +70,23 @@ pub struct Source {
     pub effect: Option<usize>,
 }
 
-pub struct Unknowns(Vec<Unknown>);
+/// Supposes that some unknown values are empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assumption {
+    /// One of them, such as `$DIR`.
+    pub spelling: String,
+    /// All are variables that the submitted text never assigns.
+    pub unassigned: bool,
+}
+
+/// All the unknown values of one call.
+pub struct Unknowns {
+    table: Vec<Unknown>,
+    /// The unknown that stands for each unseen variable, so that a test of it holds for later uses.
+    variables: HashMap<(String, Empty), String>,
+    /// Set while a command is walked a second time, with its unknown values empty.
+    assumption: Option<Assumption>,
+}
 
 pub fn is_unknown(character: char) -> bool {
     character >= ILLEGIBLE
@@ -107,10 +125,32 @@ impl Unknowns {
             made_from: ABRIDGED.into(),
             ..Unknown::new("…", Empty::Never)
         };
-        Self(vec![
-            Unknown::new(char::REPLACEMENT_CHARACTER, Empty::Never),
-            abridged,
-        ])
+        Self {
+            table: vec![
+                Unknown::new(char::REPLACEMENT_CHARACTER, Empty::Never),
+                abridged,
+            ],
+            variables: HashMap::new(),
+            assumption: None,
+        }
+    }
+
+    pub fn assumption(&self) -> Option<&Assumption> {
+        self.assumption.as_ref()
+    }
+
+    /// Returns what was assumed before.
+    pub fn assume(&mut self, assumption: Option<Assumption>) -> Option<Assumption> {
+        mem::replace(&mut self.assumption, assumption)
+    }
+
+    /// The text that already stands for a variable whose value we cannot see.
+    pub fn of_variable(&self, name: &str, empty: Empty) -> Option<&String> {
+        self.variables.get(&(name.to_owned(), empty))
+    }
+
+    pub fn remember_variable(&mut self, name: &str, empty: Empty, text: String) {
+        self.variables.insert((name.to_owned(), empty), text);
     }
 
     /// The character for a new unknown, unless the private planes are used up.
@@ -118,13 +158,14 @@ impl Unknowns {
         if unknown.made_from.contains(ABRIDGED) {
             return Some(ABRIDGED);
         }
-        let character = char::from_u32(FIRST + self.0.len() as u32)?;
-        self.0.push(unknown);
+        let character = char::from_u32(FIRST + self.table.len() as u32)?;
+        self.table.push(unknown);
         Some(character)
     }
 
     pub fn get(&self, character: char) -> Option<&Unknown> {
-        self.0.get((character as u32).checked_sub(FIRST)? as usize)
+        self.table
+            .get((character as u32).checked_sub(FIRST)? as usize)
     }
 
     /// The unknown that the text consists of.
@@ -170,8 +211,10 @@ impl Unknowns {
         let mut sources = Vec::new();
         let mut pending: Vec<char> = parts(text).collect();
         while let Some(character) = pending.pop() {
-            let unknown = self.0.get_mut((character as u32 - FIRST) as usize);
-            if let Some(unknown) = unknown.filter(|unknown| !unknown.flowed.has(mark)) {
+            let unknown = self.table.get_mut((character as u32 - FIRST) as usize);
+            if let Some(unknown) = unknown
+                && !unknown.flowed.has(mark)
+            {
                 unknown.flowed |= mark;
                 sources.extend(unknown.source);
                 pending.extend(parts(&unknown.made_from));

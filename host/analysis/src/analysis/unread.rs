@@ -7,22 +7,93 @@ use guard_base::model::Problem;
 use super::walker::Walker;
 
 /// Programs, PowerShell commands and library functions that delete or overwrite.
-const DESTROYERS: &str = "rm srm rmdir unlink shred rimraf trash truncate dd mv cp tee rsync mkfs wipefs dropdb \
-    ri rd del clc mi cpi robocopy clear-content set-content out-file move-item copy-item format-volume clear-disk \
-    rmtree rmsync rmdirsync rm_r rm_rf rm_f cpsync copyfile copyfilesync copytree \
-    writefile writefilesync write_text write_bytes writealltext writeallbytes file_put_contents";
+const DESTROYERS: &[&str] = &[
+    "rm",
+    "srm",
+    "rmdir",
+    "unlink",
+    "shred",
+    "rimraf",
+    "trash",
+    "truncate",
+    "dd",
+    "mv",
+    "cp",
+    "tee",
+    "rsync",
+    "mkfs",
+    "wipefs",
+    "dropdb",
+    "ri",
+    "rd",
+    "del",
+    "clc",
+    "mi",
+    "cpi",
+    "robocopy",
+    "clear-content",
+    "set-content",
+    "out-file",
+    "move-item",
+    "copy-item",
+    "format-volume",
+    "clear-disk",
+    "rmtree",
+    "rmsync",
+    "rmdirsync",
+    "rm_r",
+    "rm_rf",
+    "rm_f",
+    "cpsync",
+    "copyfile",
+    "copyfilesync",
+    "copytree",
+    "writefile",
+    "writefilesync",
+    "write_text",
+    "write_bytes",
+    "writealltext",
+    "writeallbytes",
+    "file_put_contents",
+];
 
 /// These count at the start of a name in code, such as `Remove-Item`, `-delete` or `os.remove(`, and not in prose.
-const VERBS: &str = "remove delete destroy unlink erase purge prune wipe truncate overwrite rename";
+const VERBS: &[&str] = &[
+    "remove",
+    "delete",
+    "destroy",
+    "unlink",
+    "erase",
+    "purge",
+    "prune",
+    "wipe",
+    "truncate",
+    "overwrite",
+    "rename",
+];
 
 /// Programs that destroy only when one of these words follows on the same line.
-const DESTROYING_USES: [(&str, &str); 3] = [
+const DESTROYING_USES: [(&str, &[&str]); 3] = [
     (
         "git",
-        "reset clean checkout restore drop clear --force --force-with-lease -f -D --delete --mirror --abort",
+        &[
+            "reset",
+            "clean",
+            "checkout",
+            "restore",
+            "drop",
+            "clear",
+            "--force",
+            "--force-with-lease",
+            "-f",
+            "-D",
+            "--delete",
+            "--mirror",
+            "--abort",
+        ],
     ),
-    ("sed", "-i --in-place"),
-    ("perl", "-i -pi"),
+    ("sed", &["-i", "--in-place"]),
+    ("perl", &["-i", "-pi"]),
 ];
 
 /// The modes in which `open` empties a file.
@@ -47,7 +118,7 @@ impl Walker<'_> {
         text: &str,
         walk: impl FnOnce(&mut Self) -> T,
     ) -> (T, bool) {
-        let (earlier, files_followed) = (self.analysis.problems.len(), self.files_followed);
+        let (earlier, files_followed) = (self.analysis.problems.len(), self.files_followed());
         let result = walk(self);
         let is_syntax = |problem: &mut Problem| matches!(problem, Problem::Syntax(_));
         let errors: Vec<_> = self
@@ -60,7 +131,7 @@ impl Walker<'_> {
             self.leave_unread(what, text);
         }
         // The error may lie in a file that the text runs, of which the test above has seen nothing.
-        if self.files_followed != files_followed {
+        if self.files_followed() != files_followed {
             self.analysis.problems.extend(errors);
         }
         (result, has_errors)
@@ -92,12 +163,10 @@ fn harm_in_line(line: &str) -> Option<&'static str> {
                 destroying_words.push(words);
             }
         }
-        if let Some(word) = destroying_words
-            .iter()
-            .flat_map(|words| words.split(' '))
-            .find(|word| *word == name)
-        {
-            return Some(word);
+        for words in &destroying_words {
+            if let Some(word) = words.iter().copied().find(|word| *word == name) {
+                return Some(word);
+            }
         }
         rest = after;
     }
@@ -113,13 +182,14 @@ fn destroyer(before: &str, name: &str, after: &str) -> Option<&'static str> {
         return None;
     }
     DESTROYERS
-        .split_ascii_whitespace()
+        .iter()
+        .copied()
         .find(|destroyer| destroyer.eq_ignore_ascii_case(name))
 }
 
 fn verb(before: &str, name: &str, after: &str) -> Option<&'static str> {
     let bare = name.trim_start_matches('-');
-    let verb = VERBS.split(' ').find(|verb| {
+    let verb = VERBS.iter().copied().find(|verb| {
         bare.get(..verb.len())
             .is_some_and(|it| it.eq_ignore_ascii_case(verb))
     })?;

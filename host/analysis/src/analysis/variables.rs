@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::limits;
-use super::scope::union;
+
 use super::unknown::ABRIDGED;
 
 const SHARDS: usize = 64;
@@ -32,6 +32,11 @@ pub struct Variables {
 }
 
 impl Variable {
+    /// Its first value, where one has to do for all.
+    pub fn first_text(&self) -> Option<&String> {
+        self.values.first()?.first()
+    }
+
     /// Lets one unknown value stand for those past the limit.
     pub fn abridge(&mut self) {
         if self.values.len() > limits::VALUES {
@@ -152,7 +157,18 @@ fn absorb_shard(ours: &mut Shard, theirs: &Shard) -> usize {
 }
 
 fn shard_of(name: &str) -> usize {
-    name.bytes().fold(0_usize, |hash, byte| {
-        hash.wrapping_mul(37).wrapping_add(byte.into())
-    }) % SHARDS
+    let mut hash = 0_usize;
+    for byte in name.bytes() {
+        hash = hash.wrapping_mul(37).wrapping_add(byte.into());
+    }
+    hash % SHARDS
+}
+
+/// Adds the items that are not there yet.
+pub fn union<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
+        }
+    }
 }

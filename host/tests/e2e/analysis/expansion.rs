@@ -69,7 +69,9 @@ fn words_expand_as_they_do_in_bash() {
             .iter()
             .map(|arg| format!("<{}>", arg.text))
             .collect();
-        wrong.extend((ours != theirs).then(|| format!("{word}\n  bash: {theirs}\n  ours: {ours}")));
+        if ours != theirs {
+            wrong.push(format!("{word}\n  bash: {theirs}\n  ours: {ours}"));
+        }
     }
     assert!(
         wrong.is_empty(),

@@ -149,12 +149,12 @@ fn a_workspaces_script_runs_in_the_packages_that_are_picked() {
         world.assert_verdict(Verdict::Ask, &call.replace('%', "a"));
         world.assert_verdict(Verdict::Allow, &call.replace('%', "b"));
     }
-    ["npm run wipe --workspaces", "pnpm -r wipe", "npm run wipe"]
-        .iter()
-        .for_each(|call| world.assert_verdict(Verdict::Ask, call));
-    ["npm run wipe --ignore-scripts", "node --run wipe"]
-        .iter()
-        .for_each(|call| world.assert_verdict(Verdict::Allow, call));
+    for call in ["npm run wipe --workspaces", "pnpm -r wipe", "npm run wipe"] {
+        world.assert_verdict(Verdict::Ask, call);
+    }
+    for call in ["npm run wipe --ignore-scripts", "node --run wipe"] {
+        world.assert_verdict(Verdict::Allow, call);
+    }
 }
 
 #[test]
@@ -170,8 +170,8 @@ fn npm_takes_its_options_up_to_the_dashes_and_the_script_gets_the_rest() {
         "cd / && npm -C ~/project run tidy",
         "pnpm -r run tidy",
     ];
-    asking
-        .iter()
-        .for_each(|call| world.assert_verdict(Verdict::Ask, call));
+    for call in asking {
+        world.assert_verdict(Verdict::Ask, call);
+    }
     world.assert_verdict(Verdict::Allow, "npm run tidy -- -n");
 }

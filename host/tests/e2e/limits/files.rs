@@ -79,11 +79,11 @@ fn scripts_that_call_each_other_for_ever_are_still_judged() {
 #[test]
 fn a_glob_with_too_many_matches_still_counts_what_it_would_lose() {
     let world = World::new();
-    (0..300).for_each(|number| {
+    for number in 0..300 {
         world
             .write(&format!("project/src/{number}.txt"), "")
-            .unwrap()
-    });
+            .unwrap();
+    }
     world.commit_all("project", "Many files").unwrap();
     world.assert_verdict(Verdict::Allow, "rm src/*.txt");
     world

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::Run;
-use crate::analysis::scope::{Remote, Variables};
+use crate::analysis::scope::Remote;
 use crate::analysis::unknown;
+use crate::analysis::variables::Variables;
 
 /// These fail whenever the program that they start fails. `find -exec` and `subprocess.run` do not.
 const PASS_ON_FAILURE: &[&str] = &[
@@ -28,7 +29,8 @@ impl Run<'_, '_> {
     }
 
     pub(in crate::analysis) fn clear_environment(&mut self) {
-        (self.scope.variables, self.scope.isolated) = (Variables::default(), true);
+        self.scope.variables = Variables::default();
+        self.scope.isolated = true;
     }
 
     pub(in crate::analysis) fn move_to_remote(&mut self, remote: Remote) {
@@ -56,10 +58,12 @@ impl Run<'_, '_> {
 
     /// Starts other programs with this input, and returns what they print instead of printing it.
     pub fn piped(&mut self, input: &str, start: impl FnOnce(&mut Self)) -> String {
-        let outer_input = std::mem::replace(&mut self.walker.input, input.into());
-        let (outer_output, printed) = (std::mem::take(&mut self.walker.output), self.printed);
+        let outer_input = self.walker.streams.replace_input(input.into());
+        let outer_output = self.walker.streams.replace_output(String::new());
+        let printed = self.printed;
         start(self);
-        (self.walker.input, self.printed) = (outer_input, printed);
-        std::mem::replace(&mut self.walker.output, outer_output)
+        self.printed = printed;
+        self.walker.streams.replace_input(outer_input);
+        self.walker.streams.replace_output(outer_output)
     }
 }

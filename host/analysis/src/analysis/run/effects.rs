@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use guard_base::model::{Class, Content, Effect, Extent, FileTarget, Mark, Marks, Problem, Target};
+use guard_base::model::{Class, Content, Effect, Extent, Mark, Marks, Problem, Target};
 
 use super::Run;
 use crate::analysis::disk::Entry;
+use crate::analysis::limits::cost;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::{self, Shape, is_known};
 
@@ -32,21 +33,17 @@ impl Run<'_, '_> {
         if word.is_empty() || is_repeat {
             return &mut self.dropped;
         }
-        if let (
-            Class::Delete | Class::Move,
-            Some(FileTarget {
-                path,
-                extent: Extent::Entry | Extent::Tree,
-            }),
-        ) = (class, effect.file())
+        if matches!(class, Class::Delete | Class::Move)
+            && let Some(file) = effect.file()
+            && matches!(file.extent, Extent::Entry | Extent::Tree)
         {
-            self.change_disk(path.clone(), Entry::Removed);
+            self.change_disk(file.path.clone(), Entry::Removed);
         }
         self.record(effect)
     }
 
     fn record(&mut self, effect: Effect) -> &mut Effect {
-        self.walker.spend(0, 256);
+        self.walker.spend(0, cost::EFFECT);
         self.command().effects.push_mut(effect)
     }
 
@@ -97,12 +94,14 @@ impl Run<'_, '_> {
                     self.flow(text, Mark::Saved);
                 }
                 self.remember(word, text, replaces);
-                let content = if replaces {
-                    Content::Whole
-                } else {
-                    Content::Appended
-                };
-                effect.content = is_known(text).then(|| content(text.into()));
+                if is_known(text) {
+                    let content = if replaces {
+                        Content::Whole
+                    } else {
+                        Content::Appended
+                    };
+                    effect.content = Some(content(text.into()));
+                }
                 let is_new = self.scope.absent.is_some()
                     && self.scope.absent == self.walker.local_path(word, &self.scope).ok();
                 return self
@@ -115,7 +114,10 @@ impl Run<'_, '_> {
 
     /// Keeps what a file now holds, for the commands that follow.
     pub(in crate::analysis) fn remember(&mut self, word: &str, text: &str, replaces: bool) {
-        let Some(path) = self.path(word).filter(|_| self.walker.assuming.is_none()) else {
+        if self.walker.unknowns.assumption().is_some() {
+            return;
+        }
+        let Some(path) = self.path(word) else {
             return;
         };
         if replaces || self.walker.disk.written(&path).is_none() {
@@ -134,13 +136,14 @@ impl Run<'_, '_> {
 
     /// Says that a folder now exists, so that a later `cd` into it succeeds.
     pub fn creates_folder(&mut self, word: &str) {
-        for folder in self.path(word).iter().flat_map(|path| path.ancestors()) {
+        let Some(path) = self.path(word) else { return };
+        for folder in path.ancestors() {
             self.change_disk(folder.to_owned(), Entry::Folder);
         }
     }
 
     pub(in crate::analysis) fn change_disk(&mut self, path: PathBuf, entry: Entry) {
-        if self.walker.assuming.is_none() {
+        if self.walker.unknowns.assumption().is_none() {
             self.walker.disk.set(path, entry);
         }
     }
@@ -149,19 +152,17 @@ impl Run<'_, '_> {
     pub fn print(&mut self, text: &str) {
         self.printed = true;
         for part in unknown::parts(text) {
-            let secret = self
-                .walker
-                .unknowns
-                .get(part)
-                .filter(|unknown| matches!(unknown.shape, Shape::SecretVariable));
-            if let Some(name) = secret.map(|unknown| unknown.spelling.clone()) {
+            if let Some(unknown) = self.walker.unknowns.get(part)
+                && matches!(unknown.shape, Shape::SecretVariable)
+            {
+                let name = unknown.spelling.clone();
                 self.named(Class::Read, &name).mark(Mark::Secret);
                 let value = self.result_of_effect();
                 return self.print(&text.replace(part, &value));
             }
         }
         self.walker.spend(0, text.len());
-        self.walker.output.push_str(text);
+        self.walker.streams.print(text);
     }
 
     /// Notes a fact about the command for packs to read.

@@ -13,10 +13,11 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use guard_base::catalogue::Program;
-use guard_base::model::{Class, Command, Effect, Mark, Marks, Target};
+use guard_base::model::{Class, Command, Effect, Fact, Mark, Marks, Target};
 use guard_base::system::Machine;
 use rules_sdk::{Args, Syntax};
 
+use super::limits::cost;
 use super::scope::{Options, Scope};
 use super::target::Reach;
 use super::unknown::{self, is_known};
@@ -24,6 +25,9 @@ use super::walker::Walker;
 
 /// What these are given matters only where their output goes.
 const ONLY_PRINT: [&str; 2] = ["echo", "printf"];
+
+/// How many commands back, and how many effects of each, count as having just happened.
+const RECENT: usize = 8;
 
 static NO_ENTRY: LazyLock<Program> = LazyLock::new(Program::default);
 
@@ -56,37 +60,33 @@ impl<'a, 'm> Run<'a, 'm> {
         args: &'a [String],
         mut scope: Scope,
     ) -> Self {
-        let exported = scope
-            .variables
-            .exported()
-            .filter_map(|(name, variable)| Some((name, variable.values.first()?.first()?)));
-        let facts: Vec<_> = exported
-            .map(|(name, value)| ("env", name.to_owned(), walker.unknowns.show(value)))
-            .collect();
-        let fact_bytes: usize = facts
-            .iter()
-            .map(|(_, name, value)| 64 + name.len() + value.len())
-            .sum();
-        walker.spend(
-            0,
-            fact_bytes + walker.input.len() + args.iter().map(|arg| 32 + arg.len()).sum::<usize>(),
-        );
+        let input = walker.streams.input();
+        let mut bytes = input.len() + args.iter().map(|arg| cost::WORD + arg.len()).sum::<usize>();
+        let mut facts = Vec::new();
+        for (name, variable) in scope.variables.exported() {
+            if let Some(value) = variable.first_text() {
+                let value = walker.unknowns.show(value);
+                bytes += cost::FACT + name.len() + value.len();
+                facts.push((Fact::Env.name(), name.to_owned(), value));
+            }
+        }
+        walker.spend(0, bytes);
 
         if !ONLY_PRINT.contains(&program) && !scope.is_from_disk() {
-            args.iter()
-                .map(String::as_str)
-                .chain([scope.dir()])
-                .for_each(|text| walker.require_whole(text));
+            for arg in args {
+                walker.require_whole(arg);
+            }
+            walker.require_whole(scope.dir());
         }
 
+        let has_known_dir = scope.remote.is_none() && is_known(scope.dir());
+        let has_known_input = input.contains(|character| !unknown::is_unknown(character));
         let index = walker.analysis.commands.len();
         walker.analysis.commands.push(Command {
             program: walker.unknowns.show(program),
             args: args.iter().map(|arg| walker.unknowns.word(arg)).collect(),
-            cwd: (scope.remote.is_none() && is_known(scope.dir())).then(|| scope.dir().into()),
-            input: Some(&*walker.input)
-                .filter(|input| input.contains(|c| !unknown::is_unknown(c)))
-                .map(|input| walker.unknowns.show(input)),
+            cwd: has_known_dir.then(|| scope.dir().into()),
+            input: has_known_input.then(|| walker.unknowns.show(&input)),
             marks: Marks::when(scope.submitted, Mark::Submitted)
                 | Marks::when(scope.remote.is_some(), Mark::Remote),
             facts,
@@ -154,13 +154,13 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// Whether anything is piped in.
     pub fn has_input(&self) -> bool {
-        !self.walker.input.is_empty()
+        !self.walker.streams.input().is_empty()
     }
 
     /// Takes standard input, which is empty if nothing is piped in.
     pub fn input(&mut self) -> Rc<str> {
         self.took_input = true;
-        Rc::clone(&self.walker.input)
+        self.walker.streams.input()
     }
 
     /// A variable of the program's environment, where we can see it.
@@ -171,8 +171,10 @@ impl<'a, 'm> Run<'a, 'm> {
             .get(name)
             .is_some_and(|variable| variable.exported)
             || self.walker.is_inherited(name, &self.scope);
-        seen.then(|| self.var_or_unknown(name))
-            .filter(|value| !value.is_empty())
+        if !seen {
+            return None;
+        }
+        Some(self.var_or_unknown(name)).filter(|value| !value.is_empty())
     }
 
     /// A variable as `$NAME` would expand.
@@ -182,6 +184,11 @@ impl<'a, 'm> Run<'a, 'm> {
             .first()
             .and_then(|value| value.first().cloned())
             .unwrap_or_default()
+    }
+
+    /// A path from a tool's input as a word, with its `~` expanded.
+    pub(super) fn path_word(&self, path: &str) -> String {
+        unknown::import(&self.machine().expand_tilde(path).to_string_lossy())
     }
 
     pub fn dir(&self) -> &str {
@@ -235,9 +242,9 @@ impl<'a, 'm> Run<'a, 'm> {
         let recent = self.walker.analysis.commands[..self.index]
             .iter()
             .rev()
-            .take(8);
+            .take(RECENT);
         let mut reads = recent
-            .flat_map(|command| command.effects.iter().take(8))
+            .flat_map(|command| command.effects.iter().take(RECENT))
             .filter(|it| it.class == Class::Read);
         reads.any(|read| read.target.to_string() == target)
     }
@@ -245,7 +252,7 @@ impl<'a, 'm> Run<'a, 'm> {
     /// One of the many names that `xargs` and its like take from their input.
     pub fn item(&mut self, text: &str) -> String {
         let item = self.walker.item_of(text, &self.scope);
-        self.walker.origins.entry(item.clone()).or_default().globbed = true;
+        self.walker.origins.note_one_of_many(&item);
         item
     }
 

@@ -54,13 +54,11 @@ impl Run<'_, '_> {
         } else {
             Empty::Possibly
         };
-        let (source, made_from) = (
-            Some(Source {
-                command: self.index,
-                effect: None,
-            }),
-            unknown::parts(text).collect(),
-        );
+        let source = Some(Source {
+            command: self.index,
+            effect: None,
+        });
+        let made_from = unknown::parts(text).collect();
         self.walker.unknown(Unknown {
             shape,
             source,

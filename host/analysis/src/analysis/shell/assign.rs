@@ -6,9 +6,10 @@ use brush_parser::ast::{Assignment, AssignmentName, AssignmentValue};
 use rules_sdk::Syntax;
 
 use super::fields::Reading;
-use crate::analysis::limits;
-use crate::analysis::scope::{Outcome, Scope, Value};
+use crate::analysis::limits::{self, cost};
+use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::unknown::{Empty, is_known};
+use crate::analysis::variables::Value;
 use crate::analysis::walker::Walker;
 
 const READ: Syntax = Syntax::exact("-a= -d= -i= -n= -N= -p= -t= -u=");
@@ -47,36 +48,9 @@ impl Walker<'_> {
         if let AssignmentName::ArrayElementName(_, index) = &assignment.name {
             self.text(index, scope);
         }
-        let (mut values, is_array): (Vec<Value>, _) = match &assignment.value {
-            AssignmentValue::Scalar(word) => (
-                self.text(&word.value, scope)
-                    .into_iter()
-                    .map(|text| [text].into())
-                    .collect(),
-                false,
-            ),
-            AssignmentValue::Array(elements) => {
-                elements
-                    .iter()
-                    .flat_map(|(index, _)| index)
-                    .for_each(|index| _ = self.text(&index.value, scope));
-                let words: Vec<_> = elements
-                    .iter()
-                    .flat_map(|(_, word)| self.expand(&word.value, scope))
-                    .flatten()
-                    .collect();
-                (
-                    vec![
-                        words
-                            .iter()
-                            .flat_map(|word| self.fields(word, Reading::Symbolic, scope))
-                            .collect(),
-                    ],
-                    true,
-                )
-            }
-        };
-        let extends_array = is_array && assignment.append
+        let mut values = self.assigned_values(&assignment.value, scope);
+        let is_array = matches!(assignment.value, AssignmentValue::Array(_));
+        let extends_array = (is_array && assignment.append)
             || matches!(assignment.name, AssignmentName::ArrayElementName(..));
         if assignment.append || extends_array {
             let olds = if scope.variables.contains_key(name) || self.is_inherited(name, scope) {
@@ -84,22 +58,19 @@ impl Walker<'_> {
             } else {
                 vec![Value::default()]
             };
-            let joined = |old: &Value, new: &Value| match extends_array {
-                true => [&**old, new].concat().into(),
-                false => Value::from([old.concat() + &new.concat()]),
+            let joined = |old: &Value, new: &Value| {
+                if extends_array {
+                    [&**old, new].concat().into()
+                } else {
+                    Value::from([old.concat() + &new.concat()])
+                }
             };
             values = olds
                 .iter()
                 .flat_map(|old| values.iter().map(move |new| joined(old, new)))
                 .collect();
-            self.spend(
-                0,
-                values
-                    .iter()
-                    .flat_map(|value| value.iter())
-                    .map(|text| 32 + text.len())
-                    .sum(),
-            );
+            let texts = values.iter().flat_map(|value| value.iter());
+            self.spend(0, texts.map(|text| cost::WORD + text.len()).sum());
         }
         if values.len() > limits::ALTERNATIVES / 2
             && (assignment.append || assignment.value.to_string().contains(name))
@@ -107,6 +78,28 @@ impl Walker<'_> {
             keep_each_part_once(&mut values);
         }
         !scope.assign(name, values).values.is_empty()
+    }
+
+    fn assigned_values(&mut self, value: &AssignmentValue, scope: &mut Scope) -> Vec<Value> {
+        let elements = match value {
+            AssignmentValue::Scalar(word) => {
+                let texts = self.text(&word.value, scope);
+                return texts.into_iter().map(|text| [text].into()).collect();
+            }
+            AssignmentValue::Array(elements) => elements,
+        };
+        // An index matters only for the commands that it may run.
+        for (index, _) in elements {
+            if let Some(index) = index {
+                self.text(&index.value, scope);
+            }
+        }
+        let mut words = Vec::new();
+        for (_, word) in elements {
+            words.extend(self.expand(&word.value, scope).into_iter().flatten());
+        }
+        let words: Vec<_> = words.iter().collect();
+        vec![self.argv(&words, Reading::Symbolic, scope).into()]
     }
 
     /// `export`, `local` and their like, for words that are not assignments as they are typed.
@@ -119,18 +112,19 @@ impl Walker<'_> {
         let exports = builtin == "export" || has_option('x');
         let names_another = builtin != "export" && has_option('n');
         for word in words.iter().filter(|word| !word.starts_with(['-', '+'])) {
-            let (name, value) = word
-                .split_once('=')
-                .map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
+            let (name, value) = match word.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (word.as_str(), None),
+            };
             if !is_known(name) {
                 scope.secrets_loaded = true;
                 continue;
             }
             let is_new_local = self.make_local(builtin, name, scope);
-            match value {
-                Some(value) => _ = scope.set(name, value),
-                None if is_new_local => _ = scope.assign(name, vec![Value::default()]),
-                None => {}
+            if let Some(value) = value {
+                scope.set(name, value);
+            } else if is_new_local {
+                scope.assign(name, vec![Value::default()]);
             }
             if names_another {
                 let others = self.lookup(name, scope).concat();
@@ -148,49 +142,43 @@ impl Walker<'_> {
 
     /// Arranges for a variable to be restored when the function returns, if the builtin asks for that.
     pub(super) fn make_local(&mut self, builtin: &str, name: &str, scope: &Scope) -> bool {
-        let frame = self
-            .calls
-            .last_mut()
-            .filter(|_| ["local", "declare", "typeset"].contains(&builtin));
-        let frame = frame.filter(|frame| !frame.hidden.contains_key(name));
-        frame
-            .map(|frame| {
-                frame
-                    .hidden
-                    .insert(name.to_owned(), scope.variables.get(name).cloned())
-            })
-            .is_some()
+        matches!(builtin, "local" | "declare" | "typeset") && self.control.make_local(name, scope)
     }
 
     /// `read` and `mapfile`.
     pub(super) fn read_input(&mut self, builtin: &str, words: &[String], scope: Scope) -> Outcome {
         let args = if builtin == "read" { READ } else { MAPFILE }.parse(words);
-        let input = self.input.clone();
+        let input = self.streams.input();
         let lines = input.split(['\n', '\0']).filter(|line| !line.is_empty());
         let lines: Vec<_> = lines.map(|line| self.item_of(line, &scope)).collect();
         let mut filled = scope.clone();
-        match (args.operands(), builtin) {
-            ([name], "read") if !lines.is_empty() => {
-                _ = filled.assign(name, lines.into_iter().map(|line| [line].into()).collect())
+        if let [name] = args.operands()
+            && !lines.is_empty()
+        {
+            let values = if builtin == "read" {
+                lines.into_iter().map(|line| [line].into()).collect()
+            } else {
+                vec![lines.into()]
+            };
+            filled.assign(name, values);
+        } else {
+            let mut names = args.operands().to_vec();
+            names.extend(args.value("-a"));
+            if args.operands().is_empty() {
+                names.push("REPLY");
             }
-            ([name], _) if !lines.is_empty() => _ = filled.assign(name, vec![lines.into()]),
-            (names, _) => {
-                for name in names
-                    .iter()
-                    .copied()
-                    .chain(args.value("-a"))
-                    .chain(names.is_empty().then_some("REPLY"))
-                {
-                    filled.set(
-                        name,
-                        &self.derived(&format!("${name}"), Empty::Possibly, &input),
-                    );
-                }
+            for name in names {
+                let value = self.derived(&format!("${name}"), Empty::Possibly, &input);
+                filled.set(name, &value);
             }
         }
         // With input in sight only the end of a loop fails, and then nothing uses the variable.
         Outcome {
-            failed: Some(if self.testing { scope } else { filled.clone() }),
+            failed: Some(if self.control.is_testing() {
+                scope
+            } else {
+                filled.clone()
+            }),
             ok: Some(filled),
         }
     }

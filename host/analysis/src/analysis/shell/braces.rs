@@ -33,11 +33,14 @@ fn unquoted_depth(word: &str) -> usize {
     let mut bytes = word.bytes();
     while let Some(byte) = bytes.next() {
         match (quote, byte) {
-            (None | Some(b'"'), b'\\') => _ = bytes.next(),
+            (None | Some(b'"'), b'\\') => {
+                bytes.next();
+            }
             (None, b'\'' | b'"') => quote = Some(byte),
             (None, b'{') => depth += 1,
             (None, b'}') => depth = depth.saturating_sub(1),
-            _ => quote = quote.filter(|&quote| quote != byte),
+            _ if quote == Some(byte) => quote = None,
+            _ => {}
         }
         deepest = deepest.max(depth);
     }

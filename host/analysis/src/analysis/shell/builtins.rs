@@ -1,12 +1,16 @@
 //! The builtins that change the shell's own state or its path through the script.
 
 use guard_base::model::Mark;
+use guard_base::system::search_path;
 
 use super::fields::Reading;
 use super::words::Expanded;
+use crate::analysis::control::LoopJumps;
+use crate::analysis::limits::cost;
 use crate::analysis::run::Run;
-use crate::analysis::scope::{Options, Outcome, Scope, Value};
+use crate::analysis::scope::{Options, Outcome, Scope};
 use crate::analysis::unknown::{Empty, Unknown};
+use crate::analysis::variables::Value;
 use crate::analysis::walker::Walker;
 use crate::facts::secrets::is_secret_file;
 
@@ -56,15 +60,12 @@ impl Walker<'_> {
                     .and_then(|status| status.parse::<u8>().ok());
                 return self.jump(name, status, scope);
             }
-            "alias" => arguments()
-                .iter()
-                .for_each(|definition| scope.define_alias(definition)),
-            "set" | "export" | "declare"
-                if rest
-                    .iter()
-                    .all(|word| ["-p", "-x"].contains(&&*word.text()))
-                    && (name != "set" || rest.is_empty()) =>
-            {
+            "alias" => {
+                for definition in arguments() {
+                    scope.define_alias(&definition);
+                }
+            }
+            "set" | "export" | "declare" if lists_variables(name, rest) => {
                 return self.program(&[&Expanded::quoted("printenv".to_owned())], scope);
             }
             "declare" | "typeset" if rest.first().is_some_and(|word| word.text() == "-p") => {
@@ -77,28 +78,18 @@ impl Walker<'_> {
                 let arguments = arguments();
                 self.declare(name, &arguments, &mut scope);
             }
-            "unset" => arguments()
-                .iter()
-                .for_each(|name| _ = scope.assign(name, vec![Value::default()])),
+            "unset" => {
+                for name in arguments() {
+                    scope.assign(&name, vec![Value::default()]);
+                }
+            }
             "set" => set(&arguments(), &mut scope),
             "shopt" => {
                 scope.options.dotglob |= arguments().iter().any(|option| option == "dotglob")
             }
             "shift" => {
-                let count = arguments()
-                    .first()
-                    .map_or(1, |count| count.parse().unwrap_or(1));
-                let shifted = self
-                    .lookup("@", &scope)
-                    .iter()
-                    .map(|value| value.iter().skip(count).cloned().collect())
-                    .collect();
-                let left = scope
-                    .assign("@", shifted)
-                    .values
-                    .iter()
-                    .flat_map(|value| value.iter());
-                self.spend(0, left.map(|word| 32 + word.len()).sum());
+                let arguments = arguments();
+                self.shift(&arguments, &mut scope);
             }
             "trap" => {
                 let handler = arguments().into_iter().find(|word| !word.starts_with('-'));
@@ -109,18 +100,8 @@ impl Walker<'_> {
                 self.arithmetic(&expression, &mut scope);
             }
             "getopts" => {
-                let option = arguments().get(1).cloned();
-                let has_options = self
-                    .lookup("@", &scope)
-                    .iter()
-                    .any(|value| !value.is_empty());
-                for name in option.iter().map(String::as_str).chain(["OPTARG"]) {
-                    scope.set(
-                        name,
-                        &self.unknown(Unknown::new(format!("${name}"), Empty::Never)),
-                    );
-                }
-                return Outcome::of((!has_options).then_some(false), scope);
+                let arguments = arguments();
+                return self.getopts(&arguments, scope);
             }
             "printf" if rest.len() > 2 && rest[0].text() == "-v" => {
                 let (outcome, text) = self
@@ -129,33 +110,75 @@ impl Walker<'_> {
                 scope.set(&rest[1].text(), &text);
             }
             // Left undecided, so that what follows either is still judged.
-            ":" | "true" | "false" => _ = arguments(),
+            ":" | "true" | "false" => {
+                arguments();
+                return Outcome::either(scope);
+            }
             _ => return self.program(words, scope),
         }
-        Outcome::of(
-            (!matches!(name, ":" | "true" | "false")).then_some(true),
-            scope,
-        )
+        Outcome::success(scope)
+    }
+
+    fn shift(&mut self, arguments: &[String], scope: &mut Scope) {
+        let count = arguments
+            .first()
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(1);
+        let mut shifted = Vec::new();
+        let mut bytes = 0;
+        for words in self.lookup("@", scope) {
+            shifted.push(words.iter().skip(count).cloned().collect());
+        }
+        for words in &scope.assign("@", shifted).values {
+            bytes += words
+                .iter()
+                .map(|word| cost::WORD + word.len())
+                .sum::<usize>();
+        }
+        self.spend(0, bytes);
+    }
+
+    fn getopts(&mut self, arguments: &[String], mut scope: Scope) -> Outcome {
+        let has_options = self
+            .lookup("@", &scope)
+            .iter()
+            .any(|value| !value.is_empty());
+        let option = arguments.get(1).map(String::as_str);
+        for name in [option, Some("OPTARG")].into_iter().flatten() {
+            let value = self.unknown(Unknown::new(format!("${name}"), Empty::Never));
+            scope.set(name, &value);
+        }
+        if has_options {
+            Outcome::either(scope)
+        } else {
+            Outcome::of(Some(false), scope)
+        }
     }
 
     fn jump(&mut self, builtin: &str, status: Option<u8>, scope: Scope) -> Outcome {
-        match builtin {
-            "exit" => self.exit(scope),
-            "return" if self.jumps.in_function => {
-                let earlier = std::mem::take(&mut self.jumps.returned);
-                self.jumps.returned = self.join_outcomes(
-                    earlier,
-                    Outcome::of(status.map(|status| status == 0), scope),
-                );
-            }
+        if builtin == "exit" {
+            self.exit(scope);
+        } else if builtin == "return" {
+            let Some(earlier) = self.control.jumps().returned.take() else {
+                return Outcome::either(scope);
+            };
+            let outcome = Outcome::of(status.map(|status| status == 0), scope);
+            let returned = self.join_outcomes(earlier, outcome);
+            self.control.jumps().returned = Some(returned);
+        } else {
+            let Some(LoopJumps {
+                continued,
+                mut broke,
+            }) = self.control.jumps().in_loop.take()
+            else {
+                return Outcome::either(scope);
+            };
             // Either may name an outer loop, so each counts as both: more rounds can only show more.
-            "break" | "continue" if self.jumps.in_loop => {
-                let (continued, broke) = (self.jumps.continued.take(), self.jumps.broke.take());
-                let leaves = builtin == "break" || status.is_some();
-                self.jumps.broke = self.join(broke, leaves.then(|| scope.clone()));
-                self.jumps.continued = self.join(continued, Some(scope));
+            if builtin == "break" || status.is_some() {
+                broke = self.join(broke, Some(scope.clone()));
             }
-            _ => return Outcome::either(scope),
+            let continued = self.join(continued, Some(scope));
+            self.control.jumps().in_loop = Some(LoopJumps { continued, broke });
         }
         Outcome::default()
     }
@@ -195,10 +218,10 @@ impl Walker<'_> {
         if code.text.is_empty() || !self.enter_with(file, arguments.into(), &scope) {
             return Outcome::either(scope);
         }
-        self.make_local("local", "BASH_SOURCE", &scope);
+        self.control.make_local("BASH_SOURCE", &scope);
         scope.set("BASH_SOURCE", file);
         if arguments.len() > 1 {
-            self.make_local("local", "@", &scope);
+            self.control.make_local("@", &scope);
             scope.assign("@", vec![arguments[1..].into()]);
         }
         let (submitted, followed) = (scope.submitted, scope.followed);
@@ -212,28 +235,38 @@ impl Walker<'_> {
                 walker.follow_code(&code, |walker| walker.evaluate(&code.text, inside.clone()));
             outcome.unwrap_or_else(|| Outcome::either(inside))
         });
-        outcome
-            .scopes()
-            .for_each(|scope| (scope.submitted, scope.followed) = (submitted, followed));
+        for scope in outcome.scopes() {
+            scope.submitted = submitted;
+            scope.followed = followed;
+        }
         outcome
     }
 
     /// Whether a script on disk looks for a program that is on the hook's PATH.
     fn finds_program(&self, name: &str, words: &[&Expanded], scope: &Scope) -> bool {
+        if !scope.is_from_disk() || scope.remote.is_some() || scope.variables.contains_key("PATH") {
+            return false;
+        }
         let wanted = match (name, words) {
-            _ if !scope.is_from_disk()
-                || scope.remote.is_some()
-                || scope.variables.get("PATH").is_some() =>
-            {
-                return false;
-            }
             ("command", [option, wanted]) if option.text() == "-v" => wanted.text(),
             ("which" | "type" | "hash", [wanted]) => wanted.text(),
             _ => return false,
         };
-        std::env::split_paths(self.machine.var("PATH").unwrap_or_default())
-            .any(|folder| folder.join(&*wanted).is_file())
+        let path = self.machine.var("PATH").unwrap_or_default();
+        search_path::find(&wanted, path, Some(scope.dir().as_ref()))
+            .next()
+            .is_some()
     }
+}
+
+/// Whether `set`, `export` or `declare` only prints the variables.
+fn lists_variables(builtin: &str, words: &[&Expanded]) -> bool {
+    if builtin == "set" {
+        return words.is_empty();
+    }
+    words
+        .iter()
+        .all(|word| matches!(word.text().as_str(), "-p" | "-x"))
 }
 
 fn set(arguments: &[String], scope: &mut Scope) {
@@ -246,9 +279,8 @@ fn set(arguments: &[String], scope: &mut Scope) {
 impl Options {
     /// Applies a shell's leading options, such as `-euo pipefail`, and returns the words after them.
     pub fn read<'a>(&mut self, mut words: &'a [String]) -> &'a [String] {
-        while let Some((word, rest)) = words
-            .split_first()
-            .filter(|(word, _)| word.starts_with(['-', '+']))
+        while let Some((word, rest)) = words.split_first()
+            && word.starts_with(['-', '+'])
         {
             words = rest;
             if word == "--" || word == "-" {

@@ -1,5 +1,7 @@
 //! Blocks, conditionals and loops.
 
+use std::mem;
+
 use brush_parser::ast::{
     CaseClauseCommand, CaseItemPostAction, CompoundCommand, CompoundList, CompoundListItem,
     ForClauseCommand, IfClauseCommand, Pipeline, WhileOrUntilClauseCommand, Word,
@@ -7,6 +9,7 @@ use brush_parser::ast::{
 use guard_base::model::Pattern;
 
 use super::fields::Reading;
+use crate::analysis::control::LoopJumps;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::unknown::is_known;
 use crate::analysis::walker::Walker;
@@ -16,15 +19,11 @@ const OPEN_LOOP_ROUNDS: usize = 2;
 
 /// The most and the fewest that there may be. `shift` lowers one or the other.
 fn arguments_left(scope: &Scope) -> (Option<usize>, Option<usize>) {
-    let counts = || {
-        scope
-            .variables
-            .get("@")
-            .into_iter()
-            .flat_map(|all| &all.values)
-            .map(|words| words.len())
+    let Some(arguments) = scope.variables.get("@") else {
+        return (None, None);
     };
-    (counts().max(), counts().min())
+    let counts = arguments.values.iter().map(|words| words.len());
+    (counts.clone().max(), counts.min())
 }
 
 /// The list's only pipeline, if it has no `;`, `&&` or `||`.
@@ -134,8 +133,11 @@ impl Walker<'_> {
     fn case(&mut self, clause: &CaseClauseCommand, mut scope: Scope) -> Outcome {
         let values = self.text(&clause.value.value, &mut scope);
         let mut outcome = Outcome::default();
-        let (mut undecided, mut falling) = (Some(scope), None);
-        let (links_before, mut links) = (self.disk.links_made(), Vec::new());
+        let mut undecided = Some(scope);
+        // The state that `;&` passes on to the next item.
+        let mut falling = None;
+        let links_before = self.disk.links_made();
+        let mut links = Vec::new();
         let is_exclusive = clause
             .cases
             .iter()
@@ -147,8 +149,11 @@ impl Walker<'_> {
                     self.any_pattern_matches(&item.patterns, &values, &mut scope),
                     scope,
                 );
-                self.forks += usize::from(tested.is_uncertain());
-                (entering, undecided) = (self.join(entering, tested.ok), tested.failed);
+                if tested.is_uncertain() {
+                    self.control.count_forks(1);
+                }
+                entering = self.join(entering, tested.ok);
+                undecided = tested.failed;
             }
             let done = match (entering, &item.cmd) {
                 (Some(scope), Some(body)) => self.list(body, scope),
@@ -187,20 +192,15 @@ impl Walker<'_> {
             return Some(true);
         }
         let is_plain = |pattern: &String| is_known(pattern) && !pattern.contains('(');
-        match values {
-            [value]
-                if is_known(value)
-                    && patterns.len() == words.len()
-                    && patterns.iter().all(is_plain) =>
-            {
-                Some(
-                    patterns
-                        .iter()
-                        .any(|pattern| Pattern::new(pattern).matches(value)),
-                )
-            }
-            _ => None,
+        let [value] = values else { return None };
+        if !is_known(value) || patterns.len() != words.len() || !patterns.iter().all(is_plain) {
+            return None;
         }
+        Some(
+            patterns
+                .iter()
+                .any(|pattern| Pattern::new(pattern).matches(value)),
+        )
     }
 
     fn for_loop(&mut self, clause: &ForClauseCommand, mut scope: Scope) -> Option<Scope> {
@@ -228,8 +228,13 @@ impl Walker<'_> {
         }
 
         // An unknown list may be empty, and then the body never runs.
-        let skipped = (!values.iter().all(|value| is_known(value))).then(|| scope.clone());
-        self.forks += 1;
+        let is_known_list = values.iter().all(|value| is_known(value));
+        let skipped = if is_known_list {
+            None
+        } else {
+            Some(scope.clone())
+        };
+        self.control.count_forks(1);
         let mut current = Some(scope);
         for value in &values {
             let Some(mut scope) = current.take() else {
@@ -258,13 +263,10 @@ impl Walker<'_> {
                 let Some(entering) = tested.ok else { break };
                 let before = entering.clone();
                 current = walker.round(body, entering);
-                let is_settled = |after: &Scope| {
-                    after.variables == before.variables && after.dirs == before.dirs
-                };
-                let has_shifted = |after: &Scope| arguments_left(after) < arguments_left(&before);
-                let goes_on =
-                    |after| !is_settled(after) && (round < OPEN_LOOP_ROUNDS || has_shifted(after));
-                if !current.as_ref().is_some_and(goes_on) {
+                let Some(after) = &current else { break };
+                let is_settled = after.variables == before.variables && after.dirs == before.dirs;
+                let has_shifted = arguments_left(after) < arguments_left(&before);
+                if is_settled || (round >= OPEN_LOOP_ROUNDS && !has_shifted) {
                     break;
                 }
             }
@@ -274,16 +276,10 @@ impl Walker<'_> {
 
     /// Walks a loop's rounds, and takes in the states that break out of them.
     fn looping(&mut self, rounds: impl FnOnce(&mut Self) -> Option<Scope>) -> Outcome {
-        let outer = (
-            self.jumps.continued.take(),
-            self.jumps.broke.take(),
-            self.jumps.in_loop,
-        );
-        self.jumps.in_loop = true;
+        let outer = self.control.jumps().in_loop.replace(LoopJumps::default());
         let finished = rounds(self);
-        let (continued, broke) = (self.jumps.continued.take(), self.jumps.broke.take());
-        (self.jumps.continued, self.jumps.broke, self.jumps.in_loop) = outer;
-        let left = self.join(continued, broke);
+        let jumps = mem::replace(&mut self.control.jumps().in_loop, outer).unwrap_or_default();
+        let left = self.join(jumps.continued, jumps.broke);
         self.join(finished, left)
             .map(Outcome::either)
             .unwrap_or_default()
@@ -291,7 +287,9 @@ impl Walker<'_> {
 
     fn round(&mut self, body: &CompoundList, scope: Scope) -> Option<Scope> {
         let outcome = self.list(body, scope);
-        let (finished, continued) = (self.afterwards(outcome), self.jumps.continued.take());
+        let finished = self.afterwards(outcome);
+        let jumps = self.control.jumps().in_loop.as_mut();
+        let continued = jumps.and_then(|jumps| jumps.continued.take());
         self.join(finished, continued)
     }
 }

@@ -8,8 +8,9 @@ use brush_parser::ast::{BinaryPredicate, ExtendedTestExpr, UnaryPredicate};
 
 use super::fields::Reading;
 use super::words::Expanded;
-use crate::analysis::scope::{Outcome, Scope, Variable};
-use crate::analysis::unknown::{is_known, is_unknown};
+use crate::analysis::scope::{Outcome, Scope};
+use crate::analysis::unknown::{self, is_known, is_unknown};
+use crate::analysis::variables::Variable;
 use crate::analysis::walker::Walker;
 
 impl Walker<'_> {
@@ -21,7 +22,7 @@ impl Walker<'_> {
         scope: Scope,
         walk: impl Fn(&mut Self, Scope) -> Outcome,
     ) -> Outcome {
-        let mentioned = text.split('$').skip(1).filter_map(|rest| {
+        let mut mentioned = text.split('$').skip(1).filter_map(|rest| {
             let name = rest
                 .trim_start_matches('{')
                 .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
@@ -29,53 +30,56 @@ impl Walker<'_> {
             Some((name, scope.variables.get(name)?))
         });
         let several = mentioned
-            .into_iter()
             .find(|(_, variable)| variable.values.len() + usize::from(variable.or_inherited) > 1);
-        let Some((name, variable)) = several.filter(|_| !self.must_skim(&scope)) else {
+        let Some((name, variable)) = several else {
             return walk(self, scope);
         };
+        if self.must_skim(&scope) {
+            return walk(self, scope);
+        }
 
-        self.forks += 1;
-        let assigned = variable
-            .values
-            .iter()
-            .map(|value| (vec![Rc::clone(value)], false));
-        let inherited = variable.or_inherited.then(|| (Vec::new(), true));
-        assigned
-            .chain(inherited)
-            .fold(Outcome::default(), |outcome, (values, or_inherited)| {
-                let mut narrowed = scope.clone();
-                *narrowed.variable(name) = Variable {
-                    values,
-                    or_inherited,
-                    exported: variable.exported,
-                };
-                let next = walk(self, narrowed);
-                self.join_outcomes(outcome, next)
-            })
+        self.control.count_forks(1);
+        let unassigned = Variable {
+            exported: variable.exported,
+            ..Variable::default()
+        };
+        let mut choices = Vec::new();
+        for value in &variable.values {
+            choices.push(Variable {
+                values: vec![Rc::clone(value)],
+                ..unassigned
+            });
+        }
+        if variable.or_inherited {
+            choices.push(Variable {
+                or_inherited: true,
+                ..unassigned
+            });
+        }
+        let mut outcome = Outcome::default();
+        for choice in choices {
+            let mut narrowed = scope.clone();
+            *narrowed.variable(name) = choice;
+            let next = walk(self, narrowed);
+            outcome = self.join_outcomes(outcome, next);
+        }
+        outcome
     }
 
     /// The arguments of `test`, or those between `[` and `]`.
     pub(super) fn plain_test(&mut self, words: &[&Expanded], scope: Scope) -> Outcome {
-        let mut read = |reading| {
-            words
-                .iter()
-                .flat_map(|word| self.fields(word, reading, &scope))
-                .collect::<Vec<_>>()
-        };
-        let (as_written, if_empty) = (read(Reading::Symbolic), read(Reading::Empty));
+        let as_written = self.argv(words, Reading::Symbolic, &scope);
+        let if_empty = self.argv(words, Reading::Empty, &scope);
         let mut outcome = Outcome::of(decide(&as_written), scope);
         // The branch that empty values would not take has values that are not empty.
-        let guarded = decide(&if_empty).and_then(|passes| {
-            if passes {
-                outcome.failed.as_mut()
-            } else {
-                outcome.ok.as_mut()
-            }
-        });
-        guarded
-            .into_iter()
-            .for_each(|scope| scope.fill(as_written.concat().chars().filter(|&c| is_unknown(c))));
+        let guarded = match decide(&if_empty) {
+            Some(true) => outcome.failed.as_mut(),
+            Some(false) => outcome.ok.as_mut(),
+            None => None,
+        };
+        if let Some(scope) = guarded {
+            scope.fill(unknown::parts(&as_written.concat()));
+        }
         let (missing, file) = match as_written.as_slice() {
             [test, file] if test == "-e" || test == "-f" => (outcome.failed.as_mut(), file),
             [not, test, file] if not == "!" && (test == "-e" || test == "-f") => {
@@ -83,9 +87,9 @@ impl Walker<'_> {
             }
             _ => return outcome,
         };
-        missing
-            .into_iter()
-            .for_each(|scope| scope.absent = self.local_path(file, scope).ok());
+        if let Some(scope) = missing {
+            scope.absent = self.local_path(file, scope).ok();
+        }
         outcome
     }
 
@@ -142,21 +146,31 @@ impl Walker<'_> {
     }
 }
 
+/// How many words after an `-a` are looked at, which bounds the recursion.
+const WORDS_AFTER_AND: usize = 14;
+
+/// Whether the word is not empty, if that can be known.
+fn has_text(word: &str) -> Option<bool> {
+    if word.is_empty() {
+        Some(false)
+    } else if word.chars().all(is_unknown) {
+        None
+    } else {
+        Some(true)
+    }
+}
+
+/// Whether a test with these arguments passes, if that can be known.
 fn decide(words: &[String]) -> Option<bool> {
-    let has_text = |word: &String| {
-        (word.is_empty() || word.contains(|c| !is_unknown(c))).then_some(!word.is_empty())
-    };
-    if let Some(and) = words
-        .iter()
-        .skip(1)
-        .position(|word| word == "-a")
-        .filter(|_| !words.iter().any(|word| word == "-o"))
+    if let Some(before_and) = words.iter().skip(1).position(|word| word == "-a")
+        && !words.iter().any(|word| word == "-o")
     {
-        let halves = [
-            decide(&words[..=and]),
-            decide(&words[and + 2..words.len().min(and + 16)]),
-        ];
-        return halves.contains(&Some(false)).then_some(false);
+        let (left, right) = (&words[..=before_and], &words[before_and + 2..]);
+        let right = &right[..right.len().min(WORDS_AFTER_AND)];
+        if decide(left) == Some(false) || decide(right) == Some(false) {
+            return Some(false);
+        }
+        return None;
     }
     match words {
         [] => Some(false),
@@ -165,7 +179,8 @@ fn decide(words: &[String]) -> Option<bool> {
         [operator, word] => match operator.as_str() {
             "-n" => has_text(word),
             "-z" => has_text(word).map(|has| !has),
-            _ => word.is_empty().then_some(false),
+            _ if word.is_empty() => Some(false),
+            _ => None,
         },
         [left, operator, right] if is_known(left) && is_known(right) => {
             let numbers = || Some(left.parse::<i64>().ok()?.cmp(&right.parse().ok()?));

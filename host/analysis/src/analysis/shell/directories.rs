@@ -7,8 +7,9 @@ use guard_base::system::paths;
 
 use super::fields::Reading;
 use super::words::Expanded;
-use crate::analysis::scope::{Dir, Outcome, Scope, union};
+use crate::analysis::scope::{Dir, Outcome, Scope};
 use crate::analysis::unknown::{is_known, is_unknown};
+use crate::analysis::variables::union;
 use crate::analysis::walker::Walker;
 
 impl Walker<'_> {
@@ -27,15 +28,14 @@ impl Walker<'_> {
             return Outcome::success(moved);
         }
 
-        let if_empty = self
-            .empty_assumption(words, &scope)
-            .map(|assumption| (Reading::Empty, Some(assumption)));
+        let mut readings = vec![(Reading::Likely, None)];
+        if let Some(assumption) = self.empty_assumption(words, &scope) {
+            readings.push((Reading::Empty, Some(assumption)));
+        }
+        // Where the shell is if the change succeeds, and where if it fails.
         let (mut arrivals, mut stays) = (Vec::new(), Vec::new());
         for here in scope.each_dir() {
-            for (reading, assuming) in [(Reading::Likely, None)]
-                .into_iter()
-                .chain(if_empty.clone())
-            {
+            for (reading, assuming) in readings.iter().cloned() {
                 let argv = self.argv(words, reading, &here);
                 let assuming = here.assumption().cloned().or(assuming);
                 for path in self.destinations(&argv, &here) {
@@ -44,20 +44,14 @@ impl Walker<'_> {
                         && self
                             .disk
                             .is_folder(&self.disk.resolve(Path::new(&path), true));
-                    union(
-                        &mut stays,
-                        (!is_there).then(|| Dir {
-                            path: here.dir().to_owned(),
-                            assuming: assuming.clone(),
-                        }),
-                    );
-                    union(
-                        &mut arrivals,
-                        [Dir {
-                            path,
-                            assuming: assuming.clone(),
-                        }],
-                    );
+                    let dir = |path| Dir {
+                        path,
+                        assuming: assuming.clone(),
+                    };
+                    if !is_there {
+                        union(&mut stays, [dir(here.dir().to_owned())]);
+                    }
+                    union(&mut arrivals, [dir(path)]);
                 }
             }
         }
@@ -83,16 +77,8 @@ impl Walker<'_> {
             .iter()
             .find(|word| *word == "-" || !word.starts_with('-'));
         let words = match operand.map(String::as_str) {
-            None => self
-                .lookup("HOME", scope)
-                .iter()
-                .map(|value| value.concat())
-                .collect(),
-            Some("-") => self
-                .lookup("OLDPWD", scope)
-                .iter()
-                .map(|value| value.concat())
-                .collect(),
+            None => self.lookup_texts("HOME", scope),
+            Some("-") => self.lookup_texts("OLDPWD", scope),
             Some(word) => vec![word.to_owned()],
         };
         let physical = argv.iter().any(|word| word == "-P");
@@ -105,17 +91,16 @@ impl Walker<'_> {
             } else {
                 format!("{}/{word}", scope.dir())
             };
-            match path.starts_with('/') && is_known(&path) {
-                true if physical => self
-                    .disk
-                    .resolve(Path::new(&path), true)
-                    .to_string_lossy()
-                    .into_owned(),
-                true => paths::lexical(Path::new(&path))
-                    .to_string_lossy()
-                    .into_owned(),
-                false => path,
+            if !path.starts_with('/') || !is_known(&path) {
+                return path;
             }
+            let path = Path::new(&path);
+            let plain = if physical {
+                self.disk.resolve(path, true)
+            } else {
+                paths::lexical(path)
+            };
+            plain.to_string_lossy().into_owned()
         };
         words.into_iter().map(destination).collect()
     }

@@ -3,9 +3,10 @@
 use super::glob;
 use super::variables::USUAL_SEPARATORS;
 use super::words::{Expanded, Piece};
-use crate::analysis::scope::{Assumption, Scope};
-use crate::analysis::target::Origin;
-use crate::analysis::unknown::{self, Empty, Shape, Unknown};
+use crate::analysis::limits::cost;
+use crate::analysis::origins::Origin;
+use crate::analysis::scope::Scope;
+use crate::analysis::unknown::{self, Assumption, Empty, Shape, Unknown};
 use crate::analysis::walker::Walker;
 
 /// What these print is a list far more often than one name.
@@ -40,10 +41,7 @@ impl Walker<'_> {
         reading: Reading,
         scope: &Scope,
     ) -> Vec<String> {
-        let separators = scope
-            .variables
-            .get("IFS")
-            .and_then(|ifs| ifs.values.first()?.first());
+        let separators = scope.variables.get("IFS").and_then(|ifs| ifs.first_text());
         let separators = separators
             .filter(|ifs| unknown::is_known(ifs))
             .map_or(USUAL_SEPARATORS, String::as_str);
@@ -54,7 +52,7 @@ impl Walker<'_> {
         let splits: usize = loose
             .map(|piece| piece.text().matches(|c| separators.contains(c)).count())
             .sum();
-        if !self.spend(0, 128 * splits) {
+        if !self.spend(0, cost::FIELD * splits) {
             return Vec::new();
         }
         let (mut fields, mut field) = (Vec::new(), Field::default());
@@ -66,7 +64,9 @@ impl Walker<'_> {
                 Piece::Break => fields.push(std::mem::take(&mut field)),
                 Piece::Loose(_) => {
                     for (index, part) in text.split(|c| separators.contains(c)).enumerate() {
-                        fields.extend((index > 0).then(|| std::mem::take(&mut field)));
+                        if index > 0 {
+                            fields.push(std::mem::take(&mut field));
+                        }
                         field.push(part, false);
                     }
                 }
@@ -83,21 +83,20 @@ impl Walker<'_> {
                 globbed: globs,
                 every_entry: globs && glob::takes_every_name(&field.pattern),
             };
-            let matches = if globs {
+            let mut matches = if globs {
                 self.glob(&field.pattern, scope)
             } else {
                 Vec::new()
             };
-            for text in if matches.is_empty() {
-                vec![field.text]
-            } else {
-                matches
-            } {
-                self.note_origin(&text, origin);
+            if matches.is_empty() {
+                matches.push(field.text);
+            }
+            for text in matches {
+                self.origins.note(&text, origin);
                 words.push(text);
             }
         }
-        self.spend(0, words.iter().map(|word| 32 + word.len()).sum());
+        self.spend(0, words.iter().map(|word| cost::WORD + word.len()).sum());
         words
     }
 
@@ -113,10 +112,7 @@ impl Walker<'_> {
 
     /// What a pattern expands to when a program, not the shell, expands it.
     pub fn glob_word(&mut self, pattern: &str, scope: &Scope) -> Vec<String> {
-        let has_variable = self
-            .origins
-            .get(pattern)
-            .is_some_and(|origin| origin.variable);
+        let has_variable = self.origins.of(pattern).variable;
         self.fields(
             &Expanded {
                 pieces: vec![Piece::Bare(pattern.to_owned())],
@@ -125,19 +121,6 @@ impl Walker<'_> {
             Reading::Likely,
             scope,
         )
-    }
-
-    fn note_origin(&mut self, text: &str, mut origin: Origin) {
-        // A name that a glob put into a variable is still one of many.
-        origin.globbed |= origin.variable
-            && self
-                .origins
-                .get(text)
-                .is_some_and(|earlier| earlier.globbed);
-        match origin == Origin::default() {
-            true => self.origins.remove(text),
-            false => self.origins.insert(text.to_owned(), origin),
-        };
     }
 
     /// The text with each unknown part that has a likely value replaced by it.
@@ -192,16 +175,16 @@ impl Walker<'_> {
 
     /// How the text may be empty, if it may.
     pub(super) fn emptiness(&self, text: &str, scope: &Scope) -> Empty {
-        let of = |part| {
-            self.unknowns
-                .get(part)
-                .filter(|unknown| may_be_empty(part, unknown, scope))
-                .map(|unknown| unknown.empty)
-        };
-        text.chars()
-            .map(of)
-            .try_fold(Empty::Never, |all, one| Some(all.max(one?)))
-            .unwrap_or(Empty::Never)
+        let mut emptiness = Empty::Never;
+        for character in text.chars() {
+            match self.unknowns.get(character) {
+                Some(unknown) if may_be_empty(character, unknown, scope) => {
+                    emptiness = emptiness.max(unknown.empty)
+                }
+                _ => return Empty::Never,
+            }
+        }
+        emptiness
     }
 
     /// One word or line of the text. Splitting leaves no empty ones.
@@ -211,7 +194,7 @@ impl Walker<'_> {
                 if self.emptiness(text, scope) != Empty::Never =>
             {
                 let item = self.derived(text, Empty::Never, text);
-                self.note_origin(
+                self.origins.note(
                     &item,
                     Origin {
                         globbed: true,
@@ -236,10 +219,10 @@ impl Field {
         self.started |= quoted || !text.is_empty();
         self.is_glob |= !quoted && text.contains(glob::SPECIAL);
         self.text.push_str(text);
-        self.pattern.push_str(&if quoted {
-            glob::escape(text)
+        if quoted {
+            self.pattern.push_str(&glob::escape(text));
         } else {
-            text.to_owned()
-        });
+            self.pattern.push_str(text);
+        }
     }
 }

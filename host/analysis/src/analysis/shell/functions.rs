@@ -4,15 +4,15 @@ use std::mem;
 use std::rc::Rc;
 
 use brush_parser::ast::FunctionBody;
-use guard_base::model::{Class, Problem};
+use guard_base::model::{Class, Fact, Problem};
 
 use super::fields::Reading;
 use super::words::Expanded;
-use crate::analysis::limits;
+use crate::analysis::control::Recursion;
 use crate::analysis::run::Run;
-use crate::analysis::scope::{Outcome, Scope, Value};
-use crate::analysis::unknown::is_known;
-use crate::analysis::walker::{Frame, Walker};
+use crate::analysis::scope::{Outcome, Scope};
+use crate::analysis::variables::Value;
+use crate::analysis::walker::Walker;
 
 impl Walker<'_> {
     pub(super) fn call_function(
@@ -26,7 +26,7 @@ impl Walker<'_> {
         if !self.enter_with(name, Rc::clone(&arguments), &scope) {
             return Outcome::either(scope);
         }
-        self.make_local("local", "@", &scope);
+        self.control.make_local("@", &scope);
         scope.assign("@", vec![arguments]);
         let FunctionBody(command, redirections) = body;
         self.leave(|walker| {
@@ -54,61 +54,35 @@ impl Walker<'_> {
         self.enter_with(name, Value::default(), scope)
     }
 
-    /// Anything is followed into itself once, and further for as long as its arguments are known and new.
+    /// The same for a call with arguments.
     pub fn enter_with(&mut self, name: &str, arguments: Value, scope: &Scope) -> bool {
-        let mut earlier = self.calls.iter().filter(|frame| frame.name == name);
-        let calls = earlier.clone().count();
-        // A star is left by a glob that matched nothing, on which a walk through folders would go on for ever.
-        let is_real = |word: &String| is_known(word) && !word.contains('*');
-        let is_news = arguments.iter().all(is_real)
-            && earlier.clone().all(|frame| frame.arguments != arguments);
-        if earlier
-            .next_back()
-            .is_some_and(|frame| frame.forks == self.forks && frame.concurrency < self.concurrency)
-        {
-            let mut run = Run::start(self, name, &[], scope.clone());
-            run.named(Class::Execute, name).note("fork-bomb", "");
-            return false;
-        }
-        if calls >= 2 {
-            if !is_news {
-                return false;
+        match self.control.open_frame(name, arguments) {
+            Ok(()) => return true,
+            Err(Recursion::Repeats) => {}
+            Err(Recursion::ForkBomb) => {
+                let mut run = Run::start(self, name, &[], scope.clone());
+                run.named(Class::Execute, name).note(Fact::ForkBomb, "");
             }
-            self.recursive_calls += 1;
-            if calls >= limits::RECURSION || self.recursive_calls > limits::RECURSIVE_CALLS {
+            Err(Recursion::TooDeep) => {
+                let name = self.unknowns.show(name);
                 self.report(Problem::Unreadable(format!(
-                    "{}, which recurses too far",
-                    self.unknowns.show(name)
+                    "{name}, which recurses too far"
                 )));
-                return false;
             }
         }
-        let (name, hidden) = (name.to_owned(), Default::default());
-        self.calls.push(Frame {
-            name,
-            arguments,
-            forks: self.forks,
-            concurrency: self.concurrency,
-            hidden,
-        });
-        true
+        false
     }
 
     /// Walks the body of the frame just entered, and closes it.
     pub(super) fn leave(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let outer = mem::take(&mut self.jumps.returned);
-        let surroundings = (
-            mem::replace(&mut self.jumps.in_function, true),
-            mem::take(&mut self.jumps.in_loop),
-        );
+        let outer_returned = self.control.jumps().returned.replace(Outcome::default());
+        let outer_loop = self.control.jumps().in_loop.take();
         let finished = body(self);
-        (self.jumps.in_function, self.jumps.in_loop) = surroundings;
-        let returned = mem::replace(&mut self.jumps.returned, outer);
-        let mut outcome = self.join_outcomes(finished, returned);
-        for (name, saved) in self.calls.pop().into_iter().flat_map(|frame| frame.hidden) {
-            outcome
-                .scopes()
-                .for_each(|scope| scope.restore(&name, saved.clone()));
+        self.control.jumps().in_loop = outer_loop;
+        let returned = mem::replace(&mut self.control.jumps().returned, outer_returned);
+        let mut outcome = self.join_outcomes(finished, returned.unwrap_or_default());
+        for (name, saved) in self.control.close_frame() {
+            outcome.restore(&name, saved.as_ref());
         }
         outcome
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use guard_base::model::{Extent, Pattern, Selection, Test};
 
-use crate::analysis::limits;
+use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Listing, Shape, Unknown, is_known};
 use crate::analysis::walker::Walker;
@@ -17,7 +17,9 @@ pub const SPECIAL: [char; 4] = ['*', '?', '[', '('];
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        escaped.extend((SPECIAL.contains(&character) || character == '\\').then_some('\\'));
+        if SPECIAL.contains(&character) || character == '\\' {
+            escaped.push('\\');
+        }
         escaped.push(character);
     }
     escaped
@@ -32,43 +34,65 @@ fn unescape(pattern: &str) -> String {
 }
 
 fn is_pattern(step: &str) -> bool {
-    step.replace("\\\\", "")
-        .split('\\')
-        .enumerate()
-        .any(|(index, part)| {
-            part.chars()
-                .skip(index.min(1))
-                .any(|c| SPECIAL.contains(&c))
-        })
+    let mut characters = step.chars();
+    while let Some(character) = characters.next() {
+        if character == '\\' {
+            characters.next();
+        } else if SPECIAL.contains(&character) {
+            return true;
+        }
+    }
+    false
 }
 
-/// An extended pattern's first group: what precedes it, its operator, its inside and what follows it.
-fn group(step: &str) -> Option<(&str, &str, &str, &str)> {
+/// A step of an extended pattern, split around its first group, as in `before!(inside)after`.
+struct Group<'a> {
+    before: &'a str,
+    operator: &'a str,
+    inside: &'a str,
+    after: &'a str,
+}
+
+fn group(step: &str) -> Option<Group<'_>> {
     let open = step
         .match_indices('(')
         .map(|(at, _)| at)
         .find(|&at| step[..at].ends_with(['!', '@', '?', '*', '+']))?;
     let (inside, after) = step[open + 1..].rsplit_once(')')?;
-    Some((&step[..open - 1], &step[open - 1..open], inside, after))
+    Some(Group {
+        before: &step[..open - 1],
+        operator: &step[open - 1..open],
+        inside,
+        after,
+    })
 }
 
+/// The step with a star in place of its group.
 fn widened(step: &str) -> String {
-    group(step).map_or_else(
-        || step.to_owned(),
-        |(before, _, _, after)| format!("{before}*{after}"),
-    )
+    match group(step) {
+        Some(Group { before, after, .. }) => format!("{before}*{after}"),
+        None => step.to_owned(),
+    }
 }
 
 /// A name must fit one of the first patterns and none of the second. A group that repeats or nests takes any text.
 fn plain_patterns(step: &str) -> (Vec<Pattern>, Vec<Pattern>) {
     let wide = vec![Pattern::new(&widened(step))];
-    let Some((before, operator, inside, after)) =
-        group(step).filter(|group| !group.2.contains('('))
+    let Some(Group {
+        before,
+        operator,
+        inside,
+        after,
+    }) = group(step).filter(|group| !group.inside.contains('('))
     else {
         return (wide, Vec::new());
     };
-    let choices = inside.split('|').chain((operator == "?").then_some(""));
+    let mut choices: Vec<_> = inside.split('|').collect();
+    if operator == "?" {
+        choices.push("");
+    }
     let each = choices
+        .iter()
         .map(|choice| Pattern::new(&format!("{before}{choice}{after}")))
         .collect();
     match operator {
@@ -114,8 +138,13 @@ impl Walker<'_> {
             scope.options.dotglob,
             &mut entries_left,
         );
-        self.spend(0, 64 * (limits::GLOB_ENTRIES_READ - entries_left));
-        if let Some(matches) = matches.filter(|matches| matches.len() <= limits::GLOB_MATCHES) {
+        self.spend(
+            0,
+            cost::FOLDER_ENTRY * (limits::GLOB_ENTRIES_READ - entries_left),
+        );
+        if let Some(matches) = matches
+            && matches.len() <= limits::GLOB_MATCHES
+        {
             return matches
                 .iter()
                 .map(|found| format!("{prefix}{found}"))
@@ -162,9 +191,9 @@ fn search(
     for (index, step) in steps.iter().enumerate() {
         let slash = if index + 1 < steps.len() { "/" } else { "" };
         if !is_pattern(step) {
-            found
-                .iter_mut()
-                .for_each(|path| *path += &(unescape(step) + slash));
+            for path in &mut found {
+                *path += &(unescape(step) + slash);
+            }
             continue;
         }
         let (wanted, unwanted) = plain_patterns(step);
@@ -173,11 +202,10 @@ fn search(
         let sees_hidden = dotglob || step.trim_start_matches('\\').starts_with('.');
         let mut deeper = Vec::new();
         for folder in &found {
-            for entry in fs::read_dir(root.join(folder))
-                .into_iter()
-                .flatten()
-                .flatten()
-            {
+            let Ok(entries) = fs::read_dir(root.join(folder)) else {
+                continue;
+            };
+            for entry in entries.flatten() {
                 *entries_left = entries_left.checked_sub(1)?;
                 let name = unknown::import(&entry.file_name().to_string_lossy());
                 if (sees_hidden || !name.starts_with('.'))

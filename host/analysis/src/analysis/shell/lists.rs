@@ -9,25 +9,28 @@ use brush_parser::ast::{
 
 use super::parse::parse;
 use crate::analysis::disk::Link;
+use crate::analysis::limits::cost;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::walker::Walker;
 
 impl Walker<'_> {
     /// Walks text in a shell of its own.
     pub fn shell(&mut self, text: &str, scope: Scope) {
-        let testing = mem::take(&mut self.testing);
+        let testing = self.control.set_testing(false);
         self.subshell(scope, |walker, scope| walker.evaluate(text, scope));
-        self.testing = testing;
+        self.control.set_testing(testing);
     }
 
     /// Walks text in the current shell, as `eval` does.
     pub(super) fn evaluate(&mut self, text: &str, scope: Scope) -> Outcome {
-        if !self.spend(0, 4 * text.len()) {
+        if !self.spend(0, cost::PARSED_BYTE * text.len()) {
             return Outcome::default();
         }
         let (program, problem) = parse(text);
         let is_whole = problem.is_none();
-        problem.into_iter().for_each(|problem| self.report(problem));
+        if let Some(problem) = problem {
+            self.report(problem);
+        }
         let lists = program
             .iter()
             .flat_map(|program| &program.complete_commands);
@@ -48,7 +51,7 @@ impl Walker<'_> {
         walk: impl FnOnce(&mut Self, Scope) -> Outcome,
     ) -> Outcome {
         let first_command = self.analysis.commands.len();
-        let outer = mem::take(&mut self.jumps);
+        let outer = mem::take(self.control.jumps());
         let mut inner = walk(
             self,
             Scope {
@@ -56,9 +59,8 @@ impl Walker<'_> {
                 ..scope.clone()
             },
         );
-        let jumps = mem::take(&mut self.jumps);
-        let jumped = jumps.exited.is_some() || jumps.returned.failed.is_some();
-        let succeeds = (!jumped && inner.failed.is_none() && inner.ok.is_some()).then_some(true);
+        let jumps = mem::take(self.control.jumps());
+        let may_fail = jumps.exited.is_some() || inner.failed.is_some() || inner.ok.is_none();
         // An `exit` may report success without having reached a save, or after it has failed.
         let may_exit_well = jumps
             .exited
@@ -85,30 +87,32 @@ impl Walker<'_> {
                 );
             }
         }
-        self.jumps = outer;
-        let mut outcome = Outcome::of(succeeds, scope);
-        outcome.ok.iter_mut().for_each(|ok| ok.follows = follows);
-        outcome
+        *self.control.jumps() = outer;
+        Outcome {
+            failed: may_fail.then(|| scope.clone()),
+            ok: Some(Scope { follows, ..scope }),
+        }
     }
 
     /// Ends the shell on this path.
     pub(super) fn exit(&mut self, scope: Scope) {
-        let earlier = self.jumps.exited.take();
+        let earlier = self.control.jumps().exited.take();
         let only_failures = scope.ended_by_failure
             && earlier
                 .as_ref()
                 .is_none_or(|earlier| earlier.ended_by_failure);
         // Only traps look at the state afterwards, and a state without traps would blur theirs.
-        self.jumps.exited = match earlier {
+        let mut exited = match earlier {
             Some(earlier) if scope.traps.is_empty() => Some(earlier),
             earlier => self.join(
                 earlier.filter(|earlier| !earlier.traps.is_empty()),
                 Some(scope),
             ),
         };
-        if let Some(exited) = &mut self.jumps.exited {
+        if let Some(exited) = &mut exited {
             exited.ended_by_failure = only_failures;
         }
+        self.control.jumps().exited = exited;
     }
 
     pub(super) fn list(&mut self, list: &CompoundList, scope: Scope) -> Outcome {
@@ -117,10 +121,12 @@ impl Walker<'_> {
 
     /// Walks something whose failure is looked at, so that `set -e` ignores it.
     pub(super) fn test(&mut self, walk: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let outer = mem::replace(&mut self.testing, true);
+        let outer = self.control.set_testing(true);
         let outcome = walk(self);
-        self.testing = outer;
-        self.forks += usize::from(outcome.is_uncertain());
+        self.control.set_testing(outer);
+        if outcome.is_uncertain() {
+            self.control.count_forks(1);
+        }
         outcome
     }
 
@@ -137,9 +143,9 @@ impl Walker<'_> {
             outcome = match separator {
                 SeparatorOperator::Sequence => self.chain(chain, scope),
                 SeparatorOperator::Async => {
-                    self.concurrency += 1;
+                    self.control.start_concurrent();
                     self.subshell(scope.clone(), |walker, scope| walker.chain(chain, scope));
-                    self.concurrency -= 1;
+                    self.control.end_concurrent();
                     Outcome::success(scope)
                 }
             };
@@ -152,7 +158,7 @@ impl Walker<'_> {
         let mut links_before = self.disk.links_made();
         let mut previous = &chain.first;
         let mut unmade_links = Vec::new();
-        let mut outcome = self.link(&chain.first, chain.additional.is_empty(), scope);
+        let mut outcome = self.chained_pipeline(&chain.first, chain.additional.is_empty(), scope);
         for (index, next) in chain.additional.iter().enumerate() {
             let (pipeline, start) = match next {
                 AndOr::And(pipeline) => {
@@ -162,18 +168,15 @@ impl Walker<'_> {
                 // What has failed cannot be counted as done.
                 AndOr::Or(pipeline) => {
                     unmade_links.extend(self.take_back_failed_link(previous, links_before));
-                    (
-                        pipeline,
-                        outcome
-                            .failed
-                            .take()
-                            .map(|scope| Scope { follows, ..scope }),
-                    )
+                    let failed = outcome.failed.take();
+                    (pipeline, failed.map(|scope| Scope { follows, ..scope }))
                 }
             };
-            (previous, links_before) = (pipeline, self.disk.links_made());
+            previous = pipeline;
+            links_before = self.disk.links_made();
             if let Some(start) = start {
-                let next = self.link(pipeline, index + 1 == chain.additional.len(), start);
+                let next =
+                    self.chained_pipeline(pipeline, index + 1 == chain.additional.len(), start);
                 outcome = self.join_outcomes(outcome, next);
             }
         }
@@ -200,7 +203,8 @@ impl Walker<'_> {
         Vec::new()
     }
 
-    fn link(&mut self, pipeline: &Pipeline, is_last: bool, scope: Scope) -> Outcome {
+    /// One pipeline of a chain of `&&` and `||`. `set -e` applies only to the last.
+    fn chained_pipeline(&mut self, pipeline: &Pipeline, is_last: bool, scope: Scope) -> Outcome {
         if !is_last || pipeline.bang {
             let outcome = self.test(|walker| walker.pipeline(pipeline, scope));
             return if pipeline.bang {
@@ -218,7 +222,7 @@ impl Walker<'_> {
         };
         if let Some(failed) = outcome
             .failed
-            .take_if(|failed| failed.options.errexit && !self.testing && !is_block)
+            .take_if(|failed| failed.options.errexit && !self.control.is_testing() && !is_block)
         {
             self.exit(Scope {
                 ended_by_failure: true,
@@ -232,8 +236,8 @@ impl Walker<'_> {
         if let [command] = pipeline.seq.as_slice() {
             return self.command(command, scope);
         }
-        self.concurrency += 1;
-        let mut text = self.input.to_string();
+        self.control.start_concurrent();
+        let mut text = self.streams.input().to_string();
         let mut successful_save = None;
         for (index, command) in pipeline.seq.iter().enumerate() {
             let first_command = self.analysis.commands.len();
@@ -253,8 +257,8 @@ impl Walker<'_> {
             }
             text = printed;
         }
-        self.concurrency -= 1;
-        self.output.push_str(&text);
+        self.control.end_concurrent();
+        self.streams.print(&text);
         let follows = successful_save.or(scope.follows);
         Outcome {
             ok: Some(Scope {

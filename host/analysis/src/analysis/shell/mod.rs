@@ -6,6 +6,7 @@ mod builtins;
 mod compound;
 mod conditions;
 mod directories;
+mod edits;
 pub mod escapes;
 mod fields;
 mod functions;

@@ -48,25 +48,24 @@ pub fn parses(text: &str) -> bool {
 
 /// A shell reads and runs one complete line at a time, so it runs all those before the fault.
 fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
-    let closed = failure
-        .open_heredocs
-        .as_ref()
-        .and_then(|ends| attempt(&format!("{text}\n{ends}\n")).ok());
-    closed.or_else(|| {
-        let (mut text, mut line, mut budget) = (text, failure.line, RETRY_BYTES + text.len());
-        loop {
-            let line_ends = text
-                .trim_end()
-                .match_indices('\n')
-                .take(line.saturating_sub(1));
-            text = &text[..line_ends.last()?.0];
-            budget = budget.checked_sub(text.len())?;
-            match attempt(text) {
-                Ok(program) => return Some(program),
-                Err(failure) => line = failure.line,
-            }
+    if let Some(ends) = &failure.open_heredocs
+        && let Ok(program) = attempt(&format!("{text}\n{ends}\n"))
+    {
+        return Some(program);
+    }
+    let mut budget = RETRY_BYTES + text.len();
+    let mut text = text;
+    let mut line = failure.line;
+    loop {
+        let line_ends = text.trim_end().match_indices('\n');
+        let (end, _) = line_ends.take(line.saturating_sub(1)).last()?;
+        text = &text[..end];
+        budget = budget.checked_sub(text.len())?;
+        match attempt(text) {
+            Ok(program) => return Some(program),
+            Err(failure) => line = failure.line,
         }
-    })
+    }
 }
 
 fn attempt(text: &str) -> Result<Program, Failure> {
@@ -194,7 +193,8 @@ pub fn substitution_depth(text: &str) -> usize {
             b')' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        (deepest, previous) = (deepest.max(depth), byte);
+        deepest = deepest.max(depth);
+        previous = byte;
     }
     deepest
 }
@@ -203,7 +203,7 @@ pub fn substitution_depth(text: &str) -> usize {
 fn first_too_deep(tokens: &[Token]) -> Option<&Token> {
     let mut closers = Vec::new();
     let mut starts_command = true;
-    tokens.iter().find(|token| {
+    for token in tokens {
         let text = token.to_str();
         let closer = match text {
             "(" => Some(")"),
@@ -225,7 +225,11 @@ fn first_too_deep(tokens: &[Token]) -> Option<&Token> {
                 .filter(|&&closer| closer == ")" || closer == "esac")
                 .count()
         };
-        closer.is_some()
+        if closer.is_some()
             && (closers.len() > limits::NESTING || ambiguous() > limits::AMBIGUOUS_NESTING)
-    })
+        {
+            return Some(token);
+        }
+    }
+    None
 }

@@ -13,6 +13,11 @@ use crate::analysis::disk::Entry;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::walker::Walker;
 
+const STANDARD_OUTPUT: i32 = 1;
+
+/// The descriptor that bash gives to a first `<(…)`.
+const FIRST_SUBSTITUTED: usize = 63;
+
 /// Where standard output goes.
 enum Sink<'a> {
     Nowhere,
@@ -50,22 +55,23 @@ impl Walker<'_> {
                 }
                 IoRedirect::File(_, Kind::DuplicateInput, _) => continue,
                 IoRedirect::OutputAndError(word, appends) => (
-                    1,
+                    STANDARD_OUTPUT,
                     self.files(if *appends { ">>" } else { ">" }, &word.value, &mut scope),
                 ),
-                IoRedirect::File(descriptor, kind, target) => {
-                    (descriptor.unwrap_or(1), self.sink(kind, target, &mut scope))
-                }
+                IoRedirect::File(descriptor, kind, target) => (
+                    descriptor.unwrap_or(STANDARD_OUTPUT),
+                    self.sink(kind, target, &mut scope),
+                ),
             };
             // A file is opened, and so emptied, even if nothing is written to it.
-            let unused = if descriptor == 1 {
+            let unused = if descriptor == STANDARD_OUTPUT {
                 output.replace(sink)
             } else {
                 Some(sink)
             };
-            unused
-                .into_iter()
-                .for_each(|sink| self.write_to(sink, "", &scope));
+            if let Some(sink) = unused {
+                self.write_to(sink, "", &scope);
+            }
         }
 
         let fed = |walker: &mut Self, scope| match &input {
@@ -156,7 +162,10 @@ impl Walker<'_> {
             return "/dev/null".to_owned();
         }
         let ((), text) = self.capture(|walker| walker.inner_process(inner, scope));
-        let name = format!("/dev/fd/{}", 63 + self.analysis.commands.len());
+        let name = format!(
+            "/dev/fd/{}",
+            FIRST_SUBSTITUTED + self.analysis.commands.len()
+        );
         self.disk
             .set(name.clone().into(), Entry::File(Rc::new(text)));
         name

@@ -20,15 +20,12 @@ const REPAIRS: [(&str, &str); 5] = [
 
 /// The text to try when the original does not parse, if any repair applies.
 pub fn repaired(text: &str) -> Option<String> {
-    let repaired = REPAIRS
-        .iter()
-        .try_fold(text.to_owned(), |text, (pattern, new)| {
-            Some(
-                Regex::new(pattern)
-                    .ok()?
-                    .replace_all(&text, *new)
-                    .into_owned(),
-            )
-        });
-    repaired.filter(|repaired| repaired != text)
+    let mut repaired = text.to_owned();
+    for (pattern, replacement) in REPAIRS {
+        repaired = Regex::new(pattern)
+            .ok()?
+            .replace_all(&repaired, replacement)
+            .into_owned();
+    }
+    (repaired != text).then_some(repaired)
 }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use brush_parser::ast::{Assignment, CommandPrefixOrSuffixItem as Item, SimpleCommand};
-use guard_base::model::{Class, Mark};
+use guard_base::model::{Class, Fact, Mark};
 
 use super::assign::name_of;
 use super::fields::Reading;
 use super::words::{Alternatives, Expanded};
-use crate::analysis::scope::{Assumption, Outcome, Scope};
-use crate::analysis::unknown::{self, Empty};
+use crate::analysis::scope::{Outcome, Scope};
+use crate::analysis::unknown::{self, Assumption, Empty};
 use crate::analysis::walker::Walker;
 use crate::analysis::{limits, programs};
 use crate::facts::notes;
@@ -72,12 +72,12 @@ impl Walker<'_> {
         if !substitutes && commands == self.analysis.commands.len() {
             return Outcome::success(scope);
         }
-        let mut outcome = Outcome::either(scope);
-        outcome
-            .ok
-            .iter_mut()
-            .for_each(|ok| ok.fill(unknown::parts(&text).filter(can_fail)));
-        outcome
+        let mut ok = scope.clone();
+        ok.fill(unknown::parts(&text).filter(can_fail));
+        Outcome {
+            ok: Some(ok),
+            failed: Some(scope),
+        }
     }
 
     fn invoke(
@@ -132,11 +132,11 @@ impl Walker<'_> {
             programs::may_destroy(self.catalogue, name) || name.contains('$'),
             &abridged,
         );
-        self.forks += combinations.len() - 1;
+        self.control.count_forks(combinations.len() - 1);
         let last = combinations.pop().unwrap_or_default();
         let mut outcome = Outcome::default();
         for words in combinations {
-            if !self.spend(0, 0) {
+            if self.has_given_up() {
                 break;
             }
             let next = self.run_words(&words, scope.clone());
@@ -144,10 +144,8 @@ impl Walker<'_> {
         }
         let next = self.run_words(&last, scope);
         let mut outcome = self.join_outcomes(outcome, next);
-        for scope in outcome.scopes() {
-            hidden
-                .iter()
-                .for_each(|(name, saved)| scope.restore(name, saved.clone()));
+        for (name, saved) in hidden {
+            outcome.restore(name, saved.as_ref());
         }
         outcome
     }
@@ -185,7 +183,7 @@ impl Walker<'_> {
         let (certain, assumed): (Vec<_>, Vec<_>) = scope
             .each_dir()
             .partition(|scope| scope.assumption().is_none());
-        self.forks += certain.len().saturating_sub(1);
+        self.control.count_forks(certain.len().saturating_sub(1));
         let mut can_destroy = false;
         for mut here in certain.iter().cloned() {
             let argv = self.argv(words, Reading::Likely, &here);
@@ -193,21 +191,26 @@ impl Walker<'_> {
             can_destroy = argv
                 .first()
                 .is_some_and(|program| programs::may_destroy(self.catalogue, program));
-            scope.follows = if certain.len() == 1 {
-                here.follows
-            } else {
-                scope.follows
-            };
+            if certain.len() == 1 {
+                scope.follows = here.follows;
+            }
         }
         if can_destroy {
-            let in_certain = certain
-                .into_iter()
-                .filter_map(|here| Some((if_empty.clone()?, Reading::Empty, here)));
-            let in_assumed = assumed
-                .into_iter()
-                .filter_map(|here| Some((here.assumption()?.clone(), Reading::Likely, here)));
-            for (assumption, reading, here) in in_certain.chain(in_assumed) {
-                self.suppose(assumption, words, reading, here, first_command);
+            if let Some(assumption) = if_empty {
+                for here in certain {
+                    self.suppose(
+                        assumption.clone(),
+                        words,
+                        Reading::Empty,
+                        here,
+                        first_command,
+                    );
+                }
+            }
+            for here in assumed {
+                if let Some(assumption) = here.assumption().cloned() {
+                    self.suppose(assumption, words, Reading::Likely, here, first_command);
+                }
             }
         }
         if self.saves_since(first_command) {
@@ -253,23 +256,26 @@ impl Walker<'_> {
         mut scope: Scope,
         recorded: usize,
     ) {
-        assumption.unassigned &= self.assuming.as_ref().is_none_or(|outer| outer.unassigned);
-        let outer = self.assuming.replace(assumption.clone());
+        assumption.unassigned &= self
+            .unknowns
+            .assumption()
+            .is_none_or(|outer| outer.unassigned);
+        let outer = self.unknowns.assume(Some(assumption.clone()));
         let (start, problems) = (self.analysis.commands.len(), self.analysis.problems.len());
         let argv = self.argv(words, reading, &scope);
         self.capture(|walker| walker.launch(&argv, &mut scope));
-        self.assuming = outer;
-        if self.spend(0, 0) {
+        self.unknowns.assume(outer);
+        if !self.has_given_up() {
             self.analysis.problems.truncate(problems);
         }
 
         for command in self.analysis.commands.split_off(start) {
-            let twins = &mut self.analysis.commands[recorded..];
-            let position = twins
+            let originals = &mut self.analysis.commands[recorded..];
+            let position = originals
                 .iter()
-                .position(|twin| twin.program == command.program)
+                .position(|original| original.program == command.program)
                 .unwrap_or(0);
-            let Some(twin) = twins.get_mut(position) else {
+            let Some(original) = originals.get_mut(position) else {
                 continue;
             };
             for mut effect in command.effects {
@@ -282,14 +288,12 @@ impl Walker<'_> {
                     if !effect.marks.has(Mark::IfEmpty) {
                         effect
                             .mark(Mark::IfEmpty)
-                            .note("if-empty", &assumption.spelling);
-                        effect.facts.extend(
-                            assumption
-                                .unassigned
-                                .then(|| ("unassigned", assumption.spelling.clone())),
-                        );
+                            .note(Fact::IfEmpty, &assumption.spelling);
+                        if assumption.unassigned {
+                            effect.note(Fact::Unassigned, &assumption.spelling);
+                        }
                     }
-                    twin.effects.push(effect);
+                    original.effects.push(effect);
                 }
             }
         }
@@ -312,37 +316,34 @@ fn combinations<'a>(
     abridged: &'a Expanded,
 ) -> Vec<Vec<&'a Expanded>> {
     let longest = words.iter().map(Vec::len).max().unwrap_or(1);
-    let all = words
-        .iter()
-        .try_fold(1_usize, |count, word| count.checked_mul(word.len()))
-        .filter(|&all| all <= limits::ALTERNATIVES.max(longest));
-    let combination = |mut number: usize| {
-        let pick = |word: &'_ Alternatives| {
-            let index = number % word.len();
-            number /= if all.is_some() { word.len() } else { 1 };
-            index
-        };
-        words
-            .iter()
-            .map(pick)
-            .zip(words)
-            .map(|(index, word)| &word[index])
-            .collect()
-    };
-    let rest = || {
-        words
-            .iter()
-            .map(|word| {
-                if let [only] = word.as_slice() {
-                    only
-                } else {
-                    abridged
-                }
-            })
-            .collect()
-    };
-    (0..all.unwrap_or(longest))
-        .map(combination)
-        .chain((all.is_none() && mix_matters).then(rest))
-        .collect()
+    let count = words.iter().map(Vec::len).fold(1, usize::saturating_mul);
+    let mut combinations = Vec::new();
+    if count <= limits::ALTERNATIVES.max(longest) {
+        // Each word is one digit of the combination's number.
+        for mut number in 0..count {
+            let mut combination = Vec::with_capacity(words.len());
+            for word in words {
+                combination.push(&word[number % word.len()]);
+                number /= word.len();
+            }
+            combinations.push(combination);
+        }
+        return combinations;
+    }
+    for number in 0..longest {
+        combinations.push(
+            words
+                .iter()
+                .map(|word| &word[number % word.len()])
+                .collect(),
+        );
+    }
+    if mix_matters {
+        let rest = words.iter().map(|word| match word.as_slice() {
+            [only] => only,
+            _ => abridged,
+        });
+        combinations.push(rest.collect());
+    }
+    combinations
 }

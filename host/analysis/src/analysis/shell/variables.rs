@@ -1,7 +1,8 @@
 //! What a variable holds.
 
-use crate::analysis::scope::{Scope, Value};
+use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown};
+use crate::analysis::variables::Value;
 use crate::analysis::walker::Walker;
 use crate::facts::secrets::is_secret_name;
 
@@ -43,17 +44,17 @@ impl Walker<'_> {
             "OLDPWD" => scope.previous_dirs.as_slice(),
             _ => &[],
         };
+        if !dirs.is_empty() {
+            let certain = dirs.iter().filter(|dir| dir.assuming.is_none());
+            return certain.map(|dir| one(dir.path.clone())).collect();
+        }
         match scope.variables.get(name) {
-            _ if !dirs.is_empty() => dirs
-                .iter()
-                .filter(|dir| dir.assuming.is_none())
-                .map(|dir| one(dir.path.clone()))
-                .collect(),
             Some(variable) => {
-                let inherited = variable
-                    .or_inherited
-                    .then(|| one(self.inherited(name, Empty::Possibly, scope)));
-                variable.values.iter().cloned().chain(inherited).collect()
+                let mut values = variable.values.clone();
+                if variable.or_inherited {
+                    values.push(one(self.inherited(name, Empty::Possibly, scope)));
+                }
+                values
             }
             None if name == "@" => vec![Value::default()],
             None if name == "IFS" => vec![one(USUAL_SEPARATORS.to_owned())],
@@ -69,6 +70,14 @@ impl Walker<'_> {
         }
     }
 
+    /// The same with each value as one string.
+    pub(super) fn lookup_texts(&mut self, name: &str, scope: &Scope) -> Vec<String> {
+        self.lookup(name, scope)
+            .iter()
+            .map(|value| value.concat())
+            .collect()
+    }
+
     pub fn is_inherited(&self, name: &str, scope: &Scope) -> bool {
         !scope.isolated && (name == "HOME" || self.machine.env.contains_key(name))
     }
@@ -80,17 +89,21 @@ impl Walker<'_> {
                 && ["_URL", "_URI", "_DSN"]
                     .iter()
                     .any(|end| name.ends_with(end)));
-        let empty = match self.machine.env.get(name).filter(|_| !scope.isolated) {
-            _ if name == "HOME" && !scope.isolated => {
-                return unknown::import(&self.machine.home.to_string_lossy());
-            }
+        if name == "HOME" && !scope.isolated {
+            return unknown::import(&self.machine.home.to_string_lossy());
+        }
+        let seen = if scope.isolated {
+            None
+        } else {
+            self.machine.env.get(name)
+        };
+        let empty = match seen {
             Some(value) if !is_secret => return unknown::import(value),
             Some(_) => Empty::Never,
             None if name == "0" || SET_BY_THE_SHELL.contains(&name) => Empty::Never,
             None => if_unseen,
         };
-        let key = (name.to_owned(), empty);
-        if let Some(unknown) = self.unseen.get(&key) {
+        if let Some(unknown) = self.unknowns.of_variable(name, empty) {
             return unknown.clone();
         }
         let shape = match name {
@@ -102,6 +115,8 @@ impl Walker<'_> {
             shape,
             ..Unknown::new(format!("${name}"), empty)
         });
-        self.unseen.entry(key).or_insert(unknown).clone()
+        self.unknowns
+            .remember_variable(name, empty, unknown.clone());
+        unknown
     }
 }

@@ -8,7 +8,7 @@ use guard_base::system::accounts::{self, Account};
 
 use super::word_parts::{self, Refusal, WordParser};
 use super::{braces, escapes};
-use crate::analysis::limits;
+use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown, is_known};
 use crate::analysis::walker::Walker;
@@ -84,14 +84,21 @@ fn is_temporary(name: &Unknown) -> bool {
 impl Walker<'_> {
     /// The words that a word's braces make of it, each expanded.
     pub(super) fn expand(&mut self, word: &str, scope: &mut Scope) -> Vec<Alternatives> {
-        if !self.spend(0, 0) {
+        if self.has_given_up() {
             return Vec::new();
         }
         match braces::expand(word, &mut || self.unknown(Unknown::new("N", Empty::Never))) {
-            Ok(words) if self.spend(0, words.iter().map(|word| 256 + word.len()).sum()) => words
-                .iter()
-                .map(|word| self.word(word, false, scope))
-                .collect(),
+            Ok(words)
+                if self.spend(
+                    0,
+                    words.iter().map(|word| cost::EXPANSION + word.len()).sum(),
+                ) =>
+            {
+                words
+                    .iter()
+                    .map(|word| self.word(word, false, scope))
+                    .collect()
+            }
             Ok(_) => Vec::new(),
             Err(cause) => {
                 self.give_up(cause);
@@ -192,7 +199,7 @@ impl Walker<'_> {
             let bytes: usize = endings
                 .iter()
                 .flat_map(|ending| &ending.pieces)
-                .map(|piece| 32 + piece.text().len())
+                .map(|piece| cost::WORD + piece.text().len())
                 .sum();
             if !self.spend(0, bytes * words.len()) {
                 return Vec::new();
@@ -252,10 +259,13 @@ impl Walker<'_> {
             WordPiece::EscapeSequence(text) if text == "\\\n" => vec![Expanded::default()],
             WordPiece::EscapeSequence(text) => literal(text.strip_prefix('\\').unwrap_or(text)),
             WordPiece::DoubleQuotedSequence(pieces)
-            | WordPiece::GettextDoubleQuotedSequence(pieces) => match pieces.is_empty() {
-                true => literal(""),
-                false => self.pieces(pieces, true, scope),
-            },
+            | WordPiece::GettextDoubleQuotedSequence(pieces) => {
+                if pieces.is_empty() {
+                    literal("")
+                } else {
+                    self.pieces(pieces, true, scope)
+                }
+            }
             WordPiece::TildeExpansion(tilde) => self
                 .tilde(tilde, scope)
                 .into_iter()
@@ -285,17 +295,13 @@ impl Walker<'_> {
             TildeExpr::Home => "HOME",
             TildeExpr::UserHome(user) if Some(user.as_str()) == self.machine.var("USER") => "HOME",
             TildeExpr::UserHome(user) => {
+                if scope.remote.is_some() {
+                    return vec![format!("~{user}")];
+                }
                 // The shell may know of an account that we do not, as from a directory service.
-                let home = || {
-                    accounts::home_of(Account::Named(user))
-                        .unwrap_or_else(|| format!("/home/{user}").into())
-                };
-                let is_here = scope.remote.is_none();
-                return vec![if is_here {
-                    unknown::import(&home().to_string_lossy())
-                } else {
-                    format!("~{user}")
-                }];
+                let home = accounts::home_of(Account::Named(user))
+                    .unwrap_or_else(|| format!("/home/{user}").into());
+                return vec![unknown::import(&home.to_string_lossy())];
             }
             TildeExpr::WorkingDir => "PWD",
             _ => "OLDPWD",
@@ -309,39 +315,38 @@ impl Walker<'_> {
         {
             return vec![unknown::import(&self.machine.home.to_string_lossy())];
         }
-        self.lookup(variable, scope)
-            .iter()
-            .map(|value| value.concat())
-            .collect()
+        self.lookup_texts(variable, scope)
     }
 
     /// Walks `$(…)` and returns its value.
     fn substitute(&mut self, text: &str, scope: &Scope) -> String {
-        let text = text
-            .trim_start()
-            .strip_prefix('<')
-            .filter(|rest| !rest.starts_with(['<', '(']))
-            .map_or(text.to_owned(), |file| format!("cat {file}"));
-        let forks = self.forks;
+        // `$(< file)` is short for `$(cat file)`.
+        let text = match text.trim_start().strip_prefix('<') {
+            Some(file) if !file.starts_with(['<', '(']) => format!("cat {file}"),
+            _ => text.to_owned(),
+        };
+        let forks = self.control.forks();
         let mut inner = scope.clone();
         inner.options.errexit = false;
         let (_, printed) = self.capture(|walker| {
             walker.subshell(inner, |walker, scope| walker.evaluate(&text, scope))
         });
         let value = printed.trim_end_matches('\n');
+        if self.control.forks() == forks {
+            return value.to_owned();
+        }
         // What both branches print has run together, so only a lone line can be trusted.
-        match (self.forks == forks, value.lines().count()) {
-            (true, _) => value.to_owned(),
-            (false, 1) if is_known(value) => self.unknown(Unknown {
+        match value.lines().count() {
+            1 if is_known(value) => self.unknown(Unknown {
                 shape: Shape::Probably(value.to_owned()),
                 ..Unknown::new("$(…)", Empty::Possibly)
             }),
-            (false, 1) => value.to_owned(),
+            1 => value.to_owned(),
             // As from `mktemp -d || mktemp -d -t name`. One fresh name is as good as another.
-            (false, 2..) if value.lines().all(|line| self.is_fresh_name(line)) => {
+            2.. if value.lines().all(|line| self.is_fresh_name(line)) => {
                 value.lines().take(1).collect()
             }
-            (false, _) => self.derived("$(…)", Empty::Possibly, value),
+            _ => self.derived("$(…)", Empty::Possibly, value),
         }
     }
 
@@ -364,9 +369,11 @@ impl Walker<'_> {
         {
             let names =
                 expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$');
-            names
-                .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
-                .for_each(|name| _ = scope.set(name, &number));
+            for name in names {
+                if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+                    scope.set(name, &number);
+                }
+            }
         }
         number
     }
