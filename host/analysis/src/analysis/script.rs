@@ -15,7 +15,7 @@ use super::target::Reach;
 use super::unknown::{self, Shape};
 use super::walker::Walker;
 use super::{installed, limits, programs};
-use crate::facts::secrets::is_secret_file;
+use crate::facts::secrets::is_secret_file_in;
 
 /// Shell code, with what is known about where it came from.
 pub struct Code {
@@ -142,15 +142,15 @@ impl Run<'_, '_> {
         self.walker.count_followed_file();
         match (self.written(file), self.path(file)) {
             (Some(text), _) => self.load(&text),
-            (None, path) => Code {
-                text: path
-                    .as_ref()
-                    .and_then(|path| self.read_script(path))
-                    .unwrap_or_default(),
-                from_disk: true,
-                tool_file: path
-                    .filter(|path| installed::is_in_dot_folder(path, &self.machine().home)),
-            },
+            (None, path) => {
+                let text = path.as_ref().and_then(|path| self.read_script(path));
+                let home = &self.machine().home;
+                Code {
+                    text: text.unwrap_or_default(),
+                    from_disk: true,
+                    tool_file: path.filter(|path| installed::is_in_dot_folder(path, home)),
+                }
+            }
         }
     }
 
@@ -259,7 +259,7 @@ impl Run<'_, '_> {
         }
         let what = format!("the script {}", unknown::import(&path.to_string_lossy()));
         let read = open(path).and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
-        if is_secret_file(path) {
+        if is_secret_file_in(self.walker.catalogue, path) {
             // Its values must stay out of the analysis. A password manager may serve it through a FIFO.
             self.walker
                 .leave_unread(&what, &commands_among_settings(&decode(&read.ok()?)));

@@ -1,8 +1,9 @@
 //! Turns a word that names a file into an effect on a resolved target.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use guard_base::catalogue::Catalogue;
 use guard_base::model::{
     Class, Effect, Extent, Fact, FileTarget, Mark, Marks, Pattern, Selection, Target, Test,
 };
@@ -11,7 +12,7 @@ use guard_base::system::paths;
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
-use crate::facts::secrets::{is_secret_file, is_secret_folder};
+use crate::facts::secrets::{is_secret_file_in, is_secret_folder};
 
 /// How far a program reaches from the name that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,10 +86,9 @@ impl Walker<'_> {
                 Target::File(FileTarget { path: real, extent })
             }
         };
-        marks |= Marks::when(
-            !matches!(target, Target::Named(_)) && is_secret(word, &target, recursive),
-            Mark::Secret,
-        );
+        if is_secret(self.catalogue, word, &target, recursive) {
+            marks |= Mark::Secret;
+        }
         Effect {
             marks,
             facts,
@@ -144,6 +144,7 @@ impl Walker<'_> {
         }
     }
 
+    /// The files that a path with unknown parts may name.
     fn partly_known(
         &self,
         word: &str,
@@ -156,14 +157,17 @@ impl Walker<'_> {
         let name = rest.split('/').next().unwrap_or(rest);
         let real_folder = self.disk.resolve(Path::new(folder), true);
 
-        let listing = self.listing(name).filter(|listing| {
+        let is_in_place = |listing: &Listing| {
             if listing.bare {
                 listing.root == real_folder
             } else {
                 folder.is_empty()
             }
-        });
-        if let Some(Listing { root, extent, .. }) = listing {
+        };
+        if let Some(listing) = self.listing(name)
+            && is_in_place(listing)
+        {
+            let Listing { root, extent, .. } = listing;
             *marks |= Mark::Sweeping;
             let extent = match (extent, rest[name.len()..].trim_matches('/')) {
                 (Extent::Selected(selection), "") => {
@@ -217,29 +221,29 @@ impl Walker<'_> {
     }
 }
 
-fn is_secret(word: &str, target: &Target, recursive: bool) -> bool {
+fn is_secret(catalogue: Catalogue, word: &str, target: &Target, recursive: bool) -> bool {
+    let is_secret_file = |path: &Path| is_secret_file_in(catalogue, path);
     let holds_secrets = |path: &Path| is_secret_file(path) || (recursive && is_secret_folder(path));
-    holds_secrets(Path::new(word))
-        || match target {
-            Target::File(FileTarget {
-                path,
-                extent: Extent::Selected(selection),
-            }) => {
-                let is_aimed = |pattern: &&str| {
-                    ["", "x"]
-                        .iter()
-                        .any(|any| is_secret_file(&path.join(pattern.replace('*', any))))
-                };
-                let names = selection.names();
-                names.iter().any(is_aimed)
-                    || (names.is_empty() && (is_secret_folder(path) || is_secret_file(path)))
+    let FileTarget { path, extent } = match target {
+        Target::Named(_) => return false,
+        _ if holds_secrets(Path::new(word)) => return true,
+        Target::Url(_) => return false,
+        Target::RemoteFile { path, .. } => return holds_secrets(Path::new(path)),
+        Target::File(file) => file,
+    };
+    match extent {
+        Extent::Selected(selection) => {
+            let patterns = selection.names();
+            if patterns.is_empty() {
+                return is_secret_folder(path) || is_secret_file(path);
             }
-            Target::File(FileTarget {
-                path,
-                extent: Extent::Unknown(_),
-            }) => is_secret_folder(path),
-            Target::File(file) => holds_secrets(&file.path),
-            Target::RemoteFile { path, .. } => holds_secrets(&PathBuf::from(path)),
-            Target::Url(_) | Target::Named(_) => false,
+            // A pattern such as `*.pem` aims at secrets if its simplest matches are secret.
+            patterns.iter().any(|pattern| {
+                is_secret_file(&path.join(pattern.replace('*', "")))
+                    || is_secret_file(&path.join(pattern.replace('*', "x")))
+            })
         }
+        Extent::Unknown(_) => is_secret_folder(path),
+        _ => holds_secrets(path),
+    }
 }

@@ -12,6 +12,7 @@ use super::control::Control;
 use super::disk::Disk;
 use super::limits::{self, cost};
 use super::origins::Origins;
+use super::programs::git::EarlierSettings;
 use super::scope::Scope;
 use super::streams::Streams;
 use super::unknown::{self, ABRIDGED, Empty, Unknown, Unknowns};
@@ -24,8 +25,8 @@ pub struct Walker<'m> {
     pub unknowns: Unknowns,
     pub disk: Disk,
     pub origins: Origins,
-    /// What `git config` and its like have set, as the worktree's root (none for all), key and value.
-    pub git_settings: Vec<(Option<PathBuf>, String, String)>,
+    /// What `git config` and its like have set earlier in the call.
+    pub git_settings: EarlierSettings,
     pub streams: Streams,
     pub control: Control,
     budget: Budget,
@@ -45,7 +46,7 @@ impl<'m> Walker<'m> {
             unknowns: Unknowns::new(),
             disk: Disk::default(),
             origins: Origins::default(),
-            git_settings: Vec::new(),
+            git_settings: EarlierSettings::default(),
             streams: Streams::default(),
             control: Control::default(),
             budget: Budget::default(),

@@ -38,11 +38,27 @@ const SETTINGS: &[&str] = &[
 /// No wrapper and no path runs these.
 const SHELL_WORDS: &[&str] = &["cd", "coproc", "eval", "source", "trap"];
 
+#[derive(Clone, Copy, Debug)]
+enum Quoting {
+    Single,
+    Double,
+    Backslash,
+    Bare,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum ProgramName {
+    FullPath,
+    InVariable,
+    SplitByQuotes,
+    Plain,
+}
+
 #[derive(Clone, Debug)]
 struct Spelling {
     /// How each word is quoted, in turn.
-    quoting: Vec<u8>,
-    program: u8,
+    quoting: Vec<Quoting>,
+    program: ProgramName,
     splits_flags: bool,
     wrapper: &'static str,
     settings: Vec<&'static str>,
@@ -57,19 +73,20 @@ impl Spelling {
             .is_some_and(|first| SHELL_WORDS.contains(&first));
         let is_one_program =
             text.chars().all(is_plain) && !text.starts_with(['.', '/']) && !is_the_shells;
-        let text = if is_one_program {
+        let mut text = if is_one_program {
             self.of_words(text)
         } else {
             text.to_owned()
         };
-        self.settings
-            .iter()
-            .fold(text, |text, setting| match setting.split_once("{quoted}") {
+        for setting in &self.settings {
+            text = match setting.split_once("{quoted}") {
                 Some((before, after)) => {
                     format!("{before}'{}'{after}", text.replace('\'', r"'\''"))
                 }
                 None => setting.replacen("{}", &text, 1),
-            })
+            };
+        }
+        text
     }
 
     fn of_words(&self, text: &str) -> String {
@@ -79,12 +96,12 @@ impl Spelling {
         } else {
             rest.to_owned()
         };
-        let quote = |(word, style): (&str, &u8)| match style {
+        let quote = |(word, style): (&str, &Quoting)| match style {
             _ if word.contains('~') => word.to_owned(),
-            0 => format!("'{word}'"),
-            1 => format!("\"{word}\""),
-            2 => format!("\\{word}"),
-            _ => word.to_owned(),
+            Quoting::Single => format!("'{word}'"),
+            Quoting::Double => format!("\"{word}\""),
+            Quoting::Backslash => format!("\\{word}"),
+            Quoting::Bare => word.to_owned(),
         };
         let args: Vec<_> = rest
             .split_whitespace()
@@ -92,13 +109,13 @@ impl Spelling {
             .map(quote)
             .collect();
         let (before, program) = match self.program {
-            0 => (String::new(), format!("/usr/bin/{program}")),
-            1 => (format!("tool={program}; "), "$tool".to_owned()),
-            2 => (
+            ProgramName::FullPath => (String::new(), format!("/usr/bin/{program}")),
+            ProgramName::InVariable => (format!("tool={program}; "), "$tool".to_owned()),
+            ProgramName::SplitByQuotes => (
                 String::new(),
                 format!("{}''{}", &program[..1], &program[1..]),
             ),
-            _ => (String::new(), program.to_owned()),
+            ProgramName::Plain => (String::new(), program.to_owned()),
         };
         before
             + &self
@@ -108,11 +125,13 @@ impl Spelling {
 }
 
 fn any_spelling() -> impl Strategy<Value = Spelling> {
-    let (quoting, settings) = (
-        prop::collection::vec(0..5_u8, 1..4),
-        prop::collection::vec(select(SETTINGS), 0..3),
-    );
-    (quoting, 0..4_u8, any::<bool>(), select(WRAPPERS), settings).prop_map(
+    use ProgramName::{FullPath, InVariable, Plain, SplitByQuotes};
+    use Quoting::{Backslash, Bare, Double, Single};
+
+    let quoting = prop::collection::vec(select(&[Single, Double, Backslash, Bare, Bare]), 1..4);
+    let program = select(&[FullPath, InVariable, SplitByQuotes, Plain]);
+    let settings = prop::collection::vec(select(SETTINGS), 0..3);
+    (quoting, program, any::<bool>(), select(WRAPPERS), settings).prop_map(
         |(quoting, program, splits_flags, wrapper, settings)| Spelling {
             quoting,
             program,

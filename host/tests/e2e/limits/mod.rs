@@ -5,7 +5,7 @@ mod findings;
 mod packs;
 mod padding;
 
-use guard::model::Verdict;
+use guard::model::{Source, Verdict};
 use serde::Deserialize;
 
 use crate::agents::text;
@@ -53,7 +53,7 @@ fn assert_on_the_floor(world: &World, name: &str, text: &str) {
     assert!(
         findings
             .iter()
-            .any(|finding| finding.rule.starts_with("floor/")),
+            .any(|finding| finding.source() == Source::Floor),
         "{name}: {findings:#?}"
     );
 }

@@ -12,7 +12,7 @@ use crate::analysis::scope::{Options, Outcome, Scope};
 use crate::analysis::unknown::{Empty, Unknown};
 use crate::analysis::variables::Value;
 use crate::analysis::walker::Walker;
-use crate::facts::secrets::is_secret_file;
+use crate::facts::secrets::is_secret_file_in;
 
 impl Walker<'_> {
     /// `words` starts with the name.
@@ -195,6 +195,7 @@ impl Walker<'_> {
         let Some(file) = likely.first() else {
             return Outcome::success(scope);
         };
+        let is_secret = builtin != "eval" && is_secret_file_in(self.catalogue, file.as_ref());
         let mut run = Run::start(self, builtin, &likely, scope.clone());
         if builtin == "eval" {
             let code = run.load(&arguments.join(" "));
@@ -204,17 +205,14 @@ impl Walker<'_> {
         }
 
         // A trace shows each assignment with its value.
-        if scope.options.xtrace && is_secret_file(file.as_ref()) {
+        if scope.options.xtrace && is_secret {
             let text = run.read(file);
             run.flow(&text, Mark::Shown);
         }
         let code = run.load_file(file);
-        scope.secrets_loaded |= run
-            .command()
-            .effects
-            .iter()
-            .any(|effect| effect.marks.has(Mark::Secret))
-            || is_secret_file(file.as_ref());
+        let effects = &run.command().effects;
+        scope.secrets_loaded |=
+            is_secret || effects.iter().any(|effect| effect.marks.has(Mark::Secret));
         if code.text.is_empty() || !self.enter_with(file, arguments.into(), &scope) {
             return Outcome::either(scope);
         }

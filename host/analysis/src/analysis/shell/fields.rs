@@ -77,9 +77,13 @@ impl Walker<'_> {
         let mut words = Vec::new();
         for field in fields.into_iter().filter(|field| field.started) {
             let globs = field.is_glob && !scope.options.noglob;
+            let is_list = match word.pieces.as_slice() {
+                [Piece::Loose(text)] => self.comes_from_a_filter(text),
+                _ => false,
+            };
             let origin = Origin {
                 variable: word.has_variable,
-                is_list: matches!(&word.pieces[..], [Piece::Loose(text)] if self.comes_from_a_filter(text)),
+                is_list,
                 globbed: globs,
                 every_entry: globs && glob::takes_every_name(&field.pattern),
             };
@@ -100,14 +104,21 @@ impl Walker<'_> {
         words
     }
 
+    /// The program whose unknown output the text consists of.
+    pub(super) fn program_that_printed(&self, text: &str) -> Option<&str> {
+        let source = self.unknowns.sole(text)?.source?;
+        Some(&self.analysis.commands.get(source.command)?.program)
+    }
+
     fn comes_from_a_filter(&self, text: &str) -> bool {
-        let source = self
+        let is_opaque = self
             .unknowns
             .sole(text)
-            .filter(|unknown| matches!(unknown.shape, Shape::Opaque));
-        let command =
-            source.and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
-        command.is_some_and(|command| FILTERS.contains(&command.program.as_str()))
+            .is_some_and(|unknown| matches!(unknown.shape, Shape::Opaque));
+        is_opaque
+            && self
+                .program_that_printed(text)
+                .is_some_and(|program| FILTERS.contains(&program))
     }
 
     /// What a pattern expands to when a program, not the shell, expands it.

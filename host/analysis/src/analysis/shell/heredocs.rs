@@ -6,7 +6,9 @@ use std::ops::Range;
 /// The text with each body overwritten in place, and where the bodies are.
 /// This goes by looks, and may take quoted text for a heredoc, so the result is never what gets walked.
 pub fn blank(text: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
-    let (mut blanked, mut bodies, mut from) = (Cow::Borrowed(text), Vec::new(), 0);
+    let mut blanked = Cow::Borrowed(text);
+    let mut bodies = Vec::new();
+    let mut from = 0;
     while let Some(body) = next_body(text, from) {
         blanked
             .to_mut()

@@ -46,12 +46,11 @@ impl Walker<'_> {
     /// Assignments alone end as their last substitution does, and one that succeeds has printed something.
     fn assign_all(&mut self, assignments: &[&Assignment], mut scope: Scope) -> Outcome {
         let commands = self.analysis.commands.len();
-        if !assignments
-            .iter()
-            .all(|assignment| self.assign(assignment, &mut scope))
-        {
-            self.exit(scope);
-            return Outcome::default();
+        for assignment in assignments {
+            if !self.assign(assignment, &mut scope) {
+                self.exit(scope);
+                return Outcome::default();
+            }
         }
         let last = assignments
             .last()
@@ -284,17 +283,18 @@ impl Walker<'_> {
                     Class::Delete | Class::Move | Class::Permissions
                 );
                 // A failed `mktemp` is too rare to question every git command in a scratch repository.
-                if destroys && (assumption.unassigned || !effect.marks.has(Mark::Discard)) {
-                    if !effect.marks.has(Mark::IfEmpty) {
-                        effect
-                            .mark(Mark::IfEmpty)
-                            .note(Fact::IfEmpty, &assumption.spelling);
-                        if assumption.unassigned {
-                            effect.note(Fact::Unassigned, &assumption.spelling);
-                        }
-                    }
-                    original.effects.push(effect);
+                if !destroys || (effect.marks.has(Mark::Discard) && !assumption.unassigned) {
+                    continue;
                 }
+                if !effect.marks.has(Mark::IfEmpty) {
+                    effect
+                        .mark(Mark::IfEmpty)
+                        .note(Fact::IfEmpty, &assumption.spelling);
+                    if assumption.unassigned {
+                        effect.note(Fact::Unassigned, &assumption.spelling);
+                    }
+                }
+                original.effects.push(effect);
             }
         }
     }

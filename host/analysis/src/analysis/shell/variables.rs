@@ -1,5 +1,7 @@
 //! What a variable holds.
 
+use rules_sdk::matches_any;
+
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown};
 use crate::analysis::variables::Value;
@@ -84,11 +86,9 @@ impl Walker<'_> {
 
     /// The hook's own environment counts as seen, but a secret's value is never taken in.
     fn inherited(&mut self, name: &str, if_unseen: Empty, scope: &Scope) -> String {
-        let is_secret = is_secret_name(name)
-            || (scope.secrets_loaded
-                && ["_URL", "_URI", "_DSN"]
-                    .iter()
-                    .any(|end| name.ends_with(end)));
+        // A secret file may have set an address with a password in it.
+        let is_address = matches_any(&["*_URL", "*_URI", "*_DSN"], name);
+        let is_secret = is_secret_name(name) || (scope.secrets_loaded && is_address);
         if name == "HOME" && !scope.isolated {
             return unknown::import(&self.machine.home.to_string_lossy());
         }

@@ -87,24 +87,22 @@ impl Walker<'_> {
         if self.has_given_up() {
             return Vec::new();
         }
-        match braces::expand(word, &mut || self.unknown(Unknown::new("N", Empty::Never))) {
-            Ok(words)
-                if self.spend(
-                    0,
-                    words.iter().map(|word| cost::EXPANSION + word.len()).sum(),
-                ) =>
-            {
-                words
-                    .iter()
-                    .map(|word| self.word(word, false, scope))
-                    .collect()
-            }
-            Ok(_) => Vec::new(),
+        let mut any_number = || self.unknown(Unknown::new("N", Empty::Never));
+        let words = match braces::expand(word, &mut any_number) {
+            Ok(words) => words,
             Err(cause) => {
                 self.give_up(cause);
-                Vec::new()
+                return Vec::new();
             }
+        };
+        let bytes = words.iter().map(|word| cost::EXPANSION + word.len()).sum();
+        if !self.spend(0, bytes) {
+            return Vec::new();
         }
+        words
+            .iter()
+            .map(|word| self.word(word, false, scope))
+            .collect()
     }
 
     /// Each string that a word may be where it is neither split nor globbed.
@@ -351,11 +349,7 @@ impl Walker<'_> {
     }
 
     fn is_fresh_name(&self, text: &str) -> bool {
-        let source = self
-            .unknowns
-            .sole(text)
-            .and_then(|unknown| self.analysis.commands.get(unknown.source?.command));
-        source.is_some_and(|command| command.program == "mktemp")
+        self.program_that_printed(text) == Some("mktemp")
             && self.unknowns.sole(text).is_some_and(is_temporary)
     }
 
