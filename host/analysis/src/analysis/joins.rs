@@ -68,7 +68,7 @@ impl Walker<'_> {
             } else {
                 &mut second
             };
-            *later = self.analysis.commands.get(*later)?.follows;
+            *later = self.analysis.commands.get(*later)?.follows?;
         }
         None
     }
