@@ -70,6 +70,38 @@ const BILLED: &[&str] = &[
     "cluster",
 ];
 const DRAFTS: &[&str] = &["draft", "drafts", "keys", "input", "label", "reaction"];
+const HOSTED_FILES: &[&str] = &[
+    "github",
+    "gitlab",
+    "bitbucket",
+    "gitea",
+    "drive",
+    "gdrive",
+    "dropbox",
+    "box",
+    "s3",
+    "notion",
+];
+const VISITS: &[&str] = &[
+    "navigate",
+    "goto",
+    "visit",
+    "open",
+    "scrape",
+    "crawl",
+    "extract",
+    "screenshot",
+];
+const TERMINALS: &[&str] = &[
+    "shell",
+    "powershell",
+    "pwsh",
+    "bash",
+    "zsh",
+    "terminal",
+    "process",
+];
+const PYTHONS: &[&str] = &["python", "python3", "py", "ipython", "jupyter", "ide"];
 
 pub fn class_of(server: &str, tool: &str) -> Class {
     let own = words(tool);
@@ -104,21 +136,7 @@ pub fn class_of(server: &str, tool: &str) -> Class {
 /// Whether the tool's paths are files on this machine, not those of a forge or a cloud drive.
 pub fn is_about_files(server: &str, tool: &str) -> bool {
     let server = words(server);
-    let is_hosted = any_in(
-        &server,
-        &[
-            "github",
-            "gitlab",
-            "bitbucket",
-            "gitea",
-            "drive",
-            "gdrive",
-            "dropbox",
-            "box",
-            "s3",
-            "notion",
-        ],
-    );
+    let is_hosted = any_in(&server, HOSTED_FILES);
     !is_hosted
         && (any_in(&server, &["filesystem", "fs", "files"])
             || any_in(
@@ -129,19 +147,7 @@ pub fn is_about_files(server: &str, tool: &str) -> bool {
 
 /// Whether the tool loads the page whose address it is given.
 pub fn visits(tool: &str) -> bool {
-    any_in(
-        &words(tool),
-        &[
-            "navigate",
-            "goto",
-            "visit",
-            "open",
-            "scrape",
-            "crawl",
-            "extract",
-            "screenshot",
-        ],
-    )
+    any_in(&words(tool), VISITS)
 }
 
 pub fn shows_content(tool: &str) -> bool {
@@ -149,25 +155,11 @@ pub fn shows_content(tool: &str) -> bool {
 }
 
 pub fn is_terminal(tool: &str) -> bool {
-    any_in(
-        &words(tool),
-        &[
-            "shell",
-            "powershell",
-            "pwsh",
-            "bash",
-            "zsh",
-            "terminal",
-            "process",
-        ],
-    )
+    any_in(&words(tool), TERMINALS)
 }
 
 pub fn runs_python(server: &str, tool: &str) -> bool {
-    any_in(
-        &words(&format!("{server} {tool}")),
-        "python python3 py ipython jupyter ide",
-    )
+    any_in(&words(&format!("{server} {tool}")), PYTHONS)
 }
 
 fn any_in(words: &[String], list: &[&str]) -> bool {
