@@ -1,7 +1,6 @@
 //! Following shell code into the files that hold it.
 
 use std::collections::BTreeSet;
-
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Mark};

@@ -17,6 +17,7 @@ impl Walker<'_> {
         quoted: bool,
         scope: &mut Scope,
     ) -> Alternatives {
+        // The one known value of an operand. Without it the edit is not made, and the result is unknown.
         let mut single = |word: &Option<String>, as_pattern: bool| {
             let word = word.as_deref().unwrap_or_default();
             let values = if as_pattern {
@@ -109,24 +110,20 @@ impl Walker<'_> {
                 parameter,
                 indirect,
                 pattern,
-            } => (
-                parameter,
-                indirect,
-                single(pattern, true)
-                    .filter(String::is_empty)
-                    .map(|_| Edit::Upper),
-            ),
-            Expr::LowercasePattern {
+            }
+            | Expr::LowercasePattern {
                 parameter,
                 indirect,
                 pattern,
-            } => (
-                parameter,
-                indirect,
-                single(pattern, true)
-                    .filter(String::is_empty)
-                    .map(|_| Edit::Lower),
-            ),
+            } => {
+                let is_upper = matches!(expression, Expr::UppercasePattern { .. });
+                let edit = match single(pattern, true).as_deref() {
+                    Some("") if is_upper => Some(Edit::Upper),
+                    Some("") => Some(Edit::Lower),
+                    _ => None,
+                };
+                (parameter, indirect, edit)
+            }
             Expr::UppercaseFirstChar {
                 parameter,
                 indirect,
@@ -156,6 +153,7 @@ impl Walker<'_> {
         for value in &mut values {
             *value = match &edit {
                 Some(Edit::Slice { skip, take }) if is_list(parameter) => {
+                    // The positional parameters count from one.
                     let skip = skip
                         .saturating_sub(usize::from(matches!(parameter, Parameter::Special(_))));
                     value.iter().skip(skip).take(*take).cloned().collect()

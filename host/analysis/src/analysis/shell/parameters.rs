@@ -3,7 +3,6 @@
 use brush_parser::word::{Parameter, ParameterExpr as Expr, ParameterTestType, SpecialParameter};
 
 use super::words::{Alternatives, Expanded, Piece};
-
 use crate::analysis::scope::Scope;
 use crate::analysis::unknown::{self, Empty, Shape, Unknown, is_known};
 use crate::analysis::variables::Value;
