@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule::ask("cluster-delete", check)
     .message("would take workloads or data out of a cluster: {command}")
     .safer("Preview it with --dry-run, and let the user confirm the context and namespace.")
     .programs(PROGRAMS)
-    .fires(&["kubectl -n shop delete pvc data", "kubectl delete pods --all", "helm uninstall shop"])
+    .fires(&["kubectl -n shop delete pvc data", "k delete pods --all", "helm uninstall shop"])
     .passes(&["kubectl delete pod web-5d9c", "kubectl --context kind-dev delete ns shop", "helm list"]);
 
 actions! {

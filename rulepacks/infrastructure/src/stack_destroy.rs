@@ -6,7 +6,8 @@ pub const RULE: Rule = Rule::ask("stack-destroy", |command| ACTIONS.check(comman
     .message("would destroy managed infrastructure or its state: {command}")
     .safer("Show the user a plan, such as `terraform plan -destroy`, and let them apply it.")
     .programs(PROGRAMS)
-    .fires(&["terraform -chdir=infra destroy", "terragrunt run-all destroy", "pulumi stack rm prod"])
+    .fires(&["terraform -chdir=infra destroy", "terragrunt run-all destroy",
+        "terragrunt run --all -- apply -destroy", "tofu destroy", "pulumi stack rm prod"])
     .passes(&["terraform plan -destroy", "pulumi destroy --preview-only", "terraform state list"]);
 
 actions! {
