@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::facts::secrets::redact;
-use crate::model::{Decision, Finding, Verdict};
+use crate::model::{Decision, Finding, Source, Verdict};
 use crate::system::text::printable;
 
 const MAX_FINDINGS: usize = 4;
@@ -44,9 +44,11 @@ pub fn explain(decision: &Decision) -> String {
         lines.push(format!("And {} more.", findings.len() - MAX_FINDINGS));
     }
     lines.extend(closing.map(str::to_owned));
-    lines.extend(decision.approval_code.iter().map(|code| {
-        format!("Your user can let it through once by running `guard approve {code}` in their own terminal.")
-    }));
+    if let Some(code) = &decision.approval_code {
+        lines.push(format!(
+            "Your user can let it through once by running `guard approve {code}` in their own terminal."
+        ));
+    }
     if !decision.allowable_rules.is_empty() {
         let rules = decision.allowable_rules.iter();
         let commands: Vec<_> = rules
@@ -72,7 +74,7 @@ pub fn fault(cause: &str) -> String {
 fn describe(finding: &Finding) -> String {
     let reason = clean(&finding.reason);
     // guard's own findings come with a cure, which is no safer way to the same end.
-    let label = if finding.rule.starts_with("guard/") {
+    let label = if finding.source() == Source::Guard {
         ""
     } else {
         "Safer: "

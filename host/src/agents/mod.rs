@@ -1,97 +1,116 @@
 //! The agents: reading their hook payloads, answering in their dialects, and wiring guard into their settings.
 //!
-//! To add an agent, write one file in `adapters` and list it in [`ALL`].
+//! All code that is special to one agent lies in the folder of its name. To add an agent, give it an
+//! entry in `host/base/catalogue/agents.toml` and a folder like `windsurf`, and list it in `PROFILES`.
 
-mod adapters;
+mod claude;
+mod cline;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+mod windsurf;
+
+mod agent;
+pub(crate) mod dialog;
 pub mod hook;
 pub mod message;
 mod patch;
 mod payload;
+pub(crate) mod profile;
 pub mod programs;
 mod reply;
+pub(crate) mod switches;
 pub mod vouch;
 pub mod wiring;
 
-use std::path::{Path, PathBuf};
-
-pub use adapters::{CLAUDE, CLINE, CODEX, COPILOT, CURSOR, GEMINI, OPENCODE, WINDSURF};
+pub use agent::{Agent, Wiring};
+pub use claude::hook::CLAUDE;
+pub use cline::hook::CLINE;
+pub use codex::hook::CODEX;
+pub use copilot::hook::COPILOT;
+pub use cursor::hook::CURSOR;
+pub use gemini::hook::GEMINI;
+pub use opencode::hook::OPENCODE;
 pub use payload::Request;
 pub use reply::{Answer, Reply};
-use serde_json::Value;
+pub use windsurf::hook::WINDSURF;
 
-use crate::system::Machine;
+use self::profile::Profile;
 
-pub static ALL: [&Agent; 8] = [
-    &CLAUDE, &CODEX, &GEMINI, &COPILOT, &OPENCODE, &CURSOR, &WINDSURF, &CLINE,
+/// The registry. Agents are listed, and their dialogs tried, in this order.
+pub(crate) const PROFILES: &[&Profile] = &[
+    &claude::PROFILE,
+    &codex::PROFILE,
+    &gemini::PROFILE,
+    &copilot::PROFILE,
+    &opencode::PROFILE,
+    &cursor::PROFILE,
+    &windsurf::PROFILE,
+    &cline::PROFILE,
 ];
 
-/// All that guard knows about one agent.
-pub struct Agent {
-    /// As in `guard hook claude`.
-    pub name: &'static str,
-    pub title: &'static str,
-    /// Where it keeps the user's settings.
-    pub folder: fn(&Machine) -> PathBuf,
-    pub wiring: Wiring,
-    /// Understands its hook payload.
-    pub read: fn(Value, &Machine) -> anyhow::Result<Request>,
-    /// The payload with which it would announce a shell command, for `guard doctor` to send.
-    pub shell_payload: fn(command: &str) -> Value,
-    /// Answers in its dialect. A denial in the wrong shape lets the call run.
-    pub reply: fn(Answer) -> Reply,
-    /// Whether it blocks a call when the hook exits with 2, and shows what the hook wrote on standard error.
-    pub heeds_exit_two: bool,
-}
-
-/// How an agent is told to run a hook line.
-pub enum Wiring {
-    /// Entries in a JSON file in the agent's folder, beside the user's own.
-    Settings {
-        file: &'static str,
-        entries: fn(line: &str) -> Value,
-    },
-    /// Files that are wholly guard's.
-    Scripts {
-        files: fn(&Machine) -> Vec<PathBuf>,
-        text: fn(line: &str) -> String,
-    },
-}
+/// The agent of each profile.
+pub static ALL: [&Agent; PROFILES.len()] = {
+    let mut agents = [PROFILES[0].agent; PROFILES.len()];
+    let mut index = 0;
+    while index < PROFILES.len() {
+        agents[index] = PROFILES[index].agent;
+        index += 1;
+    }
+    agents
+};
 
 impl Agent {
     pub fn named(name: &str) -> Option<&'static Self> {
-        ALL.into_iter().find(|agent| agent.name == name)
+        Some(Profile::named(name)?.agent)
     }
+}
 
-    /// The settings that make it run guard at `program`, if it takes its hooks from JSON.
-    pub fn hook_settings(&self, program: &Path) -> anyhow::Result<Option<Value>> {
-        Ok(match self.wiring {
-            Wiring::Settings { entries, .. } => Some(entries(&wiring::line::write(self, program)?)),
-            Wiring::Scripts { .. } => None,
-        })
+impl Profile {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PROFILES
+            .iter()
+            .copied()
+            .find(|profile| profile.agent.name == name)
     }
+}
 
-    /// The files in which its hook is wired.
-    pub fn files(&self, machine: &Machine) -> Vec<PathBuf> {
-        match self.wiring {
-            Wiring::Settings { file, .. } => vec![(self.folder)(machine).join(file)],
-            Wiring::Scripts { files, .. } => files(machine),
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalogue;
+    use crate::system::Machine;
+
+    #[test]
+    fn the_catalogue_names_the_files_that_each_hook_is_wired_into() {
+        let machine = Machine::with_env([("HOME".to_owned(), "/nonexistent".to_owned())].into());
+        for agent in ALL {
+            assert_eq!(agent.files(&machine), agent.catalogued_hook_files(&machine));
+        }
+        for (name, entry) in catalogue::agents::all() {
+            assert_eq!(
+                Agent::named(name).is_none(),
+                entry.hook_files.is_empty(),
+                "{name}"
+            );
         }
     }
 
-    /// Whether this user has run it, or wired it.
-    pub fn is_in_use(&self, machine: &Machine) -> bool {
-        (self.folder)(machine).exists() || self.files(machine).iter().any(|file| file.exists())
-    }
-
-    pub fn is_installed(&self, machine: &Machine) -> bool {
-        self.is_in_use(machine) || programs::named(self.name, machine).next().is_some()
-    }
-
-    /// The surest way to block a call when guard itself has failed.
-    pub fn failure(&self, message: &str) -> Reply {
-        match self.heeds_exit_two {
-            true => Reply::Blocked(message.to_owned()),
-            false => (self.reply)(Answer::Deny(message)),
+    #[test]
+    fn an_agent_with_its_own_folder_has_the_files_and_the_variable_for_it() {
+        for profile in PROFILES {
+            let Some(own) = &profile.own_folder else {
+                continue;
+            };
+            let entry = profile.agent.entry();
+            assert!(entry.variable.is_some());
+            assert_eq!(entry.hook_files.len(), 1);
+            assert_eq!(
+                entry.switch_files.len(),
+                usize::from(own.switch_file.is_some())
+            );
         }
     }
 }

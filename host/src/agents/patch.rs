@@ -14,22 +14,27 @@ pub fn read(patch: &str) -> Call {
         } else if let Some(path) = header(line, "Delete File:") {
             uses.push(FileUse::Delete(path));
         } else if let Some(path) = header(line, "Update File:") {
-            let to = lines.next_if_map(|line| header(line, "Move to:").ok_or(line));
+            let early_move = lines.next_if_map(|line| header(line, "Move to:").ok_or(line));
             let rows = std::iter::from_fn(|| {
                 lines.next_if(|line| !line.trim_start().starts_with("***") || is_end_of_file(line))
             });
-            uses.push(FileUse::Write(path.clone(), Content::Edits(hunks(rows))));
-            uses.extend(to.map(|to| FileUse::Move { from: path, to }));
-        } else if let Some(to) = header(line, "Move to:")
-            && let Some(FileUse::Write(from, _)) = uses.last()
-        {
-            uses.push(FileUse::Move {
-                from: from.clone(),
-                to,
-            });
+            uses.push(FileUse::Write(path, Content::Edits(hunks(rows))));
+            move_last_written(&mut uses, early_move);
+        } else {
+            move_last_written(&mut uses, header(line, "Move to:"));
         }
     }
     Call::Files(uses)
+}
+
+/// A move may be named before a file's hunks or after them.
+fn move_last_written(uses: &mut Vec<FileUse>, to: Option<String>) {
+    if let Some(to) = to
+        && let Some(FileUse::Write(from, _)) = uses.last()
+    {
+        let from = from.clone();
+        uses.push(FileUse::Move { from, to });
+    }
 }
 
 /// Each hunk as the text that it finds and the text that it leaves, without the last line's end.

@@ -1,4 +1,4 @@
-//! What all adapters share in reading a payload.
+//! What all agents share in reading a payload.
 
 use std::path::{Path, PathBuf};
 
@@ -105,10 +105,13 @@ pub fn as_claude_tool(
         }
     }
     Call::from_claude_tool(like, renamed.into()).map_err(|missing| {
-        let field = fields
+        let field = match fields
             .iter()
-            .find(|names| names.0 == missing.field)
-            .map_or(missing.field, |names| names.1);
+            .find(|(claude_name, _)| *claude_name == missing.field)
+        {
+            Some((_, own_name)) => *own_name,
+            None => missing.field,
+        };
         anyhow!("the tool's input has no text under \"{field}\"")
     })
 }
@@ -123,6 +126,15 @@ pub fn mcp(server: &str, tool: &str, input: Value) -> Call {
         tool: tool.to_owned(),
         input,
     }
+}
+
+/// The folder in which the hook's shell was started, for agents that run their hooks at the project's root.
+pub fn hook_folder(machine: &Machine) -> Option<&str> {
+    let folder = machine.var("PWD")?;
+    if std::env::current_dir().ok()? != paths::real(Path::new(folder)) {
+        return None;
+    }
+    Some(folder)
 }
 
 impl Request {

@@ -1,17 +1,12 @@
 //! Finding programs on the PATH, guard among them.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 
 use crate::failsafe;
-use crate::system::{Machine, paths};
-
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
+pub use crate::system::search_path::is_executable;
+use crate::system::{Machine, paths, search_path};
 
 pub fn folders_on_path(machine: &Machine) -> impl Iterator<Item = PathBuf> {
     std::env::split_paths(machine.var("PATH").unwrap_or_default())
@@ -19,10 +14,8 @@ pub fn folders_on_path(machine: &Machine) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Every program of this name, in the PATH's order.
-pub fn named(name: &str, machine: &Machine) -> impl Iterator<Item = PathBuf> {
-    folders_on_path(machine)
-        .map(move |folder| folder.join(name))
-        .filter(|path| is_executable(path))
+pub fn named<'a>(name: &'a str, machine: &'a Machine) -> impl Iterator<Item = PathBuf> + 'a {
+    search_path::find(name, machine.var("PATH").unwrap_or_default(), None)
 }
 
 /// A path to this binary that outlives an upgrade. Package managers keep each version in a folder of its own

@@ -54,12 +54,13 @@ pub(crate) fn note_hook_call(
     }
     // A shell prefix puts a second shell around the first.
     let mention = format!(" hook {} ", agent.name);
-    if let Some(caller) = above.find(|process| {
-        !process
+    let mentions_hook = |process: &Process| {
+        process
             .argv
             .last()
             .is_some_and(|arg| arg.contains(&mention))
-    }) {
+    };
+    if let Some(caller) = above.find(|process| !mentions_hook(process)) {
         note(&caller, text, consent, machine);
     }
 }

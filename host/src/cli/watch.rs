@@ -75,22 +75,19 @@ impl Watch {
         if let Some(fault) = policy.all_faults().first() {
             bail!("the watcher does not start with a broken config: {fault}");
         }
-        let (watch, max_per_minute) = (&mut policy.watch, self.max_per_minute.map(u32::from));
-        let relaxations = [
-            (
-                "--block-danger=false",
-                self.block_danger.is_some_and(|new| !new),
-                watch.block_danger.locked,
-            ),
-            (
-                "a higher --max-per-minute",
-                max_per_minute > Some(watch.max_per_minute.value),
-                watch.max_per_minute.locked,
-            ),
-        ];
-        for (flag, _, is_locked) in relaxations.into_iter().filter(|(_, relaxes, _)| *relaxes) {
+        let is_strict = policy.strict.value;
+        let may_relax = |flag: &str, is_locked: bool| -> anyhow::Result<()> {
             ensure!(!is_locked, "the system's config does not allow {flag}");
-            ensure!(!policy.strict.value, "strict mode does not allow {flag}");
+            ensure!(!is_strict, "strict mode does not allow {flag}");
+            Ok(())
+        };
+        let watch = &mut policy.watch;
+        let max_per_minute = self.max_per_minute.map(u32::from);
+        if self.block_danger == Some(false) {
+            may_relax("--block-danger=false", watch.block_danger.locked)?;
+        }
+        if max_per_minute > Some(watch.max_per_minute.value) {
+            may_relax("a higher --max-per-minute", watch.max_per_minute.locked)?;
         }
         lay_over(
             &mut watch.session,
@@ -128,8 +125,8 @@ fn lay_over<T>(setting: &mut Setting<T>, flag: Option<T>) {
 
 /// tmux would take an empty target for the current pane, and a last `;` for the end of its command.
 fn pane(target: &str) -> Result<String, &'static str> {
-    match target.is_empty() || target.ends_with(';') {
-        true => Err("give a pane's id, such as %3, or a target such as work:1.0"),
-        false => Ok(target.to_owned()),
+    if target.is_empty() || target.ends_with(';') {
+        return Err("give a pane's id, such as %3, or a target such as work:1.0");
     }
+    Ok(target.to_owned())
 }

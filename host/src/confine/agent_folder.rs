@@ -9,50 +9,17 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::{Value, json};
 
+use crate::agents::profile::{OwnFolder, Profile};
 use crate::agents::wiring::settings::Settings;
-use crate::agents::wiring::{self, codex_trust};
-use crate::agents::{Agent, CLAUDE, CODEX, GEMINI, programs};
+use crate::agents::{Agent, programs};
 use crate::system::{Machine, store};
 
-struct Layout {
-    agent: &'static Agent,
-    /// Names the folder, or the one that holds `subfolder`.
-    variable: &'static str,
-    subfolder: &'static str,
-    /// The user's instructions and extensions, which the agent only reads.
-    shared: &'static [&'static str],
-    /// Linked and not copied, since renewing a copy's token could sign the user out.
-    logins: &'static [&'static str],
-}
-
-static LAYOUTS: [Layout; 3] = [
-    Layout {
-        agent: &CLAUDE,
-        variable: "CLAUDE_CONFIG_DIR",
-        subfolder: "",
-        shared: &["CLAUDE.md", "agents", "commands", "rules", "skills"],
-        logins: &[".credentials.json"],
-    },
-    Layout {
-        agent: &CODEX,
-        variable: "CODEX_HOME",
-        subfolder: "",
-        shared: &["AGENTS.md", "rules"],
-        logins: &["auth.json"],
-    },
-    Layout {
-        agent: &GEMINI,
-        variable: "GEMINI_CLI_HOME",
-        subfolder: ".gemini",
-        shared: &["GEMINI.md", "commands", "policies", "skills"],
-        logins: &["oauth_creds.json", "google_accounts.json"],
-    },
-];
-
 pub struct AgentFolder {
-    layout: &'static Layout,
+    agent: &'static Agent,
+    setup: &'static OwnFolder,
+    /// Names `root` to the agent.
+    variable: &'static str,
     root: PathBuf,
     users: PathBuf,
 }
@@ -69,25 +36,28 @@ pub fn workspace(id: &str, machine: &Machine) -> PathBuf {
 impl AgentFolder {
     /// `None` for an agent that guard cannot move to another folder.
     pub fn new(agent: &str, id: &str, machine: &Machine) -> Option<Self> {
-        let layout = LAYOUTS.iter().find(|layout| layout.agent.name == agent)?;
+        let profile = Profile::named(agent)?;
         Some(Self {
-            layout,
+            agent: profile.agent,
+            setup: profile.own_folder.as_ref()?,
+            variable: profile.agent.entry().variable.as_deref()?,
             root: workspace(id, machine).join(agent),
-            users: (layout.agent.folder)(machine),
+            users: (profile.agent.folder)(machine),
         })
     }
 
     /// The variable that moves the agent here.
     pub fn variable(&self) -> (String, String) {
         (
-            self.layout.variable.to_owned(),
+            self.variable.to_owned(),
             self.root.to_string_lossy().into_owned(),
         )
     }
 
     /// The folder, and the user's login.
     pub fn writable(&self) -> Vec<PathBuf> {
-        self.layout
+        self.agent
+            .entry()
             .logins
             .iter()
             .map(|name| self.users.join(name))
@@ -97,19 +67,18 @@ impl AgentFolder {
 
     /// The files that keep the hook switched on.
     pub fn settings_files(&self) -> Vec<PathBuf> {
-        let names: &[&str] = if self.is(&CODEX) {
-            &["hooks.json", "config.toml"]
-        } else {
-            &["settings.json"]
-        };
-        names.iter().map(|name| self.path().join(name)).collect()
+        let entry = self.agent.entry();
+        let names = entry.hook_files.iter().chain(&entry.switch_files);
+        names.map(|name| self.path().join(name)).collect()
     }
 
     /// Puts the user's settings there afresh, with the hook wired in and switched on.
     pub fn fill(&self, machine: &Machine) -> anyhow::Result<()> {
         let fill = || {
             store::create_private_folder(&self.path())?;
-            for name in self.layout.shared.iter().chain(self.layout.logins) {
+            // A login is linked and not copied, since renewing a copy's token could sign the user out.
+            let entry = self.agent.entry();
+            for name in entry.instructions.iter().chain(&entry.logins) {
                 let (original, link) = (self.users.join(name), self.path().join(name));
                 if original.exists() && link.symlink_metadata().is_err() {
                     symlink(original, link)?;
@@ -127,48 +96,41 @@ impl AgentFolder {
     }
 
     fn wire(&self, machine: &Machine) -> anyhow::Result<()> {
-        let (agent, files) = (self.layout.agent, self.settings_files());
-        let settings = Settings::parse(&self.users_version_of(&files[0])?)?;
-        settings.remove(agent);
-        settings.add(
-            agent,
-            &agent
-                .hook_settings(&programs::stable_guard(machine)?)?
-                .unwrap_or_default(),
-        )?;
-        let text = Some(format!("{:#}\n", self.switched_on(settings.value())));
-        replace(&files[0], text.as_deref().unwrap_or_default())?;
+        let entry = self.agent.entry();
+        let hook_name = entry
+            .hook_files
+            .first()
+            .context("the agent has no file for hooks")?;
+        let hook = self
+            .agent
+            .hook_settings(&programs::stable_guard(machine)?)?;
+        let settings = Settings::parse(&self.users_version_of(hook_name)?)?;
+        settings.remove(self.agent);
+        settings.add(self.agent, &hook.unwrap_or_default())?;
+        let mut settings = settings.value();
+        (self.setup.switch_on)(&mut settings);
+        let hook_file = self.path().join(hook_name);
+        let hook_text = format!("{settings:#}\n");
+        replace(&hook_file, &hook_text)?;
 
-        if let Some(trust) = wiring::trust_record(agent, &files[0], &text) {
-            let mut config = codex_trust::parse(&self.users_version_of(&files[1])?)?;
-            trust.add_to(&mut config)?;
-            // A login shell would drop the shims from the PATH.
-            config["allow_login_shell"] = toml_edit::value(false);
-            replace(&files[1], &config.to_string())?;
+        if let Some(switch_file) = self.setup.switch_file
+            && let Some(name) = entry.switch_files.first()
+        {
+            let text = switch_file(&self.users_version_of(name)?, &hook_file, &hook_text)?;
+            replace(&self.path().join(name), &text)?;
         }
         Ok(())
     }
 
-    fn switched_on(&self, mut settings: Value) -> Value {
-        if self.is(&CLAUDE) {
-            settings["disableAllHooks"] = json!(false);
-        } else if self.is(&GEMINI) {
-            settings["hooksConfig"] = json!({"enabled": true});
-        }
-        settings
-    }
-
-    fn users_version_of(&self, file: &Path) -> io::Result<String> {
-        let original = self.users.join(file.file_name().unwrap_or_default());
-        Ok(store::if_present(fs::read_to_string(original))?.unwrap_or_default())
+    fn users_version_of(&self, name: &str) -> io::Result<String> {
+        Ok(store::if_present(fs::read_to_string(self.users.join(name)))?.unwrap_or_default())
     }
 
     fn path(&self) -> PathBuf {
-        self.root.join(self.layout.subfolder).components().collect()
-    }
-
-    fn is(&self, agent: &Agent) -> bool {
-        self.layout.agent.name == agent.name
+        self.root
+            .join(&self.agent.entry().subfolder)
+            .components()
+            .collect()
     }
 }
 

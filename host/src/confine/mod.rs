@@ -63,11 +63,11 @@ impl Confinement {
         );
         writable.extend(DEVICES.map(PathBuf::from));
 
-        let (log, vouchers) = (Log::new(machine).path(), vouch::folder(machine));
-        store::create_private_folder(&vouchers)
-            .with_context(|| format!("cannot create {}", vouchers.display()))?;
+        let (log, notes) = (Log::new(machine).path(), vouch::folder(machine));
+        store::create_private_folder(&notes)
+            .with_context(|| format!("cannot create {}", notes.display()))?;
         store::open_to_append(&log).with_context(|| format!("cannot open {}", log.display()))?;
-        writable.push(vouchers);
+        writable.push(notes);
 
         let readable = needs
             .readable
@@ -112,12 +112,13 @@ impl Confinement {
             .writable
             .iter()
             .any(|folder| binary.starts_with(folder));
-        is_exposed.then(|| {
-            format!(
-                "{} is writable inside the sandbox; install guard elsewhere",
-                binary.display()
-            )
-        })
+        if !is_exposed {
+            return None;
+        }
+        Some(format!(
+            "{} is writable inside the sandbox; install guard elsewhere",
+            binary.display()
+        ))
     }
 }
 
@@ -154,7 +155,8 @@ fn git_folder(project: &Path) -> Option<PathBuf> {
     let mut worktrees = config
         .lines()
         .filter_map(|line| line.trim().strip_prefix("worktree ="));
-    worktrees
-        .any(|named| leads_to(named, project))
-        .then(|| git_dir.clone())
+    if !worktrees.any(|named| leads_to(named, project)) {
+        return None;
+    }
+    Some(git_dir)
 }

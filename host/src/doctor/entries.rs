@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use serde_json::Value;
 
 use super::Check;
@@ -20,7 +20,7 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
     let (mut lines, mut checks) = (BTreeSet::new(), Vec::new());
     let rerun = format!("run `guard init {}`.", agent.name);
     for path in agent.files(machine) {
-        let outcome = change::read(&path).and_then(|text| match (text, &agent.wiring) {
+        let is_standard = change::read(&path).and_then(|text| match (text, &agent.wiring) {
             (None, _) => Ok(true),
             (Some(text), Wiring::Settings { entries, .. }) => {
                 in_settings(agent, &text, *entries, &mut lines)
@@ -30,7 +30,7 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
             }
         });
         let path = path.display();
-        match outcome {
+        match is_standard {
             Ok(true) => {}
             Ok(false) => checks.push(Check::warning(
                 agent.name,
@@ -73,12 +73,16 @@ fn in_settings(
                 entry.form == Form::Standard && group == entries(&entry.line)["hooks"][event][0];
             lines.insert(entry.line);
         }
-        missing = missing.or((!covered).then(|| event.clone()));
+        if !covered && missing.is_none() {
+            missing = Some(event.clone());
+        }
     }
-    match missing.filter(|_| !lines.is_empty()) {
-        Some(event) => anyhow::bail!("guard's hook does not hold up every tool on {event}"),
-        None => Ok(standard),
+    if let Some(event) = missing
+        && !lines.is_empty()
+    {
+        bail!("guard's hook does not hold up every tool on {event}");
     }
+    Ok(standard)
 }
 
 fn in_script(

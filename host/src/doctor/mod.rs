@@ -131,20 +131,14 @@ fn examine_agent(
 ) -> (Vec<Check>, Option<Duration>) {
     let (lines, mut checks) = entries::examine(agent, machine);
     if lines.is_empty() && checks.is_empty() {
-        let report = if required || agent.is_in_use(machine) {
-            Check::problem
-        } else {
-            Check::warning
-        };
+        let detail = format!("{} does not run guard's hook", agent.title);
         let cure = format!("Run `guard init {}`.", agent.name);
-        return (
-            vec![report(
-                agent.name,
-                format!("{} does not run guard's hook", agent.title),
-                cure,
-            )],
-            None,
-        );
+        let check = if required || agent.is_in_use(machine) {
+            Check::problem(agent.name, detail, cure)
+        } else {
+            Check::warning(agent.name, detail, cure)
+        };
+        return (vec![check], None);
     }
     checks.extend(switches::examine(agent, project, machine));
     let mut time = None;
@@ -203,12 +197,12 @@ fn speed(time: Duration) -> Check {
         "a call takes {:.1} ms, its shell included",
         time.as_secs_f64() * 1000.0
     );
-    match time < SLOW {
-        true => Check::ok("speed", detail),
-        false => Check::warning(
-            "speed",
-            detail,
-            "Use a release build, and keep guard's cache writable and local.",
-        ),
+    if time < SLOW {
+        return Check::ok("speed", detail);
     }
+    Check::warning(
+        "speed",
+        detail,
+        "Use a release build, and keep guard's cache writable and local.",
+    )
 }

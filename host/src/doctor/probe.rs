@@ -91,6 +91,7 @@ fn call(
                 PATIENCE.as_secs()
             );
         }
+        // Looking this often adds at most 2% to the time that is measured.
         std::thread::sleep(start.elapsed() / 50);
     };
     let time = start.elapsed();
@@ -125,9 +126,10 @@ impl Outcome {
     }
 
     fn summary(&self) -> String {
-        let ending = self.code.map_or("it was killed".to_owned(), |code| {
-            format!("it exited with {code}")
-        });
+        let ending = match self.code {
+            Some(code) => format!("it exited with {code}"),
+            None => "it was killed".to_owned(),
+        };
         match [&self.stderr, &self.stdout]
             .into_iter()
             .find_map(|text| text.lines().next())

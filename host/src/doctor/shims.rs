@@ -28,8 +28,8 @@ fn check(folder: &Path, is_on_path: bool, machine: &Machine) -> Check {
     );
     let put_first =
         format!("Put {place} first on your agent's PATH, or start it with `guard exec -- AGENT`.");
-    let shims = match working_shims(folder) {
-        Ok(shims) => shims,
+    let (mode, shims) = match working_shims(folder) {
+        Ok(working) => working,
         Err(error) => return Check::problem("shims", format!("{error:#}"), reinstall),
     };
     if !is_on_path {
@@ -44,12 +44,8 @@ fn check(folder: &Path, is_on_path: bool, machine: &Machine) -> Check {
             put_first,
         );
     }
-    let wanted = Mode::load(folder).and_then(|mode| folder::wanted(&mode, machine));
-    match wanted
-        .unwrap_or_default()
-        .into_iter()
-        .find(|name| !shims.contains(name))
-    {
+    let wanted = folder::wanted(&mode, machine).unwrap_or_default();
+    match wanted.into_iter().find(|name| !shims.contains(name)) {
         Some(name) => Check::problem("shims", format!("{name} has no shim in {place}"), reinstall),
         None => Check::ok(
             "shims",
@@ -58,8 +54,8 @@ fn check(folder: &Path, is_on_path: bool, machine: &Machine) -> Check {
     }
 }
 
-fn working_shims(folder: &Path) -> anyhow::Result<Vec<String>> {
-    Mode::load(folder)?;
+fn working_shims(folder: &Path) -> anyhow::Result<(Mode, Vec<String>)> {
+    let mode = Mode::load(folder)?;
     let shims = Vec::from_iter(folder::shims_in(folder)?);
     let works = shims
         .first()
@@ -69,5 +65,5 @@ fn working_shims(folder: &Path) -> anyhow::Result<Vec<String>> {
         "the shims in {} lead to no guard binary, so the real programs run unjudged",
         folder.display()
     );
-    Ok(shims)
+    Ok((mode, shims))
 }

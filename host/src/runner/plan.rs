@@ -7,19 +7,21 @@ use anyhow::{Context, bail, ensure};
 
 use super::job::Job;
 use super::{environment, headless};
-use crate::agents::programs::is_executable;
+use crate::agents::profile::Start;
 use crate::confine::agent_folder::AgentFolder;
 use crate::confine::{Confinement, Needs};
-use crate::packs;
 use crate::policy::agent_binary::{self, Standing};
 use crate::policy::{Grants, Policy};
-use crate::system::{Machine, paths, process};
+use crate::system::search_path::is_executable;
+use crate::system::{Machine, paths, store};
+use crate::{catalogue, packs};
 
 pub struct Plan {
     pub argv: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub agent: Option<&'static str>,
     pub agent_folder: Option<AgentFolder>,
+    /// The file of an agent that takes its hook from a flag. The field was released under the name of the first.
     pub claude_settings: PathBuf,
     /// With real paths.
     pub grants: Grants,
@@ -43,18 +45,27 @@ impl Plan {
         }
 
         let mut argv = match job.file.agent {
-            Some(agent) => headless::command(agent, job)?,
+            Some(agent) => headless::command(agent.into(), job)?,
             None => job.command(machine).unwrap_or_default(),
         };
         let program = locate(&argv[0], &inside)?;
         let agent = program
             .file_stem()
-            .and_then(|name| process::agent_named(name.to_str()?));
+            .and_then(|name| catalogue::agents::named(name.to_str()?));
         argv[0] = environment::text(&program);
-        let claude_settings = job.custody.folder.join("claude-settings.json");
-        agent
-            .map(|agent| headless::insist_on_hook(agent, &mut argv, &claude_settings, &job.cwd))
-            .transpose()?;
+        let settings_file = job
+            .custody
+            .folder
+            .join(format!("{}-settings.json", agent.unwrap_or("agent")));
+        let headless = agent.and_then(headless::of);
+        if let Some(headless) = headless {
+            let flags = (headless.hook_flags)(&Start {
+                argv: &argv,
+                cwd: &job.cwd,
+                settings_file: &settings_file,
+            })?;
+            argv.splice(1..1, flags);
+        }
 
         let ignored = job
             .file
@@ -64,17 +75,15 @@ impl Plan {
         let mut warnings: Vec<_> = ignored
             .map(|name| format!("env.{} is ignored, since the runner sets it", name.0))
             .collect();
-        warnings.extend(
-            agent
-                .map(|_| vet_agent(&program, &policy, machine))
-                .transpose()?
-                .flatten(),
-        );
-
-        // Claude Code takes its hook from a flag, so only the sandbox needs it moved.
-        let moved = agent.filter(|&agent| job.file.sandbox || agent != "claude");
-        let agent_folder =
-            moved.and_then(|agent| AgentFolder::new(agent, &job.custody.id, &inside));
+        let mut agent_folder = None;
+        if let Some(agent) = agent {
+            warnings.extend(vet_agent(&program, &policy, machine)?);
+            // An agent that takes its hook from a flag needs a folder of its own only in the sandbox.
+            let takes_hook_from_flag = headless.is_some_and(|headless| headless.settings.is_some());
+            if job.file.sandbox || !takes_hook_from_flag {
+                agent_folder = AgentFolder::new(agent, &job.custody.id, &inside);
+            }
+        }
         let asked = job.file.max_iterations.map_or(u32::MAX, u32::from);
         let max_iterations = if job.repeats() {
             asked.min(policy.hard_max_iterations.value)
@@ -87,7 +96,7 @@ impl Plan {
             env,
             agent,
             agent_folder,
-            claude_settings,
+            claude_settings: settings_file,
             grants,
             max_iterations,
             warnings,
@@ -96,6 +105,32 @@ impl Plan {
             Confinement::check(&plan.needs(job), machine)?;
         }
         Ok(plan)
+    }
+
+    /// The variable besides `TMPDIR` that must name the job's temporary folder.
+    pub fn temp_variable(&self) -> Option<&'static str> {
+        let (_, entry) = catalogue::agents::find(self.agent?)?;
+        entry.temp_variable.as_deref()
+    }
+
+    /// Stores the settings that the command line names, if it names any.
+    pub fn write_settings(
+        &self,
+        guard: &Path,
+        pinned: &BTreeMap<String, String>,
+        search_path: &str,
+    ) -> anyhow::Result<()> {
+        let Some(settings) = self.agent.and_then(|agent| headless::of(agent)?.settings) else {
+            return Ok(());
+        };
+        let mut variables = pinned.clone();
+        variables.insert("PATH".to_owned(), search_path.to_owned());
+        let json = serde_json::to_vec_pretty(&settings(guard, &variables)?)?;
+        Ok(store::write_atomically(
+            &self.claude_settings,
+            &json,
+            0o600,
+        )?)
     }
 
     pub fn needs<'a>(&self, job: &'a Job) -> Needs<'a> {
@@ -111,27 +146,34 @@ impl Plan {
 
 /// Only the job's author can grant.
 fn refuse_tampering(job: &Job, machine: &Machine) -> anyhow::Result<()> {
-    let Grants { paths, read, .. } = job.grants(machine);
-    let mut opened = paths
-        .iter()
-        .chain(&read)
-        .chain([&job.cwd])
-        .map(PathBuf::as_path);
-    let redirected = opened.find(|path| job.custody.may_have_redirected(path));
-    let altered = job
-        .ping_program()
-        .filter(|program| job.custody.may_have_changed(program));
-    match job
-        .is_suspect
-        .then_some(job.path.as_path())
-        .or(redirected.or(altered).filter(|_| job.file.sandbox))
-    {
-        Some(path) => bail!(
+    if let Some(path) = changed_by_job(job, machine) {
+        bail!(
             "{} changed while the job was running, so the job may have done it; look it over, and `touch -h` it to accept it",
             path.display()
-        ),
-        None => Ok(()),
+        );
     }
+    Ok(())
+}
+
+/// A file that decides what the job may do, and that the job itself may have changed.
+fn changed_by_job(job: &Job, machine: &Machine) -> Option<PathBuf> {
+    if job.is_suspect {
+        return Some(job.path.clone());
+    }
+    if !job.file.sandbox {
+        return None;
+    }
+    let Grants { paths, read, .. } = job.grants(machine);
+    for path in paths.iter().chain(&read).chain([&job.cwd]) {
+        if job.custody.may_have_redirected(path) {
+            return Some(path.clone());
+        }
+    }
+    let program = job.ping_program()?;
+    if job.custody.may_have_changed(program) {
+        return Some(program.to_owned());
+    }
+    None
 }
 
 /// The job's own program is the operator's choice, so no shim stands in for it.
@@ -188,10 +230,10 @@ fn grants(job: &Job, policy: &Policy, machine: &Machine) -> anyhow::Result<Grant
             path.display()
         );
     }
-    if !grants.rules.is_empty() {
-        grants
-            .futile_rule(policy, &packs::rule_ids(machine)?)
-            .map_or(Ok(()), |cause| bail!("grants.rules: {cause}"))?;
+    if !grants.rules.is_empty()
+        && let Some(cause) = grants.futile_rule(policy, &packs::rule_ids(machine)?)
+    {
+        bail!("grants.rules: {cause}");
     }
     Ok(grants)
 }

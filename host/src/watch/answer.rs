@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::Settings;
 use super::claim::Claim;
 use super::occupants::Occupants;
-use super::prompt::{Prompt, Shown, opencode, plain};
+use super::prompt::{Prompt, Shown, plain};
 use super::report::Reporter;
 use super::ruling::{Doubt, Records, Rules, Ruling};
 use super::tmux::{Screen, Server, Tmux};
@@ -45,10 +45,8 @@ pub struct Answerer<'a> {
 
 impl<'a> Answerer<'a> {
     pub fn new(settings: &'a Settings, machine: &'a Machine) -> anyhow::Result<Self> {
-        let (reporter, rules) = (
-            Reporter::new(settings, machine)?,
-            Rules::new(&settings.policy, machine)?,
-        );
+        let reporter = Reporter::new(settings, machine)?;
+        let rules = Rules::new(&settings.policy, machine)?;
         Ok(Self {
             reporter,
             settings,
@@ -58,7 +56,7 @@ impl<'a> Answerer<'a> {
         })
     }
 
-    /// Whatever keeps it from an end, the prompt is tried again later.
+    /// A prompt that is neither approved nor left for good is tried again later.
     pub fn deal_with(
         &mut self,
         watched: &mut Watched,
@@ -108,9 +106,9 @@ impl<'a> Answerer<'a> {
         }
         if !ruling.objection.as_ref().is_some_and(Doubt::may_pass) {
             watched.leave();
-            ruling
-                .record
-                .inspect(|&record| Records::settle(&mut watched.settled, record));
+            if let Some(record) = ruling.record {
+                Records::settle(&mut watched.settled, record);
+            }
         }
         Ok(())
     }
@@ -131,20 +129,17 @@ impl<'a> Answerer<'a> {
                 self.machine.folders.state.display()
             )
         })?;
-        match watched
-            .claim
-            .as_ref()
-            .map(|claim| claim.was_answered(&prompt.identity()))
-        {
-            Some(false) => return Ok(true),
-            Some(true) => watched.hold(),
-            None if watched.is_news("claimed") => {
-                self.reporter.console.info(
-                    "another watcher has this pane",
-                    &[("pane", &watched.pane.id)],
-                );
+        match &watched.claim {
+            Some(claim) if claim.was_answered(&prompt.identity()) => watched.hold(),
+            Some(_) => return Ok(true),
+            None => {
+                if watched.is_news("claimed") {
+                    self.reporter.console.info(
+                        "another watcher has this pane",
+                        &[("pane", &watched.pane.id)],
+                    );
+                }
             }
-            None => {}
         }
         Ok(false)
     }
@@ -163,9 +158,10 @@ impl<'a> Answerer<'a> {
         }
         // Text runs on from the scrollback only into a screen that is full.
         let wanted = self.settings.policy.watch.lines.value.min(MAX_LINES) as usize;
-        watched.present_lines = match screen.cursor_row + 1 == screen.height {
-            true => tmux.lines_with_scrollback(&watched.pane.id, wanted + CONTINUED_ROWS)?,
-            false => screen.lines.clone(),
+        watched.present_lines = if screen.cursor_row + 1 == screen.height {
+            tmux.lines_with_scrollback(&watched.pane.id, wanted + CONTINUED_ROWS)?
+        } else {
+            screen.lines.clone()
         };
         let count = wanted.max(screen.lines.len());
         let lines = plain::lead_up(&watched.present_lines, count, &watched.earlier_lines);
@@ -190,8 +186,8 @@ impl<'a> Answerer<'a> {
         if self.is_capped(watched) {
             return Ok(false);
         }
-        if prompt.agent == Some("opencode")
-            && !opencode::has_once_selected(&round.tmux.colours(&watched.pane.id)?)
+        if let Some(has_once_selected) = prompt.selection_test()
+            && !has_once_selected(&round.tmux.colours(&watched.pane.id)?)
         {
             ruling.objection = Some(Doubt::NoOnce.finding());
         } else if !ruling.limits.is_empty() && !self.settings.dry_run {
@@ -219,11 +215,10 @@ impl<'a> Answerer<'a> {
     fn is_capped(&mut self, watched: &mut Watched) -> bool {
         self.approvals.retain(|time| time.elapsed() < MINUTE);
         let cap = self.settings.policy.watch.max_per_minute.value;
-        let Some(oldest) = self
-            .approvals
-            .front()
-            .filter(|_| self.approvals.len() >= cap as usize)
-        else {
+        if self.approvals.len() < cap as usize {
+            return false;
+        }
+        let Some(oldest) = self.approvals.front() else {
             return false;
         };
         watched.come_back_in(MINUTE.saturating_sub(oldest.elapsed()));
@@ -245,21 +240,19 @@ fn why_not_ours(prompt: &Prompt, occupants: &Occupants, is_named: bool) -> Optio
     let is_foreign = prompt
         .agent
         .is_some_and(|agent| !occupants.agents.contains(&agent));
-    let reasons = [
-        (occupants.has_this_watcher, "the watcher runs in this pane"),
-        (occupants.has_editor, "an editor or a pager is showing it"),
-        (
-            !is_named && occupants.agents.is_empty(),
-            "no known agent runs there, and --pane does not name it",
-        ),
-        (
-            !is_named && is_foreign,
-            "it is the dialog of another agent than the one that runs there",
-        ),
-    ];
-    reasons
-        .into_iter()
-        .find_map(|(holds, reason)| holds.then_some(reason))
+    if occupants.has_this_watcher {
+        Some("the watcher runs in this pane")
+    } else if occupants.has_editor {
+        Some("an editor or a pager is showing it")
+    } else if is_named {
+        None
+    } else if occupants.agents.is_empty() {
+        Some("no known agent runs there, and --pane does not name it")
+    } else if is_foreign {
+        Some("it is the dialog of another agent than the one that runs there")
+    } else {
+        None
+    }
 }
 
 /// The pane's screen, if a key would reach this very prompt now.

@@ -27,9 +27,14 @@ pub fn run(mut command: Command, input: &[u8], patience: Duration) -> io::Result
     let mut child = command.spawn()?;
     drop(command);
     // A program that leaves early says why in its output.
-    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
+    if let Some(mut stdin) = child.stdin.take() {
+        let _ = stdin.write_all(input);
+    }
 
-    let output = read_until(reader, Instant::now() + patience).inspect_err(|_| drop(child.kill()));
+    let output = read_until(reader, Instant::now() + patience);
+    if output.is_err() {
+        let _ = child.kill();
+    }
     let succeeded = child.wait()?.success();
     Ok(Finished {
         succeeded,

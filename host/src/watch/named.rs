@@ -9,7 +9,7 @@ struct Name {
     target: String,
     /// Fixed once it is found, since a place such as `work:1.0` passes to another pane when one closes.
     pane: Option<String>,
-    is_missed: bool,
+    has_warned: bool,
 }
 
 impl NamedPanes {
@@ -20,7 +20,7 @@ impl NamedPanes {
                 .map(|target| Name {
                     target: target.clone(),
                     pane: None,
-                    is_missed: false,
+                    has_warned: false,
                 })
                 .collect(),
         )
@@ -36,7 +36,8 @@ impl NamedPanes {
     pub fn find(&mut self, tmux: &Tmux, console: Console) {
         for name in self.0.iter_mut().filter(|name| name.pane.is_none()) {
             name.pane = tmux.resolve(&name.target);
-            if name.pane.is_none() && !std::mem::replace(&mut name.is_missed, true) {
+            if name.pane.is_none() && !name.has_warned {
+                name.has_warned = true;
                 console.warn(
                     "no such pane yet; `tmux list-panes -a` shows them",
                     &[("pane", &name.target)],
@@ -45,7 +46,7 @@ impl NamedPanes {
         }
     }
 
-    /// A new server gives the old ids to strangers, so only names carry over.
+    /// A new server gives the old ids to other panes, so only names carry over.
     pub fn forget_server(&mut self, console: Console) {
         for name in self
             .0
@@ -56,6 +57,8 @@ impl NamedPanes {
                 &[("pane", &name.target)],
             );
         }
-        self.0.iter_mut().for_each(|name| name.pane = None);
+        for name in &mut self.0 {
+            name.pane = None;
+        }
     }
 }

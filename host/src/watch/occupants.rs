@@ -5,8 +5,34 @@ use std::path::Path;
 use crate::system::process::Process;
 
 /// An agent may start one of these on any text, its own dialog included.
-const EDITORS_AND_PAGERS: &str = "vi vim nvim view vimdiff ex ed nano pico emacs emacsclient micro hx helix kak joe \
-                                  jed mg ne mcedit less more most man info pager";
+const EDITORS_AND_PAGERS: &[&str] = &[
+    "vi",
+    "vim",
+    "nvim",
+    "view",
+    "vimdiff",
+    "ex",
+    "ed",
+    "nano",
+    "pico",
+    "emacs",
+    "emacsclient",
+    "micro",
+    "hx",
+    "helix",
+    "kak",
+    "joe",
+    "jed",
+    "mg",
+    "ne",
+    "mcedit",
+    "less",
+    "more",
+    "most",
+    "man",
+    "info",
+    "pager",
+];
 
 #[derive(Debug, Default)]
 pub struct Occupants {
@@ -44,5 +70,5 @@ impl Occupants {
 fn is_editor(process: &Process) -> bool {
     // The stem, since Debian's is `vim.basic`.
     let name = process.program().map(Path::new).and_then(Path::file_stem);
-    name.is_some_and(|name| EDITORS_AND_PAGERS.split(' ').any(|editor| name == editor))
+    name.is_some_and(|name| EDITORS_AND_PAGERS.iter().any(|&editor| name == editor))
 }

@@ -31,26 +31,24 @@ pub struct Watched {
 
 impl Watched {
     pub fn new(pane: Pane) -> Self {
-        let (looked, prompt, due, claim) = (None, None, None, None);
-        let (said, settled, earlier_lines, present_lines) = Default::default();
         Self {
             pane,
-            looked,
-            prompt,
-            due,
+            looked: None,
+            prompt: None,
+            due: None,
             held_until: Instant::now(),
-            said,
-            claim,
-            settled,
-            earlier_lines,
-            present_lines,
+            said: Vec::new(),
+            claim: None,
+            settled: Vec::new(),
+            earlier_lines: Vec::new(),
+            present_lines: Vec::new(),
         }
     }
 
     pub fn update(&mut self, pane: Pane) {
-        self.looked = self.looked.filter(|_| {
-            (pane.activity, pane.is_reachable) == (self.pane.activity, self.pane.is_reachable)
-        });
+        if pane.activity != self.pane.activity || pane.is_reachable != self.pane.is_reachable {
+            self.looked = None;
+        }
         self.pane = pane;
     }
 
@@ -64,14 +62,21 @@ impl Watched {
 
     pub fn see(&mut self, prompt: Option<Prompt>, second: i64) {
         if prompt.as_ref().map(Prompt::identity) != self.prompt.as_ref().map(Prompt::identity) {
-            self.claim.iter().for_each(Claim::note_cleared);
+            if let Some(claim) = &self.claim {
+                claim.note_cleared();
+            }
             self.said.clear();
-            self.due = prompt.as_ref().map(|_| Instant::now());
+            self.due = if prompt.is_some() {
+                Some(Instant::now())
+            } else {
+                None
+            };
             if !self.present_lines.is_empty() {
                 self.earlier_lines = std::mem::take(&mut self.present_lines);
             }
         }
-        (self.prompt, self.looked) = (prompt, Some(second));
+        self.prompt = prompt;
+        self.looked = Some(second);
     }
 
     pub fn is_due(&self, now: Instant) -> bool {
@@ -80,9 +85,11 @@ impl Watched {
 
     /// Whether this is the first time that this is said of the prompt.
     pub fn is_news(&mut self, topic: &'static str) -> bool {
-        let is_news = !self.said.contains(&topic);
-        self.said.extend(is_news.then_some(topic));
-        is_news
+        if self.said.contains(&topic) {
+            return false;
+        }
+        self.said.push(topic);
+        true
     }
 
     pub fn come_back_in(&mut self, wait: Duration) {
@@ -98,6 +105,7 @@ impl Watched {
     }
 
     pub fn hold(&mut self) {
-        (self.due, self.held_until) = (None, Instant::now() + HOLD);
+        self.due = None;
+        self.held_until = Instant::now() + HOLD;
     }
 }

@@ -178,9 +178,9 @@ impl<'a> Watcher<'a> {
             );
         }
         for (id, prompt) in seen {
-            self.panes
-                .entry(id)
-                .and_modify(|watched| watched.see(prompt, second));
+            if let Some(watched) = self.panes.get_mut(&id) {
+                watched.see(prompt, second);
+            }
         }
         Ok(())
     }

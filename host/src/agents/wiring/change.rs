@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::system::{Machine, paths, store};
+use crate::system::{Machine, paths, store, versioned};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const RECEIPT_VERSION: u32 = 1;
@@ -23,7 +23,7 @@ pub struct Change {
     pub before: Text,
     pub after: Text,
     /// What undoing this change must give. `None` when the change is itself an undoing.
-    pub(super) original: Option<Text>,
+    original: Option<Text>,
     pub(super) executable: bool,
 }
 
@@ -46,16 +46,9 @@ pub fn read(path: &Path) -> anyhow::Result<Text> {
     ))
 }
 
-/// What the file held before guard wrote to it, provided that nobody has changed it since.
-pub(super) fn original(path: &Path, current: &Text, machine: &Machine) -> Option<Text> {
-    receipt(path, machine)
-        .filter(|receipt| receipt.written == *current)
-        .map(|receipt| receipt.original)
-}
-
 fn receipt(path: &Path, machine: &Machine) -> Option<Receipt> {
-    let receipt: Receipt = serde_json::from_str(&read(&receipt_file(path, machine)).ok()??).ok()?;
-    (receipt.version == RECEIPT_VERSION).then_some(receipt)
+    let text = read(&receipt_file(path, machine)).ok()??;
+    versioned::parse(text.as_bytes(), RECEIPT_VERSION).ok()
 }
 
 fn receipt_file(path: &Path, machine: &Machine) -> PathBuf {
@@ -64,7 +57,64 @@ fn receipt_file(path: &Path, machine: &Machine) -> PathBuf {
     ))
 }
 
+/// The file's text now, and its text without guard. A receipt gives the latter byte for byte,
+/// provided that nobody has changed the file since guard wrote it.
+fn present_and_original(
+    path: &Path,
+    machine: &Machine,
+    unwire: impl Fn(&str) -> anyhow::Result<Text>,
+) -> anyhow::Result<(Text, Text)> {
+    let present = read(path)?;
+    let original = match (receipt(path, machine), &present) {
+        (Some(receipt), _) if receipt.written == present => receipt.original,
+        (_, Some(text)) => unwire(text)?,
+        (_, None) => None,
+    };
+    Ok((present, original))
+}
+
+fn left_alone(path: &Path) -> String {
+    format!("left {} as it is", path.display())
+}
+
 impl Change {
+    /// Plans to put guard into a file with `wire`. `unwire` takes it out of a text again.
+    pub(crate) fn wiring(
+        path: &Path,
+        machine: &Machine,
+        wire: impl Fn(&str) -> anyhow::Result<String>,
+        unwire: impl Fn(&str) -> anyhow::Result<Text>,
+    ) -> anyhow::Result<Self> {
+        let (before, original) =
+            present_and_original(path, machine, unwire).with_context(|| left_alone(path))?;
+        let after =
+            wire(before.as_deref().unwrap_or_default()).with_context(|| left_alone(path))?;
+        Ok(Self {
+            path: path.to_owned(),
+            before,
+            after: Some(after),
+            original: Some(original),
+            executable: false,
+        })
+    }
+
+    /// Plans to restore a file.
+    pub(crate) fn unwiring(
+        path: &Path,
+        machine: &Machine,
+        unwire: impl Fn(&str) -> anyhow::Result<Text>,
+    ) -> anyhow::Result<Self> {
+        let (before, after) =
+            present_and_original(path, machine, unwire).with_context(|| left_alone(path))?;
+        Ok(Self {
+            path: path.to_owned(),
+            before,
+            after,
+            original: None,
+            executable: false,
+        })
+    }
+
     pub fn apply(&self, machine: &Machine) -> anyhow::Result<()> {
         self.write(machine)
             .with_context(|| format!("cannot change {}", self.path.display()))
@@ -117,9 +167,9 @@ impl Change {
             written: self.after.clone(),
             new_folders: new_folders.to_vec(),
         };
-        file.parent()
-            .map(store::create_private_folder)
-            .transpose()?;
+        if let Some(folder) = file.parent() {
+            store::create_private_folder(folder)?;
+        }
         store::write_atomically(&file, &serde_json::to_vec(&receipt)?, 0o600)
     }
 

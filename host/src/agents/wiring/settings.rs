@@ -87,12 +87,12 @@ impl Settings {
     }
 
     /// Makes `wanted` guard's only entries. A new one goes last and an old one is replaced where it stands,
-    /// because Codex trusts each hook by its position.
+    /// because an agent may trust each hook by its position.
     pub fn add(&self, agent: &Agent, wanted: &Value) -> anyhow::Result<()> {
-        for (key, value) in
-            fields(wanted).filter(|(key, _)| *key != "hooks" && self.top.get(key).is_none())
-        {
-            self.top.append(key, input(value));
+        for (key, value) in fields(wanted) {
+            if key != "hooks" && self.top.get(key).is_none() {
+                self.top.append(key, input(value));
+            }
         }
         ensure_single(&self.top, "hooks")?;
         let hooks = self
@@ -118,7 +118,9 @@ impl Settings {
                 Some(position) => list.insert(position, input(&groups[0])),
                 None => list.append(input(&groups[0])),
             };
-            old.into_iter().for_each(Entry::remove);
+            for entry in old {
+                entry.remove();
+            }
         }
         Ok(())
     }
@@ -142,14 +144,14 @@ impl Settings {
             if entries.is_empty() {
                 continue;
             }
-            entries.into_iter().for_each(Entry::remove);
+            for entry in entries {
+                entry.remove();
+            }
             if event.value().is_some_and(|list| is_bare(&list)) {
                 event.remove();
             }
-            if let Some(emptied) = self
-                .top
-                .get("hooks")
-                .filter(|_| is_bare(&hooks.clone().into()))
+            if is_bare(&hooks.clone().into())
+                && let Some(emptied) = self.top.get("hooks")
             {
                 emptied.remove();
             }
@@ -170,7 +172,10 @@ fn hooks_in(group: &CstNode) -> Vec<CstNode> {
     let inner = group
         .as_object()
         .and_then(|group| group.array_value("hooks"));
-    inner.map_or_else(|| vec![group.clone()], |hooks| hooks.elements())
+    match inner {
+        Some(hooks) => hooks.elements(),
+        None => vec![group.clone()],
+    }
 }
 
 /// Whether a list or object holds neither values nor comments.

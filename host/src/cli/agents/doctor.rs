@@ -27,22 +27,21 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         let named = !self.agents.is_empty();
-        let agents = match named {
-            true => self.agents,
-            false => agents::ALL
-                .into_iter()
-                .filter(|agent| agent.is_installed(machine))
-                .collect(),
-        };
+        let mut agents = self.agents;
+        if !named {
+            agents.extend(agents::ALL);
+            agents.retain(|agent| agent.is_installed(machine));
+        }
         let mut report = doctor::examine(&agents, named, &super::project(machine), machine);
         for check in &mut report.checks {
             check.detail = clean(&check.detail);
             check.cure = check.cure.as_deref().map(clean);
         }
         let mut out = anstream::stdout().lock();
-        match self.json {
-            true => write_json(&mut out, &report)?,
-            false => show(&mut out, &report)?,
+        if self.json {
+            write_json(&mut out, &report)?;
+        } else {
+            show(&mut out, &report)?;
         }
         Ok(if report.protected {
             ExitCode::SUCCESS
@@ -53,12 +52,11 @@ impl Doctor {
 }
 
 fn show(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let (answer, status) = match report
+    let problems = report
         .checks
         .iter()
-        .filter(|check| check.status == Status::Problem)
-        .count()
-    {
+        .filter(|check| check.status == Status::Problem);
+    let (answer, status) = match problems.count() {
         0 => ("Protected.".to_owned(), Status::Ok),
         1 => ("Not protected: 1 problem.".to_owned(), Status::Problem),
         count => (format!("Not protected: {count} problems."), Status::Problem),

@@ -35,9 +35,12 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
-        let chosen = |agent: &&Agent| match self.agents.is_empty() {
-            true => agent.is_installed(machine),
-            false => self.agents.iter().any(|named| named.name == agent.name),
+        let chosen = |agent: &&Agent| {
+            if self.agents.is_empty() {
+                agent.is_installed(machine)
+            } else {
+                self.agents.iter().any(|named| named.name == agent.name)
+            }
         };
         let agents: Vec<_> = agents::ALL.into_iter().filter(chosen).collect();
         ensure!(
@@ -49,9 +52,10 @@ impl Init {
         let (mut changes, mut failures) = (Vec::new(), Vec::new());
         let guard = programs::stable_guard(machine)?;
         for agent in &agents {
-            let plan = match self.undo {
-                true => wiring::disconnect(agent, machine),
-                false => wiring::connect(agent, &guard, self.trust, machine),
+            let plan = if self.undo {
+                wiring::disconnect(agent, machine)
+            } else {
+                wiring::connect(agent, &guard, self.trust, machine)
             };
             match plan {
                 Ok(plan) => {
@@ -65,11 +69,11 @@ impl Init {
         if self.dry_run || !(changes.is_empty() || self.confirmed(&mut out)?) {
             writeln!(out, "Nothing was changed.")?;
         } else {
-            failures.extend(
-                changes
-                    .iter()
-                    .filter_map(|change| Some(format!("{:#}", change.apply(machine).err()?))),
-            );
+            for change in &changes {
+                if let Err(error) = change.apply(machine) {
+                    failures.push(format!("{error:#}"));
+                }
+            }
             if !self.undo {
                 packs::warm_cache(machine)
                     .context("the hooks are in place, but the packs are not ready")?;

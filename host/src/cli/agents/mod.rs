@@ -45,14 +45,15 @@ impl Command {
 
 /// Serves hook and shim calls, which cannot afford to build the whole command-line parser.
 pub fn without_parsing() -> Option<ExitCode> {
-    serve_if_shim().or_else(
-        || match std::env::args_os().collect::<Vec<_>>().as_slice() {
-            [_, command, agent] if command == "hook" => {
-                Some(hook::serve(Agent::named(agent.to_str()?)?, folder::chosen))
-            }
-            _ => None,
-        },
-    )
+    if let Some(code) = serve_if_shim() {
+        return Some(code);
+    }
+    match std::env::args_os().collect::<Vec<_>>().as_slice() {
+        [_, command, agent] if command == "hook" => {
+            Some(hook::serve(Agent::named(agent.to_str()?)?, folder::chosen))
+        }
+        _ => None,
+    }
 }
 
 fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {

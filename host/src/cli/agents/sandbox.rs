@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use crate::catalogue;
 use crate::confine::agent_folder::{self, AgentFolder};
 use crate::confine::{self, Confinement, Needs};
 use crate::shim::folder::digest;
 use crate::system::text::printable;
-use crate::system::{Machine, process, store};
+use crate::system::{Machine, store};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -52,27 +53,28 @@ impl Sandbox {
         let temporary = agent_folder::workspace(&id, machine).join("tmp");
         store::create_private_folder(&temporary)
             .with_context(|| format!("cannot create {}", temporary.display()))?;
-        let named = |variable: &str| {
-            (
-                variable.to_owned(),
-                temporary.to_string_lossy().into_owned(),
-            )
-        };
-        let mut variables = vec![named("TMPDIR"), named("CLAUDE_CODE_TMPDIR")];
+        let folder = temporary.to_string_lossy().into_owned();
+        let mut variables = vec![("TMPDIR".to_owned(), folder.clone())];
+        // The program may be a script that starts any agent.
+        for (_, entry) in catalogue::agents::all() {
+            if let Some(name) = &entry.temp_variable {
+                variables.push((name.clone(), folder.clone()));
+            }
+        }
         needs.writable.push(temporary);
 
         let agent = Path::new(program)
             .file_stem()
-            .and_then(|name| process::agent_named(name.to_str()?));
+            .and_then(|name| catalogue::agents::named(name.to_str()?));
         if let Some(own) = agent.and_then(|agent| AgentFolder::new(agent, &id, machine)) {
             own.fill(machine)?;
             needs.writable.extend(own.writable());
             variables.push(own.variable());
         }
         let confinement = Confinement::prepare(&needs, machine)?;
-        confinement
-            .exposes_guard()
-            .inspect(|warning| eprintln!("guard: warning: {}", printable(warning, 1000)));
+        if let Some(warning) = confinement.exposes_guard() {
+            eprintln!("guard: warning: {}", printable(&warning, 1000));
+        }
         Ok((Some(confinement), variables))
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::sandbox::Sandbox;
-use crate::confine::Confinement;
+
 use crate::failsafe;
 use crate::shim::{self, Mode, folder};
 use crate::system::{Machine, paths};
@@ -33,15 +33,15 @@ pub enum Shim {
 impl Shim {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         let mut out = io::stdout().lock();
-        let absolute = |dir: Option<PathBuf>| {
-            dir.map(|dir| {
-                std::path::absolute(machine.expand_tilde(dir)).map(|dir| paths::lexical(&dir))
-            })
-            .transpose()
+        let absolute = |dir: PathBuf| {
+            std::path::absolute(machine.expand_tilde(dir)).map(|dir| paths::lexical(&dir))
         };
         match self {
             Self::Install { dir, unattended } => {
-                let dir = absolute(dir)?.unwrap_or_else(|| folder::default(machine));
+                let dir = match dir {
+                    Some(dir) => absolute(dir)?,
+                    None => folder::default(machine),
+                };
                 folder::first_on_path(&dir, machine)?;
                 let count = folder::install(&dir, &mode(machine, unattended), machine)?;
                 writeln!(out, "Linked {count} programs in {}", dir.display())?;
@@ -52,8 +52,10 @@ impl Shim {
                 )?;
             }
             Self::Remove { dir } => {
-                let dirs =
-                    absolute(dir)?.map_or_else(|| folder::installed(machine), |dir| vec![dir]);
+                let dirs = match dir {
+                    Some(dir) => vec![absolute(dir)?],
+                    None => folder::installed(machine),
+                };
                 if dirs.is_empty() {
                     writeln!(out, "No shims are installed.")?;
                 }
@@ -86,10 +88,10 @@ impl Exec {
         let outer = folder::on_path(machine)
             .map(|folder| Mode::load(&folder))
             .transpose()?;
-        let mut judged_on = outer.as_ref().map_or_else(
-            || machine.clone(),
-            |outer| outer.machine(machine.env.clone()),
-        );
+        let mut judged_on = match &outer {
+            Some(outer) => outer.machine(machine.env.clone()),
+            None => machine.clone(),
+        };
         let (confinement, changes) = self.sandbox.prepare(&self.argv[0], &judged_on)?;
         judged_on.env.extend(changes.clone());
         let mut mode = mode(&judged_on, self.unattended);
@@ -99,7 +101,9 @@ impl Exec {
 
         // This also warms the cache, which cannot be written from inside the sandbox.
         let path = folder::first_on_path(&folder::for_mode(&mode, &judged_on)?, machine)?;
-        confinement.as_ref().map(Confinement::enter).transpose()?;
+        if let Some(confinement) = &confinement {
+            confinement.enter()?;
+        }
         Ok(shim::exec_on_path(
             &path,
             &changes,
@@ -111,8 +115,10 @@ impl Exec {
 
 fn mode(machine: &Machine, unattended: bool) -> Mode {
     let mut machine = machine.clone();
-    machine
-        .env
-        .extend(unattended.then(|| ("GUARD_UNATTENDED".to_owned(), "1".to_owned())));
+    if unattended {
+        machine
+            .env
+            .insert("GUARD_UNATTENDED".to_owned(), "1".to_owned());
+    }
     Mode::of(&machine)
 }

@@ -2,21 +2,24 @@
 
 use regex::Regex;
 
-use super::{Prompt, Screen, Shown, has_guards_ask};
+use crate::agents::dialog::{Prompt, Shown, has_guards_ask};
 use crate::policy::Policy;
+use crate::watch::tmux::Screen;
+
+const Y_AND_ENTER: &[&str] = &["y", "Enter"];
 
 /// Each kind of prompt, and the keys that approve it once.
 const BUILT_IN: [(&str, &[&str]); 4] = [
     (
         r"(?i)[(\[]\s*y\s*/\s*n(/[a-z?])*\s*[)\]]( \[[yn]\])?[\s:?>›❯»]*$",
-        &["y", "Enter"],
+        Y_AND_ENTER,
     ),
     (
         r"(?i)[(\[]\s*yes\s*/\s*no\s*[)\]]( \[(yes|no)\])?[\s:?>›❯»]*$",
         &["yes", "Enter"],
     ),
     // aider
-    (r"\(Y\)es/\(N\)o\S*( \S+)* \[(Yes|No)\]:$", &["y", "Enter"]),
+    (r"\(Y\)es/\(N\)o\S*( \S+)* \[(Yes|No)\]:$", Y_AND_ENTER),
     // Kiro takes the key alone.
     (r"(?i)press\s+'y'\s+to\s+approve.*$", &["y"]),
 ];
@@ -37,6 +40,9 @@ const ANSWERS: [&str; 4] = ["y", "n", "yes", "no"];
 /// A program may end its question with a newline or two.
 const ROWS_TO_CURSOR: usize = 2;
 
+/// How far above its question guard's own message is sought.
+const HOOK_MESSAGE_LINES: usize = 12;
+
 pub struct Patterns(Vec<(Regex, &'static [&'static str])>);
 
 impl Patterns {
@@ -48,7 +54,7 @@ impl Patterns {
             .watch
             .patterns
             .iter()
-            .map(|pattern| Ok((pattern.value.regex()?.clone(), BUILT_IN[0].1)));
+            .map(|pattern| Ok((pattern.value.regex()?.clone(), Y_AND_ENTER)));
         built_in.chain(users).collect::<Result<_, _>>().map(Self)
     }
 
@@ -56,10 +62,10 @@ impl Patterns {
         let line = screen.lines.last()?.trim();
         let last_row = screen.rows.len().checked_sub(1)?;
         let is_waiting = (last_row..=last_row + ROWS_TO_CURSOR).contains(&screen.cursor_row);
-        let (pattern, keys) = self
-            .0
-            .iter()
-            .find(|(pattern, _)| is_waiting && pattern.is_match(line))?;
+        if !is_waiting {
+            return None;
+        }
+        let (pattern, keys) = self.0.iter().find(|(pattern, _)| pattern.is_match(line))?;
         if without_answer(line).is_some_and(|question| pattern.is_match(question)) {
             return None;
         }
@@ -69,7 +75,7 @@ impl Patterns {
             .lines
             .iter()
             .rev()
-            .take(12)
+            .take(HOOK_MESSAGE_LINES)
             .rev()
             .map(String::as_str)
             .collect();
@@ -77,11 +83,11 @@ impl Patterns {
             agent: None,
             line: line.to_owned(),
             shown: Shown::Prose(screen.lines.clone()),
-            keys: keys
-                .iter()
-                .filter(|_| is_once)
-                .map(|key| (*key).to_owned())
-                .collect(),
+            keys: if is_once {
+                keys.iter().map(|&key| key.to_owned()).collect()
+            } else {
+                Vec::new()
+            },
             is_from_hook: has_guards_ask(&last_lines),
         })
     }
@@ -93,8 +99,10 @@ fn without_answer(line: &str) -> Option<&str> {
     let is_answer = ANSWERS
         .iter()
         .any(|answer| line[question.len()..].eq_ignore_ascii_case(answer));
-    (is_answer && !question.ends_with('/') && !question.ends_with(" or "))
-        .then(|| question.trim_end())
+    if !is_answer || question.ends_with('/') || question.ends_with(" or ") {
+        return None;
+    }
+    Some(question.trim_end())
 }
 
 /// The lines that lead up to a plain prompt, its own included.

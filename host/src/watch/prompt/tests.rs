@@ -173,7 +173,7 @@ fn opencodes_selection_is_read_from_its_colours() {
         ("7", "0"),
     ] {
         assert_eq!(
-            [0, 1, 2].map(|at| opencode::has_once_selected(&buttons(at, on, off))),
+            [0, 1, 2].map(|at| has_once_selected(&buttons(at, on, off))),
             [true, false, false]
         );
     }
@@ -238,4 +238,9 @@ proptest! {
             prop_assert!(rows.contains(&GAP.to_owned()) || rows == command(&dialog));
         }
     }
+}
+
+fn has_once_selected(coloured_screen: &str) -> bool {
+    let dialog = Profile::named("opencode").unwrap().dialog.as_ref().unwrap();
+    dialog.has_once_selected.unwrap()(coloured_screen)
 }

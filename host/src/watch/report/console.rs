@@ -47,10 +47,8 @@ impl Console {
             Level::Warn => ("WARN", AnsiColor::Yellow),
             Level::Error => ("ERROR", AnsiColor::Red),
         };
-        let (time, style) = (
-            jiff::ZonedDateTime::now().strftime("%H:%M:%S"),
-            Style::new().fg_color(Some(colour.into())),
-        );
+        let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S");
+        let style = Style::new().fg_color(Some(colour.into()));
         let fields: String = fields
             .iter()
             .map(|(key, value)| format!(" {key}={}", quoted(value)))
@@ -66,8 +64,8 @@ pub fn print(text: &str) {
 
 fn quoted(value: &str) -> String {
     let text = printable(&redact(value), MAX_VALUE_CHARACTERS);
-    match text.is_empty() || text.contains([' ', '"', '=']) {
-        true => format!("\"{}\"", text.replace('"', "\\\"")),
-        false => text,
+    if text.is_empty() || text.contains([' ', '"', '=']) {
+        return format!("\"{}\"", text.replace('"', "\\\""));
     }
+    text
 }

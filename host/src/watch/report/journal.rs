@@ -46,10 +46,9 @@ impl Journal {
     /// Opened for each line, so that the file can be rotated.
     fn open(&self) -> anyhow::Result<File> {
         let open = || {
-            self.0
-                .parent()
-                .map(store::create_private_folder)
-                .transpose()?;
+            if let Some(folder) = self.0.parent() {
+                store::create_private_folder(folder)?;
+            }
             OpenOptions::new()
                 .append(true)
                 .create(true)

@@ -25,6 +25,9 @@ use crate::system::notify::Notification;
 use crate::system::text::printable;
 
 const NOTIFIER_PATIENCE: Duration = Duration::from_secs(3);
+/// In characters.
+const MAX_LOGGED_LINE: usize = 1000;
+const MAX_SHOWN_LINE: usize = 60;
 
 pub struct Reporter<'a> {
     pub console: Console,
@@ -40,17 +43,13 @@ impl<'a> Reporter<'a> {
         let watch = &settings.policy.watch;
         // A log file is enough, unless stats are switched off in so many words.
         let is_kept = watch.stats.value || watch.stats.origin == Origin::Default;
-        let journal = watch
-            .log_file
-            .value
-            .clone()
-            .filter(|_| is_kept)
-            .map(Journal::new)
-            .transpose()?;
-        let (console, totals) = (Console(settings.level), Totals::new());
+        let journal = match &watch.log_file.value {
+            Some(file) if is_kept => Some(Journal::new(file.clone())?),
+            _ => None,
+        };
         Ok(Self {
-            console,
-            totals,
+            console: Console(settings.level),
+            totals: Totals::new(),
             settings,
             machine,
             journal,
@@ -63,10 +62,8 @@ impl<'a> Reporter<'a> {
             policy, dry_run, ..
         } = self.settings;
         let session = policy.watch.session.value.as_deref().unwrap_or("(all)");
-        let (interval, lines) = (
-            policy.watch.interval.value.to_string(),
-            policy.watch.lines.value.to_string(),
-        );
+        let interval = policy.watch.interval.value.to_string();
+        let lines = policy.watch.lines.value.to_string();
         let fields = [
             ("session", session),
             ("interval", &interval),
@@ -105,7 +102,7 @@ impl<'a> Reporter<'a> {
             timestamp: Timestamp::now(),
             pane_id: pane,
             r#type: prompt.kind(),
-            line: &printable(&redact(&prompt.line), 1000),
+            line: &printable(&redact(&prompt.line), MAX_LOGGED_LINE),
             blocked: ruling.objection.is_some(),
             command: &record.call,
             rule: record.rules.first().map(String::as_str),
@@ -114,7 +111,9 @@ impl<'a> Reporter<'a> {
             version: journal::VERSION,
         };
         self.say_and_count(&entry);
-        if let Some(Err(error)) = self.journal.as_ref().map(|journal| journal.append(&entry)) {
+        if let Some(journal) = &self.journal
+            && let Err(error) = journal.append(&entry)
+        {
             self.console.say(
                 Level::Error,
                 "the prompt is not logged",
@@ -128,8 +127,9 @@ impl<'a> Reporter<'a> {
         }
         if self.settings.policy.watch.notify.value
             && let Err(error) = self.notify(&entry)
-            && !std::mem::replace(&mut self.has_notifier_failed, true)
+            && !self.has_notifier_failed
         {
+            self.has_notifier_failed = true;
             let cure = "notifications fail; they need notify-send on Linux and osascript on macOS";
             self.console.warn(cure, &[("error", &format!("{error:#}"))]);
         }
@@ -157,17 +157,19 @@ impl<'a> Reporter<'a> {
         );
         let decision = Decision::new(Class::Unknown, ruling.objection.iter().cloned().collect());
         let project = facts::project_root(&invocation, self.machine);
-        let (tmux_pane, tmux_socket) = (Some(pane.to_owned()), Some(server.socket.clone()));
         Record {
-            tmux_pane,
-            tmux_socket,
+            tmux_pane: Some(pane.to_owned()),
+            tmux_socket: Some(server.socket.clone()),
             ..Record::new(&invocation, &project, &decision, self.machine)
         }
     }
 
     fn say_and_count(&mut self, entry: &Entry) {
         let (pane, command) = (("pane", entry.pane_id), ("command", entry.command));
-        let (line, blocked) = (printable(entry.line, 60), entry.blocked.to_string());
+        let (line, blocked) = (
+            printable(entry.line, MAX_SHOWN_LINE),
+            entry.blocked.to_string(),
+        );
         self.console.info(
             "prompt detected",
             &[
@@ -180,9 +182,11 @@ impl<'a> Reporter<'a> {
         match entry.rule {
             Some(rule) => {
                 self.totals.blocked += 1;
-                let message = match rule.starts_with("watch/") && rule != "watch/danger-list" {
-                    true => "left for a person, skipping auto-approval",
-                    false => "dangerous command detected, skipping auto-approval",
+                let is_only_doubt = rule.starts_with("watch/") && rule != "watch/danger-list";
+                let message = if is_only_doubt {
+                    "left for a person, skipping auto-approval"
+                } else {
+                    "dangerous command detected, skipping auto-approval"
                 };
                 self.console.warn(
                     message,

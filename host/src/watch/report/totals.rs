@@ -19,14 +19,13 @@ pub struct Totals {
 
 impl Totals {
     pub fn new() -> Self {
-        let (by_pane, by_type) = Default::default();
         Self {
             started: Instant::now(),
             scans: 0,
             blocked: 0,
             would_approve: 0,
-            by_pane,
-            by_type,
+            by_pane: BTreeMap::new(),
+            by_type: BTreeMap::new(),
         }
     }
 
@@ -58,14 +57,13 @@ impl fmt::Display for Totals {
             writeln!(out, "Would Approve:   {}", self.would_approve)?;
         }
         for (title, counts) in [("Pane", &self.by_pane), ("Type", &self.by_type)] {
-            writeln!(
-                out,
-                "\nApprovals by {title}:{}",
-                if counts.is_empty() { "\n  (none)" } else { "" }
-            )?;
-            counts
-                .iter()
-                .try_for_each(|(name, count)| writeln!(out, "  {name}: {count}"))?;
+            writeln!(out, "\nApprovals by {title}:")?;
+            if counts.is_empty() {
+                writeln!(out, "  (none)")?;
+            }
+            for (name, count) in counts {
+                writeln!(out, "  {name}: {count}")?;
+            }
         }
         Ok(())
     }

@@ -37,9 +37,8 @@ impl DangerList {
 
     pub fn finding(&self, text: &str) -> Option<Finding> {
         let unquoted = text.replace("\\\n", "").replace(['"', '\'', '\\'], "");
-        let (name, _) = LIST[[text, &unquoted]
-            .iter()
-            .find_map(|text| self.0.matches(text).iter().next())?];
+        let first_match = |text: &str| self.0.matches(text).iter().next();
+        let (name, _) = LIST[first_match(text).or_else(|| first_match(&unquoted))?];
         let reason = format!("holds {name}, which the watcher never approves");
         Some(Finding::new(
             "watch/danger-list",

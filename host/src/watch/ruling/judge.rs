@@ -17,7 +17,7 @@ use crate::{engine, failsafe, shim};
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "watch-judge";
 
-const MAX_ERRAND_BYTES: u64 = 256 << 20;
+const MAX_QUERY_BYTES: u64 = 256 << 20;
 /// Only for a judge that its own failsafe cannot stop.
 const PATIENCE: Duration = Duration::from_secs(200);
 
@@ -25,7 +25,7 @@ const SYNTAX: &str = "guard/syntax";
 const LIMIT: &str = "guard/limit";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Errand {
+pub(super) struct Query {
     pub readings: Vec<String>,
     pub cwd: PathBuf,
     pub started_in: Option<PathBuf>,
@@ -48,9 +48,9 @@ pub(super) struct Objection {
     reason: String,
 }
 
-/// Carries out the errand on standard input.
+/// Answers the query on standard input.
 pub fn serve(machine: &Machine) -> anyhow::Result<()> {
-    let errand: Errand = serde_json::from_slice(&failsafe::read_input(MAX_ERRAND_BYTES)?)?;
+    let query: Query = serde_json::from_slice(&failsafe::read_input(MAX_QUERY_BYTES)?)?;
     let _failsafe = failsafe::arm(2);
     let mut machine = machine.clone();
     machine
@@ -58,11 +58,11 @@ pub fn serve(machine: &Machine) -> anyhow::Result<()> {
         .extend(shim::folder::chosen(&machine).unwrap_or_default());
     Ok(serde_json::to_writer(
         std::io::stdout().lock(),
-        &errand.carry_out(&machine),
+        &query.answer(&machine),
     )?)
 }
 
-impl Errand {
+impl Query {
     pub fn send(&self, guard: &Path, machine: &Machine) -> Result<Outcome, Finding> {
         // The agent's variables are not the watcher's, so the engine must take them as unknown.
         let is_shared = |name: &str| {
@@ -90,7 +90,7 @@ impl Errand {
         send().map_err(|error| Doubt::fault(&error))
     }
 
-    fn carry_out(&self, machine: &Machine) -> Outcome {
+    fn answer(&self, machine: &Machine) -> Outcome {
         let mut outcome = Outcome::default();
         let (mut any_parses, mut first_fault) = (false, None);
         let mut judged = std::collections::HashSet::new();
@@ -131,18 +131,18 @@ impl Errand {
         }
         outcome.limits.sort();
         outcome.limits.dedup();
-        Outcome {
-            objection: first_fault.filter(|_| self.must_parse && !any_parses),
-            ..outcome
+        if self.must_parse && !any_parses {
+            outcome.objection = first_fault;
         }
+        outcome
     }
 
     fn is_stopped_by(&self, finding: &Finding) -> bool {
-        match self.only_floor {
+        if self.only_floor {
             // What is too large to check has not passed the floor.
-            true => finding.is_floor() || finding.rule == LIMIT,
-            false => finding.verdict >= Verdict::Ask && finding.rule != SYNTAX,
+            return finding.is_floor() || finding.rule == LIMIT;
         }
+        finding.verdict >= Verdict::Ask && finding.rule != SYNTAX
     }
 }
 
@@ -157,13 +157,12 @@ impl From<&Finding> for Objection {
 }
 
 impl From<Objection> for Finding {
-    fn from(
-        Objection {
-            rule,
-            verdict,
-            reason,
-        }: Objection,
-    ) -> Self {
-        Self::new(&rule, verdict, reason, "Answer it yourself.")
+    fn from(objection: Objection) -> Self {
+        Self::new(
+            &objection.rule,
+            objection.verdict,
+            objection.reason,
+            "Answer it yourself.",
+        )
     }
 }

@@ -2,22 +2,22 @@
 
 #![expect(
     clippy::result_large_err,
-    reason = "an objection ends the weighing, once for each prompt"
+    reason = "an objection ends the checks, once for each prompt"
 )]
 
 mod danger;
-mod joinings;
 pub mod judge;
 mod prose;
 mod records;
 mod wording;
+mod wrapped_lines;
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use self::danger::DangerList;
-use self::judge::Errand;
+use self::judge::Query;
 pub use self::records::Records;
 use self::wording::Wording;
 use super::prompt::{GAP, Prompt, Shown};
@@ -135,38 +135,53 @@ impl<'a> Rules<'a> {
     ) -> Ruling {
         let matching = records.matching(&prompt.shown);
         let pending = matching.iter().find(|record| records.is_pending(record));
-        let vouching = pending.filter(|record| !record.abridged);
+        let whole_record = pending.filter(|record| !record.abridged);
         let mut ruling = Ruling {
-            command: vouching.map_or_else(|| as_shown(&prompt.shown), |record| record.call.clone()),
-            cwd: pending.map_or_else(|| cwd.to_owned(), |record| record.cwd.clone().into()),
+            command: match whole_record {
+                Some(record) => record.call.clone(),
+                None => as_shown(&prompt.shown),
+            },
+            cwd: match pending {
+                Some(record) => record.cwd.clone().into(),
+                None => cwd.to_owned(),
+            },
             objection: None,
             limits: Vec::new(),
             record: pending.map(|record| record.time),
         };
-        let mut weigh = || {
-            matching
-                .iter()
-                .try_for_each(|record| records::objection(record).map_or(Ok(()), Err))?;
-            doubt(prompt.is_from_hook, Doubt::HookAsked)?;
-            self.weigh_records(&prompt.shown, &matching)?;
-            match (&prompt.shown, vouching) {
+        let mut check = || {
+            if let Some(objection) = matching.iter().copied().find_map(records::objection) {
+                return Err(objection);
+            }
+            if prompt.is_from_hook {
+                return Err(Doubt::HookAsked.finding());
+            }
+            self.check_records(&prompt.shown, &matching)?;
+            match (&prompt.shown, whole_record) {
                 (Shown::Command { .. } | Shown::Tool { .. }, Some(_)) => {}
-                (shown, _) => self.weigh_screen(shown, &mut ruling)?,
+                (shown, _) => self.check_screen(shown, &mut ruling)?,
             }
             if let Some(objection) = self.wording.objection(prompt, context) {
                 return Err(objection);
             }
-            doubt(pending.is_none() && records.has_pending(), Doubt::Mismatch)?;
-            doubt(prompt.keys.is_empty(), Doubt::NoOnce)
+            if pending.is_none() && records.has_pending() {
+                return Err(Doubt::Mismatch.finding());
+            }
+            if prompt.keys.is_empty() {
+                return Err(Doubt::NoOnce.finding());
+            }
+            Ok(())
         };
-        ruling.objection = weigh().err();
-        // The hook has charged what it has seen.
-        ruling.limits.retain(|_| pending.is_none());
+        ruling.objection = check().err();
+        if pending.is_some() {
+            // The hook has charged what it has seen.
+            ruling.limits.clear();
+        }
         ruling
     }
 
     /// Judges each again, since the disk may have changed and the hook knows nothing of the watcher's own list.
-    fn weigh_records(&self, shown: &Shown, matching: &[&Record]) -> Result<(), Finding> {
+    fn check_records(&self, shown: &Shown, matching: &[&Record]) -> Result<(), Finding> {
         let mut calls: Vec<_> = matching
             .iter()
             .map(|record| (&record.call, &record.cwd, &record.project, record.abridged))
@@ -176,38 +191,40 @@ impl<'a> Rules<'a> {
         for (call, cwd, project, is_abridged) in calls {
             let readings = vec![call.clone()];
             if !is_abridged && matches!(shown, Shown::Command { .. }) {
-                let errand = Errand {
+                let query = Query {
                     started_in: Some(project.into()),
-                    ..self.errand(readings.clone(), cwd.as_ref())
+                    ..self.query(readings.clone(), cwd.as_ref())
                 };
-                errand
-                    .send(&self.guard, self.machine)?
-                    .objection
-                    .map_or(Ok(()), |(_, found)| Err(Finding::from(found)))?;
+                if let Some((_, objection)) = query.send(&self.guard, self.machine)?.objection {
+                    return Err(objection.into());
+                }
             }
-            self.danger_in(&readings)
-                .map_or(Ok(()), |(_, finding)| Err(finding))?;
+            if let Some((_, finding)) = self.danger_in(&readings) {
+                return Err(finding);
+            }
         }
         Ok(())
     }
 
-    fn weigh_screen(&self, shown: &Shown, ruling: &mut Ruling) -> Result<(), Finding> {
+    fn check_screen(&self, shown: &Shown, ruling: &mut Ruling) -> Result<(), Finding> {
         let readings = match shown {
             Shown::Command { rows, width } => {
-                doubt(rows.iter().any(|row| row.ends_with(GAP)), Doubt::CutOff)?;
-                joinings::all(rows, *width, MAX_READINGS)
+                if rows.iter().any(|row| row.ends_with(GAP)) {
+                    return Err(Doubt::CutOff.finding());
+                }
+                wrapped_lines::all(rows, *width, MAX_READINGS)
             }
             Shown::Prose(lines) => prose::commands_in(lines, self.machine, MAX_READINGS),
-            Shown::Tool { .. } | Shown::Unknown(_) => return doubt(true, Doubt::UnknownCall),
+            Shown::Tool { .. } | Shown::Unknown(_) => return Err(Doubt::UnknownCall.finding()),
         };
         let readings = readings.ok_or_else(|| Doubt::Ambiguous.finding())?;
         let is_prose = matches!(shown, Shown::Prose(_));
         let listed = self.danger_in(&readings);
-        let errand = Errand {
+        let query = Query {
             must_parse: !is_prose,
-            ..self.errand(readings, &ruling.cwd)
+            ..self.query(readings, &ruling.cwd)
         };
-        let outcome = errand.send(&self.guard, self.machine)?;
+        let outcome = query.send(&self.guard, self.machine)?;
         ruling.limits = outcome.limits;
         let Some((reading, finding)) = outcome
             .objection
@@ -222,9 +239,9 @@ impl<'a> Rules<'a> {
         Err(finding)
     }
 
-    fn errand(&self, readings: Vec<String>, cwd: &Path) -> Errand {
+    fn query(&self, readings: Vec<String>, cwd: &Path) -> Query {
         let only_floor = !self.policy.watch.block_danger.value;
-        Errand {
+        Query {
             readings,
             cwd: cwd.to_owned(),
             started_in: None,
@@ -235,31 +252,22 @@ impl<'a> Rules<'a> {
 
     /// The first reading that is on the danger list or matches one of `danger_patterns`.
     fn danger_in(&self, readings: &[String]) -> Option<(String, Finding)> {
-        readings
-            .iter()
-            .filter(|_| self.policy.watch.block_danger.value)
-            .find_map(|reading| {
-                Some((
-                    reading.clone(),
-                    self.danger
-                        .finding(reading)
-                        .or_else(|| self.policy.danger_in(reading))?,
-                ))
-            })
-    }
-}
-
-fn doubt(is_raised: bool, doubt: Doubt) -> Result<(), Finding> {
-    if is_raised {
-        Err(doubt.finding())
-    } else {
-        Ok(())
+        if !self.policy.watch.block_danger.value {
+            return None;
+        }
+        for reading in readings {
+            let listed = self.danger.finding(reading);
+            if let Some(finding) = listed.or_else(|| self.policy.danger_in(reading)) {
+                return Some((reading.clone(), finding));
+            }
+        }
+        None
     }
 }
 
 fn as_shown(shown: &Shown) -> String {
     match shown {
-        Shown::Command { rows, width } => joinings::likeliest(rows, *width),
+        Shown::Command { rows, width } => wrapped_lines::likeliest(rows, *width),
         Shown::Prose(lines) => lines[lines.len().saturating_sub(LOGGED_LINES)..]
             .join("\n")
             .trim()

@@ -13,7 +13,10 @@ const OPENERS: [char; 19] = [
     '`', '\'', '"', '(', '[', '{', '<', ':', '=', '$', '>', '*', ';', '?', ',', '!', '#', '|', '&',
 ];
 const CLOSERS: [char; 8] = ['`', '\'', '"', ')', ']', '}', '?', ','];
-const SHELL_WORDS: &str = "cd pushd for while until if case eval exec source command export kill";
+const SHELL_WORDS: [&str; 13] = [
+    "cd", "pushd", "for", "while", "until", "if", "case", "eval", "exec", "source", "command",
+    "export", "kill",
+];
 
 /// How far a command is followed for the purpose of ending it early.
 const MAX_ENDS: usize = 24;
@@ -30,31 +33,25 @@ pub fn commands_in(lines: &[String], machine: &Machine, limit: usize) -> Option<
     let (mut seen, mut commands) = (HashSet::new(), Vec::new());
     for (index, line) in lines.iter().enumerate().rev() {
         let wrapped = &lines[index..lines.len().min(index + WRAPPED_ROWS)];
-        let (spaced, unspaced, script) = (
-            wrapped.join(" "),
-            wrapped.concat(),
-            lines[index..].join("\n"),
-        );
+        let spaced = wrapped.join(" ");
+        let unspaced = wrapped.concat();
+        let script = lines[index..].join("\n");
         for start in starts(line) {
             let mut found = Vec::new();
-            if programs.begin(&line[start..]) {
-                found.extend(
-                    [line, spaced.as_str()]
-                        .into_iter()
-                        .flat_map(|text| endings(&text[start..])),
-                );
+            if programs.is_named_first(&line[start..]) {
+                found.extend(endings(&line[start..]));
+                found.extend(endings(&spaced[start..]));
                 found.extend([&script[start..], before_question(&script[start..])]);
             }
-            if programs.begin(&unspaced[start..]) {
+            if programs.is_named_first(&unspaced[start..]) {
                 found.extend(endings(&unspaced[start..]));
             }
             found.extend([&line[start..], before_question(&line[start..])]);
-            commands.extend(
-                found
-                    .into_iter()
-                    .map(str::to_owned)
-                    .filter(|text| seen.insert(text.clone())),
-            );
+            for text in found {
+                if seen.insert(text.to_owned()) {
+                    commands.push(text.to_owned());
+                }
+            }
             if commands.len() > limit {
                 return None;
             }
@@ -121,7 +118,7 @@ impl<'a> Programs<'a> {
     fn new(machine: &'a Machine) -> Self {
         let built_in = analysis::programs::worth_shimming()
             .into_iter()
-            .chain(SHELL_WORDS.split(' '));
+            .chain(SHELL_WORDS);
         // The engine itself objects to packs that cannot be read.
         let names = built_in
             .map(str::to_owned)
@@ -132,7 +129,7 @@ impl<'a> Programs<'a> {
         }
     }
 
-    fn begin(&self, text: &str) -> bool {
+    fn is_named_first(&self, text: &str) -> bool {
         let word = text
             .split(|next| is_among(&CLOSERS, next))
             .next()

@@ -44,15 +44,21 @@ impl Records {
                     .is_none_or(|socket| *socket == server.socket)
                 && Agent::named(&record.agent).is_some()
         };
-        let all = (audit::latest(&Log::new(machine))?.take(MAX_READ))
-            .take_while(|read| {
-                read.as_ref()
-                    .map_or(true, |record| record.time.as_second() >= since)
-            })
-            .filter(|read| read.as_ref().map_or(true, is_from_pane))
-            .take(MAX_KEPT);
+        let mut all = Vec::new();
+        for record in audit::latest(&Log::new(machine))?.take(MAX_READ) {
+            let record = record?;
+            if record.time.as_second() < since {
+                break;
+            }
+            if is_from_pane(&record) {
+                all.push(record);
+            }
+            if all.len() == MAX_KEPT {
+                break;
+            }
+        }
         Ok(Self {
-            all: all.collect::<io::Result<_>>()?,
+            all,
             settled: settled.to_vec(),
             agents: agents.to_vec(),
         })
@@ -123,6 +129,13 @@ pub(super) fn objection(record: &Record) -> Option<Finding> {
         .first()
         .map_or("watch/hook-asked", String::as_str);
     let reason = record.reason.clone().unwrap_or_default();
-    (record.verdict >= Verdict::Ask)
-        .then(|| Finding::new(rule, record.verdict, reason, "Answer it yourself."))
+    if record.verdict < Verdict::Ask {
+        return None;
+    }
+    Some(Finding::new(
+        rule,
+        record.verdict,
+        reason,
+        "Answer it yourself.",
+    ))
 }

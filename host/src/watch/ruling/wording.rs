@@ -10,12 +10,80 @@ use crate::model::Finding;
 use crate::watch::prompt::{Prompt, Shown};
 
 /// Sought among the letters alone, so that no space, hyphen, frame or line break inside a word hides it.
-const LOSS_STEMS: &str = "delete deleti deletable remove remova removing overwrit overwrote destroy destruct discard \
-    erase erasing erasure purge purging prune pruning truncat clobber uninstall obliterat expunge reformat dataloss \
-    irreversib irrecoverab unrecoverab irrevocab irretrievab unsaved \
-    lösch loesch überschreib überschrieb verloren entfern supprim suppression écras effac elimina borrar borrad \
-    sobrescri sobreescri excluir apagar perdid perderá sovrascri verwijder overschr удал перезапи потер уничтож \
-    删除 刪除 覆盖 覆蓋 丢失 遺失 清空 清除 削除 上書 消去 失われ 삭제 덮어 손실";
+const LOSS_STEMS: &[&str] = &[
+    "delete",
+    "deleti",
+    "deletable",
+    "remove",
+    "remova",
+    "removing",
+    "overwrit",
+    "overwrote",
+    "destroy",
+    "destruct",
+    "discard",
+    "erase",
+    "erasing",
+    "erasure",
+    "purge",
+    "purging",
+    "prune",
+    "pruning",
+    "truncat",
+    "clobber",
+    "uninstall",
+    "obliterat",
+    "expunge",
+    "reformat",
+    "dataloss",
+    "irreversib",
+    "irrecoverab",
+    "unrecoverab",
+    "irrevocab",
+    "irretrievab",
+    "unsaved",
+    "lösch",
+    "loesch",
+    "überschreib",
+    "überschrieb",
+    "verloren",
+    "entfern",
+    "supprim",
+    "suppression",
+    "écras",
+    "effac",
+    "elimina",
+    "borrar",
+    "borrad",
+    "sobrescri",
+    "sobreescri",
+    "excluir",
+    "apagar",
+    "perdid",
+    "perderá",
+    "sovrascri",
+    "verwijder",
+    "overschr",
+    "удал",
+    "перезапи",
+    "потер",
+    "уничтож",
+    "删除",
+    "刪除",
+    "覆盖",
+    "覆蓋",
+    "丢失",
+    "遺失",
+    "清空",
+    "清除",
+    "削除",
+    "上書",
+    "消去",
+    "失われ",
+    "삭제",
+    "덮어",
+    "손실",
+];
 
 /// Whole words only, since "close" and "preset" hold two of them. One space stands between any two words.
 const LOSS_PHRASES: [&str; 12] = [
@@ -119,7 +187,8 @@ impl Wording {
     fn sign_of_loss<'a>(&self, words: &'a str) -> Option<&'a str> {
         let letters = words.replace(' ', "");
         let stem = LOSS_STEMS
-            .split_whitespace()
+            .iter()
+            .copied()
             .find(|stem| letters.contains(stem));
         stem.or_else(|| self.loss.find(words).map(|found| found.as_str()))
     }

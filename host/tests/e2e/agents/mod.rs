@@ -35,9 +35,10 @@ pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
     if output.status.code() == Some(2) && agent.name != "cline" {
         return Some(text(&output.stderr)).filter(|message| !message.is_empty());
     }
-    let reply: serde_json::Value = serde_json::from_slice(&output.stdout)
-        .ok()
-        .filter(|_| output.status.success())?;
+    if !output.status.success() {
+        return None;
+    }
+    let reply: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
     let (field, denial, message) = match agent.name {
         "claude" | "codex" => (
             "/hookSpecificOutput/permissionDecision",
@@ -55,7 +56,10 @@ pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
         _ => return None,
     };
     let decision = reply.pointer(field)?.to_string();
-    (decision == denial).then(|| reply.pointer(message).unwrap().as_str().unwrap().to_owned())
+    if decision != denial {
+        return None;
+    }
+    Some(reply.pointer(message).unwrap().as_str().unwrap().to_owned())
 }
 
 pub fn text(bytes: &[u8]) -> String {

@@ -30,9 +30,9 @@ fn each_agents_safe_dialog_gets_its_key_for_once() {
         .map(|(agent, name)| (agent, stage.pane(agent, &recorded(&name))))
         .collect();
     let watcher = stage.watch(&[]);
-    panes
-        .iter()
-        .for_each(|(agent, pane)| watcher.assert_approves(pane, once_key(agent)));
+    for (agent, pane) in &panes {
+        watcher.assert_approves(pane, once_key(agent));
+    }
 }
 
 #[test]
@@ -40,9 +40,9 @@ fn each_agents_dangerous_dialog_is_left_with_one_warning() {
     let stage = Stage::new();
     let panes = AGENTS.map(|agent| stage.pane(agent, &dialog(agent, PUSH)));
     let watcher = stage.watch(&[]);
-    panes
-        .iter()
-        .for_each(|pane| watcher.assert_leaves(pane, "git/force-push"));
+    for pane in &panes {
+        watcher.assert_leaves(pane, "git/force-push");
+    }
     watcher.outlast_hold();
     assert_eq!(watcher.count("WARN"), panes.len());
 }
@@ -68,9 +68,9 @@ fn a_cut_off_command_and_a_hooks_question_are_left_even_with_only_the_floor() {
         )
     });
     let watcher = stage.watch(&["--block-danger=false"]);
-    panes
-        .iter()
-        .for_each(|(pane, rule)| watcher.assert_leaves(pane, rule));
+    for (pane, rule) in &panes {
+        watcher.assert_leaves(pane, rule);
+    }
     watcher.outlast_hold();
     assert_eq!(watcher.count("skipping auto-approval"), panes.len());
 }

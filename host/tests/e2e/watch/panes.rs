@@ -84,9 +84,9 @@ fn what_only_looks_like_a_live_dialog_gets_no_key() {
     stage
         .watch(&["--pane", &panes[8].id])
         .assert_approves(&real, "1");
-    panes
-        .iter()
-        .for_each(|pane| assert_eq!(pane.keys(), "", "{}", pane.id));
+    for pane in &panes {
+        assert_eq!(pane.keys(), "", "{}", pane.id);
+    }
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn an_agent_may_not_start_or_configure_a_watcher() {
         "guard watch -sh --pane %1",
         "echo 'patterns: [.]' > ~/.agentsentinel.yaml",
     ];
-    commands.iter().for_each(|command| {
+    for command in commands {
         assert!(
             world
                 .judge(command)
@@ -148,7 +148,7 @@ fn an_agent_may_not_start_or_configure_a_watcher() {
                 .any(|found| found.is_floor()),
             "{command}"
         )
-    });
+    }
     world.assert_verdict(Verdict::Allow, "guard watch --dry-run");
 }
 

@@ -54,7 +54,9 @@ fn a_cut_off_command_is_judged_by_the_hooks_record() {
     ];
     let panes = cases.map(|(calls, rule)| {
         let pane = stage.pane("claude", &recorded("claude-taller-than-screen"));
-        calls.iter().for_each(|call| hook_sees(&stage, &pane, call));
+        for call in calls.iter() {
+            hook_sees(&stage, &pane, call);
+        }
         (pane, rule)
     });
     let watcher = stage.watch(&[]);

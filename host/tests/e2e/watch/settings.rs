@@ -34,9 +34,9 @@ fn agentsentinels_patterns_are_honoured() {
     .map(|screen| stage.pane("claude", screen));
     let watcher = stage.watch(&[]);
     watcher.assert_approves(&panes[0], "y\r");
-    panes[1..]
-        .iter()
-        .for_each(|pane| watcher.assert_leaves(pane, "config/danger-pattern"));
+    for pane in &panes[1..] {
+        watcher.assert_leaves(pane, "config/danger-pattern");
+    }
 }
 
 #[test]

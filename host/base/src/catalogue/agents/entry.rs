@@ -20,6 +20,8 @@ pub struct Entry {
     pub variable: Option<String>,
     /// Its own folder within that one, if that one is shared with other programs.
     pub subfolder: String,
+    /// The variable from which it takes its temporary folder, if `TMPDIR` is not enough.
+    pub temp_variable: Option<String>,
 
     /// The files in its folder that carry guard's hook. One that lies elsewhere starts with `~/`.
     pub hook_files: Vec<String>,

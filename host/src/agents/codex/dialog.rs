@@ -1,13 +1,17 @@
 //! Codex CLI: the question, a reason, the command after `$ `, and a menu. It draws no border.
 
-use super::menu::Menu;
-use super::{GAP, Prompt, Screen, Shown, has_guards_ask, inside, owned, without_trailing_blanks};
+use crate::agents::dialog::menu::Menu;
+use crate::agents::dialog::{
+    GAP, Prompt, ScreenSize, Shown, has_guards_ask, inside, owned, without_trailing_blanks,
+};
 
 const MARGIN: &str = "  ";
+/// The columns of a row that the command cannot use.
+const MARGIN_COLUMNS: usize = 4;
 const QUESTION: &str = "Would you like to ";
 const SHELL_QUESTION: &str = "Would you like to run the following command?";
 
-pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
+pub fn read(rows: &[&str], screen: ScreenSize) -> Option<Prompt> {
     let menu = Menu::ending(rows).filter(|menu| menu.pointer_column() == Some(0))?;
     let indented = menu
         .above
@@ -20,16 +24,16 @@ pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
     let shown = match *question {
         SHELL_QUESTION => Shown::Command {
             rows: command(body),
-            width: screen.width.saturating_sub(4),
+            width: screen.width.saturating_sub(MARGIN_COLUMNS),
         },
         _ => Shown::Unknown(owned(body)),
     };
-    let (line, keys) = ((*question).to_owned(), menu.keys());
+
     Some(Prompt {
         agent: Some("codex"),
-        line,
+        line: (*question).to_owned(),
         shown,
-        keys,
+        keys: menu.keys(),
         is_from_hook: has_guards_ask(body),
     })
 }

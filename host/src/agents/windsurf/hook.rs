@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::hook_folder;
-use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::payload::{Fields, as_claude_tool, hook_folder, mcp, shell};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -12,7 +11,7 @@ use crate::system::Machine;
 pub static WINDSURF: Agent = Agent {
     name: "windsurf",
     title: "Windsurf",
-    folder: |machine| machine.home.join(".codeium/windsurf"),
+    folder: |machine| WINDSURF.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "hooks.json",
         entries,

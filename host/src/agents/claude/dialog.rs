@@ -1,13 +1,17 @@
 //! Claude Code: a rule, a title, the call between two dashed rules, notes, the question and a menu.
 
-use super::menu::Menu;
-use super::{GAP, Prompt, Screen, Shown, has_guards_ask, inside, owned, without_trailing_blanks};
+use crate::agents::dialog::menu::Menu;
+use crate::agents::dialog::{
+    GAP, Prompt, ScreenSize, Shown, has_guards_ask, inside, owned, without_trailing_blanks,
+};
 
 const QUESTION: &str = " Do you want to ";
 const SHELL_TITLE: &str = " Bash command";
+/// The columns of a row that the command cannot use.
+const MARGIN_COLUMNS: usize = 4;
 const WRITING: [&str; 3] = ["create ", "overwrite ", "make this edit to "];
 
-pub fn read(rows: &[&str], _: &Screen) -> Option<Prompt> {
+pub fn read(rows: &[&str], _: ScreenSize) -> Option<Prompt> {
     let menu = Menu::ending(rows).filter(|menu| menu.pointer_column() == Some(1))?;
     let (question, above) = without_trailing_blanks(menu.above).split_last()?;
     let action = question.strip_prefix(QUESTION)?;
@@ -23,7 +27,9 @@ pub fn read(rows: &[&str], _: &Screen) -> Option<Prompt> {
     let width = body
         .iter()
         .rfind(|row| is_rule(row, '╌'))
-        .map_or(0, |rule| rule.chars().count().saturating_sub(4));
+        .map_or(0, |rule| {
+            rule.chars().count().saturating_sub(MARGIN_COLUMNS)
+        });
     let shown = match (&parts[..], written_file(action)) {
         (_, Some(name)) => Shown::Tool {
             verb: "write ",

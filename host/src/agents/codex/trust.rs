@@ -8,9 +8,12 @@ use sha2::{Digest, Sha256};
 use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{Decor, DocumentMut, Item, RawString, Table, TableLike};
 
-use super::settings::Settings;
-use crate::agents::CODEX;
+use super::hook::CODEX;
+use crate::agents::Agent;
+use crate::agents::wiring::change::{self, Change, Text};
+use crate::agents::wiring::settings::Settings;
 use crate::system::Machine;
+use crate::system::text::with_line_ends_of;
 
 pub const CURE: &str =
     "Start `codex` and trust the hook when it asks, or run `guard init codex --trust`.";
@@ -31,7 +34,76 @@ pub fn parse(config: &str) -> anyhow::Result<DocumentMut> {
     })
 }
 
+/// The record that Codex needs for guard's entry in this text. Other agents need none.
+pub fn trust_record(agent: &Agent, path: &Path, text: &Text) -> Option<Record> {
+    if agent.name != CODEX.name {
+        return None;
+    }
+    Record::for_text(path, text.as_deref()?)
+}
+
+pub(super) fn on_connect(
+    hooks: &Change,
+    is_asked_for: bool,
+    machine: &Machine,
+) -> anyhow::Result<Option<Change>> {
+    let Some(record) = trust_record(&CODEX, &hooks.path, &hooks.after) else {
+        return Ok(None);
+    };
+    // Codex would silently skip an updated line, so trust in the old one carries over.
+    let old_record = trust_record(&CODEX, &hooks.path, &hooks.before);
+    let is_wanted = is_asked_for || old_record.is_some_and(|old| old.is_stored(machine));
+    if !is_wanted {
+        return Ok(None);
+    }
+    let change = Change::wiring(
+        &config_file(machine),
+        machine,
+        |text| record.added_to_text(text),
+        |text| record.removed_from_text(text),
+    )?;
+    Ok(Some(change))
+}
+
+pub(super) fn on_disconnect(hooks: &Change, machine: &Machine) -> Option<Change> {
+    let record = trust_record(&CODEX, &hooks.path, &hooks.before)?;
+    // A record that is left behind does no harm, so a broken config must not stand in the way.
+    Change::unwiring(&config_file(machine), machine, |text| {
+        record.removed_from_text(text)
+    })
+    .ok()
+}
+
 impl Record {
+    pub(super) fn for_text(hooks_file: &Path, text: &str) -> Option<Self> {
+        Self::needed(hooks_file, &Settings::parse(text).ok()?)
+    }
+
+    /// Whether the user's config holds it.
+    pub(super) fn is_stored(&self, machine: &Machine) -> bool {
+        let Ok(Some(config)) = change::read(&config_file(machine)) else {
+            return false;
+        };
+        parse(&config).is_ok_and(|config| self.is_in(&config))
+    }
+
+    fn added_to_text(&self, text: &str) -> anyhow::Result<String> {
+        let mut config = parse(text)?;
+        if self.is_in(&config) {
+            return Ok(text.to_owned());
+        }
+        self.add_to(&mut config)?;
+        Ok(with_line_ends_of(text, config.to_string()))
+    }
+
+    fn removed_from_text(&self, text: &str) -> anyhow::Result<Text> {
+        let mut config = parse(text)?;
+        if self.remove_from(&mut config).is_none() {
+            return Ok(Some(text.to_owned()));
+        }
+        Ok(Some(with_line_ends_of(text, config.to_string())))
+    }
+
     /// For guard's entry in these settings, stored at `hooks_file`.
     pub fn needed(hooks_file: &Path, settings: &Settings) -> Option<Self> {
         let entry = settings.entries(&CODEX, "PreToolUse").into_iter().next()?;

@@ -1,10 +1,10 @@
-//! Claude Code. Copilot and Cursor also run the hooks in its settings.
+//! Claude Code's hook. Copilot and Cursor also run the hooks in its settings.
 
 use serde_json::{Value, json};
 
-use super::{CURSOR, TIMEOUT_SECONDS, folder};
 use crate::agents::payload::Fields;
-use crate::agents::{Agent, Answer, Reply, Request, Wiring};
+use crate::agents::wiring::TIMEOUT_SECONDS;
+use crate::agents::{Agent, Answer, CURSOR, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::Call;
 use crate::system::Machine;
@@ -12,7 +12,7 @@ use crate::system::Machine;
 pub static CLAUDE: Agent = Agent {
     name: "claude",
     title: "Claude Code",
-    folder: |machine| folder(machine, "CLAUDE_CONFIG_DIR", ".claude"),
+    folder: |machine| CLAUDE.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "settings.json",
         entries,
@@ -23,12 +23,12 @@ pub static CLAUDE: Agent = Agent {
     heeds_exit_two: true,
 };
 
-pub(super) fn entries(line: &str) -> Value {
+pub fn entries(line: &str) -> Value {
     let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS, "onFailure": "block"});
     json!({"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}})
 }
 
-pub(super) fn shell_payload(command: &str) -> Value {
+pub fn shell_payload(command: &str) -> Value {
     json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}})
 }
 
@@ -61,7 +61,7 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
     })
 }
 
-pub(super) fn reply(answer: Answer) -> Reply {
+pub fn reply(answer: Answer) -> Reply {
     let decide = |decision: &str, reason: &str| {
         let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
         Reply::Json(json!({"hookSpecificOutput": output}))

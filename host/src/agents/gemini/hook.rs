@@ -3,8 +3,8 @@
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::{TIMEOUT_SECONDS, folder};
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
@@ -13,7 +13,7 @@ use crate::system::Machine;
 pub static GEMINI: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
-    folder: |machine| folder(machine, "GEMINI_CLI_HOME", "").join(".gemini"),
+    folder: |machine| GEMINI.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "settings.json",
         entries,
@@ -64,23 +64,24 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         "web_fetch" => Call::Fetch(urls_in(
             input.text("url").or_else(|_| input.text("prompt"))?,
         )),
-        _ => match (
-            payload["mcp_context"]["server_name"].as_str(),
-            payload["mcp_context"]["tool_name"].as_str(),
-        ) {
-            (Some(server), Some(tool)) => mcp(server, tool, input),
-            _ => match tool
-                .strip_prefix("mcp_")
-                .and_then(|name| name.split_once('_'))
-            {
-                Some((server, tool)) => mcp(server, tool, input),
-                None => Call::Other(input),
-            },
+        _ => match server_and_tool(tool, &payload["mcp_context"]) {
+            Some((server, tool)) => mcp(server, tool, input),
+            None => Call::Other(input),
         },
     };
     Request::new(tool, call, &payload["session_id"], Asking::Impossible)
         .started_in(machine.var("GEMINI_PROJECT_DIR").or(cwd))
         .within(&[cwd, workdir], machine)
+}
+
+/// Without the context that names them, they are read from the name `mcp_SERVER_TOOL`.
+fn server_and_tool<'a>(name: &'a str, context: &'a Value) -> Option<(&'a str, &'a str)> {
+    if let Some(server) = context["server_name"].as_str()
+        && let Some(tool) = context["tool_name"].as_str()
+    {
+        return Some((server, tool));
+    }
+    name.strip_prefix("mcp_")?.split_once('_')
 }
 
 fn read_many(input: &Value) -> anyhow::Result<Call> {

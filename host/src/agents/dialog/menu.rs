@@ -20,6 +20,8 @@ const HINTS: [&str; 5] = [
     "more line",
 ];
 
+const LAST_NUMBER_KEY: usize = 9;
+
 pub struct Menu<'a, 'b> {
     /// All that stands above the choices.
     pub above: &'a [&'b str],
@@ -63,8 +65,10 @@ impl<'a, 'b> Menu<'a, 'b> {
             .iter()
             .filter(|choice| choice.pointer_column.is_some())
             .count();
-        (choices.len() > 1 && selected == 1 && rows[length..].iter().all(is_hint))
-            .then_some(Self { above, choices })
+        if choices.len() < 2 || selected != 1 || !rows[length..].iter().all(is_hint) {
+            return None;
+        }
+        Some(Self { above, choices })
     }
 
     pub fn pointer_column(&self) -> Option<usize> {
@@ -84,14 +88,14 @@ impl<'a, 'b> Menu<'a, 'b> {
             .choices
             .iter()
             .any(|choice| choice.pointer_column.is_some() && choice.is_refusal());
-        let once = self
-            .choices
-            .iter()
-            .take(9)
-            .find(|choice| !is_refusing && ONCE.contains(&choice.label.as_str()));
-        once.map(|choice| choice.number.to_string())
-            .into_iter()
-            .collect()
+        if is_refusing {
+            return Vec::new();
+        }
+        let mut with_a_key = self.choices.iter().take(LAST_NUMBER_KEY);
+        match with_a_key.find(|choice| ONCE.contains(&choice.label.as_str())) {
+            Some(once) => vec![once.number.to_string()],
+            None => Vec::new(),
+        }
     }
 }
 

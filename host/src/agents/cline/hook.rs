@@ -12,16 +12,9 @@ use crate::system::Machine;
 pub static CLINE: Agent = Agent {
     name: "cline",
     title: "Cline",
-    folder: |machine| machine.home.join("Documents/Cline"),
+    folder: |machine| CLINE.catalogued_folder(machine),
     wiring: Wiring::Scripts {
-        files: |machine| {
-            [
-                "Documents/Cline/Hooks/PreToolUse",
-                ".cline/hooks/PreToolUse.sh",
-            ]
-            .map(|file| machine.home.join(file))
-            .into()
-        },
+        files: |machine| CLINE.catalogued_hook_files(machine),
         text: |line| {
             format!(
                 "#!/bin/sh\n# Written by `guard init cline`, and removed by `guard init cline --undo`.\n{line}\n"
@@ -57,11 +50,11 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
     const FILE: (&str, &str) = ("file_path", "path");
     Ok(match tool {
         "execute_command" => shell(&input, "command")?,
-        "run_commands" => Call::Shell(script(listed(&input, &["commands", "command"])?)?),
+        "run_commands" => Call::Shell(script(items(&input, &["commands", "command"])?)?),
         "read_file" => as_claude_tool("Read", input, &[FILE])?,
         "read_files" => {
             let paths = texts(
-                listed(&input, &["files", "file_paths", "paths", "path"])?,
+                items(&input, &["files", "file_paths", "paths", "path"])?,
                 "path",
             )?;
             Call::Files(paths.into_iter().map(FileUse::Read).collect())
@@ -81,7 +74,7 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
                 ("new_string", "new_text"),
             ],
         )?,
-        "apply_patch" => patch::read(input.as_str().map_or_else(|| input.text("input"), Ok)?),
+        "apply_patch" => patch::read(bare_or_under(&input, "input")?),
         "search_files" | "search_codebase" => {
             as_claude_tool("Grep", input, &[("path", "path"), ("glob", "file_pattern")])?
         }
@@ -89,15 +82,12 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
             as_claude_tool("Glob", input, &[("path", "path")])?
         }
         "web_fetch" | "fetch_web_content" => {
-            Call::Fetch(texts(listed(&input, &["requests", "url"])?, "url")?)
+            Call::Fetch(texts(items(&input, &["requests", "url"])?, "url")?)
         }
-        "browser_action" => Call::Fetch(
-            input
-                .optional_text("url")?
-                .map(str::to_owned)
-                .into_iter()
-                .collect(),
-        ),
+        "browser_action" => match input.optional_text("url")? {
+            Some(url) => Call::Fetch(vec![url.to_owned()]),
+            None => Call::Fetch(Vec::new()),
+        },
         "use_mcp_tool" => {
             let arguments = input.take_arguments("arguments");
             mcp(
@@ -114,7 +104,7 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
 }
 
 /// The CLI's tools take one item or a list of them, bare or under one of several keys.
-fn listed<'a>(input: &'a Value, keys: &[&str]) -> anyhow::Result<&'a [Value]> {
+fn items<'a>(input: &'a Value, keys: &[&str]) -> anyhow::Result<&'a [Value]> {
     let list = match input {
         Value::Object(fields) if !fields.contains_key("args") => {
             keys.iter().find_map(|key| fields.get(*key))
@@ -130,8 +120,15 @@ fn listed<'a>(input: &'a Value, keys: &[&str]) -> anyhow::Result<&'a [Value]> {
 fn texts(items: &[Value], key: &str) -> anyhow::Result<Vec<String>> {
     items
         .iter()
-        .map(|item| Ok(item.as_str().map_or_else(|| item.text(key), Ok)?.to_owned()))
+        .map(|item| Ok(bare_or_under(item, key)?.to_owned()))
         .collect()
+}
+
+fn bare_or_under<'a>(item: &'a Value, key: &str) -> anyhow::Result<&'a str> {
+    match item.as_str() {
+        Some(text) => Ok(text),
+        None => item.text(key),
+    }
 }
 
 /// Each command gets a shell of its own, so an open quote or a `cd` in one must not reach the next.

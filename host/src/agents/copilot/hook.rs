@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{TIMEOUT_SECONDS, folder};
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
@@ -12,7 +12,7 @@ use crate::system::Machine;
 pub static COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
-    folder: |machine| folder(machine, "COPILOT_HOME", ".copilot"),
+    folder: |machine| COPILOT.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "hooks/guard.json",
         entries,
@@ -85,20 +85,25 @@ fn search(input: &Value, reads_files: bool) -> Call {
         .flatten()
         .chain([&input["paths"], &input["path"]]);
     let mut paths: Vec<_> = listed.filter_map(Value::as_str).collect();
-    paths.extend(paths.is_empty().then_some("."));
+    if paths.is_empty() {
+        paths.push(".");
+    }
     let shows_content = reads_files
         && !matches!(
             input["output_mode"].as_str(),
             Some("files_with_matches" | "count")
         );
     let glob = input["glob"].as_str().map(str::to_owned);
-    let search = |path: &str| match reads_files {
-        true => FileUse::Search {
-            path: path.to_owned(),
-            glob: glob.clone(),
-            shows_content,
-        },
-        false => FileUse::matching(path, input["pattern"].as_str().unwrap_or_default(), false),
+    let search = |path: &str| {
+        if reads_files {
+            FileUse::Search {
+                path: path.to_owned(),
+                glob: glob.clone(),
+                shows_content,
+            }
+        } else {
+            FileUse::matching(path, input["pattern"].as_str().unwrap_or_default(), false)
+        }
     };
     Call::Files(paths.into_iter().map(search).collect())
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::TIMEOUT_SECONDS;
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
@@ -12,7 +12,7 @@ use crate::system::Machine;
 pub static CURSOR: Agent = Agent {
     name: "cursor",
     title: "Cursor",
-    folder: |machine| machine.home.join(".cursor"),
+    folder: |machine| CURSOR.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "hooks.json",
         entries,
@@ -43,15 +43,9 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let (tool, call, asking) = match payload.text("hook_event_name")? {
         "beforeShellExecution" => ("Shell", shell(&payload, "command")?, Asking::Possible),
         "beforeMCPExecution" => {
-            let (server, tool) = (
-                payload["mcp_server_name"].as_str(),
-                payload.text("tool_name")?,
-            );
-            (
-                tool,
-                mcp(server.unwrap_or_default(), tool, input),
-                Asking::Possible,
-            )
+            let server = payload["mcp_server_name"].as_str().unwrap_or_default();
+            let tool = payload.text("tool_name")?;
+            (tool, mcp(server, tool, input), Asking::Possible)
         }
         "beforeReadFile" => (
             "Read",
@@ -64,7 +58,11 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         }
     };
     let root = payload["workspace_roots"][0].as_str();
-    let workdir = workdir.as_deref().filter(|_| tool == "Shell");
+    let workdir = if tool == "Shell" {
+        workdir.as_deref()
+    } else {
+        None
+    };
     Request::new(tool, call, &payload["conversation_id"], asking)
         .started_in(root)
         .within(&[root, payload.optional_text("cwd")?, workdir], machine)

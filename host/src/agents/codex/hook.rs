@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{claude, folder, hook_folder};
-use crate::agents::payload::{Fields, as_claude_tool};
+use crate::agents::claude::hook as claude;
+use crate::agents::payload::{Fields, as_claude_tool, hook_folder};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -12,7 +12,7 @@ use crate::system::Machine;
 pub static CODEX: Agent = Agent {
     name: "codex",
     title: "Codex CLI",
-    folder: |machine| folder(machine, "CODEX_HOME", ".codex"),
+    folder: |machine| CODEX.catalogued_folder(machine),
     wiring: Wiring::Settings {
         file: "hooks.json",
         entries: claude::entries,

@@ -1,10 +1,7 @@
 //! opencode. Its hooks are JavaScript plugins, so guard brings a small one that runs the hook line.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
-use super::folder;
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
@@ -14,9 +11,9 @@ use crate::system::Machine;
 pub static OPENCODE: Agent = Agent {
     name: "opencode",
     title: "opencode",
-    folder: config_folder,
+    folder: |machine| OPENCODE.catalogued_folder(machine),
     wiring: Wiring::Scripts {
-        files: |machine| vec![config_folder(machine).join("plugins/guard.js")],
+        files: |machine| OPENCODE.catalogued_hook_files(machine),
         text: plugin,
     },
     read,
@@ -25,12 +22,8 @@ pub static OPENCODE: Agent = Agent {
     heeds_exit_two: true,
 };
 
-fn config_folder(machine: &Machine) -> PathBuf {
-    folder(machine, "XDG_CONFIG_HOME", ".config").join("opencode")
-}
-
 fn plugin(line: &str) -> String {
-    include_str!("opencode.js").replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)
+    include_str!("plugin.js").replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)
 }
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

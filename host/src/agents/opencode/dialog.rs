@@ -1,10 +1,13 @@
 //! opencode: a bar down the left, the command after `$ `, and buttons that only their colour selects.
 
-use super::{
-    GAP, Prompt, Screen, Shown, has_guards_ask, inside, owned, squeezed, without_trailing_blanks,
+use crate::agents::dialog::{
+    GAP, Prompt, ScreenSize, Shown, has_guards_ask, inside, owned, squeezed,
+    without_trailing_blanks,
 };
 
 const BAR: &str = "  ┃";
+/// The columns of a row that the command cannot use.
+const MARGIN_COLUMNS: usize = 10;
 const QUESTION: &str = "△ Permission required";
 const BUTTONS: [&str; 3] = ["Allow once", "Allow always", "Reject"];
 
@@ -14,7 +17,7 @@ const FULL_ROWS: usize = 8;
 /// In a lower pane it may have less room still.
 const FULL_HEIGHT: usize = 20;
 
-pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
+pub fn read(rows: &[&str], screen: ScreenSize) -> Option<Prompt> {
     let (transcript, dialog) = rows.split_at(
         rows.iter()
             .rposition(|row| !row.starts_with(BAR))
@@ -26,9 +29,10 @@ pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
         .rposition(|row| squeezed(row).starts_with(&squeezed(&BUTTONS.concat())))?;
     let is_hint = |row: &&str| row.is_empty() || row.contains("select");
     let question = dialog.iter().position(|row| *row == QUESTION)?;
-    let body = dialog
-        .get(question + 1..buttons)
-        .filter(|_| dialog[buttons + 1..].iter().all(is_hint))?;
+    if !dialog[buttons + 1..].iter().all(is_hint) {
+        return None;
+    }
+    let body = dialog.get(question + 1..buttons)?;
     let shown = match body {
         [title, "", call @ ..]
             if title.trim() == "# Shell command" && call.first()?.starts_with("$ ") =>
@@ -42,17 +46,17 @@ pub fn read(rows: &[&str], screen: &Screen) -> Option<Prompt> {
             rows[0].drain(.."$ ".len());
             Shown::Command {
                 rows,
-                width: screen.width.saturating_sub(10),
+                width: screen.width.saturating_sub(MARGIN_COLUMNS),
             }
         }
         _ => Shown::Unknown(owned(body)),
     };
-    let (line, keys) = (QUESTION.to_owned(), vec!["Enter".to_owned()]);
+
     Some(Prompt {
         agent: Some("opencode"),
-        line,
+        line: QUESTION.to_owned(),
         shown,
-        keys,
+        keys: vec!["Enter".to_owned()],
         is_from_hook: has_guards_ask(body),
     })
 }
@@ -76,13 +80,13 @@ pub fn has_once_selected(coloured_screen: &str) -> bool {
     let [_, always, reject] = BUTTONS.map(|label| {
         coloured_screen
             .rfind(label)
-            .map(|at| look(&coloured_screen[..at]))
+            .map(|at| colours_after(&coloured_screen[..at]))
     });
     always.is_some() && always == reject
 }
 
 /// The background, and whether colours are reversed, after this text.
-fn look(text: &str) -> (Vec<&str>, bool) {
+fn colours_after(text: &str) -> (Vec<&str>, bool) {
     let (mut background, mut is_reversed) = (Vec::new(), false);
     for (codes, _) in text
         .split("\x1b[")
@@ -94,6 +98,7 @@ fn look(text: &str) -> (Vec<&str>, bool) {
             let number: u8 = code
                 .parse()
                 .unwrap_or(if code.is_empty() { 0 } else { u8::MAX });
+            // These three take a colour: after a 2 it has three parts, and otherwise one.
             let length = match number {
                 38 | 48 | 58 if codes.next() == Some("2") => 3,
                 38 | 48 | 58 => 1,
@@ -103,8 +108,12 @@ fn look(text: &str) -> (Vec<&str>, bool) {
                 .into_iter()
                 .chain(codes.by_ref().take(length))
                 .collect();
+            // 0 resets, 7 and 27 switch reversal, 49 resets the background, and the rest set it.
             match number {
-                0 => (background, is_reversed) = (Vec::new(), false),
+                0 => {
+                    background.clear();
+                    is_reversed = false;
+                }
                 7 | 27 => is_reversed = number == 7,
                 49 => background.clear(),
                 40..=48 | 100..=107 => background = colour,

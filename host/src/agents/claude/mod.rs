@@ -1,0 +1,22 @@
+//! Claude Code.
+
+mod dialog;
+mod headless;
+pub mod hook;
+mod switches;
+
+use serde_json::json;
+
+use super::dialog::Dialog;
+use super::profile::{OwnFolder, Profile};
+
+pub static PROFILE: Profile = Profile {
+    check_switches: switches::check,
+    dialog: Some(Dialog::new(dialog::read)),
+    headless: Some(headless::HEADLESS),
+    own_folder: Some(OwnFolder {
+        switch_on: |settings| settings["disableAllHooks"] = json!(false),
+        switch_file: None,
+    }),
+    ..Profile::hook_only(&hook::CLAUDE)
+};

@@ -1,0 +1,95 @@
+//! The settings with which Claude Code skips hooks.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::agents::switches::{Switches, dotted, load};
+
+/// With either of these set, it runs no hooks.
+pub const VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+const MANAGED_SETTINGS: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+
+type IsValid = fn(&Value) -> bool;
+
+/// Claude Code drops a whole settings file, hooks included, over one value of the wrong type.
+const TYPES: [(&str, IsValid, &[&str]); 5] = [
+    (
+        "an object",
+        Value::is_object,
+        &[
+            "/permissions",
+            "/env",
+            "/statusLine",
+            "/sandbox",
+            "/enabledPlugins",
+        ],
+    ),
+    (
+        "a list",
+        Value::is_array,
+        &[
+            "/permissions/allow",
+            "/permissions/ask",
+            "/permissions/deny",
+        ],
+    ),
+    (
+        "text",
+        Value::is_string,
+        &[
+            "/model",
+            "/apiKeyHelper",
+            "/outputStyle",
+            "/permissions/defaultMode",
+        ],
+    ),
+    (
+        "true or false",
+        Value::is_boolean,
+        &[
+            "/includeCoAuthoredBy",
+            "/disableAllHooks",
+            "/alwaysThinkingEnabled",
+        ],
+    ),
+    ("a number", Value::is_number, &["/cleanupPeriodDays"]),
+];
+
+pub fn check(switches: &mut Switches) {
+    let files = switches.files(
+        &["settings.json"],
+        &[".claude/settings.json", ".claude/settings.local.json"],
+    );
+    let managed = MANAGED_SETTINGS.map(PathBuf::from);
+    switches.forbid_setting("/disableAllHooks", true, &files);
+    switches.forbid_setting("/disableAllHooks", true, &managed);
+    switches.forbid_setting("/allowManagedHooksOnly", true, &managed);
+    switches.forbid_variables(&VARIABLES);
+    if let Some((file, text)) = switches.hook_file() {
+        check_types(switches, &file);
+        switches.require_plain_json(&file, text.trim_start_matches('\u{feff}'));
+    }
+}
+
+fn check_types(switches: &mut Switches, file: &Path) {
+    let settings = load(file);
+    for (wanted, is_valid, pointers) in TYPES {
+        for pointer in pointers {
+            if let Some(value) = settings.pointer(pointer)
+                && !is_valid(value)
+            {
+                let cause = format!(
+                    "{} in {} has the wrong type",
+                    dotted(pointer),
+                    file.display()
+                );
+                switches.report(cause, format!("Make it {wanted}."));
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Cline.
+
+pub mod hook;
+
+use super::profile::Profile;
+
+pub static PROFILE: Profile = Profile::hook_only(&hook::CLINE);

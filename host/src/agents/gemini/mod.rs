@@ -1,0 +1,64 @@
+//! Gemini CLI.
+
+mod dialog;
+pub mod hook;
+
+use anyhow::ensure;
+use serde_json::{Value, json};
+
+use self::hook::GEMINI;
+use super::dialog::Dialog;
+use super::profile::{Headless, OwnFolder, Profile, Start};
+use super::switches::{Switches, load};
+use super::wiring::line;
+use super::wiring::settings::Settings;
+
+const PROJECT_SETTINGS: &str = ".gemini/settings.json";
+
+pub static PROFILE: Profile = Profile {
+    check_switches,
+    dialog: Some(Dialog::new(dialog::read)),
+    headless: Some(Headless {
+        flags: &["--skip-trust", "--approval-mode=yolo"],
+        prompt_args: |prompt| vec![format!("--prompt={prompt}")],
+        hook_flags,
+        settings: None,
+    }),
+    own_folder: Some(OwnFolder {
+        switch_on: |settings| settings["hooksConfig"] = json!({"enabled": true}),
+        switch_file: None,
+    }),
+    ..Profile::hook_only(&GEMINI)
+};
+
+fn check_switches(switches: &mut Switches) {
+    let files = switches.files(&["settings.json"], &[PROJECT_SETTINGS]);
+    switches.forbid_setting("/hooksConfig/enabled", false, &files);
+    for file in &files {
+        let settings = load(file);
+        let Some(disabled) = settings["hooksConfig"]["disabled"].as_array() else {
+            continue;
+        };
+        let mut hooks = disabled.iter().filter_map(Value::as_str);
+        if hooks.any(|hook| line::recognise(&GEMINI, hook).is_some()) {
+            let cause = format!("{} lists it in hooksConfig.disabled", file.display());
+            switches.report(cause, "Take it off that list.");
+        }
+    }
+}
+
+/// No flag outranks a project's settings, so a project that switches the hook off is refused.
+fn hook_flags(start: &Start) -> anyhow::Result<Vec<String>> {
+    let file = start.cwd.join(PROJECT_SETTINGS);
+    let text = std::fs::read_to_string(&file).unwrap_or_default();
+    let settings = Settings::parse(&text).map(|settings| settings.value());
+    let config = &settings.unwrap_or_default()["hooksConfig"];
+    let is_off =
+        config["enabled"] == false || config["disabled"].to_string().contains(" hook gemini");
+    ensure!(
+        !is_off,
+        "{} switches guard's hook off, and Gemini lets nothing overrule it; remove hooksConfig",
+        file.display()
+    );
+    Ok(Vec::new())
+}

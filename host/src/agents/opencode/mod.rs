@@ -1,0 +1,16 @@
+//! opencode.
+
+mod dialog;
+pub mod hook;
+
+use super::dialog::Dialog;
+use super::profile::Profile;
+
+pub static PROFILE: Profile = Profile {
+    check_switches: |switches| switches.forbid_variables(&["OPENCODE_PURE"]),
+    dialog: Some(Dialog {
+        read: dialog::read,
+        has_once_selected: Some(dialog::has_once_selected),
+    }),
+    ..Profile::hook_only(&hook::OPENCODE)
+};

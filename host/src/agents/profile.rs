@@ -1,0 +1,89 @@
+//! What an agent's folder offers to the rest of guard, which then need not know the agent by name.
+//!
+//! [`Agent`] is public and cannot gain fields. So a new ability, such as reading a further kind of hook event,
+//! becomes an optional field of [`Profile`].
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::Agent;
+use super::dialog::Dialog;
+use super::switches::Switches;
+use super::wiring::change::Change;
+use crate::system::Machine;
+
+pub struct Profile {
+    pub agent: &'static Agent,
+    /// For `guard init`, if the agent runs only the hooks that its user has trusted.
+    pub trust: Option<Trust>,
+    /// For `guard doctor`: looks for settings with which the agent would skip the hook.
+    pub check_switches: fn(&mut Switches),
+    /// For `guard watch`.
+    pub dialog: Option<Dialog>,
+    /// For `guard run`.
+    pub headless: Option<Headless>,
+    /// For jobs and the sandbox, if the agent can be moved to another folder.
+    pub own_folder: Option<OwnFolder>,
+}
+
+impl Profile {
+    pub(super) const fn hook_only(agent: &'static Agent) -> Self {
+        Self {
+            agent,
+            trust: None,
+            check_switches: |_| {},
+            dialog: None,
+            headless: None,
+            own_folder: None,
+        }
+    }
+}
+
+/// The further change that goes with a change to the hook's file.
+pub struct Trust {
+    pub on_connect: fn(&Change, is_asked_for: bool, &Machine) -> anyhow::Result<Option<Change>>,
+    pub on_disconnect: fn(&Change, &Machine) -> Option<Change>,
+}
+
+/// How to start an agent with nobody attending.
+pub struct Headless {
+    /// They follow the program's name.
+    pub flags: &'static [&'static str],
+    /// The last arguments, which hand over the prompt.
+    pub prompt_args: fn(prompt: String) -> Vec<String>,
+    /// The flags that keep the hook on whatever the settings say, or an error if none can.
+    pub hook_flags: fn(&Start) -> anyhow::Result<Vec<String>>,
+    /// What to store in [`Start::settings_file`], if the agent takes its hook from a file that a flag names.
+    pub settings: Option<JobSettings>,
+}
+
+/// Takes guard's path, and the variables that the job's commands must have.
+pub type JobSettings = fn(&Path, &BTreeMap<String, String>) -> anyhow::Result<Value>;
+
+/// A start of the agent that is about to happen.
+pub struct Start<'a> {
+    pub argv: &'a [String],
+    pub cwd: &'a Path,
+    pub settings_file: &'a Path,
+}
+
+impl Start<'_> {
+    /// The first of these flags on the command line, as it was typed.
+    pub(super) fn flag_among(&self, flags: &[&str]) -> Option<&String> {
+        let mut options = self.argv.iter().take_while(|word| *word != "--");
+        options.find(|word| flags.contains(&word.split('=').next().unwrap_or_default()))
+    }
+}
+
+/// How to make sure that hooks run under a copy of the user's settings.
+pub struct OwnFolder {
+    /// Changes the copy of the hook's file.
+    pub switch_on: fn(settings: &mut Value),
+    /// Gives the text of the copy of the agent's one file in the catalogue's `switch_files`.
+    pub switch_file: Option<SwitchFile>,
+}
+
+pub type SwitchFile =
+    fn(users_text: &str, hook_file: &Path, hook_text: &str) -> anyhow::Result<String>;
