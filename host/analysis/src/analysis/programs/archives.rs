@@ -1,39 +1,29 @@
 //! Programs that pack and unpack files.
 
 use guard_base::model::Class;
-use rules_sdk::Syntax;
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-pub const PROGRAMS: Table = &[
-    ("tar gtar bsdtar", tar),
+pub const HANDLERS: Handlers = &[
+    ("tar", tar),
     ("zip", zip),
     ("unzip", unzip),
-    ("7z 7za 7zz", seven_zip),
-    ("gzip gunzip bzip2 xz zstd", compress),
+    ("7z", seven_zip),
+    ("gzip", compress),
 ];
 
-const TAR: Syntax = Syntax::gnu(
-    "-c|--create -r|--append -u|--update -x|--extract|--get -f|--file= -C|--directory= -O|--to-stdout -T|--files-from= \
-     -X|--exclude-from= --exclude= -I|--use-compress-program= --transform= --strip-components= --owner= --group= --mtime= --remove-files",
-);
-
 fn tar(run: &mut Run) {
-    // The old style has no dash: `tar czf …`.
     let mut words = run.args.to_vec();
-    words
-        .iter_mut()
-        .take(1)
-        .filter(|first| !first.starts_with('-'))
-        .for_each(|first| first.insert(0, '-'));
-    if let Some(letters) = words.first_mut().filter(|first| {
-        !first.starts_with("--") && first.contains('f') && !run.args[0].starts_with('-')
-    }) {
-        *letters = letters.replace('f', "") + "f";
+    // The old style has no dash, as in `tar czf out.tgz`, and its `f` may stand anywhere among the letters.
+    if let Some(letters) = words.first_mut()
+        && !letters.starts_with('-')
+    {
+        let file_option = if letters.contains('f') { "f" } else { "" };
+        *letters = format!("-{}{file_option}", letters.replace('f', ""));
     }
-    let args = TAR.parse(&words);
+    let args = run.entry.syntax().parse(&words);
     let archive = args.value("-f").filter(|archive| *archive != "-");
     let folder = args.value("-C").unwrap_or(".");
     if args.has("-x") && !args.has("-O") {
@@ -65,8 +55,10 @@ fn zip(run: &mut Run) {
         .iter()
         .take_while(|word| *word != "-x" && *word != "--exclude")
         .count();
-    let args = Syntax::exact("-m|--move -P|--password= -d|--delete").parse(&run.args[..own]);
-    if let Some((archive, files)) = args.operands().split_first().filter(|_| !args.has("-d")) {
+    let args = run.entry.syntax().parse(&run.args[..own]);
+    if let Some((archive, files)) = args.operands().split_first()
+        && !args.has("-d")
+    {
         pack(
             run,
             files,
@@ -77,7 +69,7 @@ fn zip(run: &mut Run) {
 }
 
 fn seven_zip(run: &mut Run) {
-    let args = run.parse(&Syntax::single_dash("-sdel"));
+    let args = run.arguments();
     if let Some([archive, files @ ..]) = args.after("a|u") {
         pack(run, files, Some(archive), args.has("-sdel"));
     }
@@ -89,17 +81,20 @@ fn pack(run: &mut Run, files: &[impl AsRef<str>], archive: Option<&str>, removes
         .map(|file| run.read_tree(file.as_ref()))
         .collect();
     let packed = run.output_from(&contents);
-    match archive {
-        Some(archive) => _ = run.write(archive, &packed),
-        None => run.print(&packed),
+    if let Some(archive) = archive {
+        run.write(archive, &packed);
+    } else {
+        run.print(&packed);
     }
-    for file in files.iter().filter(|_| removes) {
-        run.file(Class::Delete, file.as_ref(), Reach::NamedTree);
+    if removes {
+        for file in files {
+            run.file(Class::Delete, file.as_ref(), Reach::NamedTree);
+        }
     }
 }
 
 fn unzip(run: &mut Run) {
-    let args = run.parse(&Syntax::exact("-d= -P="));
+    let args = run.arguments();
     if !args.has("-l -t -p -v -Z") {
         let folder = args.value("-d").unwrap_or(".");
         run.file(Class::Write, folder, Reach::Tree);
@@ -108,22 +103,19 @@ fn unzip(run: &mut Run) {
 }
 
 fn compress(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu(
-        "-c|--stdout -k|--keep -l|--list -t|--test -r|--recursive -S|--suffix= -o=",
-    ));
+    let args = run.arguments();
     if args.has("-c") || args.operands().is_empty() {
         return super::readers::filter(run, args.operands(), true);
     }
-    let keeps = args.has("-k -l -t") || run.program == "zstd";
-    for file in args.operands().iter().filter(|_| !keeps) {
-        run.file(
-            Class::Move,
-            file,
-            if args.has("-r") {
-                Reach::NamedTree
-            } else {
-                Reach::Name
-            },
-        );
+    if args.has("-k -l -t") || run.program == "zstd" {
+        return;
+    }
+    let reach = if args.has("-r") {
+        Reach::NamedTree
+    } else {
+        Reach::Name
+    };
+    for file in args.operands() {
+        run.file(Class::Move, file, reach);
     }
 }

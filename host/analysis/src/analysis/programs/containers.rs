@@ -2,84 +2,63 @@
 
 use std::path::{Path, PathBuf};
 
-use guard_base::model::{Class, Mark};
-use rules_sdk::{Args, Syntax};
+use guard_base::model::{Class, Fact, Mark};
+use rules_sdk::{Args, matches_any};
 
-use super::{Table, lists, network};
+use super::{Handlers, network, syntax_shared_with};
 use crate::analysis::run::Run;
 use crate::analysis::scope::Remote;
 
-pub const PROGRAMS: Table = &[
-    (
-        "docker podman nerdctl finch docker-compose podman-compose podman-remote nerdctl.lima",
-        docker,
-    ),
-    ("kubectl oc k", kubectl),
-    ("microk8s.kubectl kubecolor", |run| {
-        run.exec(&[&["kubectl".to_owned()], run.args].concat())
-    }),
-    ("microk8s k3s k0s", distribution),
+pub const HANDLERS: Handlers = &[
+    ("docker", docker),
+    ("kubectl", kubectl),
+    ("kubecolor", |run| run.exec_as("kubectl")),
+    ("kubernetes-distribution", distribution),
     ("chroot", chroot),
 ];
 
-const GLOBAL: Syntax = Syntax::exact(
-    "-H|--host= -c|--context= --config= -l|--log-level= -f|--file= -p|--project-name= --profile= --env-file= \
-     --project-directory= --ansi= --parallel= --progress= --tlscacert= --tlscert= --tlskey= --url= --connection= \
-     --identity= --root= --runroot= --runtime= --storage-driver= --storage-opt= --cgroup-manager= --tmpdir= \
-     -n|--namespace= -a|--address= --snapshotter= --data-root=",
-)
-.options_first();
-/// An option that is missing here makes its value pass for the image, and hides the mounts that follow.
-const CONTAINER: Syntax = Syntax::exact(
-    "-v|--volume= --mount= -w|--workdir= -e|--env= --env-file= -u|--user= -p|--publish= --name= --network|--net= \
-     --entrypoint= --platform= -l|--label= -m|--memory= --cpus= --gpus= --device= --cap-add= --cap-drop= \
-     --security-opt= --pid= --ipc= --userns= -h|--hostname= --add-host= --dns= --restart= --pull= --shm-size= --tmpfs= \
-     --ulimit= --volumes-from= --link= --expose= --group-add= --runtime= --log-driver= --log-opt= --health-cmd= \
-     --health-interval= --health-retries= --health-start-interval= --health-start-period= --health-timeout= --index= \
-     -a|--attach= --annotation= --blkio-weight= --blkio-weight-device= --cgroup-parent= --cgroupns= --cidfile= \
-     --cpu-period= --cpu-quota= --cpu-rt-period= --cpu-rt-runtime= -c|--cpu-shares= --cpuset-cpus= --cpuset-mems= \
-     --detach-keys= --device-cgroup-rule= --device-read-bps= --device-read-iops= --device-write-bps= \
-     --device-write-iops= --dns-option|--dns-opt= --dns-search= --domainname= --ip= --ip6= --isolation= \
-     --kernel-memory= --label-file= --link-local-ip= --mac-address= --memory-reservation= --memory-swap= \
-     --memory-swappiness= --network-alias|--net-alias= --oom-score-adj= --pids-limit= --stop-signal= --stop-timeout= \
-     --storage-opt= --sysctl= --uts= --volume-driver= --env-from-file= --arch= --os= --variant= --authfile= --cgroups= \
-     --pod= --secret= --uidmap= --gidmap= --timeout= --tz= --umask= --systemd= --sdnotify= --privileged",
-)
-.options_first();
-const KUBECTL: Syntax = Syntax::exact(
-    "-n|--namespace= --context= --kubeconfig= -c|--container= --image= -s|--server= --cluster= --user= --token= --as= \
-     --as-group= --as-uid= --cache-dir= --certificate-authority= --client-certificate= --client-key= \
-     --request-timeout= --tls-server-name= -v|--v= --pod-running-timeout=",
-);
+/// Images that are one tool, and take its arguments.
+const TOOL_IMAGES: &[&str] = &["aws", "terraform", "kubectl", "helm", "rclone", "git"];
+
+/// Capabilities that amount to control of the host's kernel.
+const KERNEL_CAPABILITIES: &[&str] = &["ALL", "SYS_ADMIN", "CAP_SYS_ADMIN", "SYS_MODULE"];
 
 fn docker(run: &mut Run) {
-    let outer = run.parse(&GLOBAL);
-    let is_compose = outer.is("compose") || run.program.ends_with("-compose");
+    let global_syntax = syntax_shared_with("docker", Some("compose"));
+    let outer = run.parse(&global_syntax);
+    let is_compose = outer.is("compose") || run.main_name().ends_with("-compose");
     let global = outer
-        .subcommand("compose|container", &GLOBAL)
+        .subcommand("compose|container", &global_syntax)
         .unwrap_or(outer);
-    let Some(args) = global
-        .subcommand("run|create|exec", &CONTAINER)
-        .filter(|args| !args.asks_for_help())
-    else {
-        if global.is("login") {
-            run.input();
-        }
-        if let Some([source, _]) = global
-            .after("cp")
-            .filter(|files| files.iter().take(1).all(|from| !from.contains(':')))
-        {
-            let text = run.read_tree(source);
-            run.flow(&text, Mark::Saved);
-        }
-        return run.describe_stranger();
-    };
+    match global.subcommand(
+        "run|create|exec",
+        &syntax_shared_with("docker", Some("run")),
+    ) {
+        Some(args) if !args.asks_for_help() => run_in_container(run, &global, &args, is_compose),
+        _ => other_subcommand(run, &global),
+    }
+}
+
+fn other_subcommand(run: &mut Run, global: &Args) {
+    if global.is("login") {
+        run.input();
+    }
+    if let Some([source, _]) = global.after("cp")
+        && !source.contains(':')
+    {
+        let text = run.read_tree(source);
+        run.flow(&text, Mark::Saved);
+    }
+    run.describe_unknown_program();
+}
+
+fn run_in_container(run: &mut Run, global: &Args, args: &Args, is_compose: bool) {
     let Some((name, argv)) = args.operands().split_first() else {
         return;
     };
     network::servers::connect(run);
 
-    let mounts = mounts(run, &args);
+    let mounts = mounts(run, args);
     // Whoever holds the engine's socket can start a container with any mount.
     let has_our_root = mounts.iter().any(|Mount { ours, writable, .. }| {
         (*writable && (ours == Path::new("/") || ours == Path::new("/etc")))
@@ -87,14 +66,12 @@ fn docker(run: &mut Run) {
     });
     let has_our_kernel = args.has("--privileged")
         || args.value("--pid") == Some("host")
-        || args.values("--cap-add").iter().any(|capability| {
-            lists(
-                "ALL SYS_ADMIN CAP_SYS_ADMIN SYS_MODULE",
-                &capability.to_uppercase(),
-            )
-        });
+        || args
+            .values("--cap-add")
+            .iter()
+            .any(|capability| matches_any(KERNEL_CAPABILITIES, &capability.to_uppercase()));
     if has_our_root || has_our_kernel {
-        run.named(Class::Privilege, name).note("container", "");
+        run.named(Class::Privilege, name).note(Fact::Container, "");
     }
     // A named volume outlives the container, and a compose service may have mounts that we cannot see.
     let has_volumes = args.count("-v --mount --volumes-from") > mounts.len();
@@ -115,24 +92,24 @@ fn docker(run: &mut Run) {
     {
         run.set_var(variable, value);
     }
-    args.value("-w")
-        .into_iter()
-        .for_each(|folder| run.change_dir(folder));
-    let entry = args
-        .value("--entrypoint")
-        .or_else(|| tool_in_image(name).filter(|_| global.is("run") && !is_compose));
-    run.exec(&[entry.filter(|program| !program.is_empty()).as_slice(), argv].concat());
+    if let Some(folder) = args.value("-w") {
+        run.change_dir(folder);
+    }
+    let entry_point = match args.value("--entrypoint") {
+        Some("") => None,
+        None if global.is("run") && !is_compose => tool_in_image(name),
+        given => given,
+    };
+    run.exec(&[entry_point.as_slice(), argv].concat());
 }
 
-/// Some images are one tool, and take its arguments.
-fn tool_in_image(image: &str) -> Option<&str> {
-    let name = image
-        .rsplit('/')
-        .next()?
+fn tool_in_image(image: &str) -> Option<&'static str> {
+    let name_and_tag = image.rsplit('/').next()?;
+    let name = name_and_tag
         .split([':', '@'])
         .next()?
         .trim_end_matches("-cli");
-    lists("aws terraform kubectl helm rclone git", name).then_some(name)
+    TOOL_IMAGES.iter().copied().find(|tool| *tool == name)
 }
 
 struct Mount {
@@ -141,45 +118,56 @@ struct Mount {
     writable: bool,
 }
 
-fn mounts(run: &Run, args: &Args) -> Vec<Mount> {
-    let mount = |ours: &str, theirs: &str, options: &str| {
-        let ours = ours
-            .starts_with(['/', '.'])
-            .then(|| run.path(ours))
-            .flatten()?;
-        Some(Mount {
-            ours,
+impl Mount {
+    /// Gives nothing for a named volume, whose source is no path.
+    fn new(run: &Run, ours: &str, theirs: &str, spec: &str) -> Option<Self> {
+        if !ours.starts_with(['/', '.']) {
+            return None;
+        }
+        let is_read_only = spec
+            .split([',', ':'])
+            .any(|option| matches_any(&["ro", "readonly*"], option));
+        Some(Self {
+            ours: run.path(ours)?,
             theirs: theirs.into(),
-            writable: !options
-                .split([',', ':'])
-                .any(|option| lists("ro readonly*", option)),
+            writable: !is_read_only,
         })
-    };
-    let short = args.values("-v").into_iter().filter_map(|spec| {
+    }
+}
+
+fn mounts(run: &Run, args: &Args) -> Vec<Mount> {
+    let mut mounts = Vec::new();
+    for spec in args.values("-v") {
         let mut parts = spec.split(':');
-        mount(parts.next()?, parts.next()?, spec)
-    });
-    let long = args.values("--mount").into_iter().filter_map(|spec| {
-        let field = |names| {
-            spec.split(',')
-                .filter_map(|part| part.split_once('='))
-                .find(|(name, _)| lists(names, name))
-        };
-        mount(
-            field("src source")?.1,
-            field("dst destination target")?.1,
-            spec,
-        )
-    });
-    short.chain(long).collect()
+        if let (Some(ours), Some(theirs)) = (parts.next(), parts.next()) {
+            mounts.extend(Mount::new(run, ours, theirs, spec));
+        }
+    }
+    for spec in args.values("--mount") {
+        if let Some(ours) = mount_field(spec, &["src", "source"])
+            && let Some(theirs) = mount_field(spec, &["dst", "destination", "target"])
+        {
+            mounts.extend(Mount::new(run, ours, theirs, spec));
+        }
+    }
+    mounts
+}
+
+/// A value in the likes of `type=bind,src=/data,dst=/mnt`.
+fn mount_field<'a>(spec: &'a str, names: &[&str]) -> Option<&'a str> {
+    let mut fields = spec.split(',').filter_map(|field| field.split_once('='));
+    let (_, value) = fields.find(|(name, _)| names.contains(name))?;
+    Some(value)
 }
 
 fn kubectl(run: &mut Run) {
-    let args = run.parse(&KUBECTL);
+    let args = run.arguments();
     network::servers::connect(run);
+    // Without `--`, the command follows the verb and the pod.
+    let own = args.operands().len().min(2);
     match args
         .around_separator()
-        .unwrap_or_else(|| args.operands().split_at(args.operands().len().min(2)))
+        .unwrap_or(args.operands().split_at(own))
     {
         ([verb @ ("exec" | "run" | "debug" | "rsh"), pod, ..], argv) if !argv.is_empty() => {
             run.move_to_remote(Remote {
@@ -200,20 +188,19 @@ fn kubectl(run: &mut Run) {
 fn distribution(run: &mut Run) {
     match run.args.first() {
         Some(subcommand) if subcommand == "kubectl" => run.exec(run.args),
-        _ => run.describe_stranger(),
+        _ => run.describe_unknown_program(),
     }
 }
 
 fn chroot(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu("--userspec= --groups= -u= -g= -G=").options_first());
+    let args = run.arguments();
     let Some((root, argv)) = args.operands().split_first() else {
         return;
     };
-    let mounts = run
-        .path(root)
-        .map(|ours| ("/".into(), ours))
-        .into_iter()
-        .collect();
+    let mounts = match run.path(root) {
+        Some(ours) => vec![("/".into(), ours)],
+        None => Vec::new(),
+    };
     run.move_to_remote(Remote {
         host: run.show(root),
         mounts,

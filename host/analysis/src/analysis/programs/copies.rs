@@ -3,29 +3,21 @@
 use std::path::Path;
 
 use guard_base::model::{Class, Content, Mark, Marks};
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::disk::Entry;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
 use crate::facts::notes;
 
-pub const PROGRAMS: Table = &[
-    ("cp gcp ditto", copy),
+pub const HANDLERS: Handlers = &[
+    ("cp", copy),
     ("install", install),
-    ("mv gmv", rename),
+    ("mv", rename),
     ("ln", link),
 ];
-
-const COPY: Syntax = Syntax::gnu(
-    "-r|-R|--recursive -a|--archive -t|--target-directory= -T|--no-target-directory -n|--no-clobber -i|--interactive \
-     -b --backup=? -S|--suffix= -u --update=? -f|--force -s|--symbolic|--symbolic-link --help --version",
-);
-const INSTALL: Syntax = Syntax::gnu(
-    "-d|--directory -m|--mode= -o|--owner= -g|--group= -t|--target-directory= -T|--no-target-directory -b --backup=? -S|--suffix= --help",
-);
 
 /// Each source with the name that it ends up under.
 fn pairs<'a>(run: &Run, args: &Args<'a>) -> Vec<(&'a str, String)> {
@@ -41,22 +33,23 @@ fn pairs<'a>(run: &Run, args: &Args<'a>) -> Vec<(&'a str, String)> {
         || args.has("-t")
         || destination.ends_with('/')
         || run.is_folder(destination);
-    let name = |source: &str| match goes_inside && !args.has("-T") && !is_link_itself {
-        true => format!(
-            "{}/{}",
-            destination.trim_end_matches('/'),
-            source
+    let mut pairs = Vec::new();
+    for &source in sources {
+        if goes_inside && !args.has("-T") && !is_link_itself {
+            let name = source
                 .trim_end_matches('/')
                 .rsplit('/')
                 .next()
-                .unwrap_or(source)
-        ),
-        false => destination.to_owned(),
-    };
-    sources
-        .iter()
-        .map(|&source| (source, name(source)))
-        .collect()
+                .unwrap_or(source);
+            pairs.push((
+                source,
+                format!("{}/{name}", destination.trim_end_matches('/')),
+            ));
+        } else {
+            pairs.push((source, destination.to_owned()));
+        }
+    }
+    pairs
 }
 
 fn keeps_old_file(args: &Args) -> bool {
@@ -64,7 +57,7 @@ fn keeps_old_file(args: &Args) -> bool {
 }
 
 fn copy(run: &mut Run) {
-    let args = run.parse(&COPY);
+    let args = run.arguments();
     for (source, destination) in pairs(run, &args) {
         copy_one(
             run,
@@ -84,7 +77,10 @@ pub(super) fn copy_one(
     recursive: bool,
     replaces: bool,
 ) {
-    let from = run.path(source).filter(|_| run.written(source).is_none());
+    let from = match run.written(source) {
+        Some(_) => None,
+        None => run.path(source),
+    };
     let effect = if recursive && run.is_folder(source) {
         let text = run.read_tree(source);
         run.creates_folder(destination);
@@ -109,12 +105,12 @@ pub(super) fn copy_one(
 }
 
 fn install(run: &mut Run) {
-    let args = run.parse(&INSTALL);
+    let args = run.arguments();
     if args.has("-d") {
-        return args
-            .operands()
-            .iter()
-            .for_each(|folder| run.creates_folder(folder));
+        for folder in args.operands() {
+            run.creates_folder(folder);
+        }
+        return;
     }
     for (source, destination) in pairs(run, &args) {
         copy_one(run, source, &destination, false, !keeps_old_file(&args));
@@ -125,7 +121,7 @@ fn install(run: &mut Run) {
 }
 
 fn rename(run: &mut Run) {
-    let args = run.parse(&COPY);
+    let args = run.arguments();
     for (source, destination) in pairs(run, &args) {
         let (is_folder, written) = (run.is_folder(source), run.written(source));
         let class = if destination == "/dev/null" {
@@ -136,10 +132,10 @@ fn rename(run: &mut Run) {
         let moved = run
             .walker
             .file_effect(class, source, Reach::Name, &run.scope);
-        let from = moved
-            .file()
-            .filter(|_| is_known(source))
-            .map(|file| file.path.clone());
+        let from = match moved.file() {
+            Some(file) if is_known(source) => Some(file.path.clone()),
+            _ => None,
+        };
         let may_be_folder = !is_known(source) || (!run.exists(source) && !has_extension(source));
         let may_stay =
             args.has("-n -i -u --update") && (run.exists(&destination) || !is_known(&destination));
@@ -167,7 +163,8 @@ fn rename(run: &mut Run) {
             .mark(Marks::when(replaces, Mark::Replaces));
         effect.content = match &written {
             Some(_) if is_edit => Some(Content::Patched),
-            Some(text) => is_known(text).then(|| Content::Whole(text.as_str().into())),
+            Some(text) if is_known(text) => Some(Content::Whole(text.as_str().into())),
+            Some(_) => None,
             None => from.map(Content::MovedFrom),
         };
         match written {
@@ -186,7 +183,7 @@ fn has_extension(word: &str) -> bool {
 }
 
 fn link(run: &mut Run) {
-    let args = run.parse(&COPY);
+    let args = run.arguments();
     for (target, name) in pairs(run, &args) {
         let replaces = args.has("-f") && !args.has("-b --backup");
         let effect = run
@@ -199,8 +196,8 @@ fn link(run: &mut Run) {
         } else {
             run.path(target)
         };
-        if let Some((path, target)) =
-            path.zip(target.filter(|target| is_known(&target.to_string_lossy())))
+        if let (Some(path), Some(target)) = (path, target)
+            && is_known(&target.to_string_lossy())
         {
             run.change_disk(path, Entry::Link(target));
         }

@@ -9,7 +9,7 @@ use crate::analysis::scope::Remote;
 use crate::analysis::target::Reach;
 
 pub fn describe(run: &mut Run) {
-    let words: Vec<_> = run.args.iter().map(String::as_str).collect();
+    let words = run.argument_words();
     follow(run, run.entry, &words);
 }
 
@@ -26,23 +26,21 @@ fn follow(run: &mut Run, entry: &Program, words: &[&str]) {
         return follow(run, subcommand, rest);
     }
     if entry.effects.is_empty() && entry.runs.is_none() {
-        return run.describe_stranger();
+        return run.describe_unknown_program();
     }
 
     let args = entry.syntax().parse(words);
     for effect in &entry.effects {
         record(run, effect, &args);
     }
-    match &entry.runs {
-        Some(runs) => start(run, runs, words, &leading, &args),
-        None if entry
-            .effects
-            .iter()
-            .all(|effect| effect.class != FileClass::Read) =>
-        {
-            run.print("")
-        }
-        None => {}
+    let prints_files = entry
+        .effects
+        .iter()
+        .any(|effect| effect.class == FileClass::Read);
+    if let Some(runs) = &entry.runs {
+        start(run, runs, words, &leading, &args);
+    } else if !prints_files {
+        run.print("");
     }
 }
 
@@ -72,16 +70,12 @@ fn record(run: &mut Run, effect: &ProgramEffect, args: &Args) {
             FileClass::Move => (Class::Move, Reach::Name, forced),
             FileClass::Delete => (Class::Delete, Reach::Name, forced),
         };
-        run.file(
-            class,
-            file,
-            if is_recursive {
-                Reach::NamedTree
-            } else {
-                reach
-            },
-        )
-        .mark(marks);
+        let reach = if is_recursive {
+            Reach::NamedTree
+        } else {
+            reach
+        };
+        run.file(class, file, reach).mark(marks);
     }
 }
 
@@ -104,6 +98,6 @@ fn start(run: &mut Run, runs: &Runs, words: &[&str], leading: &Args, args: &Args
     } else if let Some(text) = runs.text_of.as_ref().and_then(|option| args.value(option)) {
         run.typed_text(text);
     } else {
-        run.describe_stranger();
+        run.describe_unknown_program();
     }
 }

@@ -1,129 +1,74 @@
 //! Programs that write to, format or repartition a disk or an image of one.
 
-use guard_base::model::{Class, Mark};
-use rules_sdk::Syntax;
+use guard_base::model::{Class, Fact, Mark};
+use rules_sdk::matches_any;
 
-use super::{Table, lists};
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-pub const PROGRAMS: Table = &[
-    ("dd gdd dcfldd dc3dd", dd),
-    ("ddrescue", |run| {
-        overwrite(
-            run,
-            run.parse(&Syntax::gnu("-b= -c= -r= -i= -o= -s="))
-                .operand(1),
-        )
-    }),
-    (
-        "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_* blkdiscard pvcreate nwipe",
-        format,
-    ),
-    ("wipefs", |run| {
-        only_with(
-            run,
-            "-a|--all -o|--offset= -n|--no-act -t|--types=",
-            "-a -o",
-        )
-    }),
-    ("badblocks", |run| only_with(run, "-b= -c= -o= -t=", "-w")),
+pub const HANDLERS: Handlers = &[
+    ("dd", dd),
+    ("ddrescue", |run| overwrite(run, run.arguments().operand(1))),
+    ("mkfs", format),
+    ("wipefs", |run| only_with(run, "-a -o")),
+    ("badblocks", |run| only_with(run, "-w")),
     ("hdparm", |run| {
         only_with(
             run,
-            "--security-erase= --security-erase-enhanced= --user-master=",
             "--security-erase --security-erase-enhanced --trim-sector-ranges",
         )
     }),
-    ("mdadm", |run| {
-        only_with(
-            run,
-            "-C|--create -l|--level= --raid-devices= --zero-superblock",
-            "-C --zero-superblock",
-        )
+    ("mdadm", |run| only_with(run, "-C --zero-superblock")),
+    ("sgdisk", |run| {
+        only_with(run, "-z -Z -o -d --new -n -N -g -l")
     }),
-    ("fdisk sfdisk cfdisk gdisk cgdisk", partition),
-    ("growpart resize2fs", |run| {
-        let args = run.parse(&Syntax::gnu("-N|-P|--dry-run"));
-        overwrite(run, args.operand(0).filter(|_| !args.has("--dry-run")));
-    }),
-    ("qemu-img bmaptool rpi-imager", |run| {
-        let args = run.parse(&Syntax::exact("--cli"));
-        overwrite(
-            run,
-            args.operands()
-                .last()
-                .copied()
-                .filter(|_| args.is("convert|copy") || args.has("--cli")),
-        );
-    }),
-    ("partclone.*", |run| {
-        overwrite(
-            run,
-            run.parse(&Syntax::gnu("-o|-O|--output|--overwrite= -s="))
-                .value("-o"),
-        )
+    ("fdisk", partition),
+    ("growpart", resize),
+    ("write-image", write_image),
+    ("partclone", |run| {
+        overwrite(run, run.arguments().value("-o"))
     }),
     ("asr", |run| {
-        overwrite(
-            run,
-            run.parse(&Syntax::single_dash("-target=")).value("-target"),
-        )
+        overwrite(run, run.arguments().value("-target"))
     }),
-    ("fio", |run| {
-        let args = run.parse(&Syntax::exact("--filename= --rw|--readwrite="));
-        let writes = args
-            .value("--rw")
-            .is_some_and(|pattern| !pattern.ends_with("read"));
-        overwrite(run, args.value("--filename").filter(|_| writes));
-    }),
-    ("zpool", |run| {
-        let args = run.parse(&Syntax::exact("-n"));
-        let devices = args
-            .after("create")
-            .filter(|_| !args.has("-n"))
-            .unwrap_or_default();
-        overwrite(
-            run,
-            devices
-                .iter()
-                .copied()
-                .filter(|word| word.starts_with("/dev/")),
-        );
-    }),
-    ("sgdisk", |run| {
-        only_with(run, SGDISK, "-z -Z -o -d --new -g -l")
-    }),
-    ("parted", |run| {
-        only_after(
-            run,
-            "mklabel mktable mkpart mkpartfs rm resizepart resize set",
-        )
-    }),
-    ("cryptsetup", |run| {
-        only_after(run, "luksformat erase lukserase reencrypt")
-    }),
-    ("nvme", |run| {
-        only_after(run, "format sanitize write-zeroes delete-ns")
-    }),
-    ("diskutil", |run| {
-        only_after(
-            run,
-            "erase* reformat partitiondisk zerodisk randomdisk secureerase deletecontainer deletevolume",
-        )
-    }),
+    ("fio", fio),
+    ("zpool", zpool),
+    ("parted", |run| only_after(run, PARTED_VERBS)),
+    ("cryptsetup", |run| only_after(run, CRYPTSETUP_VERBS)),
+    ("nvme", |run| only_after(run, NVME_VERBS)),
+    ("diskutil", |run| only_after(run, DISKUTIL_VERBS)),
 ];
 
-const FORMAT: Syntax = Syntax::exact(
-    "-t|--type= -L|--label= -U= -b= -O= -E= -m= -i= -N= -T= -d= -V|--version --dry-run",
-);
-const SGDISK: &str = "-z|--zap -Z|--zap-all -o|--clear -d|--delete= --new= -N|--largest-new= -g|--mbrtogpt -l|--load-backup= -b|--backup= -P|--pretend";
+// The subcommands that write, in lower case.
+const PARTED_VERBS: &[&str] = &[
+    "mklabel",
+    "mktable",
+    "mkpart",
+    "mkpartfs",
+    "rm",
+    "resizepart",
+    "resize",
+    "set",
+];
+const CRYPTSETUP_VERBS: &[&str] = &["luksformat", "erase", "lukserase", "reencrypt"];
+const NVME_VERBS: &[&str] = &["format", "sanitize", "write-zeroes", "delete-ns"];
+const DISKUTIL_VERBS: &[&str] = &[
+    "erase*",
+    "reformat",
+    "partitiondisk",
+    "zerodisk",
+    "randomdisk",
+    "secureerase",
+    "deletecontainer",
+    "deletevolume",
+];
 
 fn overwrite<'a>(run: &mut Run, devices: impl IntoIterator<Item = &'a str>) {
     for device in devices {
         run.file(Class::Write, device, Reach::File)
             .mark(Mark::Replaces)
-            .note("raw-disk", "");
+            .note(Fact::RawDisk, "");
     }
 }
 
@@ -137,20 +82,64 @@ fn dd(run: &mut Run) {
     let (from, to) = (operand("if="), operand("of="));
     let keeps_rest = operand("conv=").is_some_and(|flags| flags.contains("notrunc"))
         && operand("oflag=").is_some_and(|flags| flags.contains("append"));
-    if run.args.iter().any(|word| lists("--help --version", word)) {
+    if run
+        .args
+        .iter()
+        .any(|word| matches_any(&["--help", "--version"], word))
+    {
         return;
     }
     let text = run.read(from.unwrap_or("-"));
-    match to {
-        Some(file) => _ = run.store(file, &text, !keeps_rest).note("raw-disk", ""),
-        None => run.print(&text),
+    if let Some(file) = to {
+        run.store(file, &text, !keeps_rest).note(Fact::RawDisk, "");
+    } else {
+        run.print(&text);
+    }
+}
+
+fn resize(run: &mut Run) {
+    let args = run.arguments();
+    if !args.has("--dry-run") {
+        overwrite(run, args.operand(0));
+    }
+}
+
+fn write_image(run: &mut Run) {
+    let args = run.arguments();
+    if args.is("convert|copy") || args.has("--cli") {
+        overwrite(run, args.operands().last().copied());
+    }
+}
+
+fn fio(run: &mut Run) {
+    let args = run.arguments();
+    if args
+        .value("--rw")
+        .is_some_and(|pattern| !pattern.ends_with("read"))
+    {
+        overwrite(run, args.value("--filename"));
+    }
+}
+
+fn zpool(run: &mut Run) {
+    let args = run.arguments();
+    if let Some(words) = args.after("create")
+        && !args.has("-n")
+    {
+        overwrite(
+            run,
+            words
+                .iter()
+                .copied()
+                .filter(|word| word.starts_with("/dev/")),
+        );
     }
 }
 
 fn format(run: &mut Run) {
-    let args = run.parse(&FORMAT);
-    let only_pretends =
-        args.has("--dry-run") || (args.has("-n") && lists("mke2fs mkfs.ext*", run.program));
+    let args = run.arguments();
+    let only_pretends = args.has("--dry-run")
+        || (args.has("-n") && matches_any(&["mke2fs", "mkfs.ext*"], run.program));
     if !only_pretends && !args.asks_for_help() {
         // A device may follow an option that takes a value in some of these programs and none in others.
         let devices = run
@@ -167,10 +156,10 @@ fn format(run: &mut Run) {
     }
 }
 
-fn only_with(run: &mut Run, options: &'static str, writing: &str) {
-    let args = run.parse(&Syntax::gnu(options));
-    let creates_partition = run.program == "sgdisk" && args.has("-n -N");
-    if (args.has(writing) || creates_partition) && !args.has("--no-act --pretend") {
+/// The program writes only with one of these options.
+fn only_with(run: &mut Run, writing: &str) {
+    let args = run.arguments();
+    if args.has(writing) && !args.has("--no-act --pretend") {
         overwrite(
             run,
             args.operands()
@@ -182,9 +171,7 @@ fn only_with(run: &mut Run, options: &'static str, writing: &str) {
 }
 
 fn partition(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu(
-        "-l|--list -d|--dump -s|--show-size -J|--json -F|--list-free -V|--verify -n|--no-act -x -v --delete -X|--label= -N|--partno= -w|--wipe= -t|--type=",
-    ));
+    let args = run.arguments();
     if !args.has("-l -d -s -J -F -V -n -x -v") && !args.asks_for_help() {
         // What comes first may be the value of an option.
         let device = args
@@ -196,13 +183,14 @@ fn partition(run: &mut Run) {
     }
 }
 
-fn only_after(run: &mut Run, verbs: &str) {
-    let args = run.parse(&Syntax::exact("-d|--key-file= -a|--align="));
+/// The program writes only with one of these subcommands.
+fn only_after(run: &mut Run, verbs: &[&str]) {
+    let args = run.arguments();
     if args.asks_for_help()
         || !args
             .operands()
             .iter()
-            .any(|word| lists(verbs, &word.to_lowercase()))
+            .any(|word| matches_any(verbs, &word.to_lowercase()))
     {
         return;
     }

@@ -3,22 +3,45 @@
 use std::sync::{Arc, OnceLock};
 
 use guard_base::model::{Class, Extent, Pattern, Selection, Test};
-use rules_sdk::Syntax;
+use rules_sdk::{Args, matches_any};
 
-use super::{Table, lists};
+use super::Handlers;
 use crate::analysis::limits;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::is_known;
 
-pub const PROGRAMS: Table = &[("find gfind bfs", find), ("fd fdfind", fd)];
+pub const HANDLERS: Handlers = &[("find", find), ("fd", fd)];
 
-const UNSEEN_TESTS_WITH_A_VALUE: &str = "-amin -anewer -atime -cmin -cnewer -ctime -mmin -mtime -newer* -size -perm -user -group -uid \
-     -gid -links -inum -samefile -fstype -lname -ilname -used -iregex -Btime -Bmin -flags";
-const UNSEEN_TESTS: &str = "-executable -nouser -nogroup";
-const FD: Syntax = Syntax::exact(
-    "-e|--extension= -t|--type= -d|--max-depth= -E|--exclude= -g|--glob -S|--size= --changed-within= --changed-before= -j|--threads=",
-);
+const UNSEEN_TESTS_WITH_A_VALUE: &[&str] = &[
+    "-amin",
+    "-anewer",
+    "-atime",
+    "-cmin",
+    "-cnewer",
+    "-ctime",
+    "-mmin",
+    "-mtime",
+    "-newer*",
+    "-size",
+    "-perm",
+    "-user",
+    "-group",
+    "-uid",
+    "-gid",
+    "-links",
+    "-inum",
+    "-samefile",
+    "-fstype",
+    "-lname",
+    "-ilname",
+    "-used",
+    "-iregex",
+    "-Btime",
+    "-Bmin",
+    "-flags",
+];
+const UNSEEN_TESTS: &[&str] = &["-executable", "-nouser", "-nogroup"];
 
 enum Action<'a> {
     Delete,
@@ -37,7 +60,12 @@ struct Expression<'a> {
 }
 
 fn find(run: &mut Run) {
-    let is_early_option = |word: &&String| lists("-H -L -P -E -X -s -x -d -O*", word);
+    let is_early_option = |word: &&String| {
+        matches_any(
+            &["-H", "-L", "-P", "-E", "-X", "-s", "-x", "-d", "-O*"],
+            word,
+        )
+    };
     let (options, rest) = run
         .args
         .split_at(run.args.iter().take_while(is_early_option).count());
@@ -49,7 +77,7 @@ fn find(run: &mut Run) {
     );
     if words
         .first()
-        .is_some_and(|word| lists("--help -help --version", word))
+        .is_some_and(|word| matches_any(&["--help", "-help", "--version"], word))
     {
         return;
     }
@@ -58,7 +86,9 @@ fn find(run: &mut Run) {
 
     let mut actions = Expression::read(words, usize::MAX).actions;
     let prints_by_default = actions.is_empty();
-    actions.extend(prints_by_default.then_some(Action::Print));
+    if prints_by_default {
+        actions.push(Action::Print);
+    }
     for (index, action) in actions.iter().enumerate() {
         let mut selection = Expression::read(words, index).selection;
         selection.follows_links |= options.iter().any(|option| option == "-L");
@@ -72,9 +102,13 @@ fn find(run: &mut Run) {
             }
             let picked = pick(run, root, follows_root, &selection);
             match action {
-                Action::Delete => _ = run.file(Class::Delete, &picked, Reach::Name),
+                Action::Delete => {
+                    run.file(Class::Delete, &picked, Reach::Name);
+                }
                 Action::Print => run.print(&(picked + "\n")),
-                Action::WriteTo(file) => _ = run.write(file, &picked),
+                Action::WriteTo(file) => {
+                    run.write(file, &picked);
+                }
                 Action::Run(argv) => run.exec(
                     &argv
                         .iter()
@@ -125,7 +159,7 @@ impl<'a> Expression<'a> {
         let mut tests = Vec::new();
         while !expression.words.is_empty() {
             tests.push(expression.alternatives());
-            expression.take(",  )");
+            expression.take(&[",", ")"]);
         }
         // After a comma the next part runs whatever the last one gave.
         let last = tests.pop().unwrap_or(Test::Always(true));
@@ -136,9 +170,16 @@ impl<'a> Expression<'a> {
         expression
     }
 
-    fn take(&mut self, wanted: &str) -> bool {
-        self.words.first().is_some_and(|word| lists(wanted, word))
-            && self.words.split_off_first().is_some()
+    /// Moves past the next word if it is one of these.
+    fn take(&mut self, wanted: &[&str]) -> bool {
+        let is_wanted = self
+            .words
+            .first()
+            .is_some_and(|word| matches_any(wanted, word));
+        if is_wanted {
+            self.words = &self.words[1..];
+        }
+        is_wanted
     }
 
     fn value(&mut self) -> &'a str {
@@ -152,10 +193,10 @@ impl<'a> Expression<'a> {
             while self
                 .words
                 .first()
-                .is_some_and(|word| !lists("-o -or , )", word))
+                .is_some_and(|word| !matches_any(&["-o", "-or", ",", ")"], word))
             {
                 let mut negated = false;
-                while self.take("! -not") {
+                while self.take(&["!", "-not"]) {
                     negated = !negated;
                 }
                 let test = self.primary();
@@ -166,7 +207,7 @@ impl<'a> Expression<'a> {
                 });
             }
             alternatives.push(Test::All(tests));
-            if !self.take("-o -or") {
+            if !self.take(&["-o", "-or"]) {
                 return Test::Any(alternatives);
             }
         }
@@ -182,7 +223,7 @@ impl<'a> Expression<'a> {
                 self.nesting += 1;
                 let inner = self.alternatives();
                 self.nesting -= 1;
-                self.take(")");
+                self.take(&[")"]);
                 return inner;
             }
             "-delete" => return self.action(Action::Delete, Test::Always(true)),
@@ -237,8 +278,8 @@ impl<'a> Expression<'a> {
                 Test::Always(true)
             }
             "-regextype" => Test::Always(true),
-            _ if word == "-regex" || lists(UNSEEN_TESTS_WITH_A_VALUE, word) => Test::Maybe,
-            _ if lists(UNSEEN_TESTS, word) || !is_known(word) => return Test::Maybe,
+            _ if word == "-regex" || matches_any(UNSEEN_TESTS_WITH_A_VALUE, word) => Test::Maybe,
+            _ if matches_any(UNSEEN_TESTS, word) || !is_known(word) => return Test::Maybe,
             _ => {
                 self.selection.follows_links |= word == "-follow";
                 return Test::Always(true);
@@ -262,39 +303,11 @@ fn fd(run: &mut Run) {
     let own = run
         .args
         .iter()
-        .take_while(|word| !lists("-x --exec -X --exec-batch", word))
+        .take_while(|word| !matches_any(&["-x", "--exec", "-X", "--exec-batch"], word))
         .count();
-    let args = FD.parse(&run.args[..own]);
-    let mut tests = Vec::new();
-    tests.extend(
-        args.operand(0)
-            .filter(|pattern| *pattern != ".")
-            .map(|pattern| match args.has("-g") {
-                true => Test::Name(Pattern::ignoring_case(pattern)),
-                false => Test::Line(
-                    format!("(?i)(^|/)[^/]*({})[^/]*$", pattern.trim_start_matches('^')),
-                    OnceLock::new(),
-                ),
-            }),
-    );
-    let extensions: Vec<_> = args
-        .values("-e")
-        .iter()
-        .map(|extension| Test::Name(Pattern::new(&format!("*.{extension}"))))
-        .collect();
-    tests.extend((!extensions.is_empty()).then_some(Test::Any(extensions)));
-    tests.extend(
-        args.value("-t")
-            .map(|kind| if kind.starts_with('d') { "d" } else { "fl" })
-            .map(|kind| Test::Kind(kind.to_owned())),
-    );
-    tests.extend(
-        args.has("-S --changed-within --changed-before")
-            .then_some(Test::Maybe),
-    );
-    tests.push(Test::Pick);
+    let args = run.entry.syntax().parse(&run.args[..own]);
     let selection = Selection {
-        test: Test::All(tests),
+        test: fd_test(&args),
         ..Selection::from_depth(1)
     };
 
@@ -315,4 +328,34 @@ fn fd(run: &mut Run) {
             None => run.print(&(picked + "\n")),
         }
     }
+}
+
+/// What the pattern and options of `fd` pick.
+fn fd_test(args: &Args) -> Test {
+    let mut tests = Vec::new();
+    match args.operand(0) {
+        None | Some(".") => {}
+        Some(glob) if args.has("-g") => tests.push(Test::Name(Pattern::ignoring_case(glob))),
+        Some(pattern) => {
+            let in_name = format!("(?i)(^|/)[^/]*({})[^/]*$", pattern.trim_start_matches('^'));
+            tests.push(Test::Line(in_name, OnceLock::new()));
+        }
+    }
+    let extensions: Vec<_> = args
+        .values("-e")
+        .iter()
+        .map(|extension| Test::Name(Pattern::new(&format!("*.{extension}"))))
+        .collect();
+    if !extensions.is_empty() {
+        tests.push(Test::Any(extensions));
+    }
+    if let Some(kind) = args.value("-t") {
+        let letters = if kind.starts_with('d') { "d" } else { "fl" };
+        tests.push(Test::Kind(letters.to_owned()));
+    }
+    if args.has("-S --changed-within --changed-before") {
+        tests.push(Test::Maybe);
+    }
+    tests.push(Test::Pick);
+    Test::All(tests)
 }

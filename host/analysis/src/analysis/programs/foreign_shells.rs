@@ -7,18 +7,14 @@ use std::mem;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rules_sdk::Syntax;
+use rules_sdk::matches_any;
 
-use super::{Table, lists};
+use super::{Handlers, is_handled_by};
 use crate::analysis::run::Run;
 use crate::analysis::shell::parses;
 use crate::analysis::unknown::import;
 
-pub const PROGRAMS: Table = &[
-    ("fish csh tcsh", |run| unix_shell(run, &FISH_OR_CSH)),
-    ("nu", |run| unix_shell(run, &NU)),
-    ("pwsh powershell", powershell),
-];
+pub const HANDLERS: Handlers = &[("foreign-shell", unix_shell), ("powershell", powershell)];
 
 pub struct Dialect {
     /// The punctuation that means what it means to `sh`.
@@ -26,7 +22,7 @@ pub struct Dialect {
     /// Text, and how `sh` spells it.
     respellings: &'static [(&'static str, &'static str)],
     /// Names of commands, and the command that guard knows them as.
-    aliases: &'static [(&'static str, &'static str)],
+    aliases: &'static [(&'static [&'static str], &'static str)],
 }
 
 pub const FISH_OR_CSH: Dialect = Dialect {
@@ -44,23 +40,32 @@ pub const POWERSHELL: Dialect = Dialect {
     plain: "-_./~*:=+>&",
     respellings: &[("\\", "/"), ("$null", "/dev/null")],
     aliases: &[
-        ("ri rd rmdir del erase", "remove-item"),
-        ("iex invoke-expression", "pwsh -c"),
+        (&["ri", "rd", "rmdir", "del", "erase"], "remove-item"),
+        (&["iex", "invoke-expression"], "pwsh -c"),
     ],
 };
 
 /// Words that a command may follow directly.
-const LEADING_KEYWORDS: &str = "if else while not and or begin then do";
+const LEADING_KEYWORDS: &[&str] = &[
+    "if", "else", "while", "not", "and", "or", "begin", "then", "do",
+];
 /// After one of these, a statement may be skipped.
-const OPENING_KEYWORDS: &str = "if else elseif while and or for foreach switch case match function def try catch finally do loop";
-const CHANGING_FOLDER: &str =
-    "cd chdir pushd popd prevd nextd sl set-location push-location pop-location";
-
-const UNIX_OPTIONS: Syntax = Syntax::exact(
-    "-c|--command|--commands= -C|--init-command|--execute= -n|--no-execute --config= --env-config= --features= \
-     --debug= --profile= --version",
-)
-.options_first();
+const OPENING_KEYWORDS: &[&str] = &[
+    "if", "else", "elseif", "while", "and", "or", "for", "foreach", "switch", "case", "match",
+    "function", "def", "try", "catch", "finally", "do", "loop",
+];
+const CHANGING_FOLDER: &[&str] = &[
+    "cd",
+    "chdir",
+    "pushd",
+    "popd",
+    "prevd",
+    "nextd",
+    "sl",
+    "set-location",
+    "push-location",
+    "pop-location",
+];
 
 /// PowerShell's options that take a value, each with the shortest spelling that it accepts.
 const POWERSHELL_VALUES: [(&str, &str); 8] = [
@@ -75,11 +80,16 @@ const POWERSHELL_VALUES: [(&str, &str); 8] = [
 ];
 
 pub fn is_foreign_shell(program: &str) -> bool {
-    PROGRAMS.iter().any(|(names, _)| lists(names, program))
+    is_handled_by(&["foreign-shell", "powershell"], program)
 }
 
-fn unix_shell(run: &mut Run, dialect: &Dialect) {
-    let args = run.parse(&UNIX_OPTIONS);
+fn unix_shell(run: &mut Run) {
+    let dialect = if run.program == "nu" {
+        &NU
+    } else {
+        &FISH_OR_CSH
+    };
+    let args = run.arguments();
     if args.asks_for_help() || (run.program == "fish" && args.has("-n")) {
         return;
     }
@@ -149,7 +159,7 @@ fn run_file(run: &mut Run, dialect: &Dialect, file: &str) {
     run.scope.followed |= code.from_disk;
     let printed = run.piped("", |run| run.foreign_text(dialect, &code.text));
     run.print(&printed);
-    run.walker.calls.pop();
+    run.walker.close_frame();
 }
 
 impl Run<'_, '_> {
@@ -166,7 +176,7 @@ impl Run<'_, '_> {
             if !self.walker.spend(0, 64 + statement.len()) {
                 return;
             }
-            may_be_skipped |= lists(OPENING_KEYWORDS, &first_word(&statement));
+            may_be_skipped |= matches_any(OPENING_KEYWORDS, &first_word(&statement));
             let command = dialect.command_in(&statement);
             let is_command = parses(&command);
             let is_read = is_command && dialect.is_plain(&command);
@@ -177,7 +187,7 @@ impl Run<'_, '_> {
                 );
             }
             let name = first_word(&command);
-            folder_is_unknown |= lists(CHANGING_FOLDER, &name) && !(is_read && name == "cd");
+            folder_is_unknown |= matches_any(CHANGING_FOLDER, &name) && !(is_read && name == "cd");
             if is_command {
                 // The walk leaves `true` undecided, and so takes both ways.
                 script.push_str(if may_be_skipped { "true && " } else { "" });
@@ -196,11 +206,15 @@ impl Dialect {
     fn command_in(&self, statement: &str) -> String {
         let mut command = statement;
         let mut name = first_word(command);
-        while !name.is_empty() && lists(LEADING_KEYWORDS, &name) {
+        while !name.is_empty() && matches_any(LEADING_KEYWORDS, &name) {
             command = command[name.len()..].trim_start();
             name = first_word(command);
         }
-        match self.aliases.iter().find(|(names, _)| lists(names, &name)) {
+        match self
+            .aliases
+            .iter()
+            .find(|(names, _)| matches_any(names, &name))
+        {
             Some((_, known)) => format!("{known}{}", &command[name.len()..]),
             None => command.to_owned(),
         }
@@ -258,7 +272,7 @@ fn statements(text: &str) -> Vec<String> {
             }
             ';' => true,
             '\n' => !current.trim_end_matches(' ').ends_with(['|', ',', '&']),
-            '{' => lists(OPENING_KEYWORDS, &first_word(&current)),
+            '{' => matches_any(OPENING_KEYWORDS, &first_word(&current)),
             '}' => starts_word,
             _ => false,
         };

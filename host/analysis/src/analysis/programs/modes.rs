@@ -1,27 +1,23 @@
 //! Programs that change who may do what with a file.
 
-use guard_base::model::{Class, Mark, Marks};
-use rules_sdk::Syntax;
+use guard_base::model::{Class, Fact, Mark, Marks};
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-pub const PROGRAMS: Table = &[
+pub const HANDLERS: Handlers = &[
     ("chmod", chmod),
-    ("chown chgrp chattr chflags chcon", change_attributes),
+    ("chown", change_attributes),
     ("setfacl", set_access_list),
 ];
 
-const MODES: Syntax =
-    Syntax::gnu("-R|--recursive --reference= --from= -h|--no-dereference --help --version");
-const SETFACL: Syntax = Syntax::gnu(
-    "-R|--recursive -m|--modify= -x|--remove= -M|--modify-file= -X|--remove-file= --set= --help",
-);
+const SETUID: u32 = 0o4000;
+const SETGID: u32 = 0o2000;
 
 /// The mode or owner, and the files.
 fn read<'a>(run: &Run<'a, '_>) -> (&'a str, Vec<&'a str>, Reach) {
-    let args = run.parse(&MODES);
+    let args = run.arguments();
     let reach = if args.has("-R") {
         Reach::Tree
     } else {
@@ -50,50 +46,53 @@ fn read<'a>(run: &Run<'a, '_>) -> (&'a str, Vec<&'a str>, Reach) {
 
 fn chmod(run: &mut Run) {
     let (mode, files, reach) = read(run);
-    files
-        .iter()
-        .for_each(|file| change_mode(run, mode, file, reach));
+    for file in files {
+        change_mode(run, mode, file, reach);
+    }
     run.print("");
 }
 
 pub(super) fn change_mode(run: &mut Run, mode: &str, file: &str, reach: Reach) {
-    let special_bits = match u32::from_str_radix(mode, 8) {
-        Ok(bits) => bits >> 9 & 0b110,
-        Err(_) => mode
-            .split(',')
-            .filter_map(|clause| clause.split_once(['+', '=']))
-            .fold(0, |bits, (who, what)| match who {
-                _ if !what.contains('s') => bits,
-                "g" => bits | 0b010,
-                _ => bits | 0b100,
-            }),
-    };
+    let bits = special_bits(mode);
     // On a folder the group bit only hands the group down.
-    let runs_as_owner = special_bits & 0b100 != 0 || (special_bits != 0 && !run.is_folder(file));
+    let runs_as_owner = bits & SETUID != 0 || (bits & SETGID != 0 && !run.is_folder(file));
     let mode = run.show(mode);
     run.file(Class::Permissions, file, reach)
         .mark(Marks::when(runs_as_owner, Mark::Setuid))
-        .note("mode", mode);
+        .note(Fact::Mode, mode);
+}
+
+/// The setuid and setgid bits that a mode sets.
+fn special_bits(mode: &str) -> u32 {
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return bits & (SETUID | SETGID);
+    }
+    let mut bits = 0;
+    for clause in mode.split(',') {
+        if let Some((who, what)) = clause.split_once(['+', '='])
+            && what.contains('s')
+        {
+            bits |= if who == "g" { SETGID } else { SETUID };
+        }
+    }
+    bits
 }
 
 fn change_attributes(run: &mut Run) {
     let (_, files, reach) = read(run);
-    files
-        .iter()
-        .for_each(|file| _ = run.file(Class::Permissions, file, reach));
+    for file in files {
+        run.file(Class::Permissions, file, reach);
+    }
 }
 
 fn set_access_list(run: &mut Run) {
-    let args = run.parse(&SETFACL);
+    let args = run.arguments();
+    let reach = if args.has("-R") {
+        Reach::Tree
+    } else {
+        Reach::File
+    };
     for file in args.operands() {
-        run.file(
-            Class::Permissions,
-            file,
-            if args.has("-R") {
-                Reach::Tree
-            } else {
-                Reach::File
-            },
-        );
+        run.file(Class::Permissions, file, reach);
     }
 }

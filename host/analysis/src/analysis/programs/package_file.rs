@@ -1,6 +1,6 @@
 //! Reads `package.json` as leniently as any package manager does.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use guard_base::system::store;
 use serde_json::Value;
@@ -10,6 +10,7 @@ use crate::analysis::run::Run;
 use crate::analysis::unknown::{import, is_known};
 
 pub struct Package {
+    pub folder: PathBuf,
     /// Of a repeated key, the last counts, as in JavaScript.
     pub fields: Value,
     /// The file's text, if it does not parse. Some package manager may still accept it.
@@ -22,7 +23,7 @@ impl Package {
         let Some(mut text) = read(run, &file) else {
             // pnpm takes this in its place.
             let text = read(run, &folder.join("package.yaml"))?;
-            return Some(Self::new(serde_saphyr::from_str(&text).ok(), text));
+            return Some(Self::new(folder, serde_saphyr::from_str(&text).ok(), text));
         };
         let mut fields = serde_json::from_str(&text).ok();
         // What a program such as `jq` has just made of the file most likely has the scripts that it had before.
@@ -33,19 +34,15 @@ impl Package {
             fields = serde_json::from_str(&earlier).ok();
             text.push_str(&earlier);
         }
-        Some(Self::new(fields, text))
+        Some(Self::new(folder, fields, text))
     }
 
-    fn new(fields: Option<Value>, text: String) -> Self {
-        match fields {
-            Some(fields) => Self {
-                fields,
-                unread: None,
-            },
-            None => Self {
-                fields: Value::Null,
-                unread: Some(text),
-            },
+    fn new(folder: &Path, fields: Option<Value>, text: String) -> Self {
+        let unread = if fields.is_none() { Some(text) } else { None };
+        Self {
+            folder: folder.to_owned(),
+            fields: fields.unwrap_or_default(),
+            unread,
         }
     }
 

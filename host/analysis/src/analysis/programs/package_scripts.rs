@@ -4,143 +4,195 @@ use std::path::{Path, PathBuf};
 
 use guard_base::model::Class;
 use regex::Regex;
-use rules_sdk::{Args, Syntax, wildcard_matches};
+use rules_sdk::{Args, matches_any, wildcard_matches};
 
 use super::package_file::Package;
-use super::{Table, interpreters, lists, runners, workspaces};
+use super::{Handlers, interpreters, runners, syntax_shared_with, workspaces};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::import;
 
-pub const PROGRAMS: Table = &[
-    ("npm pnpm yarn bun", package_manager),
-    ("npm-run-all run-s run-p", run_all),
+pub const HANDLERS: Handlers = &[
+    ("package-manager", package_manager),
+    ("npm-run-all", run_all),
 ];
 
-const MANAGER: Syntax = Syntax::exact(
-    "-C|--prefix|--dir|--cwd= -F|--filter|--workspace= -r|--recursive --loglevel= --reporter= -e|--eval -p|--print",
-)
-.options_first();
-
-/// npm takes its options from after the script's name too.
-const NPM: Syntax = Syntax::exact(
-    "-w|--workspace= --workspaces|-ws --ignore-scripts -C|--prefix= --loglevel= --reporter=",
-);
-
 /// With pnpm, yarn and bun any other word names a script, or else an installed program.
-const BUILT_IN: &str = "add audit bin cache config create dedupe deploy env fetch help i import info init install licenses link list login \
-     logout ls npm outdated pack patch* pm prune publish rebuild remove rm root set setup store un uninstall unlink unpublish up \
-     update upgrade* version view whoami why workspace*";
+const BUILT_IN: &[&str] = &[
+    "add",
+    "audit",
+    "bin",
+    "cache",
+    "config",
+    "create",
+    "dedupe",
+    "deploy",
+    "env",
+    "fetch",
+    "help",
+    "i",
+    "import",
+    "info",
+    "init",
+    "install",
+    "licenses",
+    "link",
+    "list",
+    "login",
+    "logout",
+    "ls",
+    "npm",
+    "outdated",
+    "pack",
+    "patch*",
+    "pm",
+    "prune",
+    "publish",
+    "rebuild",
+    "remove",
+    "rm",
+    "root",
+    "set",
+    "setup",
+    "store",
+    "un",
+    "uninstall",
+    "unlink",
+    "unpublish",
+    "up",
+    "update",
+    "upgrade*",
+    "version",
+    "view",
+    "whoami",
+    "why",
+    "workspace*",
+];
 
 fn package_manager(run: &mut Run) {
-    if let ("yarn", [first, package, rest @ ..]) = (run.program, run.args)
-        && first == "workspace"
-    {
-        return run.exec(&[&["yarn", "--filter", package].map(str::to_owned), rest].concat());
-    }
     if run.program == "yarn"
-        && run.args.first().is_some_and(|first| first == "workspaces")
-        && let Some(position) = run
-            .args
-            .iter()
-            .position(|word| word == "run" || word == "exec")
+        && let Some(argv) = yarn_workspace_as_options(&run.argument_words())
     {
-        return run.exec(
-            &[
-                &["yarn", "--recursive"].map(str::to_owned),
-                &run.args[position..],
-            ]
-            .concat(),
-        );
+        return run.exec(&argv);
     }
-    let outer = run.parse(&MANAGER);
-    let executed = outer.after("exec|x|dlx");
-    let is_npm = run.program == "npm" && executed.is_none();
-    let args = if is_npm {
-        run.parse(&NPM)
+    let syntax = syntax_shared_with("pnpm", None).options_first();
+    let outer = run.parse(&syntax);
+    if outer.is("exec|x|dlx") {
+        let picked = enter_and_pick(run, &[&outer]);
+        in_each(run, &picked, |run| {
+            runners::run_package(run, &outer.operands()[1..])
+        });
+    } else if run.program == "npm" {
+        // Unlike the others, npm takes its options from after the script's name too.
+        let args = run.arguments();
+        let after_run = args.after("run|run-script");
+        script_or_command(
+            run,
+            &[&args],
+            after_run.unwrap_or(args.operands()),
+            after_run.is_some(),
+        );
+    } else if let Some(inner) = outer.subcommand("run|run-script", &syntax) {
+        script_or_command(run, &[&outer, &inner], inner.operands(), true);
     } else {
-        run.parse(&MANAGER)
-    };
-    let inner = args
-        .subcommand("run|run-script", &MANAGER)
-        .filter(|_| !is_npm);
-    let options: Vec<_> = [&args].into_iter().chain(&inner).collect();
-    let has = |names| options.iter().any(|args| args.has(names));
-    options
-        .iter()
-        .find_map(|args| args.value("--prefix"))
-        .into_iter()
-        .for_each(|folder| run.change_dir(folder));
+        script_or_command(run, &[&outer], outer.operands(), false);
+    }
+}
+
+/// Spells `yarn workspace` and `yarn workspaces` with the options that pnpm has for them.
+fn yarn_workspace_as_options<'a>(words: &[&'a str]) -> Option<Vec<&'a str>> {
+    match words {
+        ["workspace", package, rest @ ..] => Some([&["yarn", "--filter", *package], rest].concat()),
+        ["workspaces", ..] => {
+            let verb = words
+                .iter()
+                .position(|word| ["run", "exec"].contains(word))?;
+            Some([&["yarn", "--recursive"], &words[verb..]].concat())
+        }
+        _ => None,
+    }
+}
+
+/// Enters the folder that the options name, and returns the workspace's packages that they pick.
+fn enter_and_pick(run: &mut Run, options: &[&Args]) -> Vec<Package> {
+    if let Some(folder) = options.iter().find_map(|args| args.value("--prefix")) {
+        run.change_dir(folder);
+    }
     let selectors: Vec<_> = options
         .iter()
         .flat_map(|args| args.values("--workspace"))
         .collect();
-    let picked = match selectors.is_empty() {
-        true if has("--workspaces --recursive") => workspaces::select(run, &["*"]),
-        true => Vec::new(),
-        false => workspaces::select(run, &selectors),
-    };
-    if let Some(words) = executed {
-        return in_each(run, &picked, |run| runners::run_package(run, words));
+    if !selectors.is_empty() {
+        workspaces::select(run, &selectors)
+    } else if options
+        .iter()
+        .any(|args| args.has("--workspaces --recursive"))
+    {
+        workspaces::select(run, &["*"])
+    } else {
+        Vec::new()
     }
+}
 
-    let named = inner
-        .as_ref()
-        .map(Args::operands)
-        .or(args.after("run|run-script"));
-    let words = named.unwrap_or(args.operands());
+/// `options` are those before `run` and after it, and `words` start with the script or subcommand.
+fn script_or_command(run: &mut Run, options: &[&Args], words: &[&str], follows_run: bool) {
+    let has = |names| options.iter().any(|args| args.has(names));
+    let picked = enter_and_pick(run, options);
     let (name, rest) = words.split_first().unwrap_or((&"install", &[]));
     let names_script = match run.program {
-        _ if named.is_some() => true,
-        "npm" => lists("test start stop restart", name),
-        "bun" => !lists("test build", name) && !lists(BUILT_IN, name) && !args.has("-e -p"),
-        _ => !lists(BUILT_IN, name),
+        _ if follows_run => true,
+        "npm" => ["test", "start", "stop", "restart"].contains(name),
+        "bun" => !["test", "build"].contains(name) && !matches_any(BUILT_IN, name) && !has("-e -p"),
+        _ => !matches_any(BUILT_IN, name),
     };
     if names_script {
-        let arguments = rest.strip_prefix(&["--"]).unwrap_or(rest);
         let script = Script {
             name,
-            arguments,
+            arguments: rest.strip_prefix(&["--"]).unwrap_or(rest),
             has_stages: !has("--ignore-scripts"),
         };
         let nearest = nearest_package(run);
         let mut is_found = false;
-        for folder in &picked {
-            is_found |= script.run_in(run, folder);
+        for package in &picked {
+            is_found |= script.run_in(run, package);
         }
-        let falls_back = (selectors.is_empty() && !is_found) || has("--include-workspace-root");
-        is_found |= nearest.is_some_and(|folder| falls_back && script.run_in(run, &folder));
+        let has_selectors = options
+            .iter()
+            .any(|args| args.value("--workspace").is_some());
+        if ((!has_selectors && !is_found) || has("--include-workspace-root"))
+            && let Some(folder) = nearest
+            && let Some(package) = Package::in_folder(run, &folder)
+        {
+            is_found |= script.run_in(run, &package);
+        }
         if is_found {
             return;
         }
     }
-    match interpreters::describer(run.program) {
-        Some(describe) if !names_script || name.contains(['.', '/']) || *name == "-" => {
-            describe(run)
-        }
-        _ if names_script && run.program != "npm" => in_each(run, &picked, |run| run.exec(words)),
-        _ => _ = run.named(Class::Unknown, run.program),
+    if run.program == "bun" && (!names_script || name.contains(['.', '/']) || *name == "-") {
+        interpreters::javascript(run);
+    } else if names_script && run.program != "npm" {
+        in_each(run, &picked, |run| run.exec(words));
+    } else {
+        run.named(Class::Unknown, run.program);
     }
 }
 
 /// Where no package is picked, it runs here.
-fn in_each(run: &mut Run, packages: &[PathBuf], start: impl Fn(&mut Run)) {
+fn in_each(run: &mut Run, packages: &[Package], start: impl Fn(&mut Run)) {
     if packages.is_empty() {
         start(run);
     }
-    for folder in packages {
-        run.change_dir(&import(&folder.to_string_lossy()));
+    for package in packages {
+        run.change_dir(&import(&package.folder.to_string_lossy()));
         start(run);
     }
 }
 
 fn run_all(run: &mut Run) {
-    for task in run.parse(&Syntax::exact("")).operands() {
-        run.exec(
-            &["npm", "run"]
-                .into_iter()
-                .chain(task.split_whitespace())
-                .collect::<Vec<_>>(),
-        );
+    for task in run.arguments().operands() {
+        let mut argv = vec!["npm", "run"];
+        argv.extend(task.split_whitespace());
+        run.exec(&argv);
     }
 }
 
@@ -153,10 +205,8 @@ struct Script<'a> {
 
 impl Script<'_> {
     /// Says whether the package has such a script.
-    fn run_in(&self, run: &mut Run, folder: &Path) -> bool {
-        let Some(package) = Package::in_folder(run, folder) else {
-            return false;
-        };
+    fn run_in(&self, run: &mut Run, package: &Package) -> bool {
+        let folder = &package.folder;
         if let Some(text) = &package.unread {
             let what = format!(
                 "the package file in {}, as it does not parse",
@@ -164,12 +214,13 @@ impl Script<'_> {
             );
             run.walker.leave_unread(&what, text);
         }
-        let names = self.names_in(&package);
+        let names = self.names_in(package);
         for name in &names {
             run.change_dir(&import(&folder.to_string_lossy()));
-            (run.scope.submitted, run.scope.followed) = (false, true);
-            run.walker.files_followed += 1;
-            self.run_stages(run, &package, folder, name);
+            run.scope.submitted = false;
+            run.scope.followed = true;
+            run.walker.count_followed_file();
+            self.run_stages(run, package, name);
         }
         !names.is_empty()
     }
@@ -191,7 +242,7 @@ impl Script<'_> {
         package.script_names().filter(is_meant).collect()
     }
 
-    fn run_stages(&self, run: &mut Run, package: &Package, folder: &Path, name: &str) {
+    fn run_stages(&self, run: &mut Run, package: &Package, name: &str) {
         let arguments = self.arguments;
         let stages = [
             (format!("pre{name}"), &[][..]),
@@ -207,7 +258,7 @@ impl Script<'_> {
             };
             if run
                 .walker
-                .enter(&format!("{}#{stage}", folder.display()), &run.scope)
+                .enter(&format!("{}#{stage}", package.folder.display()), &run.scope)
             {
                 let text = if arguments.is_empty() {
                     text
@@ -215,7 +266,7 @@ impl Script<'_> {
                     text + " \"$@\""
                 };
                 run.shell_with(&text, &[&["sh"], arguments].concat());
-                run.walker.calls.pop();
+                run.walker.close_frame();
             }
         }
     }

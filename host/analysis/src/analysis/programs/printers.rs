@@ -4,46 +4,40 @@ use std::path::Path;
 use std::sync::Arc;
 
 use guard_base::model::{Class, Extent, Mark, Pattern, Selection, Test};
-use guard_base::system::paths;
-use rules_sdk::Syntax;
+use guard_base::system::{paths, search_path};
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::shell::escapes;
 use crate::analysis::unknown::{Empty, Listing, Shape, Unknown, import, is_known};
 use crate::facts::secrets::is_secret_name;
 
-pub const PROGRAMS: Table = &[
+pub const HANDLERS: Handlers = &[
     ("echo", echo),
     ("printf", printf),
     ("pwd", |run| run.print(&format!("{}\n", run.dir()))),
-    ("dirname basename", part_of_path),
-    ("realpath readlink greadlink", real_path),
+    ("part-of-path", part_of_path),
+    ("realpath", real_path),
     ("mktemp", make_temporary),
-    ("whoami logname", user_name),
-    ("which type", find_program),
+    ("whoami", user_name),
+    ("which", find_program),
     ("printenv", print_environment),
     ("ls", list),
     ("uname", system_name),
-    ("date seq hostname nproc uuidgen", print_something),
-    ("sleep wait umask ulimit hash", |run| run.print("")),
+    ("prints-something", print_something),
+    ("prints-nothing", |run| run.print("")),
 ];
-
-const PATHS: Syntax = Syntax::gnu("-s|--suffix= --relative-to= -f|-e|-m|--canonicalize");
-const MKTEMP: Syntax = Syntax::gnu("-d|--directory -p= --tmpdir=? -t --suffix= -u|--dry-run");
-const LS: Syntax = Syntax::gnu(
-    "-a|--all -A|--almost-all -d|--directory -l -R|--recursive -I|--ignore= -w|--width=",
-);
 
 /// A project's script takes the branch for this system.
 fn system_name(run: &mut Run) {
-    match run.args.iter().all(|arg| arg == "-s") && run.scope.is_from_disk() && !run.is_remote() {
-        true => run.print(if cfg!(target_os = "macos") {
+    if run.args.iter().all(|arg| arg == "-s") && run.scope.is_from_disk() && !run.is_remote() {
+        run.print(if cfg!(target_os = "macos") {
             "Darwin\n"
         } else {
             "Linux\n"
-        }),
-        false => print_something(run),
+        });
+    } else {
+        print_something(run);
     }
 }
 
@@ -103,7 +97,7 @@ fn printf(run: &mut Run) {
 }
 
 fn part_of_path(run: &mut Run) {
-    let args = run.parse(&PATHS);
+    let args = run.arguments();
     let Some(path) = args.operand(0).filter(|path| is_known(path)) else {
         return print_something(run);
     };
@@ -126,12 +120,12 @@ fn part_of_path(run: &mut Run) {
 }
 
 fn real_path(run: &mut Run) {
-    let args = run.parse(&PATHS);
+    let args = run.arguments();
     let resolves = (run.program == "realpath" || args.has("-f")) && !args.has("--relative-to");
-    if let Some(path) = args
-        .operand(0)
-        .filter(|word| resolves && !word.is_empty())
-        .and_then(|word| run.path(word))
+    if resolves
+        && let Some(word) = args.operand(0)
+        && !word.is_empty()
+        && let Some(path) = run.path(word)
     {
         print_path(run, &path);
     }
@@ -143,7 +137,7 @@ fn print_path(run: &mut Run, path: &Path) {
 
 /// A fresh name, or nothing if `mktemp` fails.
 fn make_temporary(run: &mut Run) {
-    let args = run.parse(&MKTEMP);
+    let args = run.arguments();
     let template = args.operand(0).unwrap_or("tmp.XXXXXX");
     let folder = match args.value("-p --tmpdir") {
         Some(folder) => format!("{folder}/"),
@@ -171,36 +165,33 @@ fn user_name(run: &mut Run) {
 }
 
 pub(super) fn find_program(run: &mut Run) {
-    let Some(name) = run
-        .parse(&Syntax::exact(""))
-        .operand(0)
-        .filter(|_| run.program != "type" || run.args.len() > 1)
-    else {
+    // A bare `type NAME` prints a sentence, and only with an option the path alone.
+    let prints_sentence = run.program == "type" && run.args.len() == 1;
+    if prints_sentence || run.is_remote() {
+        return;
+    }
+    let Some(name) = run.arguments().operand(0) else {
         return;
     };
     let folders = run.var("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&folders)
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_absolute() && path.is_file());
+    let mut found = search_path::find(name, &folders, None).next();
     // guard need not be on the hook's own PATH to be on the shell's.
-    let found = found.or_else(|| std::env::current_exe().ok().filter(|_| name == "guard"));
-    if let Some(path) = found.filter(|_| !run.is_remote()) {
+    if found.is_none() && name == "guard" {
+        found = std::env::current_exe().ok();
+    }
+    if let Some(path) = found {
         print_path(run, &paths::lexical(&path));
     }
 }
 
 /// One line for each variable that holds a secret, so that a later `grep` can leave it out.
 pub(super) fn print_environment(run: &mut Run) {
-    let wanted = if run.program == "printenv" {
-        run.args
-    } else {
-        &[]
-    }
-    .iter()
-    .filter(|arg| !arg.starts_with('-'));
-    let wanted: Vec<_> = wanted.map(|name| run.var_or_unknown(name) + "\n").collect();
-    if !wanted.is_empty() {
-        return run.print(&wanted.concat());
+    if run.program == "printenv" {
+        let names = run.args.iter().filter(|arg| !arg.starts_with('-'));
+        let values: String = names.map(|name| run.var_or_unknown(name) + "\n").collect();
+        if !values.is_empty() {
+            return run.print(&values);
+        }
     }
     if run.is_throwaway() {
         return print_something(run);
@@ -217,11 +208,9 @@ pub(super) fn print_environment(run: &mut Run) {
         let value = run.var_or_unknown(name);
         run.print(&format!("{name}={value}\n"));
     }
-    if run.scope.secrets_loaded {
+    let rest = if run.scope.secrets_loaded {
         run.named(Class::Read, "the variables loaded from a secret file")
             .mark(Mark::Secret);
-    }
-    let rest = if run.scope.secrets_loaded {
         run.result_of_effect()
     } else {
         run.output_from("")
@@ -230,7 +219,7 @@ pub(super) fn print_environment(run: &mut Run) {
 }
 
 fn list(run: &mut Run) {
-    let args = run.parse(&LS);
+    let args = run.arguments();
     let operands = if args.operands().is_empty() {
         &["."]
     } else {
@@ -240,11 +229,8 @@ fn list(run: &mut Run) {
         return;
     }
     for word in operands {
-        let line = match run
-            .path(word)
-            .filter(|_| !args.has("-d") && run.is_folder(word))
-        {
-            Some(root) => {
+        let line = match run.path(word) {
+            Some(root) if !args.has("-d") && run.is_folder(word) => {
                 let names = Test::Name(Pattern::new(if args.has("-a -A") { "*" } else { "[!.]*" }));
                 let test = Test::All(vec![names, Test::Pick]);
                 let selection = Selection {
@@ -262,7 +248,7 @@ fn list(run: &mut Run) {
                     "",
                 )
             }
-            None => (*word).to_owned(),
+            _ => (*word).to_owned(),
         };
         run.print(&(line + "\n"));
     }

@@ -5,61 +5,40 @@ pub(super) mod names_only;
 use std::sync::Arc;
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use guard_base::model::{Extent, Mark, Test};
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{self, Listing, Shape, is_known};
 
-pub const PROGRAMS: Table = &[
-    ("cat pv", concatenate),
-    ("head tail sort uniq tac shuf", pick_lines),
-    (
-        "less more most bat batcat view nl od xxd hexdump hd strings rev fold fmt pr column paste join comm expand",
-        show,
-    ),
-    (
-        "diff sdiff colordiff delta zcat zless bzcat xzcat iconv envsubst base32 uuencode vi vim nvim",
-        show,
-    ),
-    (
-        "pygmentize highlight glow gron dasel crudini plutil get-content",
-        show,
-    ),
-    (
-        "wc cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum cmp",
-        summarise,
-    ),
+pub const HANDLERS: Handlers = &[
+    ("cat", concatenate),
+    ("some-lines", |run| pick_lines(run, &Test::Maybe)),
+    ("all-lines", |run| pick_lines(run, &Test::Always(true))),
+    ("show", show),
+    ("summarise", summarise),
     ("tr", translate),
     ("cut", cut),
-    ("awk gawk mawk nawk", awk),
-    ("jq yq gojq jaq", query),
+    ("awk", awk),
+    ("jq", query),
     ("base64", base64),
-    ("pbcopy xclip xsel wl-copy", copy_to_clipboard),
+    ("clipboard", copy_to_clipboard),
 ];
-
-const LINES: Syntax =
-    Syntax::gnu("-n|--lines= -c|--bytes= -k|--key= -t|--field-separator= -o|--output=");
-const CUT: Syntax =
-    Syntax::gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= --complement");
-const AWK: Syntax = Syntax::gnu("-F|--field-separator= -v|--assign= -f|--file= -i|--include=");
-const JQ: Syntax = Syntax::exact(
-    "-f|--from-file= -i|--inplace -n|--null-input --indent= -o|--output-format= --arg= --argjson=",
-);
-const BASE64: Syntax = Syntax::gnu("-d|-D|--decode -w|--wrap= -o|--output=");
 
 /// What the files hold, or standard input if there are none.
 pub(super) fn contents(run: &mut Run, files: &[&str]) -> String {
     let files = if files.is_empty() { &["-"] } else { files };
-    let texts = files.iter().map(|file| run.read(file)).map(|text| {
-        if text.ends_with(unknown::is_unknown) && files.len() > 1 {
-            text + "\n"
-        } else {
-            text
+    let mut contents = String::new();
+    for file in files {
+        let text = run.read(file);
+        contents.push_str(&text);
+        if files.len() > 1 && text.ends_with(unknown::is_unknown) {
+            contents.push('\n');
         }
-    });
-    texts.collect()
+    }
+    contents
 }
 
 /// Prints something unknown that is made from the files, and that may or may not give their content away.
@@ -80,62 +59,48 @@ pub(super) fn narrow(run: &mut Run, line: &str, test: &Test) -> Option<String> {
 }
 
 fn concatenate(run: &mut Run) {
-    let text = contents(run, run.parse(&Syntax::gnu("")).operands());
+    let text = contents(run, run.arguments().operands());
     run.print(&text);
 }
 
-fn pick_lines(run: &mut Run) {
-    let args = run.parse(if run.program == "uniq" {
-        &const { Syntax::gnu("") }
-    } else {
-        &LINES
-    });
+/// Which lines survive is not worked out, so all of them may. `test` narrows a list of files among them.
+fn pick_lines(run: &mut Run, test: &Test) {
+    let args = run.arguments();
     let text = contents(run, args.operands());
-    let keeps_all = ["sort", "uniq", "tac"].contains(&run.program);
-    let test = if keeps_all {
-        Test::Always(true)
-    } else {
-        Test::Maybe
-    };
-    // Which lines survive is not worked out, so all of them may.
-    let output = match text
+    let knows_every_line = text
         .lines()
-        .all(|line| is_known(line) || run.walker.listing(line).is_some())
-        && !text.is_empty()
-    {
-        true => text
-            .lines()
-            .map(|line| narrow(run, line, &test).unwrap_or_else(|| line.to_owned()) + "\n")
-            .collect(),
-        false => run.output_from(&text),
+        .all(|line| is_known(line) || run.walker.listing(line).is_some());
+    let output = if knows_every_line && !text.is_empty() {
+        text.lines()
+            .map(|line| narrow(run, line, test).unwrap_or_else(|| line.to_owned()) + "\n")
+            .collect()
+    } else {
+        run.output_from(&text)
     };
     deliver(run, &args, &output);
 }
 
 fn deliver(run: &mut Run, args: &Args, output: &str) {
-    match args.value("--output") {
-        Some(file) => _ = run.write(file, output),
-        None => run.print(output),
+    if let Some(file) = args.value("--output") {
+        run.write(file, output);
+    } else {
+        run.print(output);
     }
 }
 
 /// An option's value may be taken for a file here, which does no harm: it names no secret.
 fn show(run: &mut Run) {
-    let args = run.parse(&Syntax::exact("-q|--brief"));
+    let args = run.arguments();
     let only_compares = run.program == "diff" && args.has("-q");
     filter(run, &[args.operands(), &["-"]].concat(), !only_compares);
 }
 
 fn summarise(run: &mut Run) {
-    filter(run, run.parse(&Syntax::exact("-a=")).operands(), false);
+    filter(run, run.arguments().operands(), false);
 }
 
 fn copy_to_clipboard(run: &mut Run) {
-    let text = contents(
-        run,
-        run.parse(&Syntax::single_dash("-selection= -sel= -t="))
-            .operands(),
-    );
+    let text = contents(run, run.arguments().operands());
     run.flow(&text, Mark::Saved);
 }
 
@@ -148,7 +113,7 @@ fn translate(run: &mut Run) {
 }
 
 fn cut(run: &mut Run) {
-    let args = run.parse(&CUT);
+    let args = run.arguments();
     if args.value("-d") == Some("=") && args.value("-f") == Some("1") && !args.has("--complement") {
         print_names(run, args.operands());
     } else {
@@ -165,7 +130,7 @@ fn print_names(run: &mut Run, files: &[&str]) {
 }
 
 fn awk(run: &mut Run) {
-    let args = run.parse(&AWK);
+    let args = run.arguments();
     let (program, files) = program_and_files(&args);
     let measures = ["length($2)", "$2==\"\"", "$2!=\"\""];
     let rest = measures
@@ -190,10 +155,15 @@ fn awk(run: &mut Run) {
         run.typed_text(&format!("{start}{computed}"));
     }
     match args.value("-i") {
-        Some("inplace") => run.exec(&[&["sed", "-i", "-e", "p", "--"], files].concat()),
+        Some("inplace") => edit_in_place(run, files),
         _ if prints_names => print_names(run, files),
         _ => filter(run, files, true),
     }
+}
+
+/// Has the effects of a `sed -i` that keeps what the files hold.
+fn edit_in_place(run: &mut Run, files: &[&str]) {
+    run.exec(&[&["sed", "-i", "-e", "p", "--"], files].concat());
 }
 
 fn program_and_files<'a, 'b>(args: &'b Args<'a>) -> (&'a str, &'b [&'a str]) {
@@ -204,7 +174,7 @@ fn program_and_files<'a, 'b>(args: &'b Args<'a>) -> (&'a str, &'b [&'a str]) {
 }
 
 fn query(run: &mut Run) {
-    let args = run.parse(&JQ);
+    let args = run.arguments();
     // `--arg` takes two words, of which the syntax has consumed one.
     let operands = args
         .operands()
@@ -218,27 +188,22 @@ fn query(run: &mut Run) {
     let shows_only_shape = ["keys", "keys[]", "keys_unsorted", "length", "type", "empty"]
         .contains(&last_step)
         || last_step.starts_with("has(");
-    match args.has("-i") {
-        true => run.exec(&[&["sed", "-i", "-e", "p", "--"], files].concat()),
-        false => filter(run, files, !shows_only_shape),
+    if args.has("-i") {
+        edit_in_place(run, files);
+    } else {
+        filter(run, files, !shows_only_shape);
     }
 }
 
 fn base64(run: &mut Run) {
-    let args = run.parse(&BASE64);
+    let args = run.arguments();
     let text = contents(run, args.operands());
-    let packed = || text.split_whitespace().collect::<String>();
-    let decoded = args
-        .has("-d")
-        .then(|| {
-            base64::engine::general_purpose::STANDARD
-                .decode(packed())
-                .ok()
-        })
-        .flatten();
-    let output = match decoded {
-        Some(bytes) => unknown::import(&String::from_utf8_lossy(&bytes)),
-        None => run.output_from(&text),
+    let output = if args.has("-d")
+        && let Ok(bytes) = STANDARD.decode(text.replace(char::is_whitespace, ""))
+    {
+        unknown::import(&String::from_utf8_lossy(&bytes))
+    } else {
+        run.output_from(&text)
     };
     deliver(run, &args, &output);
 }

@@ -1,56 +1,31 @@
 //! Clients of hosts, clouds and virtual machines that run a command over there.
 
-use rules_sdk::Syntax;
+use rules_sdk::matches_any;
 
-use super::{Table, lists};
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::scope::Remote;
 
-pub const PROGRAMS: Table = &[
+pub const HANDLERS: Handlers = &[
     ("heroku", |run| {
-        in_operands(
-            run,
-            "run|run:detached|ps:exec",
-            "-a|--app= -r|--remote= -s|--size= -e|--env=",
-            0,
-        )
+        in_operands(run, "run|run:detached|ps:exec", 0)
     }),
-    ("tsh", |run| {
-        in_operands(run, "ssh", "-l|--login= --proxy= --cluster=", 1)
-    }),
-    ("lxc incus multipass", |run| {
-        in_operands(run, "exec", "--env= --cwd= --user=", 1)
-    }),
-    ("ddev", |run| {
-        in_operands(run, "exec", "-s|--service= -d|--dir=", 0)
-    }),
-    ("adb", |run| in_operands(run, "shell", "-s=", 0)),
-    ("pdsh pssh parallel-ssh clush", |run| {
-        in_operands(run, "", "-w= -g= -h= -H= -l= -t= -x=", 0)
-    }),
-    ("fly flyctl", |run| {
-        in_option(run, "ssh console", "-C|--command= -a|--app=")
-    }),
-    ("gcloud", |run| {
-        in_option(run, "compute ssh", "--command= --project= --zone=")
-    }),
-    ("aws", |run| {
-        in_option(
-            run,
-            "ecs execute-command",
-            "--command= --profile= --region=",
-        )
-    }),
-    ("az", |run| {
-        in_option(run, "vm run-command invoke", "--scripts|--command=")
-    }),
-    ("vagrant", |run| in_option(run, "ssh", "-c|--command=")),
+    ("tsh", |run| in_operands(run, "ssh", 1)),
+    ("lxc", |run| in_operands(run, "exec", 1)),
+    ("ddev", |run| in_operands(run, "exec", 0)),
+    ("adb", |run| in_operands(run, "shell", 0)),
+    ("pdsh", |run| in_operands(run, "", 0)),
+    ("fly", |run| in_option(run, "ssh console")),
+    ("gcloud", |run| in_option(run, "compute ssh")),
+    ("aws", |run| in_option(run, "ecs execute-command")),
+    ("az", |run| in_option(run, "vm run-command invoke")),
+    ("vagrant", |run| in_option(run, "ssh")),
     ("ansible", ansible),
 ];
 
 /// `own` operands, such as the machine's name, come before the command.
-fn in_operands(run: &mut Run, subcommand: &str, options: &'static str, own: usize) {
-    let syntax = Syntax::exact(options).options_first();
+fn in_operands(run: &mut Run, subcommand: &str, own: usize) {
+    let syntax = run.entry.syntax().options_first();
     let args = run
         .parse(&syntax)
         .subcommand(subcommand, &syntax)
@@ -62,35 +37,33 @@ fn in_operands(run: &mut Run, subcommand: &str, options: &'static str, own: usiz
         .copied()
         .skip_while(|word| *word == "--")
         .collect();
-    over_there(run, &words.join(" "));
+    run_remotely(run, &words.join(" "));
 }
 
-fn in_option(run: &mut Run, subcommand: &str, options: &'static str) {
-    let args = run.parse(&Syntax::exact(options));
-    over_there(
-        run,
-        args.value("--command")
-            .filter(|_| args.is(subcommand))
-            .unwrap_or_default(),
-    );
+fn in_option(run: &mut Run, subcommand: &str) {
+    let args = run.arguments();
+    match args.value("--command") {
+        Some(text) if args.is(subcommand) => run_remotely(run, text),
+        _ => run.describe_unknown_program(),
+    }
 }
 
 fn ansible(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu("-m|--module-name= -a|--args= -C|--check"));
+    let args = run.arguments();
     let module = args
         .value("-m")
         .and_then(|module| module.rsplit('.').next());
-    let runs_text =
-        module.is_none_or(|module| lists("shell command raw", module)) && !args.has("--check");
-    over_there(
-        run,
-        args.value("-a").filter(|_| runs_text).unwrap_or_default(),
-    );
+    let runs_text = module.is_none_or(|module| matches_any(&["shell", "command", "raw"], module))
+        && !args.has("--check");
+    match args.value("-a") {
+        Some(text) if runs_text => run_remotely(run, text),
+        _ => run.describe_unknown_program(),
+    }
 }
 
-fn over_there(run: &mut Run, text: &str) {
+fn run_remotely(run: &mut Run, text: &str) {
     if text.is_empty() {
-        return run.describe_stranger();
+        return run.describe_unknown_program();
     }
     run.move_to_remote(Remote {
         host: format!("a machine of {}", run.program),

@@ -3,38 +3,32 @@
 use std::sync::Arc;
 
 use guard_base::model::{Class, Extent, Mark, Marks, Pattern, Selection, Target, Test};
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
-use super::{Table, copies, network};
+use super::{Handlers, copies, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-pub const PROGRAMS: Table = &[("rclone", rclone), ("rsync", rsync)];
-
-const RSYNC: Syntax = Syntax::exact(
-    "-n|--dry-run --list-only -h|--human-readable -b|--backup -e|--rsh= -f|--filter= --exclude= --include= --exclude-from= --include-from= \
-     --files-from= --backup-dir= --link-dest= --compare-dest= --log-file= --password-file= --rsync-path= --chmod= --chown= \
-     --bwlimit= --timeout= --port= -T|--temp-dir= --max-size= --min-size= --ignore-existing --remove-source-files --delete-excluded \
-     --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after",
-);
+pub const HANDLERS: Handlers = &[("rclone", rclone), ("rsync", rsync)];
 
 /// The host and path of `[user@]host:path`.
 fn remote(word: &str) -> Option<(&str, &str)> {
-    let split = word
-        .strip_prefix("rsync://")
-        .map_or_else(|| word.split_once(':'), |rest| rest.split_once('/'));
-    split
-        .filter(|(host, _)| !host.contains('/'))
-        .map(|(host, path)| (host.rsplit('@').next().unwrap_or(host), path))
+    let (login, path) = match word.strip_prefix("rsync://") {
+        Some(rest) => rest.split_once('/')?,
+        None => word.split_once(':')?,
+    };
+    if login.contains('/') {
+        return None;
+    }
+    Some((login.rsplit('@').next().unwrap_or(login), path))
 }
 
 fn rsync(run: &mut Run) {
-    let args = run.parse(&RSYNC);
-    let Some((destination, sources)) = args
-        .operands()
-        .split_last()
-        .filter(|_| !args.has("-n --list-only --help"))
-    else {
+    let args = run.arguments();
+    if args.has("-n --list-only --help") {
+        return;
+    }
+    let Some((destination, sources)) = args.operands().split_last() else {
         return;
     };
     for source in sources {
@@ -95,34 +89,33 @@ fn delete_extras(run: &mut Run, args: &Args, folder: &str) {
         run.file(Class::Delete, folder, Reach::Tree);
         return;
     };
-    let spared = args
-        .values("--exclude")
-        .into_iter()
-        .filter(|_| !args.has("--delete-excluded"))
-        .map(|pattern| {
+    let mut tests = Vec::new();
+    if !args.has("--delete-excluded") {
+        for pattern in args.values("--exclude") {
             let pattern = pattern.trim_end_matches('/');
-            let test = match pattern.contains('/') {
-                true => Test::Path(Pattern::new(&format!(
+            let is_excluded = if pattern.contains('/') {
+                Test::Path(Pattern::new(&format!(
                     "./{}",
                     pattern.trim_start_matches('/')
-                ))),
-                false => Test::Name(Pattern::new(pattern)),
+                )))
+            } else {
+                Test::Name(Pattern::new(pattern))
             };
-            Test::All(vec![test, Test::Prune])
-        });
+            tests.push(Test::All(vec![is_excluded, Test::Prune]));
+        }
+    }
+    tests.push(Test::Pick);
     let selection = Selection {
-        test: Test::Any(spared.chain([Test::Pick]).collect()),
+        test: Test::Any(tests),
         ..Selection::from_depth(1)
     };
-    let doomed = run.listing(root, Extent::Selected(Arc::new(selection)));
-    run.file(Class::Delete, &doomed, Reach::Name);
+    let extras = run.listing(root, Extent::Selected(Arc::new(selection)));
+    run.file(Class::Delete, &extras, Reach::Name);
 }
 
 /// Packs judge what it does to a remote, whose name ends in a colon.
 fn rclone(run: &mut Run) {
-    let args = run.parse(&Syntax::exact(
-        "-n|--dry-run --exclude= --include= --filter= --config= --transfers=",
-    ));
+    let args = run.arguments();
     match args.operands() {
         _ if args.has("--dry-run --include --filter") => {}
         ["sync", source, folder] if !source.contains(':') && !folder.contains(':') => {
@@ -131,5 +124,5 @@ fn rclone(run: &mut Run) {
         ["purge", folder] if !folder.contains(':') => run.exec(&["rm", "-rf", "--", folder]),
         _ => {}
     }
-    run.describe_stranger();
+    run.describe_unknown_program();
 }

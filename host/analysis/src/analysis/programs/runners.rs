@@ -1,104 +1,52 @@
 //! Tools that run a command in a project's environment, such as `uv run` and `npx`.
 
-use rules_sdk::Syntax;
-
-use super::Table;
+use super::{Handlers, syntax_shared_with};
 use crate::analysis::run::Run;
 
-pub const PROGRAMS: Table = &[
-    ("npx bunx pnpx", |run| {
-        run_package(
-            run,
-            &run.args.iter().map(String::as_str).collect::<Vec<_>>(),
-        )
-    }),
-    ("uv", |run| match run.args.first() {
-        Some(subcommand) if subcommand == "venv" => run.exec(run.args),
-        _ => after(run, &["run", "tool run"], UV),
-    }),
-    ("uvx", |run| after(run, &[""], UV)),
-    (
-        "poetry pipenv pdm hatch rye pixi pipx devbox volta",
-        |run| {
-            after(
-                run,
-                &["run"],
-                "-C|--directory= -e|--environment= --spec= --node= --npm= --yarn= --python= --pip-args= --index-url= \
-             -P|--project= --manifest-path= --config=",
-            )
-        },
-    ),
-    ("conda mamba micromamba", |run| {
-        after(run, &["run"], "-n|--name= -p|--prefix= --cwd|--directory=")
-    }),
-    ("bundle bundler asdf pyenv rbenv fnm composer", |run| {
-        after(run, &["exec"], "--gemfile= --using=")
-    }),
-    ("direnv", |run| after(run, &["exec *"], "")),
-    ("rustup", |run| after(run, &["run *"], "")),
-    ("perf", |run| after(run, &["stat", "record"], PERF)),
-    ("coverage", |run| {
-        after(
-            run,
-            &["run"],
-            "--source= --rcfile= --include= --omit= --data-file= --context= --concurrency= --debug= -m|--module",
-        )
-    }),
-    ("mise lerna", after_separator),
-    (
-        "dotenv dotenvx env-cmd doppler op infisical aws-vault chamber railway",
-        |run| {
-            run.scope.secrets_loaded = true;
-            after_separator(run);
-        },
-    ),
-    ("nix nix-shell", nix),
-    ("concurrently", |run| {
-        run.parse(&CONCURRENTLY)
-            .operands()
-            .iter()
-            .for_each(|text| run.shell(text))
-    }),
+pub const HANDLERS: Handlers = &[
+    ("npx", |run| run_package(run, &run.argument_words())),
+    ("uv", uv),
+    ("after-run", |run| after(run, &["run"])),
+    ("after-exec", |run| after(run, &["exec"])),
+    ("direnv", |run| after(run, &["exec *"])),
+    ("rustup", |run| after(run, &["run *"])),
+    ("perf", |run| after(run, &["stat", "record"])),
+    ("with-secrets", with_secrets),
+    ("dotenv", dotenv),
+    ("nix", nix),
+    ("concurrently", concurrently),
 ];
 
-const UV: &str = "--with|-w= --with-editable= --with-requirements= --from= -p|--python= --project= --directory= --package= \
-     --extra= --group= --only-group= --no-group= --env-file= --index= --index-url= --cache-dir= --config-file= \
-     --no-extra= --default-index= --extra-index-url= -i= -f|--find-links= --index-strategy= --keyring-provider= \
-     -P|--upgrade-package= --reinstall-package= --refresh-package= --resolution= --prerelease= --fork-strategy= \
-     --exclude-newer= --link-mode= -C|--config-setting= --no-build-package= --no-binary-package= --python-platform= \
-     --no-build-isolation-package= --python-preference= --allow-insecure-host= --color= -c|--constraints= --overrides= \
-     -b|--build-constraints= -m|--module";
-const PERF: &str = "-e|--event= -o|--output= -F|--freq= -r|--repeat= -C|--cpu= -p|--pid= -t|--tid= -G|--cgroup= \
-     -D|--delay= -I|--interval-print= -M|--metrics= -x|--field-separator= -m|--mmap-pages= -u|--uid= --count= \
-     --call-graph= --filter= --timeout=";
-const NPX: Syntax =
-    Syntax::exact("-p|--package= -c|--call= -w|--workspace= --prefix= --cache= --registry= --userconfig= --loglevel= --node-options= --script-shell=").options_first();
-const CONCURRENTLY: Syntax =
-    Syntax::exact("-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -m|--max-processes=");
+fn uv(run: &mut Run) {
+    if run.program == "uvx" {
+        after(run, &[""]);
+    } else if run.args.first().is_some_and(|word| word == "venv") {
+        run.exec(run.args);
+    } else {
+        after(run, &["run", "tool run"]);
+    }
+}
 
 /// Runs what follows one of the subcommands.
-fn after(run: &mut Run, subcommands: &[&str], options: &'static str) {
-    let syntax = Syntax::exact(options).options_first();
+fn after(run: &mut Run, subcommands: &[&str]) {
+    let syntax = run.entry.syntax().options_first();
     let outer = run.parse(&syntax);
     let Some(inner) = subcommands
         .iter()
         .find_map(|subcommand| outer.subcommand(subcommand, &syntax))
     else {
-        return run.describe_stranger();
+        return run.describe_unknown_program();
     };
     run.scope.secrets_loaded |= inner.has("--env-file");
-    outer
-        .value("--directory")
-        .or(inner.value("--directory"))
-        .into_iter()
-        .for_each(|folder| run.change_dir(folder));
-    let runs_python = inner.has("--module")
-        || inner
-            .operand(0)
-            .is_some_and(|file| file.ends_with(".py") || file == "-");
+    if let Some(folder) = outer.value("--directory").or(inner.value("--directory")) {
+        run.change_dir(folder);
+    }
+    let is_python_file = inner
+        .operand(0)
+        .is_some_and(|file| file.ends_with(".py") || file == "-");
     let python: &[&str] = if inner.has("--module") {
         &["python3", "-m"]
-    } else if runs_python {
+    } else if is_python_file {
         &["python3"]
     } else {
         &[]
@@ -106,31 +54,49 @@ fn after(run: &mut Run, subcommands: &[&str], options: &'static str) {
     run.exec(&[python, inner.operands()].concat());
 }
 
-fn after_separator(run: &mut Run) {
+/// Runs what follows `--`, with secrets in its environment.
+fn with_secrets(run: &mut Run) {
+    run.scope.secrets_loaded = true;
     match run.args.iter().position(|word| word == "--") {
         Some(separator) => run.exec(&run.args[separator + 1..]),
-        None if run.program == "railway" || run.program == "dotenv" => {
-            after(run, &["run"], "-s|--service= -e|--environment= -f=")
-        }
-        None => run.describe_stranger(),
+        None => run.describe_unknown_program(),
     }
 }
 
+/// As [`with_secrets`], but `run` may stand in place of the `--`.
+fn dotenv(run: &mut Run) {
+    if run.args.iter().any(|word| word == "--") {
+        return with_secrets(run);
+    }
+    run.scope.secrets_loaded = true;
+    after(run, &["run"]);
+}
+
 fn nix(run: &mut Run) {
-    let mut rest = run
-        .args
+    let words = run.argument_words();
+    let Some(option) = words
         .iter()
-        .skip_while(|word| !["-c", "--command", "--run"].contains(&word.as_str()))
-        .skip(1);
-    match run.program {
-        "nix-shell" => rest.next().into_iter().for_each(|text| run.shell(text)),
-        _ => run.exec(&rest.collect::<Vec<_>>()),
+        .position(|word| ["-c", "--command", "--run"].contains(word))
+    else {
+        return;
+    };
+    let command = &words[option + 1..];
+    if run.program != "nix-shell" {
+        run.exec(command);
+    } else if let Some(text) = command.first() {
+        run.shell(text);
+    }
+}
+
+fn concurrently(run: &mut Run) {
+    for text in run.arguments().operands() {
+        run.shell(text);
     }
 }
 
 /// Runs a program from an npm package, which may be named with its scope and version.
 pub(super) fn run_package(run: &mut Run, words: &[&str]) {
-    let args = NPX.parse(words);
+    let args = syntax_shared_with("npx", None).options_first().parse(words);
     match (args.value("-c"), args.operands()) {
         (Some(text), _) => run.shell(text),
         (None, [package, rest @ ..]) => {

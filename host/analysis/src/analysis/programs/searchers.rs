@@ -4,66 +4,40 @@ use std::sync::OnceLock;
 
 use guard_base::model::Test;
 use regex::Regex;
-use rules_sdk::{Args, Syntax};
+use rules_sdk::{Args, matches_any};
 
+use super::Handlers;
 use super::readers::{contents, names_only, narrow};
-use super::{Table, lists};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{is_known, is_unknown};
-use crate::facts::secrets::is_secret_file;
+use crate::facts::secrets::is_secret_file_in;
 
-pub const PROGRAMS: Table = &[
-    ("grep egrep fgrep zgrep ggrep", |run| search(run, &GREP)),
-    ("rg ag ack", |run| search(run, &RIPGREP)),
-];
+pub const HANDLERS: Handlers = &[("grep", search)];
 
-const GREP: Syntax = Syntax::gnu(
-    "-e|--regexp= -f|--file= -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -d|--directories= \
-     --include= --exclude= --exclude-dir= -r|-R|--recursive -q|--quiet|--silent -c|--count -l|--files-with-matches \
-     -L|--files-without-match -o|--only-matching -v|--invert-match -i|--ignore-case -F|--fixed-strings -E|-P|--extended-regexp \
-     -w|--word-regexp -x|--line-regexp",
-);
-const RIPGREP: Syntax = Syntax::exact(
-    "-e|--regexp= -f|--file= -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -g|--glob|--iglob|--include= \
-     -t|--type= -T|--type-not= -r|--replace= -j|--threads= -M|--max-columns= -d|--max-depth= --sort= --color= -q|--quiet -c|--count \
-     -l|--files-with-matches --files-without-match --files -o|--only-matching -v|--invert-match -i|--ignore-case \
-     -F|--fixed-strings -w|--word-regexp -x|--line-regexp",
-);
-
-fn search(run: &mut Run, syntax: &Syntax) {
-    let args = run.parse(syntax);
+fn search(run: &mut Run) {
+    let args = run.arguments();
     let (patterns, files) = match args.operands().split_first() {
         Some((pattern, files)) if !args.has("-e -f --files") => (vec![*pattern], files),
         _ => (args.values("-e"), args.operands()),
     };
-    let is_grep = run.program.ends_with("grep");
+    let is_grep = run.main_name().ends_with("grep");
     let recurses = if is_grep {
         args.has("--recursive")
     } else {
-        !files.is_empty() || run.walker.input.is_empty()
+        !files.is_empty() || !run.has_input()
     };
-    let text: String = match recurses {
-        true => {
-            let aimed_at = args
-                .values("--include")
-                .into_iter()
-                .map(|glob| glob.replace("**/", "").replace('*', ""));
-            let aimed_at =
-                aimed_at.filter(|name| !name.starts_with('!') && is_secret_file(name.as_ref()));
-            let roots = if files.is_empty() { &["."] } else { files };
-            roots
-                .iter()
-                .map(|&root| root.to_owned())
-                .chain(aimed_at)
-                .map(|word| run.read_tree(&word))
-                .collect()
-        }
-        false => contents(run, files),
+    let text = if recurses {
+        read_trees(run, &args, files)
+    } else {
+        contents(run, files)
     };
 
     let shows_only_settings =
         !args.has("-v -A -B -C -f") && patterns.iter().all(|it| picks_plain_settings(it));
-    if (shows_only_settings && files.iter().any(|file| is_secret_file(file.as_ref())))
+    if (shows_only_settings
+        && files
+            .iter()
+            .any(|file| is_secret_file_in(run.walker.catalogue, file.as_ref())))
         || args.has("--quiet --count --files-with-matches --files-without-match --files")
     {
         return;
@@ -78,16 +52,35 @@ fn search(run: &mut Run, syntax: &Syntax) {
         }
         return;
     }
-    let regex = regex(run.program, &args, &patterns).filter(|_| !recurses);
-    let output = match regex {
-        Some(regex) => matching_lines(run, &text, &regex, args.has("-v")),
-        None => text
+    let output = if !recurses && let Some(regex) = regex(run.program, &args, &patterns) {
+        matching_lines(run, &text, &regex, args.has("-v"))
+    } else {
+        let listings: Option<Vec<_>> = text
             .lines()
             .map(|line| narrow(run, line, &Test::Maybe))
-            .collect::<Option<Vec<_>>>()
-            .map_or_else(|| run.output_from(&text), |lines| lines.join("\n")),
+            .collect();
+        match listings {
+            Some(listings) => listings.join("\n"),
+            None => run.output_from(&text),
+        }
     };
     run.print(&output);
+}
+
+/// What a recursive search reads: its roots, and any secret file that `--include` is aimed at.
+fn read_trees(run: &mut Run, args: &Args, files: &[&str]) -> String {
+    let roots = if files.is_empty() { &["."] } else { files };
+    let mut text = String::new();
+    for root in roots {
+        text += &run.read_tree(root);
+    }
+    for glob in args.values("--include") {
+        let name = glob.replace("**/", "").replace('*', "");
+        if !name.starts_with('!') && is_secret_file_in(run.walker.catalogue, name.as_ref()) {
+            text += &run.read_tree(&name);
+        }
+    }
+    text
 }
 
 /// Whether a pattern matches from the start of a `NAME=value` line, and does not run on through the value.
@@ -120,8 +113,10 @@ fn picks_plain_settings(pattern: &str) -> bool {
     let is_plain = |name: &str| {
         name.bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            && lists(
-                "PORT HOST ENV MODE LEVEL DEBUG REGION NAME",
+            && matches_any(
+                &[
+                    "PORT", "HOST", "ENV", "MODE", "LEVEL", "DEBUG", "REGION", "NAME",
+                ],
                 name.rsplit('_').next().unwrap_or(name),
             )
     };
@@ -148,15 +143,19 @@ fn matching_lines(run: &mut Run, text: &str, pattern: &str, inverted: bool) -> S
                 .as_ref()
                 .is_some_and(|regex| regex.is_match(line) == inverted)
     };
-    let kept =
-        text.lines()
-            .filter(|line| !is_dropped(line))
-            .map(|line| match narrow(run, line, &test) {
-                Some(listing) => listing + "\n",
-                None if is_known(line) => format!("{line}\n"),
-                None => run.output_from(line) + "\n",
-            });
-    kept.collect()
+    let mut kept = String::new();
+    for line in text.lines() {
+        if is_dropped(line) {
+            continue;
+        }
+        match narrow(run, line, &test) {
+            Some(listing) => kept += &listing,
+            None if is_known(line) => kept += line,
+            None => kept += &run.output_from(line),
+        }
+        kept.push('\n');
+    }
+    kept
 }
 
 /// The patterns in the syntax of the `regex` crate, if whole lines are all that is printed.
@@ -167,14 +166,7 @@ fn regex(program: &str, args: &Args, patterns: &[&str]) -> Option<String> {
     let translate = |pattern: &&str| match program {
         _ if program == "fgrep" || args.has("-F") => regex::escape(pattern),
         "grep" | "zgrep" | "ggrep" if !args.has("--extended-regexp") => {
-            // In a basic expression these are special only when escaped.
-            "|(){}+?"
-                .chars()
-                .fold((*pattern).to_owned(), |pattern, special| {
-                    pattern
-                        .replace(special, &format!("\\{special}"))
-                        .replace(&format!("\\\\{special}"), &special.to_string())
-                })
+            from_basic_expression(pattern)
         }
         _ => (*pattern).to_owned(),
     };
@@ -190,4 +182,15 @@ fn regex(program: &str, args: &Args, patterns: &[&str]) -> Option<String> {
         "{}{start}(?:{any}){end}",
         if args.has("-i") { "(?i)" } else { "" }
     ))
+}
+
+/// In a basic expression these characters are special only when escaped, so escaped and bare swap places.
+fn from_basic_expression(pattern: &str) -> String {
+    let mut pattern = pattern.to_owned();
+    for special in "|(){}+?".chars() {
+        pattern = pattern
+            .replace(special, &format!("\\{special}"))
+            .replace(&format!("\\\\{special}"), &special.to_string());
+    }
+    pattern
 }

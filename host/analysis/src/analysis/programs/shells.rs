@@ -1,36 +1,40 @@
 //! Shells, and programs that hand text to one.
 
 use guard_base::model::Class;
-use rules_sdk::Syntax;
+use rules_sdk::matches_any;
 
-use super::{Table, lists};
+use super::{Handlers, is_handled_by};
 use crate::analysis::run::Run;
 
-const SHELLS: &str = "sh bash zsh dash ksh ash mksh yash";
-
-pub const PROGRAMS: Table = &[
-    (SHELLS, shell),
+pub const HANDLERS: Handlers = &[
+    ("sh", shell),
     ("osascript", apple_script),
     ("watch", watch),
     ("hyperfine", hyperfine),
     ("script", script),
-    ("at batch", |run| run_input(run, &[])),
+    ("at", |run| run_input(run, &[])),
     ("tmux", tmux),
     ("screen", screen),
 ];
 
-const WATCH: Syntax = Syntax::gnu("-n|--interval= -d|--differences=? -x|--exec").options_first();
-const HYPERFINE: Syntax = Syntax::exact(
-    "-p|--prepare|-s|--setup|-c|--cleanup|--conclude= -n|--command-name= -w|--warmup= -r|--runs=",
-);
-const SCRIPT: Syntax = Syntax::gnu("-c|--command= -t=? -T|--log-timing= -O|--log-out=");
-const TMUX: Syntax = Syntax::exact("-L= -S= -f= -c=").options_first();
-const TMUX_COMMAND: Syntax =
-    Syntax::exact("-t= -s= -n= -c= -e= -x= -y= -F= -N= -p=").options_first();
-const SCREEN: Syntax = Syntax::exact("-S= -p= -c= -t= -X").options_first();
+/// The commands of tmux that start a program.
+const TMUX_STARTERS: &[&str] = &[
+    "new",
+    "new-session",
+    "new-window",
+    "neww",
+    "split-window",
+    "splitw",
+    "respawn*",
+    "run",
+    "run-shell",
+    "popup",
+    "display-popup",
+];
 
+/// Whether the program reads the syntax of `sh`.
 pub fn is_shell(program: &str) -> bool {
-    lists(SHELLS, program)
+    is_handled_by(&["sh"], program)
 }
 
 fn shell(run: &mut Run) {
@@ -46,21 +50,18 @@ fn shell(run: &mut Run) {
         _ if has('n')
             || options
                 .iter()
-                .any(|option| lists("--help --version", option)) => {}
+                .any(|option| matches_any(&["--help", "--version"], option)) => {}
         Some((text, words)) if has('c') => run.shell_with(text, words),
-        Some((file, _)) if !has('s') && !lists("/dev/stdin -", file) => run.shell_script(&operands),
+        Some((file, _)) if !has('s') && !matches_any(&["/dev/stdin", "-"], file) => {
+            run.shell_script(&operands)
+        }
         _ => run_input(run, &[&[run.program], operands.as_slice()].concat()),
     }
 }
 
 fn apple_script(run: &mut Run) {
     let input = run.input();
-    for script in run
-        .parse(&Syntax::exact("-e= -l="))
-        .values("-e")
-        .into_iter()
-        .chain([&*input])
-    {
+    for script in run.arguments().values("-e").into_iter().chain([&*input]) {
         for rest in script.split("do shell script \"").skip(1) {
             if rest.contains("with administrator privileges") {
                 run.named(Class::Privilege, "root");
@@ -72,11 +73,10 @@ fn apple_script(run: &mut Run) {
 }
 
 fn hyperfine(run: &mut Run) {
-    let args = run.parse(&HYPERFINE);
-    args.values("-p")
-        .iter()
-        .chain(args.operands())
-        .for_each(|text| run.typed_text(text));
+    let args = run.arguments();
+    for text in args.values("-p").iter().chain(args.operands()) {
+        run.typed_text(text);
+    }
 }
 
 pub(super) fn run_input(run: &mut Run, words: &[&str]) {
@@ -86,7 +86,7 @@ pub(super) fn run_input(run: &mut Run, words: &[&str]) {
 }
 
 fn watch(run: &mut Run) {
-    let args = run.parse(&WATCH);
+    let args = run.arguments();
     if args.has("-x") {
         run.exec(args.operands())
     } else {
@@ -95,10 +95,10 @@ fn watch(run: &mut Run) {
 }
 
 fn script(run: &mut Run) {
-    match run.parse(&SCRIPT).value("-c") {
+    match run.arguments().value("-c") {
         Some(text) => run.shell(text),
         None => run.exec(
-            run.parse(&SCRIPT.options_first())
+            run.parse(&run.entry.syntax().options_first())
                 .operands()
                 .get(1..)
                 .unwrap_or_default(),
@@ -107,12 +107,12 @@ fn script(run: &mut Run) {
 }
 
 fn tmux(run: &mut Run) {
-    for command in run.parse(&TMUX).operands().split(|word| *word == ";") {
+    for command in run.arguments().operands().split(|word| *word == ";") {
         let Some((name, words)) = command.split_first() else {
             continue;
         };
-        let args = TMUX_COMMAND.parse(words);
-        if lists("send-keys send", name) {
+        let args = run.syntax_of("new-session").parse(words);
+        if matches_any(&["send-keys", "send"], name) {
             let keys = args.operands().iter().map(|&key| match key {
                 _ if args.has("-l") => key,
                 "Enter" | "C-m" | "C-j" | "KPEnter" => "\n",
@@ -121,13 +121,10 @@ fn tmux(run: &mut Run) {
                 text => text,
             });
             run.typed_text(&keys.collect::<String>());
-        } else if lists(
-            "new new-session new-window neww split-window splitw respawn* run run-shell popup display-popup",
-            name,
-        ) {
-            args.value("-c")
-                .into_iter()
-                .for_each(|folder| run.change_dir(folder));
+        } else if matches_any(TMUX_STARTERS, name) {
+            if let Some(folder) = args.value("-c") {
+                run.change_dir(folder);
+            }
             match args.operands() {
                 [text] => run.shell(text),
                 argv => run.exec(argv),
@@ -137,7 +134,7 @@ fn tmux(run: &mut Run) {
 }
 
 fn screen(run: &mut Run) {
-    match run.parse(&SCREEN).operands() {
+    match run.arguments().operands() {
         ["stuff", keys] => run.typed_text(&keys.replace("^M", "\n").replace("\\n", "\n")),
         argv => run.exec(argv),
     }

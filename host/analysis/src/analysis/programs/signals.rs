@@ -1,37 +1,26 @@
 //! Programs that signal processes, and those that list them for it.
 
 use guard_base::model::Class;
-use rules_sdk::Syntax;
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 use crate::analysis::unknown::Shape;
 
-pub const PROGRAMS: Table = &[
+pub const HANDLERS: Handlers = &[
     ("kill", kill),
-    ("pkill killall", |run| {
-        picked_by_name(run)
-            .into_iter()
-            .for_each(|name| _ = run.named(Class::Signal, name))
-    }),
-    ("killall5", |run| {
-        _ = run.named(Class::Signal, EVERY_PROCESS)
-    }),
+    ("pkill", kill_by_name),
+    ("killall5", kill_all),
+    ("pgrep", list_by_name),
+    ("ps", list_ids),
 ];
-
-pub const LISTERS: Table = &[("pgrep pidof", list_by_name), ("ps", list_ids)];
 
 /// As `kill` spells it.
 const EVERY_PROCESS: &str = "-1";
 /// Stands for the ids of all processes in a listing, where `-1` would pass for a signal.
 const EVERY_ID: &str = "every-process";
 
-const BY_NAME: Syntax = Syntax::exact(
-    "-u|--user|--euid= -U|--uid= -P|--parent= -g|--pgroup= -s|--signal= -t|--terminal= -F|--pidfile=",
-);
-
 fn kill(run: &mut Run) {
-    let words: Vec<_> = run.args.iter().map(String::as_str).collect();
+    let words = run.argument_words();
     let processes = match words.as_slice() {
         ["-l" | "-L" | "-0", ..] => &[],
         ["-s" | "-n" | "--signal", _, rest @ ..] => rest,
@@ -50,6 +39,16 @@ fn kill(run: &mut Run) {
     }
 }
 
+fn kill_by_name(run: &mut Run) {
+    for name in picked_by_name(run) {
+        run.named(Class::Signal, name);
+    }
+}
+
+fn kill_all(run: &mut Run) {
+    run.named(Class::Signal, EVERY_PROCESS);
+}
+
 /// A name stands for the ids of its processes, so that a later `kill` is judged as `pkill` would be.
 fn list_by_name(run: &mut Run) {
     if let Some(&name) = picked_by_name(run).first() {
@@ -65,9 +64,7 @@ fn list_by_name(run: &mut Run) {
 }
 
 fn list_ids(run: &mut Run) {
-    let args = run.parse(&Syntax::gnu(
-        "-o|--format= -u|-U|--user= -p|--pid= -C= --ppid=",
-    ));
+    let args = run.arguments();
     let lists_all =
         args.has("-e -A -x -u") || args.operand(0).is_some_and(|letters| letters.contains('x'));
     if lists_all
@@ -101,7 +98,7 @@ fn picked_by_name<'a>(run: &Run<'a, '_>) -> Vec<&'a str> {
         .filter(|word| !is_signal(word))
         .map(String::as_str)
         .collect();
-    let args = BY_NAME.parse(&words);
+    let args = run.entry.syntax().parse(&words);
     let is_narrowed = args.has("-P -g -t -F");
     if args.operands().is_empty() && args.has("-u -U") && !is_narrowed {
         return vec![EVERY_PROCESS];

@@ -1,36 +1,24 @@
 //! `ssh`, whose command runs among another machine's files.
 
-use rules_sdk::Syntax;
-
-use super::{Table, network, shells};
+use super::{Handlers, network, shells};
 use crate::analysis::run::Run;
 use crate::analysis::scope::Remote;
 
-pub const PROGRAMS: Table = &[
-    ("ssh autossh", ssh),
-    ("sshpass", |run| run.exec(run.parse(&SSHPASS).operands())),
-];
-
-const SSH: Syntax = Syntax::gnu(
-    "-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -P= -p= -Q= -R= -S= -W= -w=",
-)
-.options_first();
-const SSHPASS: Syntax = Syntax::gnu("-p= -f= -d= -P=").options_first();
+pub const HANDLERS: Handlers = &[("ssh", ssh)];
 
 fn ssh(run: &mut Run) {
-    let before = run.parse(&SSH);
-    let Some((destination, rest)) = before
-        .operands()
-        .split_first()
-        .filter(|_| !before.has("-G"))
-    else {
+    let before = run.arguments();
+    let Some((destination, rest)) = before.operands().split_first() else {
         return;
     };
+    // It only prints its settings.
+    if before.has("-G") {
+        return;
+    }
     let address = destination.trim_start_matches("ssh://");
-    let after = SSH.parse(rest);
-    [&before, &after]
-        .into_iter()
-        .for_each(|args| network::detours::ssh_options(run, args));
+    let after = run.entry.syntax().parse(rest);
+    network::detours::ssh_options(run, &before);
+    network::detours::ssh_options(run, &after);
     let (input, command) = (run.input(), after.operands().join(" "));
     // Text for the remote shell is its commands, not an upload.
     let is_for_shell = command.is_empty() || command.split_whitespace().any(shells::is_shell);

@@ -10,8 +10,8 @@ use super::package_file::{Package, read};
 use crate::analysis::limits;
 use crate::analysis::run::Run;
 
-/// The folder of each package that a selector names, by its name or its path.
-pub fn select(run: &mut Run, selectors: &[&str]) -> Vec<PathBuf> {
+/// Each package that a selector names, by its name or its path.
+pub fn select(run: &mut Run, selectors: &[&str]) -> Vec<Package> {
     let Some(here) = run.path(".") else {
         return Vec::new();
     };
@@ -37,18 +37,21 @@ pub fn select(run: &mut Run, selectors: &[&str]) -> Vec<PathBuf> {
     }
     search.found.sort();
     search.found.dedup();
-    search
-        .found
-        .retain(|folder| match Package::in_folder(run, folder) {
-            Some(package) => selectors
+    let mut picked = Vec::new();
+    for folder in &search.found {
+        if let Some(package) = Package::in_folder(run, folder)
+            && selectors
                 .iter()
-                .any(|selector| picks(run, selector, &package, folder)),
-            None => false,
-        });
-    search.found
+                .any(|selector| picks(run, selector, &package))
+        {
+            picked.push(package);
+        }
+    }
+    picked
 }
 
-fn picks(run: &Run, selector: &str, package: &Package, folder: &Path) -> bool {
+fn picks(run: &Run, selector: &str, package: &Package) -> bool {
+    let folder = &package.folder;
     // pnpm's ways to pick by dependencies, by changes or by exclusion are not worked out, so they may pick any.
     let is_computed = selector.contains("...") || selector.contains(['[', '{', '!']);
     let name = package.fields["name"].as_str().unwrap_or_default();

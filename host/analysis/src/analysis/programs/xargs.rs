@@ -1,27 +1,14 @@
 //! Programs that turn their input into another program's arguments.
 
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
-use super::Table;
+use super::Handlers;
 use crate::analysis::run::Run;
 
-pub const PROGRAMS: Table = &[("xargs gxargs", xargs), ("parallel", parallel)];
-
-const XARGS: Syntax = Syntax::gnu(
-    "-0|--null -a|--arg-file= -d|--delimiter= -E= -e|--eof=? -I= -J= -i|--replace=? -L= -l|--max-lines=? -n|--max-args= \
-     -P|--max-procs= -s|--max-chars= -R= -S= --process-slot-var= --help --version",
-)
-.options_first();
-const PARALLEL: Syntax = Syntax::exact(
-    "-j|--jobs|-P|--max-procs= -n|-N|--max-args|--max-replace-args= -L= -a|--arg-file= -I= -C|--colsep= -d|--delimiter= \
-     -E= -s|--max-chars= -S|--sshlogin= --sshloginfile|--slf= --joblog= --halt|--halt-on-error= --timeout= --delay= \
-     --retries= --results= --tmpdir= --workdir|--wd= --env= --tagstring|--tag-string= --header= --load= --memfree= \
-     --nice= --block|--block-size= --basefile|--bf= --return= --trim= --process-slot-var= --dry-run",
-)
-.options_first();
+pub const HANDLERS: Handlers = &[("xargs", xargs), ("parallel", parallel)];
 
 fn xargs(run: &mut Run) {
-    let args = run.parse(&XARGS);
+    let args = run.arguments();
     let argv = if args.operands().is_empty() {
         &["echo"]
     } else {
@@ -29,7 +16,10 @@ fn xargs(run: &mut Run) {
     };
     let text = run.read(args.value("-a").unwrap_or("-"));
     let text = run.walker.likely(&text, &run.scope);
-    let placeholder = args.value("-I -J -i").or(args.has("-i").then_some("{}"));
+    let placeholder = match args.value("-I -J -i") {
+        None if args.has("-i") => Some("{}"),
+        given => given,
+    };
     let lines = lines_of_items(&args, &text, placeholder.is_some());
     let lines: Vec<Vec<_>> = lines
         .iter()
@@ -37,10 +27,11 @@ fn xargs(run: &mut Run) {
         .collect();
     let printed = run.piped("", |run| match placeholder {
         _ if args.asks_for_help() => {}
-        Some(placeholder) => lines
-            .iter()
-            .flatten()
-            .for_each(|item| run_with(run, argv, placeholder, item)),
+        Some(placeholder) => {
+            for item in lines.iter().flatten() {
+                run_with(run, argv, placeholder, item);
+            }
+        }
         None => {
             for batch in batches(&args, &lines) {
                 run.exec(
@@ -140,28 +131,26 @@ fn takes_code(argv: &[&str], placeholder: Option<&str>) -> bool {
 
 /// Runs a command with the item in the placeholder's stead, or after it if it has none.
 pub(super) fn run_with(run: &mut Run, argv: &[&str], placeholder: &str, item: &str) {
-    let last = (!argv.iter().any(|word| word.contains(placeholder))).then(|| item.to_owned());
-    run.exec(
-        &argv
-            .iter()
-            .map(|word| word.replace(placeholder, item))
-            .chain(last)
-            .collect::<Vec<_>>(),
-    );
+    let mut words: Vec<_> = argv
+        .iter()
+        .map(|word| word.replace(placeholder, item))
+        .collect();
+    if !argv.iter().any(|word| word.contains(placeholder)) {
+        words.push(item.to_owned());
+    }
+    run.exec(&words);
 }
 
 fn parallel(run: &mut Run) {
-    let args = run.parse(&PARALLEL);
+    let args = run.arguments();
     let mut groups = args.operands().split(|word| *word == ":::");
     let template = groups.next().unwrap_or_default().join(" ");
     let input = run.read(args.value("-a").unwrap_or("-"));
     let placeholder = args.value("-I").unwrap_or("{}");
-    for item in groups
-        .flatten()
-        .copied()
-        .chain(input.lines())
-        .filter(|_| !args.has("--dry-run"))
-    {
+    if args.has("--dry-run") {
+        return;
+    }
+    for item in groups.flatten().copied().chain(input.lines()) {
         let item = run.item(item);
         let text = match template.as_str() {
             "" => item.clone(),

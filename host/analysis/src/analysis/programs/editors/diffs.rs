@@ -100,7 +100,10 @@ fn changes_in<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Change> {
             lines.next();
             let (old, new) = (file_name(old), file_name(new));
             match changes.last_mut() {
-                Some(change) if in_git_header => (change.old, change.new) = (old, new),
+                Some(change) if in_git_header => {
+                    change.old = old;
+                    change.new = new;
+                }
                 _ => changes.push(Change {
                     old,
                     new,

@@ -4,32 +4,22 @@ pub(super) mod diffs;
 pub(super) mod patches;
 
 use guard_base::model::{Class, Content, Mark, Marks};
-use rules_sdk::Syntax;
 
-use super::{Table, network};
+use super::{Handlers, network};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-pub const PROGRAMS: Table = &[
-    ("< > >>", redirect),
-    ("tee sponge", tee),
+pub const HANDLERS: Handlers = &[
+    ("redirection", redirect),
+    ("tee", tee),
     ("truncate", truncate),
-    ("touch mkfifo", touch),
+    ("touch", touch),
     ("mkdir", make_folders),
-    ("sed gsed", sed),
-    ("patch gpatch", patches::patch),
-    ("ed ex sd", edit_in_place),
+    ("sed", sed),
+    ("patch", patches::patch),
+    ("edit-in-place", edit_in_place),
     ("ssh-keygen", make_key),
 ];
-
-const TEE: Syntax = Syntax::gnu("-a|--append --help --version");
-const TRUNCATE: Syntax = Syntax::gnu("-s|--size= -r|--reference= --help --version");
-const TOUCH: Syntax = Syntax::gnu("-d|--date= -r|--reference= -t= -m --mode=");
-const MKDIR: Syntax = Syntax::gnu("-m|--mode=");
-const SED: Syntax =
-    Syntax::gnu("-e|--expression= -f|--file= -i|--in-place=? -l|--line-length= --help --version");
-const EDITORS: Syntax = Syntax::gnu("-p= -c= -f|--flags= -n|--max-replacements= --preview");
-const KEYGEN: Syntax = Syntax::exact("-f= -t= -b= -C= -N= -P= -a= -m= -O= -E= -F= -R= -r= -s= -Y=");
 
 fn redirect(run: &mut Run) {
     let input = run.input();
@@ -38,7 +28,7 @@ fn redirect(run: &mut Run) {
             .strip_prefix("/dev/tcp/")
             .or_else(|| word.strip_prefix("/dev/udp/"));
         match (socket, run.program) {
-            (Some(address), operator) => network::socket(
+            (Some(address), operator) => network::connect(
                 run,
                 &address.replace('/', ":"),
                 if operator == "<" { "" } else { &input },
@@ -47,39 +37,45 @@ fn redirect(run: &mut Run) {
                 let text = run.read(word);
                 run.print(&text);
             }
-            (None, operator) => _ = run.store(word, &input, operator == ">"),
+            (None, operator) => {
+                run.store(word, &input, operator == ">");
+            }
         }
     }
     run.print("");
 }
 
 fn tee(run: &mut Run) {
-    let (args, input) = (run.parse(&TEE), run.input());
-    for word in args.operands().iter().filter(|_| !args.asks_for_help()) {
-        run.store(word, &input, !args.has("-a"));
+    let (args, input) = (run.arguments(), run.input());
+    if !args.asks_for_help() {
+        for word in args.operands() {
+            run.store(word, &input, !args.has("-a"));
+        }
     }
-    run.print(if run.program == "tee" { &input } else { "" });
+    run.print(if run.main_name() == "tee" { &input } else { "" });
 }
 
 fn truncate(run: &mut Run) {
-    let args = run.parse(&TRUNCATE);
+    let args = run.arguments();
     let only_grows = args
         .value("-s")
         .is_some_and(|size| size.starts_with(['+', '>', '%']));
-    for word in args.operands().iter().filter(|_| !args.asks_for_help()) {
-        run.store(word, "", !only_grows);
+    if !args.asks_for_help() {
+        for word in args.operands() {
+            run.store(word, "", !only_grows);
+        }
     }
 }
 
 fn touch(run: &mut Run) {
-    for word in run.parse(&TOUCH).operands() {
+    for word in run.arguments().operands() {
         run.append(word, "");
     }
     run.print("");
 }
 
 fn make_folders(run: &mut Run) {
-    for word in run.parse(&MKDIR).operands() {
+    for word in run.arguments().operands() {
         if !run.is_folder(word) {
             run.file(Class::Write, word, Reach::File);
         }
@@ -89,13 +85,12 @@ fn make_folders(run: &mut Run) {
 }
 
 fn sed(run: &mut Run) {
-    let args = run.parse(&SED);
+    let args = run.arguments();
     // BSD's `-i ''` gives its suffix as a word of its own.
-    let operands = args
-        .operands()
-        .strip_prefix(&[""])
-        .filter(|_| args.has("-i"))
-        .unwrap_or(args.operands());
+    let operands = match args.operands() {
+        ["", rest @ ..] if args.has("-i") => rest,
+        all => all,
+    };
     let (scripts, files) = match operands.split_first() {
         Some((script, files)) if !args.has("-e -f") => (vec![*script], files),
         _ => (args.values("-e"), operands),
@@ -131,7 +126,7 @@ fn hides_values(script: &str) -> bool {
 }
 
 fn edit_in_place(run: &mut Run) {
-    let args = run.parse(&EDITORS);
+    let args = run.arguments();
     let files = match run.program {
         _ if args.has("--preview") => &[],
         "sd" => args.operands().get(2..).unwrap_or_default(),
@@ -144,9 +139,11 @@ fn edit_in_place(run: &mut Run) {
 
 /// It replaces a key only if its question is answered, and an agent can answer only through a pipe.
 fn make_key(run: &mut Run) {
-    let (args, is_answered) = (run.parse(&KEYGEN), !run.input().is_empty());
+    let (args, is_answered) = (run.arguments(), !run.input().is_empty());
     let uses_old_key = args.has("-l -y -e -i -p -c -B -L -H -F -R -r -s -Y -Q");
-    if let Some(file) = args.value("-f").filter(|_| !uses_old_key) {
+    if let Some(file) = args.value("-f")
+        && !uses_old_key
+    {
         run.file(Class::Write, file, Reach::File)
             .mark(Marks::when(is_answered, Mark::Replaces));
     }

@@ -5,23 +5,16 @@ use std::path::Path;
 
 use guard_base::model::{Class, Content, Mark};
 use guard_base::system::store;
-use rules_sdk::Syntax;
 
 use super::diffs::{self, Change, Kind};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 use crate::analysis::unknown::{self, Shape};
 
-const PATCH: Syntax = Syntax::gnu(
-    "-p|--strip= -i|--input= -d|--directory= -o|--output= -r|--reject-file= -R|--reverse -B|--prefix= -D|--ifdef= \
-     -F|--fuzz= -g|--get= -V|--version-control= -Y|--basename-prefix= -z|--suffix= -x|--debug= --quoting-style= \
-     --reject-format= --read-only= -C|--check|--dry-run -v|--version --help",
-);
-
 const DIFF_BYTES: u64 = 32 << 20;
 
 pub fn patch(run: &mut Run) {
-    let args = run.parse(&PATCH);
+    let args = run.arguments();
     if args.has("--dry-run --version --help") {
         return;
     }
@@ -112,7 +105,9 @@ pub fn record(run: &mut Run, change: Change) {
     } = change;
     match (old, new) {
         (None, None) => {}
-        (Some(old), None) => _ = run.file(Class::Delete, &old, Reach::Name),
+        (Some(old), None) => {
+            run.file(Class::Delete, &old, Reach::Name);
+        }
         (None, Some(new)) => {
             let text: String = edits.iter().map(|edit| edit.new.as_str()).collect();
             run.append(&new, &text);
@@ -124,7 +119,9 @@ pub fn record(run: &mut Run, change: Change) {
                 Content::Edits(edits)
             };
             match kind {
-                Kind::Rename => _ = run.file(Class::Move, &old, Reach::Name),
+                Kind::Rename => {
+                    run.file(Class::Move, &old, Reach::Name);
+                }
                 Kind::Copy => {
                     let text = run.read(&old);
                     run.append(&new, &text);

@@ -3,18 +3,14 @@
 use std::path::Path;
 
 use guard_base::model::{Class, Effect, Mark, Marks, Target};
-use rules_sdk::Syntax;
 
 use super::detours;
 use super::request::{Request, in_folder};
 use crate::analysis::run::Run;
-use crate::facts::secrets::is_secret_file;
-
-const SCP: Syntax = Syntax::gnu("-r -c= -D= -F= -i= -J= -l= -o= -P= -S= -X=");
-const FTP: Syntax = Syntax::gnu("-b= -B= -c= -e= -f= -F= -i= -J= -l= -o= -P= -R= -s= -S= -u=");
+use crate::facts::secrets::is_secret_file_in;
 
 pub fn scp(run: &mut Run) {
-    let args = run.parse(&SCP);
+    let args = run.arguments();
     let [sources @ .., destination] = args.operands() else {
         return;
     };
@@ -68,8 +64,8 @@ fn remote(operand: &str) -> Option<(&str, &str)> {
 }
 
 fn download(run: &mut Run, host: &str, path: &str) -> String {
-    remote_file(run, Class::Read, host, path)
-        .mark(Marks::when(is_secret_file(Path::new(path)), Mark::Secret));
+    let is_secret = is_secret_file_in(run.walker.catalogue, Path::new(path));
+    remote_file(run, Class::Read, host, path).mark(Marks::when(is_secret, Mark::Secret));
     run.result_of_effect() + &Request::default().send(run, host, "ssh")
 }
 
@@ -86,7 +82,7 @@ fn remote_file<'r>(run: &'r mut Run, class: Class, host: &str, path: &str) -> &'
 
 /// The interactive clients, which take their orders from an option, a batch file or standard input.
 pub fn ftp(run: &mut Run) {
-    let args = run.parse(&FTP);
+    let args = run.arguments();
     if run.program == "sftp" {
         detours::ssh_options(run, &args);
     }
@@ -101,12 +97,18 @@ pub fn ftp(run: &mut Run) {
     let mut request = Request::default();
     for order in script.split(['\n', ';']) {
         let words: Vec<_> = order.split_whitespace().collect();
-        let files = words.iter().skip(1).filter(|word| !word.starts_with('-'));
+        let mut files = words.iter().skip(1).filter(|word| !word.starts_with('-'));
         match words.as_slice() {
             ["open", .., host] => server = Some(host),
-            ["mput", ..] => files.for_each(|file| request.attach(run, file)),
+            ["mput", ..] => {
+                for file in files {
+                    request.attach(run, file);
+                }
+            }
             ["put" | "reput" | "send" | "append", ..] => {
-                files.take(1).for_each(|file| request.attach(run, file))
+                if let Some(file) = files.next() {
+                    request.attach(run, file);
+                }
             }
             ["mirror", ..] => {
                 request.sends_file |= words.contains(&"-R") || words.contains(&"--reverse")

@@ -1,38 +1,21 @@
 //! Database clients: which file or host they open. Packs judge the queries.
 
-use guard_base::model::Class;
-use rules_sdk::Syntax;
+use guard_base::model::{Class, Fact};
 
 use super::servers;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
-const EMBEDDED: Syntax =
-    Syntax::single_dash("-cmd= -c= -s= -f= -init= -separator= -newline= -nullvalue= -vfs=");
-const CLIENT: Syntax =
-    Syntax::exact("-h|--host= -f|--file= -c|--command= -e|--execute|--eval= -p=? -P=? -U= -a=");
-
 /// Notes the fact `database` on the read of each file that is opened as one.
 pub fn embedded(run: &mut Run) {
-    let args = run.parse(&EMBEDDED);
+    let args = run.arguments();
     let script = [
         args.values("-cmd -c -s").join("\n"),
         args.operands().join("\n"),
         run.input().to_string(),
     ]
     .join("\n");
-    let opened = script.split(['\n', ';']).filter_map(|line| {
-        let mut words = line
-            .split_whitespace()
-            .filter(|word| !word.eq_ignore_ascii_case("database"));
-        let opens = words
-            .next()
-            .is_some_and(|verb| verb == ".open" || verb.eq_ignore_ascii_case("attach"));
-        words
-            .next()
-            .filter(|_| opens)
-            .map(|file| file.trim_matches(['\'', '"']))
-    });
+    let opened = script.split(['\n', ';']).filter_map(opened_file);
     run.named(Class::Unknown, run.program);
     for name in args
         .operand(0)
@@ -44,13 +27,25 @@ pub fn embedded(run: &mut Run) {
             .strip_prefix("file:")
             .map_or(name, |uri| uri.split('?').next().unwrap_or(uri));
         run.file(Class::Read, file, Reach::File)
-            .note("database", "file");
+            .note(Fact::Database, "file");
     }
     note_scripts(run, &args.values("-init -f"));
 }
 
+/// The file that a statement such as `ATTACH DATABASE 'shop.db'` opens.
+fn opened_file(statement: &str) -> Option<&str> {
+    let mut words = statement
+        .split_whitespace()
+        .filter(|word| !word.eq_ignore_ascii_case("database"));
+    let verb = words.next()?;
+    if verb != ".open" && !verb.eq_ignore_ascii_case("attach") {
+        return None;
+    }
+    Some(words.next()?.trim_matches(['\'', '"']))
+}
+
 pub fn client(run: &mut Run) {
-    let args = run.parse(&CLIENT);
+    let args = run.arguments();
     run.named(Class::Unknown, run.program);
     servers::connect(run);
     note_scripts(run, &args.values("--file"));
@@ -58,11 +53,9 @@ pub fn client(run: &mut Run) {
 
 /// Notes the fact `script` with the text of each file of queries that this same call has written.
 fn note_scripts(run: &mut Run, files: &[&str]) {
-    for script in files
-        .iter()
-        .filter_map(|file| run.written(file))
-        .collect::<Vec<_>>()
-    {
-        run.note("script", "", &script);
+    for file in files {
+        if let Some(script) = run.written(file) {
+            run.note(Fact::Script, "", &script);
+        }
     }
 }

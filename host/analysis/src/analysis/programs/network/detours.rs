@@ -37,20 +37,18 @@ pub fn proxy_variables(run: &mut Run, url: &str) {
 
 /// The options that `ssh`, `scp` and `sftp` share.
 pub fn ssh_options(run: &mut Run, args: &Args) {
-    let settings = args
-        .values("-o")
-        .into_iter()
-        .filter_map(|option| option.trim().split_once(['=', ' ']));
-    let routing = settings.filter(|(key, _)| {
-        ["proxyjump", "hostname"]
-            .iter()
-            .any(|it| key.eq_ignore_ascii_case(it))
-    });
-    let lists = routing
-        .map(|(_, hosts)| hosts.trim_start_matches(['=', ' ']))
-        .chain(args.values("-J"));
-    lists
-        .flat_map(|hosts| hosts.split(','))
-        .filter(|host| *host != "none")
-        .for_each(|host| through(run, host));
+    let mut routes = Vec::new();
+    for setting in args.values("-o") {
+        if let Some((key, hosts)) = setting.trim().split_once(['=', ' '])
+            && (key.eq_ignore_ascii_case("proxyjump") || key.eq_ignore_ascii_case("hostname"))
+        {
+            routes.push(hosts.trim_start_matches(['=', ' ']));
+        }
+    }
+    routes.extend(args.values("-J"));
+    for host in routes.iter().flat_map(|hosts| hosts.split(',')) {
+        if host != "none" {
+            through(run, host);
+        }
+    }
 }

@@ -1,29 +1,12 @@
 //! Programs whose job is to fetch a URL into a file or onto the screen.
 
-use rules_sdk::Syntax;
-
 use super::detours;
 use super::endpoint::Address;
 use super::request::{Request, in_folder, save};
 use crate::analysis::run::Run;
 
-const WGET: Syntax = Syntax::gnu(
-    "-O|--output-document= -P|--directory-prefix= -o|--output-file= -a|--append-output= -i|--input-file= --method= \
-     --post-data= --post-file= --body-data= --body-file= --header= --user= --password= --http-user= --http-password= \
-     -N|--timestamping -c|--continue --spider -n= -e|--execute= -t|--tries= -T|--timeout= -w|--wait= --waitretry= \
-     -U|--user-agent= --referer= -l|--level= -A|--accept= -R|--reject= -D|--domains= -I|--include-directories= \
-     -X|--exclude-directories= -B|--base= -Q|--quota= --limit-rate= --load-cookies= --save-cookies= --certificate= \
-     --private-key= --ca-certificate= --connect-timeout= --read-timeout= --cut-dirs= --progress= --max-redirect= \
-     --config= -h|--help -V|--version",
-);
-
-const ARIA2: Syntax = Syntax::gnu(
-    "-o|--out|--output= -d|--dir= -i|--input-file= -x|--max-connection-per-server= -s|--split= -k|--min-split-size= \
-     -j|--max-concurrent-downloads= -l|--log= -n|--num-connections= -H|--header= -U|--user-agent= -t|--timeout=",
-);
-
 pub fn wget(run: &mut Run) {
-    let args = run.parse(&WGET);
+    let args = run.arguments();
     if args.has("--help --version") {
         return;
     }
@@ -36,21 +19,22 @@ pub fn wget(run: &mut Run) {
         login: args.values("--password --http-password").join(" "),
         ..Request::default()
     };
-    args.values("--post-data --body-data")
-        .into_iter()
-        .for_each(|data| request.add(data));
-    args.values("--post-file --body-file")
-        .into_iter()
-        .for_each(|file| request.attach(run, file));
+    for data in args.values("--post-data --body-data") {
+        request.add(data);
+    }
+    for file in args.values("--post-file --body-file") {
+        request.attach(run, file);
+    }
     request.choose_method(args.value("--method"));
 
-    let settings = args
-        .values("--execute")
-        .into_iter()
-        .filter_map(|setting| setting.split_once('='));
-    let proxies =
-        settings.filter(|(name, _)| name.contains("http") && name.trim_end().ends_with("proxy"));
-    proxies.for_each(|(_, proxy)| detours::through(run, proxy.trim()));
+    for setting in args.values("--execute") {
+        if let Some((name, proxy)) = setting.split_once('=')
+            && name.contains("http")
+            && name.trim_end().ends_with("proxy")
+        {
+            detours::through(run, proxy.trim());
+        }
+    }
 
     run.print("");
     let listed = args
@@ -85,7 +69,7 @@ pub fn wget(run: &mut Run) {
 }
 
 pub fn aria2(run: &mut Run) {
-    let args = run.parse(&ARIA2);
+    let args = run.arguments();
     for url in args.operands() {
         let response = Request::get().send(run, url, "http");
         let name = args

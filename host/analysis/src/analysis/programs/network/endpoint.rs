@@ -26,18 +26,16 @@ impl<'a> Address<'a> {
                 .bytes()
                 .all(|byte| byte.is_ascii_alphanumeric() || byte == b'+')
         };
-        let with_scheme = text
-            .split_once(":/")
-            .filter(|(scheme, _)| is_scheme(scheme));
-        let (scheme, text) = with_scheme.map_or((default_scheme, text), |(scheme, rest)| {
-            (scheme, rest.trim_start_matches('/'))
-        });
+        let (scheme, text) = match text.split_once(":/") {
+            Some((scheme, rest)) if is_scheme(scheme) => (scheme, rest.trim_start_matches('/')),
+            _ => (default_scheme, text),
+        };
         let (authority, rest) = text.split_at(text.find(['/', '?', '#']).unwrap_or(text.len()));
         let (user, server) = authority.rsplit_once('@').unwrap_or(("", authority));
-        let (host, port) = server
-            .rsplit_once(':')
-            .filter(|_| !server.ends_with(']'))
-            .unwrap_or((server, ""));
+        let (host, port) = match server.rsplit_once(':') {
+            Some(host_and_port) if !server.ends_with(']') => host_and_port,
+            _ => (server, ""),
+        };
         Self {
             scheme,
             user,
@@ -67,13 +65,10 @@ impl<'a> Address<'a> {
             }
             _ => (*host, (*rest).to_owned()),
         };
-        let url = Url::parse(&run.show(&format!("{scheme}://{host}{port}{rest}")))
-            .ok()
-            .filter(|_| is_known(host));
-        url.map_or_else(
-            || Target::Named(run.show(&format!("{host}{port}{rest}"))),
-            Target::Url,
-        )
+        match Url::parse(&run.show(&format!("{scheme}://{host}{port}{rest}"))) {
+            Ok(url) if is_known(host) => Target::Url(url),
+            _ => Target::Named(run.show(&format!("{host}{port}{rest}"))),
+        }
     }
 
     pub fn path(&self) -> &'a str {

@@ -1,75 +1,70 @@
 //! `gh` and `glab`. Only `api` is a request that packs look at; the rest they judge by subcommand.
 
 use guard_base::model::{Class, Mark};
-use rules_sdk::{Args, Syntax};
+use rules_sdk::Args;
 
 use super::request::Request;
 use crate::analysis::run::Run;
 
-const API: Syntax = Syntax::exact(
-    "-X|--method= -f|--raw-field= -F|--field= -H|--header= --input= -q|--jq= -t|--template= -p|--preview= \
-     --hostname= --cache=",
-);
-
-const POSTING: Syntax = Syntax::exact(
-    "-b|--body|--notes|--description|--message= -F|--body-file|--notes-file= -t|--title= -R|--repo= -d|--desc \
-     -f|--filename=",
-);
-
 pub fn describe(run: &mut Run) {
     let words = run.args;
     match words.split_first() {
-        Some((first, rest)) if first == "api" => api(run, &API.parse(rest)),
-        _ => post(run, &POSTING.parse(words)),
+        Some((first, rest)) if first == "api" => api(run, &run.syntax_of("api").parse(rest)),
+        _ => post(run, &run.syntax_of("pr").parse(words)),
     }
 }
 
 fn api(run: &mut Run, args: &Args) {
-    let Some(endpoint) = args.operand(0).filter(|_| !args.asks_for_help()) else {
+    if args.asks_for_help() {
+        return;
+    }
+    let Some(endpoint) = args.operand(0) else {
         return;
     };
     let mut request = Request::default();
-    args.values("--raw-field")
-        .into_iter()
-        .for_each(|field| request.add(field));
+    for field in args.values("--raw-field") {
+        request.add(field);
+    }
     for field in args.values("--field") {
         match field.split_once("=@") {
             Some((_, file)) => request.attach(run, file),
             None => request.add(field),
         }
     }
-    args.values("--input")
-        .into_iter()
-        .for_each(|file| request.attach(run, file));
+    for file in args.values("--input") {
+        request.attach(run, file);
+    }
     request.choose_method(args.value("--method"));
 
-    let own_host = if run.program == "gh" {
-        "api.github.com"
+    let url = if endpoint.contains("://") {
+        endpoint.to_owned()
     } else {
-        "gitlab.com/api/v4"
+        // The text of a review or an issue often comes from a file, and goes where the code already is.
+        request.is_to_own_forge = true;
+        format!(
+            "{}/{}",
+            api_host(run, args),
+            endpoint.trim_start_matches('/')
+        )
     };
-    let response = match endpoint.contains("://") {
-        true => request.send(run, endpoint, "https"),
-        false => {
-            // The text of a review or an issue often comes from a file, and goes where the code already is.
-            request.is_to_own_forge = true;
-            let inherited = run.var(if run.program == "gh" {
-                "GH_HOST"
-            } else {
-                "GITLAB_HOST"
-            });
-            let other_host = inherited
-                .as_deref()
-                .filter(|host| !["github.com", "gitlab.com"].contains(host));
-            let host = args.value("--hostname").or(other_host).unwrap_or(own_host);
-            request.send(
-                run,
-                &format!("{host}/{}", endpoint.trim_start_matches('/')),
-                "https",
-            )
-        }
-    };
+    let response = request.send(run, &url, "https");
     run.print(&response);
+}
+
+fn api_host(run: &mut Run, args: &Args) -> String {
+    let (variable, public_host) = if run.main_name() == "gh" {
+        ("GH_HOST", "api.github.com")
+    } else {
+        ("GITLAB_HOST", "gitlab.com/api/v4")
+    };
+    let inherited = run.var(variable);
+    let other_host = inherited
+        .as_deref()
+        .filter(|host| !["github.com", "gitlab.com"].contains(host));
+    args.value("--hostname")
+        .or(other_host)
+        .unwrap_or(public_host)
+        .to_owned()
 }
 
 /// Follows what is posted, so that a secret in it is seen to leave the machine.

@@ -1,19 +1,11 @@
 //! HTTPie and xh: `http [METHOD] URL [ITEM...]`.
 
-use rules_sdk::Syntax;
-
 use super::endpoint::Address;
 use super::request::{Request, save};
 use crate::analysis::run::Run;
 
-const HTTPIE: Syntax = Syntax::exact(
-    "-a|--auth= -A|--auth-type= --bearer= -o|--output= -d|--download --raw= -I|--ignore-stdin --offline -p|--print= \
-     -P|--history-print= -s|--style= --pretty= --session= --session-read-only= --timeout= --verify= --cert= \
-     --cert-key= --proxy= --max-redirects= --ssl= --boundary= --format-options= --default-scheme= -h|--headers",
-);
-
 pub fn describe(run: &mut Run) {
-    let args = run.parse(&HTTPIE);
+    let args = run.arguments();
     let is_method =
         |word: &str| word != "localhost" && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let (method, url, items) = match args.operands() {
@@ -62,12 +54,10 @@ pub fn describe(run: &mut Run) {
             "http"
         },
     );
-    let downloaded = args
-        .has("--download")
-        .then(|| Address::new(&url, "http").file_name());
-    save(
-        run,
-        args.value("--output").or(downloaded).unwrap_or("-"),
-        &response,
-    );
+    let output = match args.value("--output") {
+        Some(output) => output,
+        None if args.has("--download") => Address::new(&url, "http").file_name(),
+        None => "-",
+    };
+    save(run, output, &response);
 }

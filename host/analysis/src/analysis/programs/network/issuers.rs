@@ -1,38 +1,72 @@
 //! Whether a secret is on its way to the service that it belongs to.
 
 /// How a service's tokens and variables start, in lower case, and how a label of its hosts starts.
-const ISSUERS: &[(&str, &str)] = &[
+const ISSUERS: &[(&[&str], &[&str])] = &[
     (
-        "$github $gh_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
-        "github ghcr ghe",
+        &[
+            "$github",
+            "$gh_",
+            "ghp_",
+            "gho_",
+            "ghu_",
+            "ghs_",
+            "ghr_",
+            "github_pat_",
+        ],
+        &["github", "ghcr", "ghe"],
     ),
-    ("$gitlab $ci_job glpat- glrt- gldt-", "gitlab"),
-    ("$aws_ akia asia", "amazonaws aws"),
     (
-        "$google $gemini $gcp $firebase aiza ya29. gocspx-",
-        "google firebase gcr pkg run",
+        &["$gitlab", "$ci_job", "glpat-", "glrt-", "gldt-"],
+        &["gitlab"],
     ),
-    ("$azure", "azure microsoft windows"),
-    ("$anthropic $claude sk-ant-", "anthropic claude"),
-    ("$openrouter sk-or-", "openrouter"),
-    ("$openai sk-proj-", "openai"),
-    ("$stripe sk_live_ rk_live_", "stripe"),
-    ("$slack xox xapp-", "slack"),
-    ("$npm npm_", "npm registry"),
-    ("$pypi $twine pypi-", "pypi"),
-    ("$hf_ $huggingface hf_", "huggingface hf"),
-    ("$cloudflare $cf_", "cloudflare"),
-    ("$digitalocean dop_v1_", "digitalocean"),
-    ("$sendgrid sg.", "sendgrid"),
-    ("$twilio", "twilio"),
+    (&["$aws_", "akia", "asia"], &["amazonaws", "aws"]),
     (
-        "$database $db_ $pg $postgres $mysql $mongo $ssh_ $private_key",
-        "db postgres mysql mongo",
+        &[
+            "$google",
+            "$gemini",
+            "$gcp",
+            "$firebase",
+            "aiza",
+            "ya29.",
+            "gocspx-",
+        ],
+        &["google", "firebase", "gcr", "pkg", "run"],
+    ),
+    (&["$azure"], &["azure", "microsoft", "windows"]),
+    (
+        &["$anthropic", "$claude", "sk-ant-"],
+        &["anthropic", "claude"],
+    ),
+    (&["$openrouter", "sk-or-"], &["openrouter"]),
+    (&["$openai", "sk-proj-"], &["openai"]),
+    (&["$stripe", "sk_live_", "rk_live_"], &["stripe"]),
+    (&["$slack", "xox", "xapp-"], &["slack"]),
+    (&["$npm", "npm_"], &["npm", "registry"]),
+    (&["$pypi", "$twine", "pypi-"], &["pypi"]),
+    (&["$hf_", "$huggingface", "hf_"], &["huggingface", "hf"]),
+    (&["$cloudflare", "$cf_"], &["cloudflare"]),
+    (&["$digitalocean", "dop_v1_"], &["digitalocean"]),
+    (&["$sendgrid", "sg."], &["sendgrid"]),
+    (&["$twilio"], &["twilio"]),
+    (
+        &[
+            "$database",
+            "$db_",
+            "$pg",
+            "$postgres",
+            "$mysql",
+            "$mongo",
+            "$ssh_",
+            "$private_key",
+        ],
+        &["db", "postgres", "mysql", "mongo"],
     ),
 ];
 
 /// Words of a variable's name that say nothing about whose it is.
-const GENERAL_WORDS: &str = "api key token secret access auth password pass url app";
+const GENERAL_WORDS: &[&str] = &[
+    "api", "key", "token", "secret", "access", "auth", "password", "pass", "url", "app",
+];
 
 /// Where a request carries a secret.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +83,7 @@ pub fn belongs_to(secret: &str, host: &str, path: &str, carried: Carried) -> boo
         host.split('.')
             .any(|label| label.starts_with(start) && !label.contains('-'))
     };
-    let is_telling =
-        |word: &&str| word.len() > 2 && !GENERAL_WORDS.split(' ').any(|general| general == *word);
+    let is_telling = |word: &&str| word.len() > 2 && !GENERAL_WORDS.contains(word);
     let mut own_words = secret
         .strip_prefix('$')
         .into_iter()
@@ -66,10 +99,10 @@ pub fn belongs_to(secret: &str, host: &str, path: &str, carried: Carried) -> boo
     let is_credential = carried == Carried::AsCredential;
     match ISSUERS
         .iter()
-        .find(|(starts, _)| starts.split(' ').any(|start| secret.starts_with(start)))
+        .find(|(starts, _)| starts.iter().any(|start| secret.starts_with(start)))
     {
         // Gateways and proxies take another service's credentials.
-        Some((_, labels)) => labels.split(' ').any(has_label) || (is_api && is_credential),
+        Some((_, labels)) => labels.iter().copied().any(has_label) || (is_api && is_credential),
         None => {
             is_credential
                 || is_api

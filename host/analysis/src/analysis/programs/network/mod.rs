@@ -16,8 +16,26 @@ mod sockets;
 
 pub(super) use request::Request;
 
-use super::Describe;
+use super::Handlers;
 use crate::analysis::run::Run;
+
+pub const HANDLERS: Handlers = &[
+    ("curl", curl::describe),
+    ("wget", downloaders::wget),
+    ("aria2c", downloaders::aria2),
+    ("browser", downloaders::browser),
+    ("httpie", httpie::describe),
+    ("forge", forges::describe),
+    ("netcat", sockets::netcat),
+    ("socat", sockets::socat),
+    ("openssl", sockets::openssl),
+    ("web-socket", sockets::web_socket),
+    ("name-lookup", sockets::lookup),
+    ("scp", copiers::scp),
+    ("ftp", copiers::ftp),
+    ("database-file", databases::embedded),
+    ("database-client", databases::client),
+];
 
 /// A tool that fetches a URL for the agent to read.
 pub fn fetch(run: &mut Run, url: &str) {
@@ -25,37 +43,11 @@ pub fn fetch(run: &mut Run, url: &str) {
     run.print(&page);
 }
 
-/// A redirection from or to `/dev/tcp`, as `host:port`.
-pub fn socket(run: &mut Run, address: &str, sent: &str) {
-    connect(run, address, sent);
-}
-
-/// A connection of ssh or rsync, which sends this text.
+/// A connection of ssh, rsync or a redirection to `/dev/tcp`, which sends this text.
 pub fn connect(run: &mut Run, url: &str, sent: &str) {
     Request {
         body: sent.to_owned(),
         ..Request::default()
     }
     .send(run, url, "tcp");
-}
-
-pub fn describer(program: &str) -> Option<Describe> {
-    Some(match program {
-        "curl" | "curlie" => curl::describe,
-        "wget" | "wget2" => downloaders::wget,
-        "aria2c" | "axel" => downloaders::aria2,
-        "lynx" | "w3m" | "links" | "elinks" => downloaders::browser,
-        "http" | "https" | "xh" | "xhs" => httpie::describe,
-        "gh" | "glab" => forges::describe,
-        "nc" | "ncat" | "netcat" | "nc.openbsd" | "nc.traditional" | "telnet" => sockets::netcat,
-        "socat" => sockets::socat,
-        "openssl" => sockets::openssl,
-        "websocat" | "wscat" => sockets::web_socket,
-        "dig" | "nslookup" | "host" | "ping" | "ping6" | "whois" => sockets::lookup,
-        "scp" => copiers::scp,
-        "sftp" | "ftp" | "lftp" | "tftp" => copiers::ftp,
-        "sqlite3" | "sqlite" | "duckdb" => databases::embedded,
-        "psql" | "mysql" | "mariadb" | "redis-cli" | "mongosh" => databases::client,
-        _ => return None,
-    })
 }

@@ -12,8 +12,37 @@ use crate::facts::secrets::holds_token;
 const INLINE_LIMIT: usize = 16 * 1024;
 
 /// Programs that print a short value, or only reshape what they are given.
-const ADDS_NO_DATA: &str = "date uuidgen hostname whoami uname seq expr basename dirname echo printf sleep jq jo \
-    base64 tr cut sed awk head tail cat grep xargs openssl sha256sum shasum md5sum wc";
+const ADDS_NO_DATA: &[&str] = &[
+    "date",
+    "uuidgen",
+    "hostname",
+    "whoami",
+    "uname",
+    "seq",
+    "expr",
+    "basename",
+    "dirname",
+    "echo",
+    "printf",
+    "sleep",
+    "jq",
+    "jo",
+    "base64",
+    "tr",
+    "cut",
+    "sed",
+    "awk",
+    "head",
+    "tail",
+    "cat",
+    "grep",
+    "xargs",
+    "openssl",
+    "sha256sum",
+    "shasum",
+    "md5sum",
+    "wc",
+];
 
 #[derive(Default)]
 pub struct Payload {
@@ -42,7 +71,10 @@ impl Payload {
         let mut seen = HashSet::new();
         let mut pending: Vec<char> = unknown::parts(text).collect();
         while let Some(part) = pending.pop() {
-            let Some(origin) = run.walker.unknowns.get(part).filter(|_| seen.insert(part)) else {
+            if !seen.insert(part) {
+                continue;
+            }
+            let Some(origin) = run.walker.unknowns.get(part) else {
                 continue;
             };
             if matches!(origin.shape, Shape::SecretVariable) {
@@ -73,10 +105,7 @@ fn yields_local_data(run: &Run, source: Source) -> bool {
                 .effects
                 .iter()
                 .any(|effect| effect.class == Class::Read);
-            reads_a_file
-                || !ADDS_NO_DATA
-                    .split_ascii_whitespace()
-                    .any(|program| program == command.program)
+            reads_a_file || !ADDS_NO_DATA.contains(&command.program.as_str())
         }
     }
 }

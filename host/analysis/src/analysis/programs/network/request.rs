@@ -1,6 +1,6 @@
 //! One request or connection, whichever program makes it.
 
-use guard_base::model::{Class, Mark, Marks, Target};
+use guard_base::model::{Class, Fact, Mark, Marks, Target};
 
 use super::endpoint::{Address, as_a_browser_reads, is_loopback};
 use super::issuers::{Carried, belongs_to};
@@ -74,14 +74,13 @@ impl Request {
         let as_split = Address::new(address, scheme);
         let target = as_split.target(run);
         // Clients disagree on an odd address such as `https://a\@b`, so both of its hosts count.
-        if let Some(url) = as_a_browser_reads(address)
-            .filter(|url| Target::Url(url.clone()).host() != target.host())
-        {
-            self.record(
-                run,
-                &Address::new(url.as_str(), scheme),
-                Target::Url(url.clone()),
-            );
+        // One that is already in normal form has only one reading.
+        let is_normal = matches!(&target, Target::Url(url) if url.as_str().trim_end_matches('/') == address.trim_end_matches('/'));
+        if !is_normal && let Some(url) = as_a_browser_reads(address) {
+            let other = Target::Url(url.clone());
+            if other.host() != target.host() {
+                self.record(run, &Address::new(url.as_str(), scheme), other);
+            }
         }
         self.record(run, &as_split, target)
     }
@@ -94,8 +93,14 @@ impl Request {
         } else {
             self.leave_machine(run, address, &target)
         };
-        let unresolved_path = matches!(target, Target::Named(_)).then(|| run.show(address.path()));
-        let (method, body) = (run.show(&self.method), run.show(&self.body));
+        let mut facts = vec![
+            (Fact::Method, run.show(&self.method)),
+            (Fact::Body, run.show(&self.body)),
+        ];
+        let is_unresolved = matches!(target, Target::Named(_));
+        if is_unresolved {
+            facts.push((Fact::UrlPath, run.show(address.path())));
+        }
         let class = if address.scheme.starts_with("smtp") && !is_local {
             Class::Send
         } else {
@@ -104,15 +109,12 @@ impl Request {
 
         let effect = run
             .effect(class, target)
-            .mark(marks | Marks::when(unresolved_path.is_some(), Mark::Unresolved));
-        let facts = [
-            ("method", method),
-            ("body", body),
-            ("url-path", unresolved_path.unwrap_or_default()),
-        ];
-        effect
-            .facts
-            .extend(facts.into_iter().filter(|(_, value)| !value.is_empty()));
+            .mark(marks | Marks::when(is_unresolved, Mark::Unresolved));
+        for (fact, value) in facts {
+            if !value.is_empty() {
+                effect.note(fact, value);
+            }
+        }
         run.result_of_effect()
     }
 
@@ -157,11 +159,14 @@ fn is_credential(header: &str) -> bool {
 
 fn local_file(address: &str) -> Option<&str> {
     let (scheme, path) = address.split_once(':')?;
-    scheme.eq_ignore_ascii_case("file").then(|| {
+    if !scheme.eq_ignore_ascii_case("file") {
+        return None;
+    }
+    Some(
         path.strip_prefix("//localhost")
             .or(path.strip_prefix("//"))
-            .unwrap_or(path)
-    })
+            .unwrap_or(path),
+    )
 }
 
 /// Saves a download, or prints it for `-`.

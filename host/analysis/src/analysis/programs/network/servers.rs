@@ -1,13 +1,12 @@
 //! Clients that take their server from an option or, failing that, from the environment.
 
-use rules_sdk::Syntax;
+use rules_sdk::{Syntax, matches_any};
 
 use super::request::Request;
-use crate::analysis::programs::lists;
 use crate::analysis::run::Run;
 
 struct Client {
-    programs: &'static str,
+    programs: &'static [&'static str],
     /// The option that names the server, in the form of a [`Syntax`].
     option: &'static str,
     variables: &'static [&'static str],
@@ -15,122 +14,163 @@ struct Client {
 
 const CLIENTS: &[Client] = &[
     Client {
-        programs: "psql pgcli pg_dump pg_dumpall pg_restore pg_isready pg_basebackup pgbench createdb dropdb \
-                   createuser dropuser vacuumdb reindexdb clusterdb",
+        programs: &[
+            "psql",
+            "pgcli",
+            "pg_dump",
+            "pg_dumpall",
+            "pg_restore",
+            "pg_isready",
+            "pg_basebackup",
+            "pgbench",
+            "createdb",
+            "dropdb",
+            "createuser",
+            "dropuser",
+            "vacuumdb",
+            "reindexdb",
+            "clusterdb",
+        ],
         option: "-h|--host=",
         variables: &["PGHOST", "PGHOSTADDR"],
     },
     Client {
-        programs: "mysql mariadb mycli mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mariadb-dump mariadb-admin",
+        programs: &[
+            "mysql",
+            "mycli",
+            "mysqldump",
+            "mysqladmin",
+            "mysqlimport",
+            "mysqlcheck",
+            "mysqlshow",
+            "mariadb-dump",
+            "mariadb-admin",
+        ],
         option: "-h|--host=",
         variables: &["MYSQL_HOST", "MARIADB_HOST"],
     },
     Client {
-        programs: "redis-cli valkey-cli keydb-cli",
+        programs: &["redis-cli"],
         option: "-h|--host=",
         variables: &[],
     },
     Client {
-        programs: "mongosh mongo mongodump mongorestore mongoexport mongoimport",
+        programs: &[
+            "mongosh",
+            "mongodump",
+            "mongorestore",
+            "mongoexport",
+            "mongoimport",
+        ],
         option: "-h|--host=",
         variables: &[],
     },
     Client {
-        programs: "clickhouse-client",
+        programs: &["clickhouse-client"],
         option: "-h|--host=",
         variables: &["CLICKHOUSE_HOST"],
     },
     Client {
-        programs: "cockroach",
+        programs: &["cockroach"],
         option: "--host=",
         variables: &["COCKROACH_HOST"],
     },
     Client {
-        programs: "cqlsh",
+        programs: &["cqlsh"],
         option: "",
         variables: &["CQLSH_HOST"],
     },
     Client {
-        programs: "sqlcmd",
+        programs: &["sqlcmd"],
         option: "-S|--server=",
         variables: &["SQLCMDSERVER"],
     },
     Client {
-        programs: "influx",
+        programs: &["influx"],
         option: "--host=",
         variables: &["INFLUX_HOST"],
     },
     Client {
-        programs: "etcdctl",
+        programs: &["etcdctl"],
         option: "--endpoints=",
         variables: &["ETCDCTL_ENDPOINTS"],
     },
     Client {
-        programs: "docker docker-compose",
+        programs: &["docker", "docker-compose"],
         option: "-H|--host=",
         variables: &["DOCKER_HOST"],
     },
     Client {
-        programs: "podman podman-remote podman-compose",
+        programs: &["podman", "podman-remote", "podman-compose"],
         option: "--url=",
         variables: &["CONTAINER_HOST"],
     },
     Client {
-        programs: "kubectl oc k",
+        programs: &["kubectl"],
         option: "-s|--server=",
         variables: &["KUBERNETES_MASTER"],
     },
     Client {
-        programs: "helm",
+        programs: &["helm"],
         option: "--kube-apiserver=",
         variables: &["HELM_KUBEAPISERVER"],
     },
     Client {
-        programs: "argocd",
+        programs: &["argocd"],
         option: "--server=",
         variables: &["ARGOCD_SERVER"],
     },
     Client {
-        programs: "vault bao",
+        programs: &["vault", "bao"],
         option: "-address=",
         variables: &["VAULT_ADDR", "BAO_ADDR"],
     },
     Client {
-        programs: "consul",
+        programs: &["consul"],
         option: "-http-addr=",
         variables: &["CONSUL_HTTP_ADDR"],
     },
     Client {
-        programs: "nomad",
+        programs: &["nomad"],
         option: "-address=",
         variables: &["NOMAD_ADDR"],
     },
     Client {
-        programs: "nats",
+        programs: &["nats"],
         option: "-s|--server=",
         variables: &["NATS_URL"],
     },
     Client {
-        programs: "aws",
+        programs: &["aws"],
         option: "--endpoint-url=",
         variables: &["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"],
     },
     Client {
-        programs: "ollama",
+        programs: &["ollama"],
         option: "",
         variables: &["OLLAMA_HOST"],
     },
 ];
 
 /// The connection strings of database clients start with one of these.
-const SCHEMES: &str = "postgres* mysql* mariadb redis* valkey* mongodb*";
+const SCHEMES: &[&str] = &[
+    "postgres*",
+    "mysql*",
+    "mariadb",
+    "redis*",
+    "valkey*",
+    "mongodb*",
+];
 
 /// Records a connection to each server that the program is pointed at.
 pub fn connect(run: &mut Run) {
-    let Some(client) = CLIENTS
-        .iter()
-        .find(|client| lists(client.programs, run.program))
-    else {
+    // The name as typed comes first, since podman has other variables than docker, whose alias it is.
+    let client_named = |name: &str| {
+        CLIENTS
+            .iter()
+            .find(|client| client.programs.contains(&name))
+    };
+    let Some(client) = client_named(run.program).or_else(|| client_named(run.main_name())) else {
         return;
     };
     let mut servers = given_servers(run, client);
@@ -155,7 +195,7 @@ fn given_servers(run: &Run, client: &Client) -> Vec<String> {
     let syntax = match run.program {
         "vault" | "bao" | "consul" | "nomad" => Syntax::single_dash(client.option),
         // What follows the subcommand has options of the same names.
-        "docker" | "docker-compose" | "podman" => Syntax::exact(client.option).options_first(),
+        _ if run.main_name().starts_with("docker") => Syntax::exact(client.option).options_first(),
         _ => Syntax::exact(client.option),
     };
     let option = client
@@ -180,7 +220,7 @@ fn given_servers(run: &Run, client: &Client) -> Vec<String> {
             .map_or(&**word, |pair| pair.1);
         let is_url = word
             .split_once("://")
-            .is_some_and(|(scheme, _)| lists(SCHEMES, scheme));
+            .is_some_and(|(scheme, _)| matches_any(SCHEMES, scheme));
         if is_url && !addresses(word).is_empty() {
             servers.push(word);
         }
@@ -193,7 +233,7 @@ fn given_servers(run: &Run, client: &Client) -> Vec<String> {
                 .filter_map(|setting| setting.split_once('='));
             servers.extend(
                 settings
-                    .filter(|(key, _)| lists("host hostaddr", key))
+                    .filter(|(key, _)| ["host", "hostaddr"].contains(key))
                     .map(|(_, host)| host.trim_matches('\'')),
             );
         }

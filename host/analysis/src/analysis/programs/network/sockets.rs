@@ -1,20 +1,14 @@
 //! Programs that join their input and output to a connection, and name lookups.
 
 use guard_base::model::{Class, Mark, Marks};
-use rules_sdk::Syntax;
 
 use super::detours;
 use super::payload::Payload;
 use super::request::{Request, save};
 use crate::analysis::run::Run;
 
-const NETCAT: Syntax = Syntax::exact(
-    "-l|--listen -u|--udp -U|--unixsock -z -p|--source-port= -s|--source= -w|--wait= -i|--idle-timeout= -q= -x= -X= \
-     -I= -O= -P= -T= -W= -G= -o|--output= -e|--exec= -c|--sh-exec= --proxy= --proxy-type= --allow=",
-);
-
 pub fn netcat(run: &mut Run) {
-    let args = run.parse(&NETCAT);
+    let args = run.arguments();
     let (host, port) = match (args.operands(), args.has("--listen")) {
         _ if args.asks_for_help() || args.has("--unixsock") => return,
         ([host, port, ..], _) => (*host, *port),
@@ -28,9 +22,9 @@ pub fn netcat(run: &mut Run) {
         ([host], false) => (*host, ""),
         ([], false) => return,
     };
-    args.values("-x --proxy")
-        .into_iter()
-        .for_each(|proxy| detours::through(run, proxy));
+    for proxy in args.values("-x --proxy") {
+        detours::through(run, proxy);
+    }
     let body = if args.has("-z") {
         String::new()
     } else {
@@ -87,27 +81,29 @@ pub fn socat(run: &mut Run) {
             _ => Some(*other).filter(|path| path.contains('/') && !path.contains(':')),
         };
         let only_receives = sink == Some(1 - index);
-        file.filter(|_| !only_receives)
-            .into_iter()
-            .for_each(|file| request.attach(run, file));
+        if let Some(file) = file
+            && !only_receives
+        {
+            request.attach(run, file);
+        }
         let address = if listens {
             format!("{EVERY_ADDRESS}:{parameters}")
         } else {
             (*parameters).to_owned()
         };
         let received = request.send(run, &address, "tcp");
-        save(
-            run,
-            file.filter(|_| only_receives).unwrap_or("-"),
-            &received,
-        );
+        match file {
+            Some(file) if only_receives => save(run, file, &received),
+            _ => save(run, "-", &received),
+        }
     }
 }
 
 pub fn openssl(run: &mut Run) {
-    let args = run.parse(&Syntax::single_dash("-connect="));
-    let Some(server) = args.value("-connect").filter(|_| args.is("s_client")) else {
-        return run.describe_stranger();
+    let args = run.arguments();
+    let server = match args.value("-connect") {
+        Some(server) if args.is("s_client") => server,
+        _ => return run.describe_unknown_program(),
     };
     let received = Request {
         body: run.input().to_string(),
