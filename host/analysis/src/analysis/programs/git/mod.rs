@@ -36,11 +36,6 @@ pub const HANDLERS: &[(&str, Describe)] = &[
     }),
 ];
 
-pub fn describer(program: &str) -> Option<Describe> {
-    let (_, describe) = HANDLERS.iter().find(|(name, _)| *name == program)?;
-    Some(*describe)
-}
-
 fn describe(run: &mut Run, words: &[String]) {
     let Some(mut git) = Git::new(run, words) else {
         return;

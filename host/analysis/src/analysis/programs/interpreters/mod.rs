@@ -23,19 +23,3 @@ pub const HANDLERS: &[(&str, Describe)] = &[
     ("perl", command_lines::perl),
     ("php", command_lines::php),
 ];
-
-pub fn describer(program: &str) -> Option<Describe> {
-    // `python3.12` and `perl5.36` carry their version.
-    Some(
-        match program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
-            "python" | "pypy" | "ipython" => command_lines::python,
-            "javascript" | "node" | "nodejs" | "tsx" | "ts-node" | "zx" | "bun" | "deno" => {
-                command_lines::javascript
-            }
-            "ruby" | "jruby" => command_lines::ruby,
-            "perl" => command_lines::perl,
-            "php" => command_lines::php,
-            _ => return None,
-        },
-    )
-}
