@@ -1,4 +1,5 @@
-//! `[program.NAME]` and `[names]`: the tables of a config file that add to the catalogue.
+//! The tables of a config file that `ConfigFile` cannot gain, since all its fields are public: `[undo]`,
+//! and `[program.NAME]` and `[names]`, which add to the catalogue.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::undo::UndoTable;
 use super::values::FileName;
 use crate::catalogue::{Additions, Program};
 
@@ -15,11 +17,12 @@ const MAX_DISPOSABLE_NAMES: usize = 200;
 /// Other keys are passed over here, since they are read as a `ConfigFile`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct CatalogueTables {
+pub(super) struct FurtherTables {
     /// What programs do and what they run, by name. An entry can only add findings.
     #[schemars(with = "Option<BTreeMap<String, Program>>")]
     pub program: BTreeMap<Spanned<String>, Program>,
     pub names: Names,
+    pub undo: UndoTable,
 }
 
 /// Names of files and folders, wherever they lie. A name may use `*`.
@@ -34,8 +37,8 @@ pub(super) struct Names {
     pub disposable: Vec<Spanned<FileName>>,
 }
 
-impl CatalogueTables {
-    pub const KEYS: [&str; 2] = ["program", "names"];
+impl FurtherTables {
+    pub const KEYS: [&str; 3] = ["program", "names", "undo"];
 
     /// The programs and secret names, as those of the file at this path.
     pub fn additions(&self, path: &Path) -> Additions {

@@ -46,6 +46,11 @@ fn plain<T: Serialize>(key: impl Into<String>, setting: &Setting<T>) -> Entry {
     entry(key, setting, &setting.value)
 }
 
+/// A setting, shown as its text.
+fn as_text<T: ToString>(key: &str, setting: &Setting<T>) -> Entry {
+    entry(key, setting, setting.value.to_string())
+}
+
 impl Policy {
     pub fn entries(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
@@ -118,12 +123,7 @@ impl Policy {
         for host in &self.egress.deny {
             entries.push(plain("egress.deny[]", host));
         }
-        let unlisted = &self.egress.unlisted;
-        entries.push(entry(
-            "egress.unlisted",
-            unlisted,
-            unlisted.value.to_string(),
-        ));
+        entries.push(as_text("egress.unlisted", &self.egress.unlisted));
         for (meter, budget) in &self.budgets {
             let shown = entry(format!("budgets.{meter}"), budget, budget.value.per_day);
             let is_ceiling = !budget.value.stops_asking;
@@ -136,9 +136,8 @@ impl Policy {
         for pattern in &watch.patterns {
             entries.push(entry("patterns[]", pattern, pattern.value.as_str()));
         }
-        let interval = watch.interval.value.to_string();
         entries.extend([
-            entry("watch.interval", &watch.interval, interval),
+            as_text("watch.interval", &watch.interval),
             plain("watch.session", &watch.session),
             plain("watch.lines", &watch.lines),
             plain("watch.block_danger", &watch.block_danger),
@@ -171,6 +170,16 @@ impl FullPolicy {
         for name in &self.disposable {
             entries.push(plain("names.disposable[]", name));
         }
+        let undo = &self.undo_policy;
+        entries.extend([
+            plain("undo.enabled", &undo.enabled),
+            plain("undo.instead_of_asking", &undo.instead_of_asking),
+            as_text("undo.max_size", &undo.max_size),
+            as_text("undo.max_file_size", &undo.max_file_size),
+            as_text("undo.min_free_disk", &undo.min_free_disk),
+            as_text("undo.max_age", &undo.max_age),
+            as_text("undo.time_limit", &undo.time_limit),
+        ]);
         entries
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::BROKEN_CONFIG;
 use super::FormatVersion;
-use super::additions::CatalogueTables;
+use super::additions::FurtherTables;
 use super::file;
 use crate::facts::secrets::redact;
 use crate::model::{Finding, Verdict};
@@ -141,7 +141,7 @@ fn with_suggestion(message: &str) -> String {
     let mut known: Vec<_> = quoted.collect();
     // At the top of a config file, serde does not know of these.
     if known.contains(&"danger_patterns") {
-        known.extend(CatalogueTables::KEYS);
+        known.extend(FurtherTables::KEYS);
     }
     let advice = if typed.contains("floor") {
         "; nothing can change the floor".to_owned()

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::additions::CatalogueTables;
+use super::additions::FurtherTables;
 use super::values::{ClassName, ConfigPath, Digest, FormatVersion, Name, Objection, Programs};
 use super::{HostPattern, Interval, Level, Switch, TextPattern};
 
@@ -156,12 +156,12 @@ pub struct Stats {
     pub log_file: Option<ConfigPath>,
 }
 
-/// The JSON Schema of a whole file: [`ConfigFile`], and the tables that add to the catalogue.
+/// The JSON Schema of a whole file: [`ConfigFile`], and the further tables.
 pub fn schema() -> serde_json::Value {
     let mut generator = SchemaGenerator::default();
-    let tables = CatalogueTables::json_schema(&mut generator).to_value();
+    let tables = FurtherTables::json_schema(&mut generator).to_value();
     let mut schema = generator.into_root_schema_for::<ConfigFile>().to_value();
-    for key in CatalogueTables::KEYS {
+    for key in FurtherTables::KEYS {
         schema["properties"][key] = tables["properties"][key].clone();
     }
     schema

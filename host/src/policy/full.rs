@@ -1,8 +1,9 @@
-//! The policy together with the config's entries for the catalogue.
+//! The policy together with the config's entries for the catalogue, and its `[undo]` settings.
 
 use std::ops::Deref;
 use std::path::Path;
 
+use super::undo::{UndoPolicy, UndoSettings};
 use super::{Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
 use crate::system::Machine;
@@ -15,6 +16,9 @@ pub struct FullPolicy {
     /// The origin of each item of `additions`.
     pub(super) origins: Vec<Origin>,
     pub(super) disposable: Vec<Setting<String>>,
+    pub(super) undo_policy: UndoPolicy,
+    /// The values of `undo_policy`.
+    pub(super) undo: UndoSettings,
 }
 
 impl FullPolicy {
@@ -32,6 +36,10 @@ impl FullPolicy {
     /// one file cannot weaken another.
     pub fn additions(&self) -> &[Additions] {
         &self.additions
+    }
+
+    pub fn undo(&self) -> &UndoSettings {
+        &self.undo
     }
 
     /// Further names of what a tool makes again, from the files that may relax.

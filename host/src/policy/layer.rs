@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};
 
-use super::additions::CatalogueTables;
+use super::additions::FurtherTables;
 use super::fault::line_at;
 use super::file::ConfigFile;
 use super::{Fault, Origin, trust};
@@ -62,9 +62,9 @@ pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, F
     dangling::if_present(path, text).map_err(|cause| Fault::new(path, None, cause))
 }
 
-/// What a file's text adds to the catalogue, checked.
-pub(super) fn catalogue_tables(path: &Path, text: &str) -> Result<CatalogueTables, Fault> {
-    let tables: CatalogueTables =
+/// The tables in a file's text that are no part of `ConfigFile`, checked.
+pub(super) fn further_tables(path: &Path, text: &str) -> Result<FurtherTables, Fault> {
+    let tables: FurtherTables =
         toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
     match tables.check() {
         Ok(()) => Ok(tables),
@@ -88,12 +88,12 @@ impl Layer {
         let in_toml = |error| Fault::in_toml(path, &text, &error);
         let mut keys = DeTable::parse(&text).map_err(in_toml)?;
         let mut has_tables = false;
-        for key in CatalogueTables::KEYS {
+        for key in FurtherTables::KEYS {
             has_tables |= keys.get_mut().remove(key).is_some();
         }
         let file = ConfigFile::deserialize(Deserializer::from(keys)).map_err(in_toml)?;
         if has_tables {
-            catalogue_tables(path, &text)?;
+            further_tables(path, &text)?;
         }
         Ok(Self {
             origin,
@@ -116,7 +116,7 @@ pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<Str
         let path = config_path(origin, machine, project.unwrap_or(&machine.home));
         // Every call reports a broken file.
         if let Ok(Some(text)) = read_text(origin, &path)
-            && let Ok(tables) = catalogue_tables(&path, &text)
+            && let Ok(tables) = further_tables(&path, &text)
         {
             names.extend(tables.additions(&path).program_names());
         }

@@ -24,8 +24,10 @@ mod own_rules;
 pub mod person;
 mod resolve;
 mod setting;
+mod size;
 mod text_pattern;
 pub mod trust;
+mod undo;
 mod values;
 mod visits;
 
@@ -43,7 +45,9 @@ pub use ledger::Ledger;
 pub use levels::{RuleLevel, selects};
 pub(crate) use resolve::{STRICT_VARIABLES, asks_for_strict_mode};
 pub use setting::{Ignored, Origin, Setting};
+pub use size::Size;
 pub use text_pattern::{Haystack, TextPattern};
+pub use undo::UndoSettings;
 pub use values::{ConfigPath, FormatVersion, Interval, Level, Switch};
 
 use crate::model::{Class, Finding, Pattern, Verdict};

@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use super::merger::Merger;
-use crate::policy::{FullPolicy, layer};
+use crate::policy::FullPolicy;
+use crate::policy::additions::FurtherTables;
 
 impl Merger<'_> {
-    pub(super) fn add_to_catalogue(&mut self, full: &mut FullPolicy, path: &Path, text: &str) {
-        let tables = match layer::catalogue_tables(path, text) {
-            Ok(tables) => tables,
-            Err(fault) => return full.policy.faults.push(fault),
-        };
+    pub(super) fn add_to_catalogue(
+        &mut self,
+        full: &mut FullPolicy,
+        path: &Path,
+        tables: FurtherTables,
+    ) {
         // Any file may add programs and secret names, because a call must also pass without them.
         let additions = tables.additions(path);
         if !additions.is_empty() {

@@ -8,6 +8,7 @@ mod limits;
 mod merger;
 mod rules;
 pub(super) mod spelling;
+mod undo;
 mod watcher;
 
 use std::path::Path;
@@ -15,6 +16,8 @@ use std::path::Path;
 pub(super) use self::defaults::ITERATIONS;
 use self::defaults::defaults;
 use self::merger::{Merger, STRICT, UNTRUSTED};
+use super::layer::further_tables;
+use super::undo::{UndoPolicy, UndoSettings};
 use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting};
 use crate::system::Machine;
 
@@ -48,6 +51,8 @@ pub(super) fn resolve(
         additions: Vec::new(),
         origins: Vec::new(),
         disposable: Vec::new(),
+        undo_policy: UndoPolicy::default(),
+        undo: UndoSettings::default(),
     };
     for layer in read {
         match layer {
@@ -55,6 +60,7 @@ pub(super) fn resolve(
             Err(fault) => full.policy.faults.push(fault),
         }
     }
+    full.undo = full.undo_policy.settings();
     full
 }
 
@@ -103,8 +109,14 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
         project: full.project.clone(),
         ignored: Vec::new(),
     };
-    // Before this file can lock `paths.scratch`.
-    merger.add_to_catalogue(full, &path, &text);
+    match further_tables(&path, &text) {
+        Ok(tables) => {
+            merger.set_undo(&mut full.undo_policy, &tables.undo);
+            // Before this file can lock `paths.scratch`.
+            merger.add_to_catalogue(full, &path, tables);
+        }
+        Err(fault) => full.policy.faults.push(fault),
+    }
     let policy = &mut full.policy;
     if file.locked.is_some() && origin != Origin::System {
         merger.ignore("locked", "only the system's config can lock");
