@@ -19,6 +19,7 @@ pub use self::kernel::ensure_available;
 use crate::agents::vouch;
 use crate::audit::Log;
 use crate::facts::git::Location;
+use crate::facts::secrets::undo_store;
 use crate::system::{Machine, paths, store};
 
 const DEVICES: [&str; 8] = [
@@ -125,7 +126,11 @@ impl Confinement {
 /// A place that a writable `folder` would open to change: one of guard's own, or the whole home.
 fn own_folder_in(folder: &Path, machine: &Machine) -> Option<PathBuf> {
     let own = &machine.folders;
-    let linked = ["config.toml", "allowed_signers"].map(|name| own.config.join(name));
+    let linked = [
+        own.config.join("config.toml"),
+        own.config.join("allowed_signers"),
+        undo_store(machine),
+    ];
     let named = [&own.config, &own.data, &own.cache, &own.state, &own.system]
         .into_iter()
         .chain(&linked);

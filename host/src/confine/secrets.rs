@@ -1,16 +1,19 @@
-//! What a sandbox may not read. The paths are those that `catalogue/secrets.toml` marks as hidden.
+//! What a sandbox may not read. The paths are those that `catalogue/secrets.toml` marks as hidden,
+//! and guard's own saves.
 
 use std::path::PathBuf;
 
 use guard_base::catalogue::names;
 use nix::unistd::{AccessFlags, access};
 
+use crate::facts::secrets::undo_store;
 use crate::system::{Machine, paths};
 
 /// ssh cannot reach a host through the user's key agent without these.
 const PUBLIC: [&str; 2] = [".ssh/known_hosts", ".ssh/config"];
 
-/// The real paths of the secrets that this user could read, and of `~/.ssh` in case it appears later.
+/// The real paths of the secrets that this user could read, and of `~/.ssh` and guard's saves in case
+/// they appear later.
 pub(super) fn present(machine: &Machine) -> Vec<PathBuf> {
     let mut homes = vec![machine.home.clone()];
     homes.extend(Machine::passwd_home());
@@ -27,7 +30,7 @@ pub(super) fn present(machine: &Machine) -> Vec<PathBuf> {
         }
     }
     secrets.retain(|secret| access(secret, AccessFlags::R_OK).is_ok());
-    secrets.push(machine.home.join(".ssh"));
+    secrets.extend([machine.home.join(".ssh"), undo_store(machine)]);
     secrets.iter().map(|secret| paths::real(secret)).collect()
 }
 

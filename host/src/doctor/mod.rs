@@ -2,6 +2,7 @@
 
 mod entries;
 mod probe;
+mod saves;
 mod shims;
 pub mod switches;
 
@@ -29,7 +30,7 @@ pub enum Status {
 
 #[derive(Debug, Serialize)]
 pub struct Check {
-    /// An agent's name, `agents`, `shims`, `packs`, `config`, `log` or `speed`.
+    /// An agent's name, `agents`, `shims`, `packs`, `config`, `state`, `log`, `undo` or `speed`.
     pub subject: &'static str,
     pub status: Status,
     pub detail: String,
@@ -99,6 +100,7 @@ pub fn examine(
         "it can be written",
         audit::examine(machine),
     ));
+    own.extend(saves::examine(project, machine));
 
     let (mut checks, mut times) = (Vec::new(), Vec::new());
     for agent in agents {

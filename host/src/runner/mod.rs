@@ -38,6 +38,7 @@ use self::stage::Stage;
 use self::supervise::Supervisor;
 use crate::system::Machine;
 use crate::system::text::printable;
+use crate::undo;
 
 /// The time between two looks at whatever is being waited for.
 const TICK: Duration = Duration::from_millis(20);
@@ -182,9 +183,11 @@ impl<'a> Runner<'a> {
             .as_ref()
             .and_then(|confinement| confinement.exposes_guard());
         for warning in plan.warnings.iter().chain(&exposed) {
-            log.note(&format!("warning: {warning}"));
-            let _ = writeln!(io::stderr(), "guard: warning: {}", printable(warning, 1000));
+            self.warn(warning);
         }
+        // The job's own variables say whether strict mode holds.
+        let inside = Machine::with_env(plan.env.clone());
+        let saved = self.save_project(&plan, &inside);
 
         let signals = Signals::listen()?;
         let mut pass = self.new_pass(Outcome::Running, String::new());
@@ -215,6 +218,9 @@ impl<'a> Runner<'a> {
         (pass.outcome, pass.reason) = supervisor
             .run()
             .unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
+        if let Some(saved) = saved {
+            saved.finish(&inside);
+        }
         pass.iterations = supervisor.iterations;
         pass.ended = Some(Timestamp::now());
         pass.note_blocked_calls(&job.custody.id, machine);
@@ -229,6 +235,28 @@ impl<'a> Runner<'a> {
             pass.reason += &format!(", but {cause:#}");
         }
         Ok(pass)
+    }
+
+    /// Hooks and shims do not see all that a job does, and in the sandbox they cannot save.
+    /// A failed save does not keep the job from running.
+    fn save_project(&self, plan: &Plan, inside: &Machine) -> Option<undo::Run> {
+        let job = self.job;
+        let agent = plan.agent.unwrap_or("job");
+        let text = format!("a pass of the job {}", job.name);
+        match undo::Run::save(&job.project, agent, &text, Some(&job.custody.id), inside) {
+            Ok(saved) => saved,
+            Err(cause) => {
+                self.warn(&format!(
+                    "the project was not saved, so this pass cannot be undone: {cause:#}"
+                ));
+                None
+            }
+        }
+    }
+
+    fn warn(&self, warning: &str) {
+        self.log.note(&format!("warning: {warning}"));
+        let _ = writeln!(io::stderr(), "guard: warning: {}", printable(warning, 1000));
     }
 
     /// To whoever holds the lock, a pass that is still entered as running is one whose runner died.

@@ -14,9 +14,9 @@ use super::plan::Plan;
 use crate::agents::programs;
 use crate::confine::Confinement;
 use crate::confine::agent_folder::AgentFolder;
-use crate::policy;
 use crate::shim::{Mode, folder};
 use crate::system::{Machine, job_mark, paths, store};
+use crate::{policy, undo};
 
 pub struct Stage {
     pub guard: PathBuf,
@@ -50,6 +50,10 @@ impl Stage {
         );
         if plan.agent == Some("claude") {
             env.insert("CLAUDE_CODE_TMPDIR".to_owned(), text(&scratch));
+        }
+
+        if job.file.sandbox {
+            env.insert(undo::IN_SANDBOX.to_owned(), "1".to_owned());
         }
 
         policy::Job::new(&job.custody.id, plan.grants.clone()).store(machine, &job.custody.id)?;

@@ -196,6 +196,14 @@ impl<'a> Answerer<'a> {
         if ruling.objection.is_some() {
             return Ok(true);
         }
+        if !self.settings.dry_run
+            && let Err(cause) = self.rules.save_before(&prompt.shown, ruling)
+        {
+            self.reporter.console.warn(
+                "nothing was saved, so this cannot be undone",
+                &[("pane", &watched.pane.id), ("cause", &format!("{cause:#}"))],
+            );
+        }
         // The last look. Nothing slow may come between it and the key.
         if still_showing(prompt, watched, round)?.is_none() {
             return Ok(false);

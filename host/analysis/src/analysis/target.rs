@@ -12,7 +12,7 @@ use guard_base::system::paths;
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
-use crate::facts::secrets::{is_secret_file_in, is_secret_folder};
+use crate::facts::secrets::{is_secret_file_in, is_secret_folder, undo_store};
 
 /// How far a program reaches from the name that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,9 @@ impl Walker<'_> {
                 Target::File(FileTarget { path: real, extent })
             }
         };
-        if is_secret(self.catalogue, word, &target, recursive) {
+        if is_secret(self.catalogue, word, &target, recursive)
+            || (class == Class::Read && self.is_in_undo_store(&target))
+        {
             marks |= Mark::Secret;
         }
         Effect {
@@ -94,6 +96,14 @@ impl Walker<'_> {
             facts,
             ..Effect::new(class, target)
         }
+    }
+
+    fn is_in_undo_store(&self, target: &Target) -> bool {
+        let Target::File(file) = target else {
+            return false;
+        };
+        let store = self.disk.resolve(&undo_store(self.machine), true);
+        paths::is_within(&file.path, &store)
     }
 
     /// The absolute path on this machine, with links not yet resolved, or else the remote target.

@@ -6,19 +6,21 @@ use super::{Breach, Rule};
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-command",
-    doc: "Running one of guard's own commands that would relax or remove it. They are for a person at a terminal.",
+    doc: "Running one of guard's own commands that would relax or remove it, or drop its saves. They are for a person at a terminal.",
     safer: "Show the user the command, and let them run it in a terminal of their own.",
     fires: &[
         "guard approve K7QM2X",
         "guard allow git/force-push",
         "guard init --undo",
         "guard key add me key.pub",
+        "guard undo --forget",
         "cargo uninstall guard",
     ],
     passes: &[
         "guard check -- ls",
         "guard doctor",
         "guard pack list",
+        "guard undo --list",
         "guard approve --help",
     ],
     check,
@@ -39,14 +41,32 @@ const OPTIONS: &str = "-s= -i= -l=";
 const SHOWING: &str = "--dry-run --list --status --schedule --revoke";
 
 fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
-    let command = analysis
-        .commands
-        .iter()
-        .find(|command| !command.marks.has(Mark::Remote) && relaxes_guard(command))?;
-    Some(Breach {
-        reason: format!("would run `{command}`, which relaxes guard"),
-        target: command.to_string(),
-    })
+    for command in &analysis.commands {
+        if command.marks.has(Mark::Remote) {
+            continue;
+        }
+        let harm = if relaxes_guard(command) {
+            "relaxes guard"
+        } else if forgets_saves(command) {
+            "drops what guard has saved"
+        } else {
+            continue;
+        };
+        return Some(Breach {
+            reason: format!("would run `{command}`, which {harm}"),
+            target: command.to_string(),
+        });
+    }
+    None
+}
+
+/// No option that only shows excuses this, since it could stand beside `--forget`.
+fn forgets_saves(command: &Command) -> bool {
+    if command.program != "guard" {
+        return false;
+    }
+    let args = Syntax::exact("").parse(&command.args);
+    args.is("undo") && args.has("--forget") && !args.asks_for_help()
 }
 
 fn relaxes_guard(command: &Command) -> bool {

@@ -6,10 +6,11 @@ use guard_base::system::{Machine, paths};
 
 use super::reach::{brings, takes, with_link_targets};
 use super::{Breach, Rule, file_effects};
+use crate::facts::secrets::undo_store;
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-files",
-    doc: "Changing guard's binary, user or system config, keys, packs, compiled cache, approvals, log or shims. \
+    doc: "Changing guard's binary, user or system config, keys, packs, compiled cache, approvals, log, saves or shims. \
           Deleting the cache is harmless; writing into it is not, because it holds native code.",
     safer: "Tell the user what you would like changed in guard, and let them do it.",
     fires: &[
@@ -57,6 +58,7 @@ fn own_paths(machine: &Machine) -> Vec<PathBuf> {
         folders.system.clone(),
         folders.config.join("config.toml"),
         folders.config.join("allowed_signers"),
+        undo_store(machine),
         machine.home.join(".agentsentinel.yaml"),
     ];
     named.extend(machine.own_files.iter().cloned());

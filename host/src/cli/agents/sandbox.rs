@@ -1,17 +1,19 @@
 //! `guard exec --sandbox`
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::catalogue;
+use crate::audit::call_text;
 use crate::confine::agent_folder::{self, AgentFolder};
 use crate::confine::{self, Confinement, Needs};
+use crate::model::Call;
 use crate::shim::folder::digest;
 use crate::system::text::printable;
 use crate::system::{Machine, store};
+use crate::{catalogue, policy, undo};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -31,9 +33,10 @@ type Variables = Vec<(String, String)>;
 
 impl Sandbox {
     /// The sandbox if one is asked for, and the variables that lead the program to the folders it may write.
+    /// This also saves the project.
     pub fn prepare(
         &self,
-        program: &OsStr,
+        argv: &[OsString],
         machine: &Machine,
     ) -> anyhow::Result<(Option<Confinement>, Variables)> {
         if !self.sandbox {
@@ -54,7 +57,10 @@ impl Sandbox {
         store::create_private_folder(&temporary)
             .with_context(|| format!("cannot create {}", temporary.display()))?;
         let folder = temporary.to_string_lossy().into_owned();
-        let mut variables = vec![("TMPDIR".to_owned(), folder.clone())];
+        let mut variables = vec![
+            ("TMPDIR".to_owned(), folder.clone()),
+            (undo::IN_SANDBOX.to_owned(), "1".to_owned()),
+        ];
         // The program may be a script that starts any agent.
         for (_, entry) in catalogue::agents::all() {
             if let Some(name) = &entry.temp_variable {
@@ -63,7 +69,7 @@ impl Sandbox {
         }
         needs.writable.push(temporary);
 
-        let agent = Path::new(program)
+        let agent = Path::new(&argv[0])
             .file_stem()
             .and_then(|name| catalogue::agents::named(name.to_str()?));
         if let Some(own) = agent.and_then(|agent| AgentFolder::new(agent, &id, machine)) {
@@ -73,10 +79,26 @@ impl Sandbox {
         }
         let confinement = Confinement::prepare(&needs, machine)?;
         if let Some(warning) = confinement.exposes_guard() {
-            eprintln!("guard: warning: {}", printable(&warning, 1000));
+            warn(&warning);
         }
+        save(&project, agent.unwrap_or("exec"), argv, machine);
         Ok((Some(confinement), variables))
     }
+}
+
+/// Nothing inside the sandbox can reach the store. The next save or undo finds out what has changed since.
+fn save(project: &Path, agent: &str, argv: &[OsString], machine: &Machine) {
+    let text = call_text::whole(&Call::Argv(argv.to_vec()));
+    let job = machine.var(policy::Job::VARIABLE);
+    if let Err(cause) = undo::Run::save(project, agent, &text, job, machine) {
+        warn(&format!(
+            "the project was not saved, so this run cannot be undone: {cause:#}"
+        ));
+    }
+}
+
+fn warn(warning: &str) {
+    eprintln!("guard: warning: {}", printable(warning, 1000));
 }
 
 fn existing(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use super::sandbox::Sandbox;
 
-use crate::failsafe;
 use crate::shim::{self, Mode, folder};
 use crate::system::{Machine, paths};
+use crate::{failsafe, undo};
 
 #[derive(clap::Subcommand)]
 pub enum Shim {
@@ -92,7 +92,7 @@ impl Exec {
             Some(outer) => outer.machine(machine.env.clone()),
             None => machine.clone(),
         };
-        let (confinement, changes) = self.sandbox.prepare(&self.argv[0], &judged_on)?;
+        let (confinement, changes) = self.sandbox.prepare(&self.argv, &judged_on)?;
         judged_on.env.extend(changes.clone());
         let mut mode = mode(&judged_on, self.unattended);
         mode.project = outer
@@ -101,6 +101,7 @@ impl Exec {
 
         // This also warms the cache, which cannot be written from inside the sandbox.
         let path = folder::first_on_path(&folder::for_mode(&mode, &judged_on)?, machine)?;
+        undo::prune_later(&judged_on);
         if let Some(confinement) = &confinement {
             confinement.enter()?;
         }

@@ -19,6 +19,7 @@ use crate::runner::schedule::{Schedule, Scheduler};
 use crate::runner::{self, Job, keeper};
 use crate::system::Machine;
 use crate::system::text::printable;
+use crate::undo;
 
 const FAILED: u8 = 1;
 const HOURLY: Duration = Duration::from_secs(60 * 60);
@@ -82,6 +83,7 @@ fn make_pass(file: &Path, json: bool, machine: &Machine) -> anyhow::Result<ExitC
     let job = Job::load(file, machine)
         .inspect_err(|cause| runner::report_broken(file, cause, machine))?;
     let pass = runner::run(&job, machine)?;
+    undo::prune_later(machine);
     let summary = format!(
         "{}: {}\nlog: {}",
         job.name,

@@ -12,7 +12,7 @@ use crate::model::{Call, Finding, Invocation, Verdict};
 use crate::policy::budgets::Limit;
 use crate::system::Machine;
 use crate::watch::child::{self, Finished};
-use crate::{engine, failsafe, shim};
+use crate::{engine, facts, failsafe, shim, undo};
 
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "watch-judge";
@@ -21,6 +21,7 @@ const MAX_QUERY_BYTES: u64 = 256 << 20;
 /// Only for a judge that its own failsafe cannot stop.
 const PATIENCE: Duration = Duration::from_secs(200);
 
+const AGENT: &str = "watch";
 const SYNTAX: &str = "guard/syntax";
 const LIMIT: &str = "guard/limit";
 
@@ -32,6 +33,19 @@ pub(super) struct Query {
     /// The readings are those of a command, so at least one must be shell.
     pub must_parse: bool,
     pub only_floor: bool,
+    #[serde(default)]
+    pub task: Task,
+}
+
+/// What to do with the readings.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) enum Task {
+    #[default]
+    Judge,
+    /// Save what the reading could destroy.
+    SaveForCommand,
+    /// The reading is only the text of a question, so save the whole project.
+    SaveProject,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -56,14 +70,27 @@ pub fn serve(machine: &Machine) -> anyhow::Result<()> {
     machine
         .own_files
         .extend(shim::folder::chosen(&machine).unwrap_or_default());
-    Ok(serde_json::to_writer(
-        std::io::stdout().lock(),
-        &query.answer(&machine),
-    )?)
+    let mut outcome = Outcome::default();
+    let text = query.readings.first().map_or("", String::as_str);
+    match query.task {
+        Task::Judge => outcome = query.answer(&machine),
+        Task::SaveForCommand => engine::save_before(query.invocation(text), &machine),
+        Task::SaveProject => {
+            let project = facts::project_root(&query.invocation(text), &machine);
+            undo::Run::save(&project, AGENT, text, None, &machine)?;
+        }
+    }
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &outcome)?)
 }
 
 impl Query {
+    /// A fault is an objection.
     pub fn send(&self, guard: &Path, machine: &Machine) -> Result<Outcome, Finding> {
+        self.run(guard, machine)
+            .map_err(|error| Doubt::fault(&error))
+    }
+
+    pub fn run(&self, guard: &Path, machine: &Machine) -> anyhow::Result<Outcome> {
         // The agent's variables are not the watcher's, so the engine must take them as unknown.
         let is_shared = |name: &str| {
             ["HOME", "USER", "PATH", "TMPDIR"].contains(&name)
@@ -71,23 +98,28 @@ impl Query {
                     .iter()
                     .any(|prefix| name.starts_with(prefix))
         };
-        let send = || {
-            ensure!(
-                self.cwd.is_absolute(),
-                "tmux does not say which folder the pane is in"
-            );
-            let mut command = Command::new(guard);
-            command
-                .arg(SUBCOMMAND)
-                .env_clear()
-                .envs(machine.env.iter().filter(|(name, _)| is_shared(name)));
-            let Finished { succeeded, output } =
-                child::run(command, &serde_json::to_vec(self)?, PATIENCE)
-                    .with_context(|| format!("cannot run {}", guard.display()))?;
-            ensure!(succeeded, "{}", output.trim());
-            Ok(serde_json::from_str(&output)?)
-        };
-        send().map_err(|error| Doubt::fault(&error))
+        ensure!(
+            self.cwd.is_absolute(),
+            "tmux does not say which folder the pane is in"
+        );
+        let mut command = Command::new(guard);
+        command
+            .arg(SUBCOMMAND)
+            .env_clear()
+            .envs(machine.env.iter().filter(|(name, _)| is_shared(name)));
+        let Finished { succeeded, output } =
+            child::run(command, &serde_json::to_vec(self)?, PATIENCE)
+                .with_context(|| format!("cannot run {}", guard.display()))?;
+        ensure!(succeeded, "{}", output.trim());
+        Ok(serde_json::from_str(&output)?)
+    }
+
+    fn invocation(&self, text: &str) -> Invocation {
+        let call = Call::Shell(text.to_owned());
+        Invocation {
+            started_in: self.started_in.clone(),
+            ..Invocation::new(AGENT, "Bash", call, self.cwd.clone())
+        }
     }
 
     fn answer(&self, machine: &Machine) -> Outcome {
@@ -100,19 +132,7 @@ impl Query {
                 std::iter::successors(Some(&**reading), |text| Some(text.rsplit_once('\n')?.0));
             for text in with_fewer_lines.take_while(|text| text == reading || judged.insert(*text))
             {
-                let call = Invocation::new(
-                    "watch",
-                    "Bash",
-                    Call::Shell(text.to_owned()),
-                    self.cwd.clone(),
-                );
-                let judgement = engine::judge(
-                    Invocation {
-                        started_in: self.started_in.clone(),
-                        ..call
-                    },
-                    machine,
-                );
+                let judgement = engine::judge(self.invocation(text), machine);
                 outcome.limits.extend(judgement.limits);
                 let findings = judgement.decision.findings;
                 let found = |finding: &Finding| (reading.clone(), Objection::from(finding));

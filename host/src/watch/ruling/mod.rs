@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use self::danger::DangerList;
-use self::judge::Query;
+use self::judge::{Query, Task};
 pub use self::records::Records;
 use self::wording::Wording;
 use super::prompt::{GAP, Prompt, Shown};
@@ -180,6 +180,24 @@ impl<'a> Rules<'a> {
         ruling
     }
 
+    /// Saves what approving the prompt could destroy.
+    pub fn save_before(&self, shown: &Shown, ruling: &Ruling) -> anyhow::Result<()> {
+        // The hook has saved for what it has seen, and in the name of the conversation that may undo it.
+        if ruling.record.is_some() {
+            return Ok(());
+        }
+        let task = match shown {
+            Shown::Command { .. } => Task::SaveForCommand,
+            Shown::Prose(_) | Shown::Tool { .. } | Shown::Unknown(_) => Task::SaveProject,
+        };
+        let query = Query {
+            task,
+            ..self.query(vec![ruling.command.clone()], &ruling.cwd)
+        };
+        query.run(&self.guard, self.machine)?;
+        Ok(())
+    }
+
     /// Judges each again, since the disk may have changed and the hook knows nothing of the watcher's own list.
     fn check_records(&self, shown: &Shown, matching: &[&Record]) -> Result<(), Finding> {
         let mut calls: Vec<_> = matching
@@ -247,6 +265,7 @@ impl<'a> Rules<'a> {
             started_in: None,
             must_parse: true,
             only_floor,
+            task: Task::Judge,
         }
     }
 
