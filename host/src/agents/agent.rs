@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Answer, Reply, Request, programs, wiring};
+use super::profile::AfterWiring;
+use super::{Answer, Reply, Request, after, programs, wiring};
 use crate::catalogue;
 use crate::system::Machine;
 
@@ -43,10 +44,31 @@ pub enum Wiring {
 impl Agent {
     /// The settings that make it run guard at `program`, if it takes its hooks from JSON.
     pub fn hook_settings(&self, program: &Path) -> anyhow::Result<Option<Value>> {
-        Ok(match self.wiring {
-            Wiring::Settings { entries, .. } => Some(entries(&wiring::line::write(self, program)?)),
-            Wiring::Scripts { .. } => None,
-        })
+        let Wiring::Settings { entries, .. } = self.wiring else {
+            return Ok(None);
+        };
+        let mut settings = entries(&wiring::line::write(self, program)?);
+        let after_hooks = self.after_hooks(&wiring::line::write_after(self, program)?);
+        for (event, groups) in wiring::settings::fields(&after_hooks) {
+            settings["hooks"][event] = groups.clone();
+        }
+        Ok(Some(settings))
+    }
+
+    /// The lists of hooks, by event, that make it run this line after a call. Null if it takes none.
+    pub(crate) fn after_hooks(&self, after_line: &str) -> Value {
+        match after::of(self).map(|after| &after.wiring) {
+            Some(AfterWiring::Hooks(hooks)) => hooks(after_line),
+            _ => Value::Null,
+        }
+    }
+
+    /// Whether the text is the script that an earlier release wrote around this line.
+    pub(crate) fn is_earlier_script(&self, text: &str, line: &str) -> bool {
+        match after::of(self).map(|after| &after.wiring) {
+            Some(AfterWiring::Script { earlier }) => earlier(line) == text,
+            _ => false,
+        }
     }
 
     /// The files in which its hook is wired.

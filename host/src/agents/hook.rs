@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use serde_json::Value;
 
-use super::{Agent, Answer, Reply, Request, message, payload, vouch};
+use super::{Agent, Answer, Reply, Request, after, message, payload, vouch};
 use crate::engine::consent::Consent;
 use crate::model::{Call, Class, Decision, Finding, Verdict};
 use crate::system::Machine;
@@ -13,6 +14,12 @@ use crate::{engine, failsafe};
 
 /// Stands for the cause in the failsafe's reply, which is prepared before anything can go wrong.
 const CAUSE: &str = "<cause>";
+
+enum Event {
+    Before(Box<Request>),
+    /// The call has been judged, logged and charged already.
+    After(Value),
+}
 
 /// Judges the call on standard input. Whatever happens, the agent gets a reply that it honours.
 ///
@@ -23,11 +30,12 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
     failsafe.refuse_on_termination();
     let mut machine = Machine::current();
     let reply = match receive(agent, &machine) {
-        Ok(request) => {
+        Ok(Event::After(payload)) => after::reply(agent, payload, &machine),
+        Ok(Event::Before(request)) => {
             let folders = shim_folders(&machine);
             let has_shims = folders.is_some();
             machine.own_files.extend(folders.unwrap_or_default());
-            decide(agent, request, has_shims, &machine)
+            decide(agent, *request, has_shims, &machine)
         }
         Err(error) => refuse(agent, &error, &machine),
     };
@@ -37,15 +45,35 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
 
 /// Understands a payload of this agent.
 pub fn read(agent: &Agent, bytes: &[u8], machine: &Machine) -> anyhow::Result<Request> {
-    let mut request = (agent.read)(payload::parse(bytes)?, machine)?;
+    understand(agent, payload::parse(bytes)?, machine)
+}
+
+pub(super) fn understand(
+    agent: &Agent,
+    payload: Value,
+    machine: &Machine,
+) -> anyhow::Result<Request> {
+    let mut request = (agent.read)(payload, machine)?;
     agent.name.clone_into(&mut request.invocation.agent);
     Ok(request)
 }
 
-fn receive(agent: &Agent, machine: &Machine) -> anyhow::Result<Request> {
+fn receive(agent: &Agent, machine: &Machine) -> anyhow::Result<Event> {
     let bytes =
         failsafe::read_input(payload::MAX_BYTES).context("the payload could not be read")?;
-    read(agent, &bytes, machine)
+    let payload = match payload::parse(&bytes) {
+        Ok(payload) => payload,
+        // The fault may lie in a tool's output, which guard does not need.
+        Err(error) => after::parse(&bytes)
+            .filter(|payload| after::is_event(agent, payload))
+            .ok_or(error)?,
+    };
+    if after::is_event(agent, &payload) {
+        return Ok(Event::After(payload));
+    }
+    Ok(Event::Before(Box::new(understand(
+        agent, payload, machine,
+    )?)))
 }
 
 fn refuse(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Reply {

@@ -12,6 +12,7 @@ mod gemini;
 mod opencode;
 mod windsurf;
 
+pub(crate) mod after;
 mod agent;
 pub(crate) mod dialog;
 pub mod hook;

@@ -33,15 +33,19 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Value> {
 
 fn parse_json(text: &str) -> anyhow::Result<Value> {
     ensure!(
-        text.len() <= MAX_VALUES || count_values(text) <= MAX_VALUES,
+        !has_too_many_values(text.as_bytes()),
         "it is over the limit of {MAX_VALUES} values"
     );
     Ok(serde_json::from_str(text)?)
 }
 
-fn count_values(json: &str) -> usize {
+pub fn has_too_many_values(json: &[u8]) -> bool {
+    json.len() > MAX_VALUES && count_values(json) > MAX_VALUES
+}
+
+fn count_values(json: &[u8]) -> usize {
     let (mut count, mut quoted) = (0, false);
-    let mut bytes = json.bytes();
+    let mut bytes = json.iter().copied();
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),

@@ -16,6 +16,8 @@ use crate::system::Machine;
 
 pub struct Profile {
     pub agent: &'static Agent,
+    /// For the notice of lost work, if the agent tells a hook that a call has finished.
+    pub after_tool: Option<AfterTool>,
     /// For `guard init`, if the agent runs only the hooks that its user has trusted.
     pub trust: Option<Trust>,
     /// For `guard doctor`: looks for settings with which the agent would skip the hook.
@@ -32,6 +34,7 @@ impl Profile {
     pub(super) const fn hook_only(agent: &'static Agent) -> Self {
         Self {
             agent,
+            after_tool: None,
             trust: None,
             check_switches: |_| {},
             dialog: None,
@@ -41,10 +44,28 @@ impl Profile {
     }
 }
 
+/// The event that follows a tool call. Its payload repeats the call, so [`Agent::read`] reads it too.
+pub struct AfterTool {
+    pub wiring: AfterWiring,
+    /// Tells its payload from that of the event before a call.
+    pub is_event: fn(payload: &Value) -> bool,
+    /// The reply that shows a notice to the model and the person. `event` is the payload's `hook_event_name`.
+    pub notice: fn(notice: &str, event: &Value) -> Value,
+}
+
+pub enum AfterWiring {
+    /// Further entries for the agent's settings: the lists of hooks, by event.
+    Hooks(fn(after_line: &str) -> Value),
+    /// The agent's script sends both events. Earlier releases wrote a script that sends only the first.
+    Script { earlier: fn(line: &str) -> String },
+}
+
 /// The further change that goes with a change to the hook's file.
 pub struct Trust {
     pub on_connect: fn(&Change, is_asked_for: bool, &Machine) -> anyhow::Result<Option<Change>>,
     pub on_disconnect: fn(&Change, &Machine) -> Option<Change>,
+    /// Whether the agent would run the after-tool entry in this hook file.
+    pub covers_after_tool: fn(&Path, text: &str, &Machine) -> bool,
 }
 
 /// How to start an agent with nobody attending.

@@ -7,9 +7,9 @@ use anyhow::{bail, ensure};
 use serde_json::Value;
 
 use super::Check;
-use crate::agents::wiring::change;
 use crate::agents::wiring::line::{self, Form};
 use crate::agents::wiring::settings::{Settings, fields};
+use crate::agents::wiring::{self, change};
 use crate::agents::{Agent, Wiring, programs};
 use crate::system::Machine;
 
@@ -29,6 +29,9 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
                 in_script(agent, &path, &text, *script, &mut lines)
             }
         });
+        if matches!(is_standard, Ok(true)) && !lines.is_empty() {
+            checks.extend(missing_notice(agent, &path, machine));
+        }
         let path = path.display();
         match is_standard {
             Ok(true) => {}
@@ -50,6 +53,33 @@ pub fn examine(agent: &Agent, machine: &Machine) -> (BTreeSet<String>, Vec<Check
         }
     }
     (lines, checks)
+}
+
+/// A note if the agent could run guard after a call and does not. Calls are judged and saved all the same.
+fn missing_notice(agent: &Agent, path: &Path, machine: &Machine) -> Option<Check> {
+    let text = change::read(path).ok()??;
+    let is_wired = match agent.wiring {
+        Wiring::Settings { .. } => {
+            let settings = Settings::parse(&text).ok()?;
+            fields(&agent.after_hooks(""))
+                .all(|(event, _)| !settings.entries(agent, event).is_empty())
+        }
+        Wiring::Scripts { .. } => !agent.is_earlier_script(&text, &line::in_script(agent, &text)?),
+    };
+    let flag = if !is_wired {
+        ""
+    } else if wiring::trust_of(agent)
+        .is_some_and(|trust| !(trust.covers_after_tool)(path, &text, machine))
+    {
+        " --trust"
+    } else {
+        return None;
+    };
+    Some(Check::warning(
+        agent.name,
+        "it does not run guard after a call, so nobody is told when a script deletes unsaved work",
+        format!("To add that notice, run `guard init {}{flag}`.", agent.name),
+    ))
 }
 
 /// Collects the lines, and says whether the entries are just as `guard init` writes them.
@@ -95,7 +125,7 @@ fn in_script(
     let Some(line) = line::in_script(agent, text) else {
         return Ok(true);
     };
-    let standard = text == script(&line);
+    let standard = text == script(&line) || agent.is_earlier_script(text, &line);
     if text.starts_with("#!") {
         ensure!(programs::is_executable(path), "it is not executable");
         lines.insert(shlex::try_quote(&path.to_string_lossy())?.into_owned());

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agents::payload::Fields;
+use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, CURSOR, Reply, Request, Wiring};
 use crate::engine::Asking;
@@ -22,6 +23,34 @@ pub static CLAUDE: Agent = Agent {
     reply,
     heeds_exit_two: true,
 };
+
+pub const AFTER_TOOL: AfterTool = AfterTool {
+    // A command that exits with an error is reported by the second event alone.
+    wiring: AfterWiring::Hooks(
+        |line| json!({"PostToolUse": after_groups(line), "PostToolUseFailure": after_groups(line)}),
+    ),
+    is_event: |payload| {
+        // Cursor spells the names with a small letter.
+        matches!(
+            payload["hook_event_name"].as_str(),
+            Some("PostToolUse" | "PostToolUseFailure" | "postToolUse" | "postToolUseFailure")
+        )
+    },
+    notice: |notice, event| with_context(notice, event.as_str().unwrap_or("PostToolUse")),
+};
+
+pub fn after_groups(line: &str) -> Value {
+    let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS});
+    json!([{"matcher": "*", "hooks": [hook]}])
+}
+
+/// The reply that shows a message to the person and to the model, and decides nothing.
+pub fn with_context(message: &str, event: &str) -> Value {
+    json!({
+        "systemMessage": message,
+        "hookSpecificOutput": {"hookEventName": event, "additionalContext": message},
+    })
+}
 
 pub fn entries(line: &str) -> Value {
     let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS, "onFailure": "block"});
@@ -68,10 +97,7 @@ pub fn reply(answer: Answer) -> Reply {
     };
     match answer {
         Answer::Allow => Reply::Silence,
-        Answer::Warn(message) => Reply::Json(json!({
-            "systemMessage": message,
-            "hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": message},
-        })),
+        Answer::Warn(message) => Reply::Json(with_context(message, "PreToolUse")),
         Answer::Ask(message) => decide("ask", message),
         Answer::Deny(message) => decide("deny", message),
     }

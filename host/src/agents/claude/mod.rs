@@ -11,6 +11,7 @@ use super::dialog::Dialog;
 use super::profile::{OwnFolder, Profile};
 
 pub static PROFILE: Profile = Profile {
+    after_tool: Some(hook::AFTER_TOOL),
     check_switches: switches::check,
     dialog: Some(Dialog::new(dialog::read)),
     headless: Some(headless::HEADLESS),

@@ -12,9 +12,11 @@ use super::switches::Switches;
 
 pub static PROFILE: Profile = Profile {
     agent: &hook::CODEX,
+    after_tool: Some(hook::AFTER_TOOL),
     trust: Some(Trust {
         on_connect: trust::on_connect,
         on_disconnect: trust::on_disconnect,
+        covers_after_tool: trust::covers_after_tool,
     }),
     check_switches,
     dialog: Some(Dialog::new(dialog::read)),
@@ -55,7 +57,7 @@ fn check_switches(switches: &mut Switches) {
 
 fn trusting_config(users_text: &str, hook_file: &Path, hook_text: &str) -> anyhow::Result<String> {
     let mut config = trust::parse(users_text)?;
-    if let Some(record) = trust::Record::for_text(hook_file, hook_text) {
+    for record in trust::Record::all_for_text(hook_file, hook_text) {
         record.add_to(&mut config)?;
     }
     // A login shell would drop the shims from the PATH.

@@ -18,7 +18,14 @@ use crate::system::text::with_line_ends_of;
 pub const CURE: &str =
     "Start `codex` and trust the hook when it asks, or run `guard init codex --trust`.";
 
-/// The record that makes Codex run guard's hook.
+/// An event's name in the hooks file, and in a record.
+type Event = (&'static str, &'static str);
+
+const BEFORE_TOOL: Event = ("PreToolUse", "pre_tool_use");
+const AFTER_TOOL: Event = ("PostToolUse", "post_tool_use");
+
+/// The record that makes Codex run one of guard's entries.
+#[derive(PartialEq)]
 pub struct Record {
     key: String,
     hash: String,
@@ -47,36 +54,85 @@ pub(super) fn on_connect(
     is_asked_for: bool,
     machine: &Machine,
 ) -> anyhow::Result<Option<Change>> {
-    let Some(record) = trust_record(&CODEX, &hooks.path, &hooks.after) else {
-        return Ok(None);
-    };
-    // Codex would silently skip an updated line, so trust in the old one carries over.
+    // Codex would silently skip an updated line, so trust in the old one carries over, to a new entry too.
     let old_record = trust_record(&CODEX, &hooks.path, &hooks.before);
     let is_wanted = is_asked_for || old_record.is_some_and(|old| old.is_stored(machine));
     if !is_wanted {
         return Ok(None);
     }
+    let [old, new] = [&hooks.before, &hooks.after]
+        .map(|text| Record::all_for_text(&hooks.path, text.as_deref().unwrap_or_default()));
+    // An entry that stays as it is keeps the answer that the user gave for it.
+    let wanted: Vec<_> = new
+        .iter()
+        .filter(|record| is_asked_for || !old.contains(record))
+        .collect();
     let change = Change::wiring(
         &config_file(machine),
         machine,
-        |text| record.added_to_text(text),
-        |text| record.removed_from_text(text),
+        |text| added_to_text(&wanted, text),
+        |text| removed_from_text(&new, text),
     )?;
     Ok(Some(change))
 }
 
 pub(super) fn on_disconnect(hooks: &Change, machine: &Machine) -> Option<Change> {
-    let record = trust_record(&CODEX, &hooks.path, &hooks.before)?;
+    let records = Record::all_for_text(&hooks.path, hooks.before.as_deref()?);
+    if records.is_empty() {
+        return None;
+    }
     // A record that is left behind does no harm, so a broken config must not stand in the way.
     Change::unwiring(&config_file(machine), machine, |text| {
-        record.removed_from_text(text)
+        removed_from_text(&records, text)
     })
     .ok()
+}
+
+pub(super) fn covers_after_tool(hooks_file: &Path, text: &str, machine: &Machine) -> bool {
+    let Ok(settings) = Settings::parse(text) else {
+        return false;
+    };
+    Record::for_event(AFTER_TOOL, hooks_file, &settings)
+        .is_some_and(|record| record.is_stored(machine))
+}
+
+fn added_to_text(records: &[&Record], text: &str) -> anyhow::Result<String> {
+    let mut config = parse(text)?;
+    if records.iter().all(|record| record.is_in(&config)) {
+        return Ok(text.to_owned());
+    }
+    for record in records {
+        record.add_to(&mut config)?;
+    }
+    Ok(with_line_ends_of(text, config.to_string()))
+}
+
+fn removed_from_text(records: &[Record], text: &str) -> anyhow::Result<Text> {
+    let mut config = parse(text)?;
+    let mut is_changed = false;
+    for record in records {
+        is_changed |= record.remove_from(&mut config).is_some();
+    }
+    if !is_changed {
+        return Ok(Some(text.to_owned()));
+    }
+    Ok(Some(with_line_ends_of(text, config.to_string())))
 }
 
 impl Record {
     pub(super) fn for_text(hooks_file: &Path, text: &str) -> Option<Self> {
         Self::needed(hooks_file, &Settings::parse(text).ok()?)
+    }
+
+    /// For each of guard's entries in this text.
+    pub(super) fn all_for_text(hooks_file: &Path, text: &str) -> Vec<Self> {
+        let Ok(settings) = Settings::parse(text) else {
+            return Vec::new();
+        };
+        [BEFORE_TOOL, AFTER_TOOL]
+            .into_iter()
+            .filter_map(|event| Self::for_event(event, hooks_file, &settings))
+            .collect()
     }
 
     /// Whether the user's config holds it.
@@ -87,31 +143,18 @@ impl Record {
         parse(&config).is_ok_and(|config| self.is_in(&config))
     }
 
-    fn added_to_text(&self, text: &str) -> anyhow::Result<String> {
-        let mut config = parse(text)?;
-        if self.is_in(&config) {
-            return Ok(text.to_owned());
-        }
-        self.add_to(&mut config)?;
-        Ok(with_line_ends_of(text, config.to_string()))
-    }
-
-    fn removed_from_text(&self, text: &str) -> anyhow::Result<Text> {
-        let mut config = parse(text)?;
-        if self.remove_from(&mut config).is_none() {
-            return Ok(Some(text.to_owned()));
-        }
-        Ok(Some(with_line_ends_of(text, config.to_string())))
-    }
-
-    /// For guard's entry in these settings, stored at `hooks_file`.
+    /// For the entry that judges calls in these settings, stored at `hooks_file`.
     pub fn needed(hooks_file: &Path, settings: &Settings) -> Option<Self> {
-        let entry = settings.entries(&CODEX, "PreToolUse").into_iter().next()?;
+        Self::for_event(BEFORE_TOOL, hooks_file, settings)
+    }
+
+    fn for_event((event, name): Event, hooks_file: &Path, settings: &Settings) -> Option<Self> {
+        let entry = settings.entries(&CODEX, event).into_iter().next()?;
         let (group, hook) = (entry.group.to_serde_value()?, entry.hook.to_serde_value()?);
 
         let mut handler = json!({"async": false, "timeout": 600});
         handler.as_object_mut()?.extend(hook.as_object()?.clone());
-        let mut identity = json!({"event_name": "pre_tool_use", "hooks": [handler]});
+        let mut identity = json!({"event_name": name, "hooks": [handler]});
         if let Some(matcher) = group.get("matcher") {
             identity["matcher"] = matcher.clone();
         }
@@ -119,10 +162,7 @@ impl Record {
 
         let (group_index, hook_index) = (entry.group.element_index()?, entry.hook.element_index()?);
         Some(Self {
-            key: format!(
-                "{}:pre_tool_use:{group_index}:{hook_index}",
-                hooks_file.display()
-            ),
+            key: format!("{}:{name}:{group_index}:{hook_index}", hooks_file.display()),
             hash: format!(
                 "sha256:{}",
                 hex::encode(Sha256::digest(identity.to_string()))

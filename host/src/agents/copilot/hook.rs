@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
@@ -24,8 +25,21 @@ pub static COPILOT: Agent = Agent {
     heeds_exit_two: false,
 };
 
+pub const AFTER_TOOL: AfterTool = AfterTool {
+    wiring: AfterWiring::Hooks(
+        |line| json!({"postToolUse": hooks(line), "postToolUseFailure": hooks(line)}),
+    ),
+    // Its payloads do not name their event.
+    is_event: |payload| !payload["toolResult"].is_null() || !payload["error"].is_null(),
+    notice: |notice, _| json!({"systemMessage": notice, "additionalContext": notice}),
+};
+
 fn entries(line: &str) -> Value {
-    json!({"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS}]}})
+    json!({"version": 1, "hooks": {"preToolUse": hooks(line)}})
+}
+
+fn hooks(line: &str) -> Value {
+    json!([{"type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS}])
 }
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

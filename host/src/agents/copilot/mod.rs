@@ -8,6 +8,7 @@ use super::profile::Profile;
 use super::switches::Switches;
 
 pub static PROFILE: Profile = Profile {
+    after_tool: Some(hook::AFTER_TOOL),
     check_switches,
     dialog: Some(Dialog::new(dialog::read)),
     ..Profile::hook_only(&hook::COPILOT)

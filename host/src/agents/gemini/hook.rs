@@ -3,7 +3,9 @@
 use anyhow::Context;
 use serde_json::{Value, json};
 
+use crate::agents::claude::hook::with_context;
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::wiring::TIMEOUT_SECONDS;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
@@ -24,9 +26,19 @@ pub static GEMINI: Agent = Agent {
     heeds_exit_two: true,
 };
 
+pub const AFTER_TOOL: AfterTool = AfterTool {
+    wiring: AfterWiring::Hooks(|line| json!({"AfterTool": groups(line)})),
+    is_event: |payload| payload["hook_event_name"] == "AfterTool",
+    notice: |notice, _| with_context(notice, "AfterTool"),
+};
+
 fn entries(line: &str) -> Value {
+    json!({"hooks": {"BeforeTool": groups(line)}})
+}
+
+fn groups(line: &str) -> Value {
     let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS * 1000});
-    json!({"hooks": {"BeforeTool": [{"matcher": ".*", "hooks": [hook]}]}})
+    json!([{"matcher": ".*", "hooks": [hook]}])
 }
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

@@ -16,6 +16,7 @@ use super::wiring::settings::Settings;
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
 
 pub static PROFILE: Profile = Profile {
+    after_tool: Some(hook::AFTER_TOOL),
     check_switches,
     dialog: Some(Dialog::new(dialog::read)),
     headless: Some(Headless {
@@ -40,7 +41,7 @@ fn check_switches(switches: &mut Switches) {
             continue;
         };
         let mut hooks = disabled.iter().filter_map(Value::as_str);
-        if hooks.any(|hook| line::recognise(&GEMINI, hook).is_some()) {
+        if hooks.any(|hook| line::recognise(&GEMINI, hook).is_some() && !line::is_after(hook)) {
             let cause = format!("{} lists it in hooksConfig.disabled", file.display());
             switches.report(cause, "Take it off that list.");
         }

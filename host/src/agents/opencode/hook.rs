@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -14,7 +15,7 @@ pub static OPENCODE: Agent = Agent {
     folder: |machine| OPENCODE.catalogued_folder(machine),
     wiring: Wiring::Scripts {
         files: |machine| OPENCODE.catalogued_hook_files(machine),
-        text: plugin,
+        text: |line| with_line(include_str!("plugin.js"), line),
     },
     read,
     shell_payload: |command| json!({"input": {"tool": "bash"}, "output": {"args": {"command": command}}}),
@@ -22,8 +23,16 @@ pub static OPENCODE: Agent = Agent {
     heeds_exit_two: true,
 };
 
-fn plugin(line: &str) -> String {
-    include_str!("plugin.js").replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)
+pub const AFTER_TOOL: AfterTool = AfterTool {
+    wiring: AfterWiring::Script {
+        earlier: |line| with_line(include_str!("plugin_without_notice.js"), line),
+    },
+    is_event: |payload| payload["event"] == "tool.execute.after",
+    notice: |notice, _| json!({"notice": notice}),
+};
+
+fn with_line(plugin: &str, line: &str) -> String {
+    plugin.replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)
 }
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

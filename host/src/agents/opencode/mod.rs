@@ -7,6 +7,7 @@ use super::dialog::Dialog;
 use super::profile::Profile;
 
 pub static PROFILE: Profile = Profile {
+    after_tool: Some(hook::AFTER_TOOL),
     check_switches: |switches| switches.forbid_variables(&["OPENCODE_PURE"]),
     dialog: Some(Dialog {
         read: dialog::read,

@@ -1,4 +1,4 @@
-//! The line of shell that an agent runs as its hook.
+//! The lines of shell that an agent runs as its hooks.
 
 use std::path::Path;
 
@@ -10,11 +10,15 @@ use crate::agents::{Agent, Reply};
 const NO_VERDICT: &str = "guard is missing or crashed, so this call is blocked. Try no other way: \
     ask your user to reinstall guard, then run guard init and guard doctor.";
 
+/// Marks the line that runs after a call.
+pub(crate) const AFTER_FLAG: &str = "--after";
+
+/// Some agents hide a tool's output from the model when the hook after it fails.
+const NEVER_FAIL: &str = " 2>/dev/null || true";
+
 /// Runs guard at `program`, and blocks the call if guard cannot run, is killed or is an empty file.
 pub fn write(agent: &Agent, program: &Path) -> anyhow::Result<String> {
-    let program = program
-        .to_str()
-        .context("the path of the guard binary is not UTF-8; install it elsewhere")?;
+    let program = as_text(program)?;
     Ok(format!(
         "{} hook {}{}{}",
         shlex::try_quote(program)?,
@@ -22,6 +26,26 @@ pub fn write(agent: &Agent, program: &Path) -> anyhow::Result<String> {
         size_test(program)?,
         fallback(agent)
     ))
+}
+
+/// Runs guard at `program` after a call, and succeeds whatever becomes of guard.
+pub(crate) fn write_after(agent: &Agent, program: &Path) -> anyhow::Result<String> {
+    let program = shlex::try_quote(as_text(program)?)?;
+    Ok(format!(
+        "{program} hook {} {AFTER_FLAG}{NEVER_FAIL}",
+        agent.name
+    ))
+}
+
+/// Whether a line of guard's is one that runs after a call, and so judges nothing.
+pub(crate) fn is_after(line: &str) -> bool {
+    shlex::Shlex::new(line).any(|word| word.trim_end_matches(';') == AFTER_FLAG)
+}
+
+fn as_text(program: &Path) -> anyhow::Result<&str> {
+    program
+        .to_str()
+        .context("the path of the guard binary is not UTF-8; install it elsewhere")
 }
 
 /// A copy onto a full disk leaves an empty file, which a shell runs as a script that succeeds.
@@ -39,7 +63,7 @@ fn fallback(agent: &Agent) -> String {
 /// Who made a line that runs guard's hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// It is exactly what [`write`] gives for some path.
+    /// It is exactly what `guard init` writes for some path, to run before a call or after it.
     Standard,
     /// It is `guard hook AGENT`, or what an older guard wrote.
     Plain,
@@ -52,7 +76,10 @@ pub enum Form {
 /// `None` for a line that does not run guard's hook for this agent.
 pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
     let words: Vec<_> = shlex::Shlex::new(line).collect();
-    if write(agent, Path::new(words.first()?)).is_ok_and(|standard| standard == line) {
+    let program = Path::new(words.first()?);
+    if write(agent, program).is_ok_and(|standard| standard == line)
+        || write_after(agent, program).is_ok_and(|standard| standard == line)
+    {
         return Some(Form::Standard);
     }
     let runs_hook = |call: &[String]| {
@@ -64,6 +91,7 @@ pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
     let own = line
         .strip_suffix(&fallback(agent))
         .or(line.strip_suffix(" || exit 2"))
+        .or(line.strip_suffix(NEVER_FAIL))
         .unwrap_or(line);
     let own = own
         .strip_suffix(&size_test(&words[start]).ok()?)

@@ -32,10 +32,9 @@ pub fn connect(
     trust: bool,
     machine: &Machine,
 ) -> anyhow::Result<Vec<Change>> {
-    let line = line::write(agent, program)?;
     let mut changes = Vec::new();
     for path in agent.files(machine) {
-        let wire = |text: &str| with_guard(agent, &line, text);
+        let wire = |text: &str| with_guard(agent, program, text);
         let mut change = Change::wiring(&path, machine, wire, |text| without_guard(agent, text))?;
         change.executable = change
             .after
@@ -76,23 +75,24 @@ pub fn disconnect(agent: &Agent, machine: &Machine) -> anyhow::Result<Vec<Change
     Ok(changes)
 }
 
-fn trust_of(agent: &Agent) -> Option<&'static Trust> {
+pub(crate) fn trust_of(agent: &Agent) -> Option<&'static Trust> {
     Profile::named(agent.name)?.trust.as_ref()
 }
 
-fn with_guard(agent: &Agent, line: &str, old: &str) -> anyhow::Result<String> {
+fn with_guard(agent: &Agent, program: &Path, old: &str) -> anyhow::Result<String> {
     match agent.wiring {
-        Wiring::Settings { entries, .. } => {
+        Wiring::Settings { .. } => {
             let settings = Settings::parse(old)?;
-            settings.add(agent, &entries(line))?;
+            settings.add(agent, &agent.hook_settings(program)?.unwrap_or_default())?;
             Ok(settings.text())
         }
         Wiring::Scripts { text, .. } => {
+            let line = line::write(agent, program)?;
             ensure!(
                 old.is_empty() || old.contains(SIGNATURE),
                 "it is not guard's; move it away, or have it run: {line}"
             );
-            Ok(text(line))
+            Ok(text(&line))
         }
     }
 }
@@ -111,8 +111,8 @@ fn without_guard(agent: &Agent, text: &str) -> anyhow::Result<Text> {
         }
         Wiring::Scripts { .. } if !text.contains(SIGNATURE) => Ok(Some(text.to_owned())),
         Wiring::Scripts { text: script, .. } => {
-            let is_untouched =
-                line::in_script(agent, text).is_some_and(|line| script(&line) == text);
+            let is_untouched = line::in_script(agent, text)
+                .is_some_and(|line| script(&line) == text || agent.is_earlier_script(text, &line));
             ensure!(
                 is_untouched,
                 "it has changed since guard wrote it; keep what is yours, and delete the file"
