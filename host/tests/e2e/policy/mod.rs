@@ -13,6 +13,7 @@ mod own_rules;
 mod required_packs;
 mod strict;
 mod terminal;
+pub mod undo;
 
 use std::io::Write;
 use std::process::{Output, Stdio};

@@ -9,6 +9,7 @@ mod passes;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod unattended;
+mod undo;
 mod views;
 
 use std::fs;

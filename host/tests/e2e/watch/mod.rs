@@ -7,6 +7,7 @@ mod panes;
 mod records;
 mod settings;
 mod stage;
+mod undo;
 
 const AGENTS: [&str; 5] = ["claude", "codex", "gemini", "copilot", "opencode"];
 
