@@ -110,13 +110,11 @@ fn edited(old: &str, edits: &[Edit]) -> String {
     text
 }
 
-/// Whether the settings have a line that runs `guard hook`.
+/// Whether the settings have a line that runs `guard hook` to judge calls. One with `--after` judges nothing.
 fn has_entry(settings: &str) -> bool {
-    settings.split("guard").skip(1).any(|after| {
-        after
-            .lines()
-            .next()
-            .is_some_and(|line| line.contains(" hook ") || line.contains("\"hook\""))
+    settings.split("guard").skip(1).any(|rest| {
+        let line = rest.lines().next().unwrap_or_default();
+        (line.contains(" hook ") || line.contains("\"hook\"")) && !line.contains("--after")
     })
 }
 

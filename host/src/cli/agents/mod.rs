@@ -10,11 +10,12 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::agents::{self, Agent, hook};
-use crate::facts;
+use crate::agents::wiring::line::AFTER_FLAG;
+use crate::agents::{self, Agent, after, hook};
 use crate::model::{Call, Invocation};
 use crate::shim::{folder, serve_if_shim};
 use crate::system::Machine;
+use crate::{facts, undo};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,6 +25,9 @@ pub enum Command {
     Hook {
         #[arg(value_parser = agent_name())]
         agent: &'static Agent,
+        /// Judge nothing, and report unsaved work that the finished call destroyed
+        #[arg(long)]
+        after: bool,
     },
     /// Put guard on the PATH in place of the programs that it cares about
     #[command(subcommand)]
@@ -36,7 +40,7 @@ impl Command {
         match self {
             Self::Init(command) => command.run(machine),
             Self::Doctor(command) => command.run(machine),
-            Self::Hook { agent } => Ok(hook::serve(agent, folder::chosen)),
+            Self::Hook { agent, after } => Ok(serve_hook(agent, after)),
             Self::Shim(command) => command.run(machine),
             Self::Exec(command) => command.run(machine),
         }
@@ -50,10 +54,23 @@ pub fn without_parsing() -> Option<ExitCode> {
     }
     match std::env::args_os().collect::<Vec<_>>().as_slice() {
         [_, command, agent] if command == "hook" => {
-            Some(hook::serve(Agent::named(agent.to_str()?)?, folder::chosen))
+            Some(serve_hook(Agent::named(agent.to_str()?)?, false))
+        }
+        [_, command, agent, flag] if command == "hook" && flag == AFTER_FLAG => {
+            Some(serve_hook(Agent::named(agent.to_str()?)?, true))
         }
         _ => None,
     }
+}
+
+fn serve_hook(agent: &Agent, is_after: bool) -> ExitCode {
+    let code = if is_after {
+        after::serve(agent)
+    } else {
+        hook::serve(agent, folder::chosen)
+    };
+    undo::prune_later(&Machine::current());
+    code
 }
 
 fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {
