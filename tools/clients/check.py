@@ -9,6 +9,7 @@ from pathlib import Path
 from claims import expect, made, succeed
 from jobs import job, sandboxed_exec, sandboxed_job
 from stage import Stage, isolate, staged
+from undo import undo
 from watch import watch
 
 from clients import CLIENTS
@@ -76,6 +77,7 @@ def both(stage: Stage, name: str) -> None:
 
 SCENES: dict[str, Callable[[Stage, str], None]] = {
     "hook": hook,
+    "undo": undo,
     "shell": shell,
     "both": both,
     "job": job,

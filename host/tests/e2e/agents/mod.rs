@@ -1,6 +1,7 @@
 //! The hooks, `guard init` and `guard doctor`.
 
 mod adapters;
+mod after;
 mod doctor;
 mod faults;
 mod init;
