@@ -14,6 +14,7 @@ pub mod engine;
 pub mod policy;
 pub mod runner;
 pub mod shim;
+pub mod undo;
 pub mod watch;
 
 pub use guard_analysis::{analysis, facts, floor};

@@ -7,6 +7,7 @@ mod manual;
 mod packs;
 mod policy;
 mod run;
+mod undo;
 mod watch;
 
 use std::io::{self, Write};
@@ -34,6 +35,7 @@ enum Command {
     #[command(flatten)]
     Agents(agents::Command),
     Check(check::Check),
+    Undo(undo::Request),
     #[command(flatten)]
     Policy(policy::Command),
     #[command(flatten)]
@@ -54,6 +56,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Agents(command) => command.run(&machine),
         Command::Check(command) => command.run(&machine),
+        Command::Undo(request) => undo::run(request, &machine),
         Command::Policy(command) => command.run(&machine),
         Command::Packs(command) => command.run(&machine),
         Command::Watch(command) => command.run(&machine),

@@ -1,6 +1,6 @@
 //! The one way through: analysis, floor, packs, policy.
 //!
-//! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, budgets and the log.
+//! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, saving, budgets and the log.
 
 mod case;
 pub(crate) mod consent;
@@ -8,7 +8,9 @@ mod findings;
 mod lifting;
 mod pass;
 mod repair_mode;
+mod saving;
 mod stakes;
+mod undo_command;
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -72,7 +74,7 @@ fn open_case(mut invocation: Invocation, machine: &Machine) -> Case<'_> {
     Case::open(invocation, machine)
 }
 
-/// Judges a call that is about to run: uses up approvals, charges budgets and writes the log.
+/// Judges a call that is about to run: uses up approvals, saves what it could destroy, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
     let (decision, _) = decide_with_consent(invocation, machine, asking, Consent::default);
     decision
@@ -97,9 +99,20 @@ pub(crate) fn decide_with_consent(
     // Looked at before the charge too, so that a call which is denied anyway uses up no approval.
     case.consult_budgets(budgets::check);
     let sought = case.consent_sought();
-    let approval_code = case.seek_approval(asking);
+    let mut approval_code = case.seek_approval(asking);
+    // Also before an ask, since a hook never learns the answer.
+    let saved = case.save(started);
+    case.tell_what_can_be_undone(saved.as_ref());
+    if case.verdict() != Verdict::Ask {
+        approval_code = None;
+    }
     case.settle_asks(asking);
     case.consult_budgets(budgets::charge);
+    if let Some(saved) = saved
+        && case.verdict() == Verdict::Deny
+    {
+        saved.cancel();
+    }
 
     let decision = Decision {
         approval_code,
@@ -121,6 +134,12 @@ pub(crate) fn decide_with_consent(
         sought
     };
     (decision, consent)
+}
+
+/// Saves what a call could destroy, for a front end that has its verdict from elsewhere.
+pub fn save_before(invocation: Invocation, machine: &Machine) {
+    let started = Instant::now();
+    open_case(invocation, machine).save(started);
 }
 
 /// Logs the refusal of input that never became a call.

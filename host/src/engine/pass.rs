@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::undo_command;
 use crate::audit::call_text;
 use crate::catalogue::{Additions, Catalogue};
 use crate::facts::{ExtraPaths, Facts};
@@ -48,9 +49,11 @@ impl Context<'_> {
         let mut analysis = self.analyse(&invocation, additions.as_ref());
         let mut findings = Vec::new();
         let mut grounds = Vec::new();
+        let foreign_undo = undo_command::describe(&mut analysis, &invocation, self.machine);
         if let Some(denial) = self.floor_denial(&analysis) {
             findings.push(denial);
         } else {
+            findings.extend(foreign_undo);
             findings.extend(self.policy.fault_findings());
             findings.extend(analysis.problems.iter().map(finding_for));
             let text = || call_text::plain(&invocation.call);

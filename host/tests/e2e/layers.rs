@@ -13,8 +13,8 @@ const ORDER: [(&str, &[&str]); 3] = [
     (
         "src",
         &[
-            "policy", "audit", "engine", "agents", "shim", "confine", "doctor", "runner", "watch",
-            "cli",
+            "policy", "audit", "undo", "engine", "agents", "shim", "confine", "doctor", "runner",
+            "watch", "cli",
         ],
     ),
 ];

@@ -57,7 +57,7 @@ fn project_here(machine: &Machine) -> anyhow::Result<PathBuf> {
     ))
 }
 
-fn agrees(out: &mut impl Write, question: &str) -> io::Result<bool> {
+pub(super) fn agrees(out: &mut impl Write, question: &str) -> io::Result<bool> {
     write!(out, "{question} [y/N] ")?;
     out.flush()?;
     let mut answer = String::new();
@@ -73,7 +73,7 @@ fn shown_path(path: &Path) -> String {
     printable(&path.to_string_lossy(), 4096)
 }
 
-fn local_time(time: Timestamp, zone: &TimeZone) -> String {
+pub(super) fn local_time(time: Timestamp, zone: &TimeZone) -> String {
     zone.to_datetime(time)
         .strftime("%Y-%m-%d %H:%M:%S")
         .to_string()

@@ -189,7 +189,7 @@ impl Config {
     }
 
     /// The hash that names the repository's objects.
-    pub(super) fn object_format(location: &Location) -> Result<Kind, Unreadable> {
+    pub fn object_format(location: &Location) -> Result<Kind, Unreadable> {
         let format = Self::format_of(location);
         if format.problem.is_some() {
             return Err(Unreadable);

@@ -184,7 +184,7 @@ impl Repository {
     }
 
     /// Opened in isolation: the library reads no variable and asks no `git` for its settings.
-    pub(in crate::facts) fn objects(&self) -> Result<&gix::Repository, Unreadable> {
+    pub fn objects(&self) -> Result<&gix::Repository, Unreadable> {
         let open = || {
             gix::open::Options::isolated()
                 .open_path_as_is(true)

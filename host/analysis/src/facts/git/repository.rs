@@ -111,29 +111,30 @@ impl Repository {
         })
     }
 
+    /// Whether the index's stat data alone shows that the file is as its entry has it.
+    pub fn is_untouched(&self, entry: &Entry, metadata: &Metadata) -> bool {
+        // A file written in the same tick as the index may have changed again without a trace.
+        let is_older_than_index = self.index().is_ok_and(|index| {
+            let written = index.timestamp();
+            (metadata.mtime(), metadata.mtime_nsec())
+                < (written.unix_seconds(), written.nanoseconds().into())
+        });
+        has_same_stat(entry, metadata) && is_older_than_index
+    }
+
     fn holds_content_of(
         &self,
         entry: &Entry,
         path: &Path,
         metadata: &Metadata,
     ) -> Result<bool, Unreadable> {
-        // The index keeps the low 32 bits of each number.
-        let stat = &entry.stat;
-        let is_untouched = stat.size == metadata.len() as u32
-            && stat.mtime.secs == metadata.mtime() as u32
-            && stat.mtime.nsecs == metadata.mtime_nsec() as u32
-            && stat.ctime.secs == metadata.ctime() as u32;
-        // A file written in the same tick as the index may have changed again without a trace.
-        let written = self.index()?.timestamp();
-        let is_racy = (metadata.mtime(), metadata.mtime_nsec())
-            >= (written.unix_seconds(), written.nanoseconds().into());
-        if is_untouched && !is_racy {
+        if self.is_untouched(entry, metadata) {
             return Ok(true);
         }
         let content = if metadata.is_symlink() {
             fs::read_link(path).map(|target| target.into_os_string().into_vec())
         } else if metadata.len() > LARGEST_HASHED {
-            return Ok(is_untouched);
+            return Ok(has_same_stat(entry, metadata));
         } else {
             store::open_regular(path).and_then(|file| store::read_at_most(file, LARGEST_HASHED))
         };
@@ -174,4 +175,13 @@ pub(in crate::facts) fn has_id(content: &[u8], id: ObjectId) -> bool {
     };
     hashes_to_id(content)
         || (content.contains(&b'\r') && hashes_to_id(&content.replace("\r\n", "\n")))
+}
+
+/// The index keeps the low 32 bits of each number.
+fn has_same_stat(entry: &Entry, metadata: &Metadata) -> bool {
+    let stat = &entry.stat;
+    stat.size == metadata.len() as u32
+        && stat.mtime.secs == metadata.mtime() as u32
+        && stat.mtime.nsecs == metadata.mtime_nsec() as u32
+        && stat.ctime.secs == metadata.ctime() as u32
 }

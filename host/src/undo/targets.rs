@@ -1,0 +1,254 @@
+//! Which paths a call could destroy.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::record::escaped_path;
+use super::request::is_undo_command;
+use crate::facts::git::Location;
+use crate::facts::{self, Disposable, Facts};
+use crate::model::{Analysis, Class, Command, Effect, Extent, Fact, FileTarget, Place, Selection};
+use crate::system::paths;
+
+/// SQLite keeps part of a database in files with these endings, and they are sound only together.
+pub const JOURNAL_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
+
+/// How many entries outside the project are looked at to find what a `find` or a glob would pick.
+const MAX_SEARCHED: usize = 50_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    #[serde(with = "escaped_path")]
+    pub path: PathBuf,
+    pub reach: Reach,
+    #[serde(skip)]
+    pub is_only_deleted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    /// The call names this file, or the mode of this folder.
+    Entry,
+    /// The call names this folder with all that it holds.
+    Tree,
+    /// The call names nothing here, but runs something that could change any of it.
+    Project,
+}
+
+impl Target {
+    pub fn new(path: PathBuf, reach: Reach) -> Self {
+        Self {
+            path,
+            reach,
+            is_only_deleted: false,
+        }
+    }
+}
+
+/// The targets of one call, gathered from each pass of its analysis.
+pub struct Targets<'a> {
+    facts: &'a Facts,
+    /// Whether each is only deleted. The order is that of saving: what the call names comes first.
+    found: BTreeMap<(Reach, PathBuf), bool>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(facts: &'a Facts) -> Self {
+        Self {
+            facts,
+            found: BTreeMap::new(),
+        }
+    }
+
+    pub fn add_call(&mut self, analysis: &Analysis) {
+        if !analysis.problems.is_empty() {
+            self.add_project();
+        }
+        for (command, effect) in analysis.effects() {
+            // An undo saves what it replaces by itself.
+            if !is_undo_command(command) {
+                self.add_effect(command, effect);
+            }
+        }
+    }
+
+    pub fn add_project(&mut self) {
+        self.add_whole(&self.facts.project);
+    }
+
+    pub fn finish(mut self) -> Vec<Target> {
+        self.add_repositories();
+        // A project that is named as a tree is saved without the limits of one that is not.
+        let named = self.found.clone();
+        self.found.retain(|(reach, path), _| {
+            *reach != Reach::Project || !named.contains_key(&(Reach::Tree, path.clone()))
+        });
+        let is_opaque = named
+            .keys()
+            .any(|(reach, path)| *reach == Reach::Project && !super::git::is_inside(path));
+
+        let mut targets = Vec::new();
+        for ((reach, path), is_only_deleted) in self.found {
+            targets.push(Target {
+                path,
+                reach,
+                is_only_deleted: is_only_deleted && !is_opaque,
+            });
+        }
+        targets
+    }
+
+    fn add_effect(&mut self, command: &Command, effect: &Effect) {
+        let changes = matches!(
+            effect.class,
+            Class::Write | Class::Delete | Class::Move | Class::Permissions
+        );
+        // An agent's own tools, such as its list of tasks, run no code of the project's.
+        let is_opaque = matches!(effect.class, Class::Unknown | Class::Execute)
+            && command.program != "tool:other";
+        if is_opaque {
+            self.add_project();
+            if let Some(worktree) = command.cwd.as_deref().and_then(Location::around)
+                && self.facts.place(&paths::real(&worktree.root)) == Place::Project
+            {
+                self.add_whole(&worktree.root);
+            }
+        }
+        // git changes more than it names, and runs the repository's hooks.
+        if changes && let Some(folder) = command.noted(Fact::GitFolder, "").next() {
+            match Location::around(Path::new(folder)) {
+                Some(repository) => self.add_whole(&repository.root),
+                None => self.add_project(),
+            }
+        }
+        if let Some(file) = effect.file()
+            && (changes || effect.noted(Fact::Database).is_some())
+        {
+            self.add_named(effect, file);
+        }
+    }
+
+    fn add_named(&mut self, effect: &Effect, file: &FileTarget) {
+        let is_only_deleted = matches!(effect.class, Class::Delete | Class::Move);
+        let path = file.path.as_path();
+        let is_in_project = self.facts.place(path) == Place::Project;
+        match &file.extent {
+            Extent::Unknown(_) => self.add_project(),
+            Extent::Selected(selection) if !is_in_project => {
+                self.add_selected(path, selection, is_only_deleted)
+            }
+            Extent::Git(_) => self.add(path, Reach::Tree, false),
+            Extent::Tree | Extent::Selected(_) => self.add(path, Reach::Tree, is_only_deleted),
+            // A copy or an archive that is written to a folder may land on anything in it.
+            Extent::Entry
+                if effect.class == Class::Write && (is_in_project || effect.content.is_some()) =>
+            {
+                self.add(path, Reach::Tree, false);
+            }
+            Extent::Entry => self.add(path, Reach::Entry, is_only_deleted),
+        }
+        if let Some(link) = effect.noted(Fact::NamedAs) {
+            self.add(&paths::real_but_last(Path::new(link)), Reach::Entry, false);
+        }
+        if effect.noted(Fact::Database).is_some() || facts::is_irreplaceable(path) {
+            for ending in JOURNAL_ENDINGS {
+                self.add(&with_ending(path, ending), Reach::Entry, false);
+            }
+        }
+    }
+
+    /// Outside the project a search may start in a huge folder, so only what it picks is saved.
+    fn add_selected(&mut self, root: &Path, selection: &Selection, is_only_deleted: bool) {
+        if self.facts.disposable(root) == Some(Disposable::Wholly) {
+            return;
+        }
+        let mut walk = WalkDir::new(root).into_iter();
+        for _ in 0..MAX_SEARCHED {
+            let Some(found) = walk.next() else { return };
+            let Ok(found) = found else { continue };
+            let relative = found.path().strip_prefix(root).unwrap_or(found.path());
+            let choice = selection.choose(relative, found.file_type());
+            let takes_tree = choice.picked && selection.takes_trees;
+            if choice.picked {
+                let reach = if takes_tree {
+                    Reach::Tree
+                } else {
+                    Reach::Entry
+                };
+                self.add(found.path(), reach, is_only_deleted);
+            }
+            if found.file_type().is_dir() && (choice.pruned || takes_tree) {
+                walk.skip_current_dir();
+            }
+        }
+    }
+
+    fn add(&mut self, path: &Path, reach: Reach, is_only_deleted: bool) {
+        let metadata = fs::symlink_metadata(path).ok();
+        if metadata
+            .as_ref()
+            .is_some_and(|found| !found.is_dir() && !found.is_file() && !found.is_symlink())
+        {
+            return;
+        }
+        let is_folder = metadata.is_some_and(|found| found.is_dir());
+        let folder = if is_folder {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        };
+        let is_disposable = self.facts.disposable(folder) == Some(Disposable::Wholly)
+            && !self.facts.project.starts_with(path);
+        if is_disposable
+            || path.starts_with("/proc")
+            || path.starts_with("/sys")
+            || path.starts_with("/dev")
+        {
+            return;
+        }
+        let reach = if is_folder { reach } else { Reach::Entry };
+        *self.found.entry((reach, path.to_owned())).or_insert(true) &= is_only_deleted;
+    }
+
+    /// An agent that was started in a home or in `/` has not made all of it a project.
+    fn add_whole(&mut self, root: &Path) {
+        let root = paths::real(root);
+        let is_home = paths::real(&self.facts.machine.home).starts_with(&root);
+        if !is_home && self.facts.place(&root) != Place::Scratch {
+            self.found.insert((Reach::Project, root), false);
+        }
+    }
+
+    /// Committed files are not copied, so the repository around each folder has to be saved too.
+    fn add_repositories(&mut self) {
+        let mut folders = Vec::new();
+        for (reach, path) in self.found.keys() {
+            if *reach != Reach::Entry || super::git::is_inside(path) {
+                folders.push((*reach, path.clone()));
+            }
+        }
+        for (_, folder) in &folders {
+            let Some(location) = Location::around(folder) else {
+                continue;
+            };
+            let objects = paths::real(&location.common_dir);
+            let is_covered = folders
+                .iter()
+                .any(|(reach, other)| *reach != Reach::Entry && objects.starts_with(other));
+            if !is_covered && !self.facts.machine.home.starts_with(&location.root) {
+                self.found.insert((Reach::Project, objects), false);
+            }
+        }
+    }
+}
+
+pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
