@@ -66,20 +66,6 @@ pub fn command(agent: &str, job: &Job) -> anyhow::Result<Vec<String>> {
     Ok(argv)
 }
 
-/// Claude Code's settings for a job.
-pub fn claude_settings(
-    guard: &std::path::Path,
-    pinned: &std::collections::BTreeMap<String, String>,
-    path: &str,
-) -> anyhow::Result<serde_json::Value> {
-    let settings = of("claude")
-        .and_then(|headless| headless.settings)
-        .context("Claude Code has no settings for jobs")?;
-    let mut variables = pinned.clone();
-    variables.insert("PATH".to_owned(), path.to_owned());
-    settings(guard, &variables)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::headless::AgentName;
 use crate::policy::{ConfigPath, Fault, FormatVersion, HostPattern, Interval};
 use crate::system::store;
 
@@ -46,15 +47,6 @@ pub struct Grants {
     pub hosts: Vec<HostPattern>,
     pub paths: Vec<ConfigPath>,
     pub read: Vec<ConfigPath>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum AgentName {
-    Claude,
-    Codex,
-    Gemini,
 }
 
 /// A program and its arguments. No shell reads them.

@@ -7,7 +7,6 @@ use anyhow::Context;
 use tempfile::TempDir;
 
 use super::environment::text;
-use super::headless;
 use super::job::Job;
 use super::keeper::{DONE_FILE, Orders};
 use super::plan::Plan;
@@ -15,7 +14,7 @@ use crate::agents::programs;
 use crate::confine::Confinement;
 use crate::confine::agent_folder::AgentFolder;
 use crate::shim::{Mode, folder};
-use crate::system::{Machine, job_mark, paths, store};
+use crate::system::{Machine, job_mark, paths};
 use crate::{policy, undo};
 
 pub struct Stage {
@@ -48,8 +47,8 @@ impl Stage {
             job_mark::PROTECTED_FILES.to_owned(),
             serde_json::to_string(&protected)?,
         );
-        if plan.agent == Some("claude") {
-            env.insert("CLAUDE_CODE_TMPDIR".to_owned(), text(&scratch));
+        if let Some(name) = plan.temp_variable() {
+            env.insert(name.to_owned(), text(&scratch));
         }
 
         if job.file.sandbox {
@@ -71,11 +70,7 @@ impl Stage {
         if let Some(folder) = &plan.agent_folder {
             folder.fill(machine)?;
         }
-        if plan.agent == Some("claude") {
-            let settings =
-                serde_json::to_vec_pretty(&headless::claude_settings(&guard, &pinned, &path)?)?;
-            store::write_atomically(&plan.claude_settings, &settings, 0o600)?;
-        }
+        plan.write_settings(&guard, &pinned, &path)?;
 
         let mut needs = plan.needs(job);
         needs.writable.push(scratch);
