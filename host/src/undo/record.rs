@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
@@ -142,7 +141,7 @@ pub struct History {
     /// Newest first.
     pub records: Vec<Record>,
     /// The files that could not be read, with the time of each.
-    pub damaged: Vec<(PathBuf, SystemTime)>,
+    pub damaged: Vec<(PathBuf, Timestamp)>,
 }
 
 impl History {
@@ -155,8 +154,10 @@ impl History {
             match Record::read(&file) {
                 Ok(record) => history.records.extend(record),
                 Err(_) => {
-                    let written = fs::metadata(&file)?.modified()?;
-                    history.damaged.push((file, written));
+                    let written = Timestamp::try_from(fs::metadata(&file)?.modified()?);
+                    history
+                        .damaged
+                        .push((file, written.unwrap_or(Timestamp::MAX)));
                 }
             }
         }

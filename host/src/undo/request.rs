@@ -150,11 +150,7 @@ impl Request {
         let undone = history.undone();
         for call in calls.into_iter().filter(|call| !undone.contains(&&call.id)) {
             // Going on to an older call would undo what nobody asked for.
-            if let Some((file, _)) = history
-                .damaged
-                .iter()
-                .find(|(_, time)| *time > call.time.into())
-            {
+            if let Some((file, _)) = history.damaged.iter().find(|(_, time)| *time > call.time) {
                 bail!(
                     "{}. Name a call that `guard undo --list` shows, or move that file away",
                     super::store::damaged(file)

@@ -29,7 +29,7 @@ actions! {
 const TWO_WAY_VERBS: &str = "cp|mv|sync|rsync|copy|copyto|move|moveto|bisync";
 
 fn check(command: &Command) -> Option<Finding> {
-    ACTIONS.check(command)?;
+    let _matched = ACTIONS.check(command)?;
     if Cli::new(command)
         .after(&["... ", TWO_WAY_VERBS].concat())
         .is_none()

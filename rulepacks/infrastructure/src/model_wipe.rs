@@ -37,7 +37,7 @@ fn check(command: &Command) -> Option<Finding> {
     {
         return Some(Finding::on(call));
     }
-    ACTIONS.check(command)?;
+    let _matched = ACTIONS.check(command)?;
     let input = command.input();
     let mut scripts = command
         .args()
