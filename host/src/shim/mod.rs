@@ -26,6 +26,7 @@ use crate::engine::{self, Asking};
 use crate::failsafe::{self, Failsafe};
 use crate::model::{Call, Invocation, Verdict};
 use crate::system::Machine;
+use crate::undo;
 
 /// The shell's own exit codes for a program that cannot be run, and for one that is not there.
 pub const REFUSED: u8 = 126;
@@ -132,10 +133,13 @@ fn admit(
     };
     if !runs {
         let _ = writeln!(io::stderr(), "{}", message::explain(&decision));
-    } else if !consent.is_empty() {
+        return Ok(false);
+    }
+    if !consent.is_empty() {
         vouch::note_this_process(consent, &machine);
     }
-    Ok(runs)
+    undo::prune_later(&machine);
+    Ok(true)
 }
 
 fn fail(code: u8, cause: &str) -> ExitCode {

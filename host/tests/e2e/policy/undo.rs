@@ -221,7 +221,8 @@ fn doctor_shows_the_cap_or_that_saving_is_off_and_saves_nothing() {
 fn doctor_names_a_failed_save_and_a_damaged_record() {
     let world = configured(USER, "[undo]\nmin_free_disk = '100000 TB'");
     world.write("project/draft.txt", "unsaved").unwrap();
-    hook(&world, "claude", "echo new > draft.txt");
+    let (verdict, _) = hook(&world, "claude", "sed -i s,a,b, draft.txt");
+    assert_eq!(verdict, Verdict::Warn);
     assert_holds(&doctor_says(&world), &["warning", "a save failed"]);
 
     let record = ".local/state/guard/undo/calls/broken.json";

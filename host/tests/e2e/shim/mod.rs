@@ -4,6 +4,7 @@ mod asking;
 mod calls;
 mod folders;
 mod real_work;
+mod undo;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
