@@ -38,6 +38,8 @@ struct Call<'a> {
     args: &'a [&'a str],
     payload: String,
     objects: bool,
+    /// A file that gets new bytes before each call, so that each call has to save it.
+    edited: Option<PathBuf>,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -71,6 +73,24 @@ fn main() -> anyhow::Result<()> {
             false,
         ));
     }
+
+    let edited = SampleHome::new()?;
+    let overwrite = Call {
+        edited: Some(edited.project.join("notes.txt")),
+        ..Call::new(
+            "save-named-file",
+            &guard,
+            &edited,
+            "echo new > notes.txt",
+            false,
+        )
+    };
+    overwrite.time()?;
+    ensure!(
+        guard::undo::status(&edited.machine()).bytes > 0,
+        "the named file was not saved"
+    );
+    calls.push(overwrite);
 
     let shims = situations::with_shims(&guard)?;
     let (git, rm) = (shims.home.join("shims/git"), shims.home.join("shims/rm"));
@@ -165,10 +185,14 @@ impl<'a> Call<'a> {
             args: &["hook", "claude"],
             payload,
             objects,
+            edited: None,
         }
     }
 
     fn time(&self) -> anyhow::Result<Duration> {
+        if let Some(file) = &self.edited {
+            std::fs::write(file, format!("{:?}\n", Instant::now()).repeat(200))?;
+        }
         let mut command = Command::new(self.program);
         command
             .args(self.args)

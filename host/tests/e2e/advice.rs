@@ -3,16 +3,13 @@
 //! The advised commands really run here: fixed ones, without a shell, on paths in a throwaway home, and never as root.
 
 use std::fs;
-use std::os::unix::fs::lchown;
-use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::Output;
 
 use guard::agents::message;
 use guard::model::Verdict;
-use nix::unistd::{Uid, User};
 
 use crate::support::World;
+use crate::unprivileged;
 
 const KEY_ROW: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW";
 
@@ -69,15 +66,6 @@ fn advised(world: &World, call: &str, start: &str) -> String {
         .to_owned()
 }
 
-fn give_to(user: &User, path: &Path) {
-    lchown(path, Some(user.uid.as_raw()), Some(user.gid.as_raw())).unwrap();
-    if fs::symlink_metadata(path).unwrap().is_dir() {
-        for entry in fs::read_dir(path).unwrap() {
-            give_to(user, &entry.unwrap().path());
-        }
-    }
-}
-
 /// Runs one command in the project. Every path that it names is relative, and inside the home.
 fn attempt(world: &World, command: &str) -> Output {
     let words = shlex::split(command).unwrap();
@@ -89,11 +77,7 @@ fn attempt(world: &World, command: &str) -> Output {
     );
     let mut program = world.program(&words[0]);
     program.args(&words[1..]).env("GIT_CONFIG_NOSYSTEM", "1");
-    if Uid::effective().is_root() {
-        let nobody = User::from_name("nobody").unwrap().unwrap();
-        give_to(&nobody, world.home.parent().unwrap());
-        program.uid(nobody.uid.as_raw()).gid(nobody.gid.as_raw());
-    }
+    unprivileged::confine(&mut program, world);
     program.output().unwrap()
 }
 

@@ -1,5 +1,5 @@
 //! Tests that drive the real binary, or the whole engine, in a throwaway home.
-//! Every command in them is data: none is ever given to a shell.
+//! Their commands are data. Only `advice` and `undo` run some: fixed ones, inside that home, and never as root.
 
 #![allow(
     clippy::unwrap_used,
@@ -28,4 +28,6 @@ mod public_paths;
 mod runner;
 mod shim;
 mod support;
+mod undo;
+mod unprivileged;
 mod watch;

@@ -1,0 +1,165 @@
+//! What the store may hold, and for how long.
+
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, SystemTime};
+
+use super::trial::{Call, NOTES, PLAN, Trial, feed, files_below, shown};
+use crate::policy::undo::copies_of;
+use crate::policy::{USER, assert_holds};
+
+fn stored_bytes(trial: &Trial) -> u64 {
+    let files = files_below(&trial.store());
+    files
+        .iter()
+        .filter_map(|file| fs::metadata(file).ok())
+        .map(|file| file.len())
+        .sum()
+}
+
+fn prune(trial: &Trial) {
+    // Pruning spares what has changed within the clock's last tick.
+    std::thread::sleep(Duration::from_millis(30));
+    trial.undo(&["--prune"], 0);
+}
+
+#[test]
+fn the_store_is_private() {
+    let trial = Trial::new();
+    trial.agent_runs("rm .env");
+    assert_eq!(fs::metadata(trial.store()).unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn with_saving_off_nothing_is_stored_or_promised() {
+    let trial = Trial::new();
+    trial.configure("enabled = false\ninstead_of_asking = true");
+    let reply = trial.before(&Call::shell("rm -rf drafts"));
+    assert_eq!(reply.decision, "ask");
+    assert_holds(&reply.text, &["guard cannot undo this"]);
+    trial.agent_runs("rm notes.txt");
+    assert_eq!(stored_bytes(&trial), 0);
+    assert_holds(&trial.undo(&["--yes"], 1), &["enabled = false"]);
+}
+
+#[test]
+fn a_read_and_a_denied_call_store_nothing() {
+    let trial = Trial::new();
+    trial.agent_runs("grep -r copy notes.txt drafts");
+    assert_eq!(trial.before(&Call::shell("rm -rf ~")).decision, "deny");
+    assert_eq!(stored_bytes(&trial), 0);
+}
+
+#[test]
+fn calls_that_change_nothing_add_next_to_nothing() {
+    for has_after_event in [true, false] {
+        let trial = Trial::new();
+        let announce = |turns: std::ops::Range<u32>| {
+            for turn in turns {
+                let call = Call::shell(&format!("make check-{turn}"));
+                assert_eq!(trial.before(&call).decision, "pass");
+                if has_after_event {
+                    trial.after(&call);
+                }
+            }
+        };
+        announce(0..5);
+        let before = stored_bytes(&trial);
+        assert!(before > 0);
+        announce(5..25);
+        // This is the rate of 1 MB for a thousand calls.
+        let added = stored_bytes(&trial).saturating_sub(before);
+        assert!(added < 20 * 1000, "{added}");
+        assert!(trial.listed().is_empty());
+    }
+}
+
+#[test]
+fn pruning_drops_old_saves_and_keeps_the_rest() {
+    let trial = Trial::new();
+    trial.agent_runs("rm notes.txt");
+    let long_ago = SystemTime::now() - Duration::from_hours(15 * 24);
+    for record in files_below(&trial.store().join("calls")) {
+        File::open(record).unwrap().set_modified(long_ago).unwrap();
+    }
+    trial.agent_runs("rm drafts/plan.md");
+    trial.configure("max_age = '20 days'");
+    prune(&trial);
+    assert_eq!(trial.listed().len(), 2);
+
+    trial.configure("");
+    prune(&trial);
+    assert_eq!(trial.listed().len(), 1);
+    assert!(copies_of(&trial.world, NOTES).is_empty());
+    trial.undo(&["--yes"], 0);
+    assert_eq!(trial.read("drafts/plan.md").unwrap(), PLAN);
+}
+
+#[test]
+fn pruning_drops_the_oldest_until_the_rest_fits() {
+    let trial = Trial::new();
+    let version = |turn: u32| turn.to_string().repeat(100_000);
+    for turn in 0..6 {
+        trial.write("data.txt", &version(turn));
+        trial.agent_runs("rm data.txt");
+    }
+    trial.configure("max_size = '400 kB'");
+    prune(&trial);
+    assert!(stored_bytes(&trial) < 400_000);
+    for turn in [5, 4] {
+        trial.undo(&["--yes"], 0);
+        assert!(trial.read("data.txt") == Some(version(turn)));
+    }
+}
+
+#[test]
+fn pruning_keeps_what_a_running_call_needs() {
+    let trial = Trial::new();
+    let call = Call::shell("rm -rf .git notes.txt");
+    trial.begin(&call);
+    prune(&trial);
+    trial.after(&call);
+    prune(&trial);
+    trial.undo(&["--yes"], 0);
+    assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
+    trial.person_runs("git fsck && git log");
+}
+
+#[test]
+fn a_save_with_no_room_warns_once_and_stops_nothing() {
+    for config in [
+        "min_free_disk = '100000 TB'",
+        "min_free_disk = 0\nmax_size = 1",
+    ] {
+        let trial = Trial::new();
+        trial
+            .world
+            .write(USER, &format!("[undo]\n{config}\n"))
+            .unwrap();
+        let call = Call::shell("echo new > notes.txt");
+        let (first, second) = (trial.before(&call), trial.before(&call));
+        assert_eq!((first.decision, second.decision), ("pass", "pass"));
+        assert_holds(&first.text, &["guard/not-saved", "notes.txt"]);
+        assert_eq!(second.text, "");
+        assert!(copies_of(&trial.world, NOTES).is_empty());
+    }
+}
+
+#[test]
+fn a_file_too_large_to_copy_survives_deletion_and_is_never_restored_wrong() {
+    let trial = Trial::new();
+    trial.configure("max_file_size = '10 kB'");
+    let large = "row\n".repeat(10_000);
+    trial.write("large.csv", &large);
+    trial.agent_runs("rm large.csv");
+    trial.undo(&["--yes"], 0);
+    assert!(trial.read("large.csv").unwrap() == large);
+
+    trial.agent_runs("echo blank > large.csv");
+    let output = feed(&mut trial.guard(&["undo", "--yes"]), "");
+    // Only a file system with reflinks keeps it through a write in place.
+    if trial.read("large.csv").unwrap() != large {
+        assert_eq!(output.status.code(), Some(1));
+        assert_holds(&shown(&output), &["Could not bring back large.csv"]);
+    }
+}
