@@ -81,9 +81,15 @@ pub(crate) fn trust_of(agent: &Agent) -> Option<&'static Trust> {
 
 fn with_guard(agent: &Agent, program: &Path, old: &str) -> anyhow::Result<String> {
     match agent.wiring {
-        Wiring::Settings { .. } => {
+        Wiring::Settings { entries, .. } => {
             let settings = Settings::parse(old)?;
-            settings.add(agent, &agent.hook_settings(program)?.unwrap_or_default())?;
+            // `--undo` refuses a file with a shared line, so it could not take a further entry out again.
+            let wanted = if settings.shares_a_line(agent) {
+                entries(&line::write(agent, program)?)
+            } else {
+                agent.hook_settings(program)?.unwrap_or_default()
+            };
+            settings.add(agent, &wanted)?;
             Ok(settings.text())
         }
         Wiring::Scripts { text, .. } => {

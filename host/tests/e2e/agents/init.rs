@@ -246,7 +246,7 @@ fn undoing_codexs_trust_keeps_every_comment_in_its_place() {
         succeed(&world, &["init", "codex", "--trust"]);
         let edited = read(&world, CONFIG)
             .replace("'x'\n", "'x'\n# above\n")
-            .replace("trusted_hash", "# within\ntrusted_hash");
+            .replacen("trusted_hash", "# within\ntrusted_hash", 1);
         world
             .write(CONFIG, &format!("{edited}# below\n{later_table}"))
             .unwrap();
