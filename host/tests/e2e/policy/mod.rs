@@ -12,7 +12,7 @@ mod layers;
 mod own_rules;
 mod required_packs;
 mod strict;
-mod terminal;
+pub mod terminal;
 pub mod undo;
 
 use std::io::Write;
