@@ -244,12 +244,7 @@ impl<'a> Runner<'a> {
         let agent = plan.agent.unwrap_or("job");
         let text = format!("a pass of the job {}", job.name);
         match undo::Run::save(&job.project, agent, &text, Some(&job.custody.id), inside) {
-            Ok(saved) => {
-                if let Some(shortfall) = saved.as_ref().and_then(undo::Run::shortfall) {
-                    self.warn(&shortfall);
-                }
-                saved
-            }
+            Ok(saved) => saved,
             Err(cause) => {
                 self.warn(&format!(
                     "the project was not saved, so this pass cannot be undone: {cause:#}"
