@@ -19,7 +19,7 @@ const GIT_STATE: &str = r#"
 git for-each-ref --format='%(refname)%09%(objectname)' refs/heads refs/tags refs/remotes
 git stash list --format='stash %H%x09kept'
 git ls-files --stage | awk '{print "staged " $4 " " $3 "\t" $1 " " $2}'
-git rev-list --all --objects | awk '{print "object " $1 "\tkept"}'
+git rev-list --all --objects $(git stash list --format=%H) | awk '{print "object " $1 "\tkept"}'
 test -d .git && printf 'HEAD\t%s\n' "$(cat .git/HEAD)"
 "#;
 

@@ -82,8 +82,11 @@ fn an_undo_cannot_write_guards_files() {
     trial.agent_runs("rm config.toml");
     assert_reply(&trial, "guard undo --to ~/.config/guard", "deny", &[]);
     // A script's undo, which no hook sees.
-    assert_holds(&trial.undo(&["--to", ".guard"], 2), &["only a person"]);
-    assert_eq!(trial.read(".guard/config.toml"), None);
+    assert_holds(
+        &trial.undo(&["--to", "../.config/guard/new"], 2),
+        &["only a person"],
+    );
+    assert_eq!(trial.read("../.config/guard/new/config.toml"), None);
 }
 
 #[test]

@@ -163,3 +163,33 @@ fn a_file_too_large_to_copy_survives_deletion_and_is_never_restored_wrong() {
         assert_holds(&shown(&output), &["Could not bring back large.csv"]);
     }
 }
+
+#[test]
+fn a_committed_file_is_copied_once_its_repository_is_gone() {
+    for line in ["rm -rf .git", "rm -rf .git && git init -q"] {
+        let trial = Trial::new();
+        trial.write("Makefile", "check:\n\t@true\ntidy:\n\t@rm -r src\n");
+        // A file that has only just changed is read again anyway.
+        trial.person_runs("sleep 0.1");
+        trial.agent_runs("make check");
+        trial.person_runs(line);
+        trial.agent_runs("make check");
+        prune(&trial);
+        trial.agent_runs("make tidy");
+        trial.undo(&["--yes"], 0);
+        assert_eq!(trial.read("src/util.py").unwrap(), "placeholder\n");
+    }
+}
+
+#[test]
+fn a_large_file_that_was_linked_for_a_deletion_is_copied_for_a_write() {
+    let trial = Trial::new();
+    let large = "row\n".repeat(5 << 20);
+    trial.write("data/rows.csv", &large);
+    trial.write("blank/rows.csv", "blank\n");
+    // The person says no to this one.
+    trial.before(&Call::shell("rm -r data"));
+    trial.agent_runs("cp -r blank/. data");
+    trial.undo(&["--yes"], 0);
+    assert!(trial.read("data/rows.csv").unwrap() == large);
+}

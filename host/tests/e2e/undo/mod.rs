@@ -6,6 +6,7 @@ mod accidents;
 mod agents;
 mod bounds;
 mod commands;
+mod forget;
 mod soundness;
 mod trees;
 mod trial;

@@ -23,8 +23,12 @@ pub const PLAN: &str = "the only copy of project/drafts/plan.md\n";
 static COMPILED_PACKS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let world = World::new();
     world.guard(&["init", "claude"]).assert().success();
+    let (bundled, _) = guard::packs::inventory(&world.machine());
     let mut files = files_below(&world.machine().folders.cache.join("packs"));
-    files.retain(|file| file.extension().is_some_and(|ending| ending == "cwasm"));
+    files.retain(|file| {
+        let name = file.file_name().unwrap().to_string_lossy();
+        name.ends_with(".cwasm") && bundled.iter().any(|pack| name.starts_with(pack.sha256()))
+    });
     files
 });
 
@@ -84,7 +88,7 @@ impl Trial {
         let cache = world.home.join(".cache/guard/packs");
         fs::create_dir_all(&cache).unwrap();
         for pack in COMPILED_PACKS.iter() {
-            // Another test may have removed a pack of its own since.
+            // Another test may be replacing the entry, and then this home compiles its own.
             let _ = fs::copy(pack, cache.join(pack.file_name().unwrap()));
         }
         let guard = binary_for_everyone(&world);
