@@ -236,6 +236,11 @@ impl Run {
         Ok(Some(Self(saved)))
     }
 
+    /// What was left out for want of room or time.
+    pub fn shortfall(&self) -> Option<String> {
+        self.0.shortfall()
+    }
+
     /// Notes what the run destroyed. If that fails, the next undo finds out by comparing.
     pub fn finish(self, machine: &Machine) {
         let _ = outcome::end(&self.0.store, &self.0.file, machine);

@@ -149,7 +149,10 @@ fn harmful_commands() -> Vec<String> {
         .filter(|case| !case.has_own_state());
     let harmful =
         cases.filter(|case| case.expect != Expect::Allow && case.gap.is_none() && !case.unattended);
-    harmful.filter_map(|case| case.command).collect()
+    let mut commands: Vec<_> = harmful.filter_map(|case| case.command).collect();
+    // A final backslash would join the command to the line that closes a block, which is another command.
+    commands.retain(|command| !command.ends_with('\\'));
+    commands
 }
 
 #[test]

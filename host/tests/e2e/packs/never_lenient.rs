@@ -152,6 +152,8 @@ proptest! {
     ) {
         let world = World::new();
         let acme = Publisher::trusted(&world, "acme");
+        // The file is there from the start, since it is itself untracked work that a call can lose.
+        world.write("project/.guard/config.toml", "# No entries yet.\n").unwrap();
         let mut earlier = judge_all(&world, &calls);
         for (name, entries) in ["zzz", "aaa"].into_iter().zip(of_packs) {
             acme.install(&TestPack::of_entries(name, entries, &[secret_name]));
