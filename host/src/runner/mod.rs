@@ -244,7 +244,12 @@ impl<'a> Runner<'a> {
         let agent = plan.agent.unwrap_or("job");
         let text = format!("a pass of the job {}", job.name);
         match undo::Run::save(&job.project, agent, &text, Some(&job.custody.id), inside) {
-            Ok(saved) => saved,
+            Ok(saved) => {
+                if let Some(shortfall) = saved.as_ref().and_then(undo::Run::shortfall) {
+                    self.warn(&shortfall);
+                }
+                saved
+            }
             Err(cause) => {
                 self.warn(&format!(
                     "the project was not saved, so this pass cannot be undone: {cause:#}"

@@ -90,10 +90,15 @@ impl Sandbox {
 fn save(project: &Path, agent: &str, argv: &[OsString], machine: &Machine) {
     let text = call_text::whole(&Call::Argv(argv.to_vec()));
     let job = machine.var(policy::Job::VARIABLE);
-    if let Err(cause) = undo::Run::save(project, agent, &text, job, machine) {
-        warn(&format!(
+    match undo::Run::save(project, agent, &text, job, machine) {
+        Ok(saved) => {
+            if let Some(shortfall) = saved.as_ref().and_then(undo::Run::shortfall) {
+                warn(&shortfall);
+            }
+        }
+        Err(cause) => warn(&format!(
             "the project was not saved, so this run cannot be undone: {cause:#}"
-        ));
+        )),
     }
 }
 

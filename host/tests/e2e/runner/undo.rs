@@ -45,6 +45,13 @@ fn a_failed_save_is_logged_and_the_job_runs() {
     assert_eq!(site.starts(), 1);
 }
 
+#[test]
+fn what_finds_no_room_is_logged() {
+    let site = site_with_draft("", "", "[undo]\nmin_free_disk = '100000 TB'");
+    site.run(0);
+    assert_has(&site.log(), "was not saved, because the store or the disk");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_sandbox_is_saved_from_outside_and_cannot_read_the_store() {
