@@ -8,7 +8,9 @@ use super::case::Case;
 use super::stakes;
 use crate::facts::git::Location;
 use crate::facts::secrets::redact;
-use crate::model::{Class, Command, Effect, Extent, Fact, Finding, Ground, Source, Verdict};
+use crate::model::{
+    Class, Command, Effect, Extent, Fact, Finding, Ground, Mark, Place, Source, Verdict,
+};
 use crate::packs::Subject;
 use crate::system::paths;
 use crate::system::text::printable;
@@ -166,7 +168,7 @@ fn is_only_a_loss(ground: &Ground, subject: &Subject) -> bool {
     };
     let is_in_project = effect
         .file()
-        .is_some_and(|file| subject.facts.place(&file.path) == crate::model::Place::Project);
-    let is_secret_in_project = is_in_project && effect.marks.has(crate::model::Mark::Secret);
+        .is_some_and(|file| subject.facts.place(&file.path) == Place::Project);
+    let is_secret_in_project = is_in_project && effect.marks.has(Mark::Secret);
     effect.class == Class::Delete || (effect.class == Class::Write && is_secret_in_project)
 }

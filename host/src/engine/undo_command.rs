@@ -17,7 +17,7 @@ pub(super) fn describe(
         if !undo::is_undo_command(command) || command.marks.has(Mark::Remote) {
             continue;
         }
-        match plan_of(command, machine) {
+        match plan_of(command, invocation, machine) {
             Ok(Some(plan)) if !is_own(&plan, invocation) => {
                 refusal = Some(Finding::new(
                     "guard/undo",
@@ -36,7 +36,11 @@ pub(super) fn describe(
 }
 
 /// Nothing for a command that writes no file.
-fn plan_of(command: &mut Command, machine: &Machine) -> anyhow::Result<Option<Plan>> {
+fn plan_of(
+    command: &mut Command,
+    invocation: &Invocation,
+    machine: &Machine,
+) -> anyhow::Result<Option<Plan>> {
     anyhow::ensure!(
         command.args.iter().all(|word| word.known),
         "one of its arguments is not known yet"
@@ -57,7 +61,10 @@ fn plan_of(command: &mut Command, machine: &Machine) -> anyhow::Result<Option<Pl
     );
     let store = Store::new(machine);
     // The command would do this first, and must not find other calls than were judged.
-    undo::compare_waiting(&store, machine)?;
+    // Only a hook has a conversation, so `guard check` still leaves no trace.
+    if invocation.conversation.is_some() {
+        undo::compare_waiting(&store, machine)?;
+    }
     let Ok(plan) = request.plan(&store, &History::read(&store)?, &cwd, machine) else {
         return Ok(None);
     };

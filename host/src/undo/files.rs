@@ -28,6 +28,8 @@ pub struct Keeper<'a> {
     pub room: Room,
     /// The call only deletes or moves the file, which a hard link survives.
     pub is_only_deleted: bool,
+    /// git still has each blob that an earlier scan found in it.
+    pub trusts_earlier_blobs: bool,
 }
 
 impl<'a> Keeper<'a> {
@@ -38,6 +40,7 @@ impl<'a> Keeper<'a> {
             deadline,
             room: Room::new(),
             is_only_deleted: false,
+            trusts_earlier_blobs: true,
         }
     }
 
@@ -55,6 +58,7 @@ impl<'a> Keeper<'a> {
     ) -> io::Result<Content> {
         if let Some(earlier) = earlier
             && earlier.left_out().is_none()
+            && (self.trusts_earlier_blobs || !matches!(earlier.content, Content::InGit(_)))
             && self
                 .store
                 .file_of(path, earlier)

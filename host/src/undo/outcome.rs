@@ -14,14 +14,14 @@ use super::record::{GitFolder, Lost, Record};
 use super::scan::Scanner;
 use super::snapshot::{self, Change, Changes, Snapshot};
 use super::store::{self, Store};
-use super::targets::{Reach, Target};
-use super::{git, save};
+use super::targets::{Reach, Target, with_ending};
+use super::{content, git, plan, save};
 use crate::facts::git::{Location, Repository};
 use crate::facts::{self, secrets};
 use crate::model::Invocation;
 use crate::policy::FullPolicy;
 use crate::system::Machine;
-use crate::system::store::if_present;
+use crate::system::store::{create_private_folder, if_present};
 use crate::system::text::printable;
 
 /// A call of another conversation that has waited this long for its end is compared without it.
@@ -83,9 +83,13 @@ pub(super) fn compare_earlier(
             .unwrap_or_default()
             .to_string_lossy()
             .starts_with(&conversation);
-        if is_ours || written(&file).elapsed().is_ok_and(|age| age > LONGEST_CALL) {
-            // One that fails stays, and an undo reports why.
-            let _ = compare_without_end(store, &file, machine, Some(deadline));
+        let is_stale = written(&file).elapsed().is_ok_and(|age| age > LONGEST_CALL);
+        if !is_ours && !is_stale {
+            continue;
+        }
+        // One that fails stays for a while, so that an undo can try again or say why, but must not slow every save.
+        if compare_without_end(store, &file, machine, Some(deadline)).is_err() && is_stale {
+            let _ = set_aside(store, &file);
         }
     }
 }
@@ -115,10 +119,13 @@ fn compare_without_end(
         return Ok(());
     };
     compare(store, &mut record, machine, deadline)?;
-    let compared = compared_file(store, running);
-    store::in_folder(&store.root.join(store::COMPARED), || {
-        if_present(fs::metadata(running))?.map_or(Ok(()), |_| fs::rename(running, &compared))
-    })?;
+    Ok(set_aside(store, running)?)
+}
+
+/// Keeps a call's record among the latest few, in case its end is still reported.
+fn set_aside(store: &Store, running: &Path) -> io::Result<()> {
+    create_private_folder(&store.root.join(store::COMPARED))?;
+    if_present(fs::rename(running, compared_file(store, running)))?;
 
     let mut kept = store.files_in(store::COMPARED)?;
     // A run reports its end however long it takes.
@@ -204,13 +211,15 @@ fn note_losses(
     };
     let mut lost = Vec::new();
     let mut taken_back = Vec::new();
-    let mut with_head_moved = Vec::new();
+    let mut otherwise_changed = Vec::new();
+    let mut moved_head = false;
     for (folder, changes) in &git_folders {
         let effect = git::effect_on(folder, changes, &before, &after, machine)?;
         if !effect.losses.is_empty() {
             taken_back.push(GitFolder(folder.clone()));
-        } else if effect.moved_head {
-            with_head_moved.push(GitFolder(folder.clone()));
+        } else {
+            otherwise_changed.push(GitFolder(folder.clone()));
+            moved_head |= effect.moved_head;
         }
         for change in effect.losses {
             lost.push(Lost {
@@ -224,11 +233,21 @@ fn note_losses(
     let mut is_destructive = !lost.is_empty();
     let mut replaced_committed_file = false;
     for (path, change) in &files {
-        let Some(old) = &change.before else { continue };
-        if !old.is_folder() && !with_head_moved.is_empty() && repositories.has_copy(path, old) {
+        let Some(old) = &change.before else {
+            if is_new_write_ahead_log(path, change, &before)? {
+                is_destructive = true;
+                lost.push(Lost {
+                    path: path.clone(),
+                    change: "changes the database".to_owned(),
+                    saved: None,
+                });
+            }
+            continue;
+        };
+        if !old.is_folder() && !otherwise_changed.is_empty() && repositories.has_copy(path, old) {
             replaced_committed_file = true;
-            is_destructive |= !repositories.is_checked_out(path, change);
-        } else if old.is_folder() && change.after.is_none() && !with_head_moved.is_empty() {
+            is_destructive |= !(moved_head && repositories.is_checked_out(path, change));
+        } else if old.is_folder() && change.after.is_none() && moved_head {
             // A checkout removes the folders that it empties, so their files decide.
         } else {
             is_destructive |= !is_routine(record, path, change);
@@ -239,13 +258,24 @@ fn note_losses(
             lost.push(describe(store, path, old, change.after.as_ref()));
         }
     }
-    // Files from another commit make sense only with the branch that they belong to.
+    // Files from another commit make sense only with the branch and the index that they belong to.
     if replaced_committed_file {
-        taken_back.extend(with_head_moved);
+        taken_back.extend(otherwise_changed);
     }
     record.lost = if is_destructive { lost } else { Vec::new() };
     record.repositories = taken_back;
     Ok(())
+}
+
+/// SQLite may keep a change in a new journal, and leave the database's own file as it was.
+fn is_new_write_ahead_log(path: &Path, change: &Change, before: &Snapshot) -> io::Result<bool> {
+    let has_changes = change.after.as_ref().is_some_and(|new| new.stamp.size > 0);
+    match plan::database_of(path) {
+        Some(database) if has_changes && path == with_ending(&database, "-wal") => {
+            plan::is_database(&database, before)
+        }
+        _ => Ok(false),
+    }
 }
 
 /// Whether a program merely wrote to a log or the like, as nearly every run does.
@@ -324,7 +354,7 @@ fn notice(store: &Store, record: &Record, changes: &Changes, machine: &Machine) 
             .after
             .as_ref()
             .is_none_or(|after| after.stamp.size * GUTTED_BELOW < before.stamp.size);
-        let is_journal = super::plan::database_of(path).is_some();
+        let is_journal = plan::database_of(path).is_some();
         let is_unexpected =
             !is_named(record, path) && !is_leftover(path) && !is_journal && !git::is_inside(path);
         if is_work && is_gutted && is_unexpected && !repositories.has_copy(path, before) {
@@ -388,8 +418,7 @@ impl Repositories<'_> {
         else {
             return false;
         };
-        super::content::blob_id(&file, objects.object_hash(), None)
-            .is_ok_and(|id| objects.has_object(id))
+        content::blob_id(&file, objects.object_hash(), None).is_ok_and(|id| objects.has_object(id))
     }
 
     /// Whether the file is now just as the index has it.

@@ -12,7 +12,7 @@ use super::snapshot::{self, Change, Changes, Snapshot};
 use super::store::{self, Store};
 use super::targets::{JOURNAL_ENDINGS, with_ending};
 use super::{content, git};
-use crate::facts::secrets;
+use crate::facts::{self, secrets};
 use crate::model::{self, Class, Effect, Extent, FileTarget, Mark, Marks};
 use crate::system::{Machine, paths};
 
@@ -127,6 +127,15 @@ impl Plan {
     /// Reverses an undo, which also removes what it brought back.
     pub(super) fn add_reversal(&mut self, store: &Store, undo: &Record) -> io::Result<()> {
         for (path, change) in snapshot::changes(store, undo)? {
+            let has_moved =
+                || !stands(&path, change.after.as_ref()) && !stands(&path, change.before.as_ref());
+            if git::is_ref(&path) && path.is_file() && has_moved() {
+                let cause = format!(
+                    "{} has moved since the undo, so a redo would drop later commits",
+                    path.display()
+                );
+                return Err(io::Error::other(cause));
+            }
             self.add(path, change, false);
         }
         self.records.push(undo.clone());
@@ -285,13 +294,13 @@ pub fn database_of(path: &Path) -> Option<PathBuf> {
     Some(path.with_file_name(stem))
 }
 
-fn is_database(path: &Path, before: &Snapshot) -> io::Result<bool> {
+pub(super) fn is_database(path: &Path, before: &Snapshot) -> io::Result<bool> {
     const SQLITE: &[u8; 16] = b"SQLite format 3\0";
     let Some(entry) = before.get(path)? else {
         return Ok(false);
     };
     let Some(saved) = before.store.file_of(path, &entry) else {
-        return Ok(crate::facts::is_irreplaceable(path) && !entry.is_folder());
+        return Ok(facts::is_irreplaceable(path) && !entry.is_folder());
     };
     let mut start = [0; SQLITE.len()];
     let read =
@@ -331,7 +340,13 @@ pub(super) fn versions(
         .files_in(store::LATEST)?
         .into_iter()
         .filter_map(|file| store::read_latest(&file));
-    snapshots.insert(0, Snapshot::new(store, latest.collect()));
+    snapshots.insert(
+        0,
+        Snapshot::new(
+            store,
+            latest.map(|latest| (latest.path, latest.entry)).collect(),
+        ),
+    );
     let mut versions = Vec::new();
     for snapshot in snapshots {
         let mut tree = snapshot.tree(path)?;

@@ -153,12 +153,10 @@ fn holders(store: &Store, folders: &[&str]) -> anyhow::Result<Vec<Holder>> {
                 entries: Vec::new(),
             };
             if *folder == store::LATEST {
-                holder.entries.extend(store::read_latest(&holder.file));
-                holder.project = holder
-                    .entries
-                    .first()
-                    .map(|(path, _)| path.clone())
-                    .unwrap_or_default();
+                if let Some(latest) = store::read_latest(&holder.file) {
+                    holder.project = latest.path.clone();
+                    holder.entries.push((latest.path, latest.entry));
+                }
             } else {
                 add_record(&mut holder)?;
             }

@@ -153,16 +153,18 @@ impl History {
         for file in store.files_in(store::CALLS)? {
             match Record::read(&file) {
                 Ok(record) => history.records.extend(record),
-                Err(_) => {
-                    let written = Timestamp::try_from(fs::metadata(&file)?.modified()?);
-                    history
-                        .damaged
-                        .push((file, written.unwrap_or(Timestamp::MAX)));
-                }
+                Err(_) => history.add_damaged(file),
             }
         }
         history.records.sort_by_key(|record| Reverse(record.time));
         Ok(history)
+    }
+
+    /// Notes a record that cannot be used. One whose time is not known counts as the newest.
+    pub fn add_damaged(&mut self, file: PathBuf) {
+        let written = fs::metadata(&file).and_then(|found| found.modified()).ok();
+        let time = written.and_then(|written| Timestamp::try_from(written).ok());
+        self.damaged.push((file, time.unwrap_or(Timestamp::MAX)));
     }
 
     /// The agents' calls, without the undos.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use jiff::Timestamp;
 
 use super::plan::{self, Plan};
 use super::record::{Action, History, Record};
@@ -149,18 +150,13 @@ impl Request {
 
         let undone = history.undone();
         for call in calls.into_iter().filter(|call| !undone.contains(&&call.id)) {
-            // Going on to an older call would undo what nobody asked for.
-            if let Some((file, _)) = history.damaged.iter().find(|(_, time)| *time > call.time) {
-                bail!(
-                    "{}. Name a call that `guard undo --list` shows, or move that file away",
-                    super::store::damaged(file)
-                );
-            }
+            check_nothing_newer_is_damaged(history, call.time)?;
             let plan = self.plan_calls(store, &[call], &[], machine)?;
             if !plan.steps.is_empty() {
                 return Ok(plan);
             }
         }
+        check_nothing_newer_is_damaged(history, Timestamp::MIN)?;
         Ok(nothing)
     }
 
@@ -219,6 +215,23 @@ impl Request {
         }
         Ok(plan)
     }
+}
+
+/// Going on to an older call would undo what nobody asked for.
+fn check_nothing_newer_is_damaged(history: &History, time: Timestamp) -> anyhow::Result<()> {
+    // A file's time is coarser than the clock's, and may lag behind it.
+    let is_newer = |written: &Timestamp| written.as_second() + 1 >= time.as_second();
+    if let Some((file, _)) = history
+        .damaged
+        .iter()
+        .find(|(_, written)| is_newer(written))
+    {
+        bail!(
+            "the latest call may be the one in {}, which is damaged. Name a call that `guard undo --list` shows, or move that file away",
+            file.display()
+        );
+    }
+    Ok(())
 }
 
 fn reversal(store: &Store, undo: &Record) -> anyhow::Result<Plan> {

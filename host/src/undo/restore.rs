@@ -9,13 +9,13 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, ensure};
 
-use super::entry::{Content, Entry};
+use super::entry::{Content, Entry, Stamp};
 use super::plan::{Plan, Step, Wanted};
 use super::record::{Action, Record, Root};
 use super::scan::Scanner;
 use super::store::Store;
 use super::targets::{Reach, Target, with_ending};
-use super::{git, save};
+use super::{content, git, save};
 use crate::policy::UndoSettings;
 use crate::system::paths;
 use crate::system::store::if_present;
@@ -271,10 +271,10 @@ fn only_mode_differs(path: &Path, step: &Step) -> bool {
         return false;
     };
     let is_unreadable_twin =
-        || fs::File::open(path).is_err() && entry.stamp.resembles(&super::entry::Stamp::of(&now));
+        || fs::File::open(path).is_err() && entry.stamp.resembles(&Stamp::of(&now));
     now.is_file()
         && now.mode() != entry.mode
-        && (super::content::holds(path, &now, entry, None) || is_unreadable_twin())
+        && (content::holds(path, &now, entry, None) || is_unreadable_twin())
 }
 
 /// A folder that holds later work stays.

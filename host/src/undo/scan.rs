@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::entry::{self, Content, Entry, Listing, Reason, Stamp};
 use super::files::Keeper;
-use super::store::{self, Store};
+use super::store::{self, Latest, Store};
 use super::targets::{Reach, Target};
 use super::{git, prune, unchanged};
 use crate::facts::git::{Location, Repository};
@@ -90,18 +90,30 @@ impl<'a> Scanner<'a> {
         } else {
             None
         };
-        let earlier = earlier.or(latest.as_ref());
+        let repository = if is_tree {
+            self.repository(Location::around(path))
+        } else {
+            None
+        };
+        // After `git gc`, or in a repository that was made anew, a blob that an earlier scan relied on may be gone.
+        // The scan after a call only compares, so it leaves that for the next save to check.
+        let checked = latest.as_ref().map_or(0, |latest| latest.packs_changed);
+        let packs_changed = if earlier.is_some() {
+            checked
+        } else {
+            git::packs_changed(repository.as_ref())
+        };
+        let earlier = earlier.or(latest.as_ref().map(|latest| &latest.entry));
 
         self.reach = target.reach;
         self.keeper.is_only_deleted = target.is_only_deleted;
-        let mut repository = None;
-        if is_tree {
-            repository = self.repository(Location::around(path));
-            self.unchanged = match earlier {
-                Some(earlier) => unchanged::folders(store, path, earlier, self.keeper.deadline),
-                None => HashSet::new(),
-            };
-        }
+        self.keeper.trusts_earlier_blobs = packs_changed == checked;
+        self.unchanged = match earlier {
+            Some(earlier) if is_tree && packs_changed == checked => {
+                unchanged::folders(store, path, earlier, self.keeper.deadline)
+            }
+            _ => HashSet::new(),
+        };
         let above = Above {
             repository: repository.as_ref(),
             is_counted: target.reach != Reach::Project,
@@ -109,10 +121,15 @@ impl<'a> Scanner<'a> {
         };
         let entry = self.entry(path, &metadata, earlier, above)?;
         let is_saved = matches!(entry.content, Content::Folder(_) | Content::Copied(_));
-        if is_remembered && is_saved && latest.as_ref() != Some(&entry) {
-            store.set_latest(path, &entry)?;
+        let scanned = Latest {
+            path: path.to_owned(),
+            packs_changed,
+            entry,
+        };
+        if is_remembered && is_saved && latest.as_ref() != Some(&scanned) {
+            store.set_latest(&scanned)?;
         }
-        Ok(Some(entry))
+        Ok(Some(scanned.entry))
     }
 
     /// Adds what was saved to the store's size, and gives what was left out.

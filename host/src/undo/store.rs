@@ -148,13 +148,20 @@ impl Store {
     }
 
     /// The latest scan of a path. One that cannot be read only makes the next scan slower.
-    pub fn latest(&self, path: &Path) -> Option<Entry> {
-        let (_, entry) = read_latest(&self.root.join(LATEST).join(key_of(path)))?;
-        Some(entry)
+    pub fn latest(&self, path: &Path) -> Option<Latest> {
+        read_latest(&self.root.join(LATEST).join(key_of(path)))
     }
 
-    pub fn set_latest(&self, path: &Path, entry: &Entry) -> io::Result<()> {
-        let line = format!("{} {entry}", entry::escape(path.as_os_str()));
+    pub fn set_latest(&self, latest: &Latest) -> io::Result<()> {
+        let Latest {
+            path,
+            packs_changed,
+            entry,
+        } = latest;
+        let line = format!(
+            "{} {packs_changed} {entry}",
+            entry::escape(path.as_os_str())
+        );
         self.write(&self.root.join(LATEST).join(key_of(path)), line.as_bytes())
     }
 
@@ -175,6 +182,15 @@ impl Store {
             .filter_map(|line| line.parse().ok())
             .fold(0, u64::saturating_add)
     }
+}
+
+/// The latest scan of one path.
+#[derive(PartialEq)]
+pub struct Latest {
+    pub path: PathBuf,
+    /// When its repository's packs had last changed, as the scan made sure that git has its committed files.
+    pub packs_changed: i64,
+    pub entry: Entry,
 }
 
 /// What one save may still add to the store.
@@ -242,14 +258,14 @@ pub fn read(file: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The path and the entry in one file of [`LATEST`].
-pub fn read_latest(file: &Path) -> Option<(PathBuf, Entry)> {
+pub fn read_latest(file: &Path) -> Option<Latest> {
     let line = String::from_utf8(read(file).ok()?).ok()?;
-    let (path, entry) = line.split_once(' ')?;
-    Some((
-        entry::unescape(path).into(),
-        entry.to_owned().try_into().ok()?,
-    ))
+    let mut fields = line.splitn(3, ' ');
+    Some(Latest {
+        path: entry::unescape(fields.next()?).into(),
+        packs_changed: fields.next()?.parse().ok()?,
+        entry: fields.next()?.to_owned().try_into().ok()?,
+    })
 }
 
 pub fn digest_of(bytes: &[u8]) -> Digest {

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use nix::fcntl::AtFlags;
-use nix::sys::stat::{FileStat, fstatat};
+use nix::fcntl::{AtFlags, OFlag, open};
+use nix::sys::stat::{FileStat, Mode, fstatat};
 use rayon::prelude::*;
 
 use super::entry::{Content, Entry, Stamp};
@@ -64,10 +64,8 @@ impl Search<'_> {
         let Content::Folder(digest) = &folder.content else {
             return false;
         };
-        let flags = nix::fcntl::OFlag::O_DIRECTORY
-            | nix::fcntl::OFlag::O_NOFOLLOW
-            | nix::fcntl::OFlag::O_CLOEXEC;
-        let opened = nix::fcntl::open(path, flags, nix::sys::stat::Mode::empty());
+        let flags = OFlag::O_DIRECTORY | OFlag::O_NOFOLLOW | OFlag::O_CLOEXEC;
+        let opened = open(path, flags, Mode::empty());
         let (Ok(opened), Ok(listing)) = (opened, self.store.listing(digest)) else {
             return false;
         };

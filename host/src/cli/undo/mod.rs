@@ -36,8 +36,11 @@ pub(super) fn run(mut request: Request, machine: &Machine) -> anyhow::Result<Exi
     let out = &mut anstream::stdout();
     let cannot_read = || format!("cannot read {}", store.root.display());
     let uncompared = undo::compare_waiting(&store, machine).with_context(cannot_read)?;
-    let history = History::read(&store).with_context(cannot_read)?;
+    let mut history = History::read(&store).with_context(cannot_read)?;
     show::damage(&history, &uncompared)?;
+    for (file, _) in uncompared {
+        history.add_damaged(file);
+    }
     if let Some(name) = &request.job
         && !name.is_empty()
     {
@@ -54,15 +57,6 @@ pub(super) fn run(mut request: Request, machine: &Machine) -> anyhow::Result<Exi
     if request.forget {
         return forget(out, request, &store, &history, &cwd, machine);
     }
-    if let Some((file, _)) = uncompared.first()
-        && request.operands.is_empty()
-    {
-        bail!(
-            "the latest call may be the one in {}. Name a call that `guard undo --list` shows, or move that file away",
-            file.display()
-        );
-    }
-
     let plan = request.plan(&store, &history, &cwd, machine)?;
     if plan.steps.is_empty() {
         show::nothing(out, request, policy.undo().enabled)?;

@@ -8,16 +8,18 @@ mod refs;
 mod stashes;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use gix::ObjectId;
 use gix::objs::Find;
+use rules_sdk::matches_any;
 use walkdir::WalkDir;
 
 use super::content;
-use super::entry::Content;
-use super::snapshot::{Changes, Snapshot};
+use super::entry::{Content, Stamp};
+use super::snapshot::{Change, Changes, Snapshot};
 use super::store;
 use crate::facts::git::{Location, Repository};
 use crate::system::Machine;
@@ -28,10 +30,44 @@ pub const WIPED: &str = "history deleted";
 /// The files of a pack that end with their own checksum.
 const PACK_ENDINGS: [&str; 3] = ["pack", "idx", "rev"];
 
-/// Whether a path is, or lies in, a folder such as `.git` or `project.git`.
+/// What git keeps in a bare repository. People keep worktrees there too.
+const GITS_OWN: &[&str] = &[
+    "objects",
+    "refs",
+    "logs",
+    "hooks",
+    "info",
+    "worktrees",
+    "modules",
+    "reftable",
+    "lfs",
+    "config*",
+    "index",
+    "packed-refs",
+    "*HEAD",
+    "*MSG",
+];
+
+/// Whether a path is, or lies in, a `.git` folder or git's part of a bare repository such as `project.git`.
 pub fn is_inside(path: &Path) -> bool {
-    path.iter()
-        .any(|name| name.as_encoded_bytes().ends_with(b".git"))
+    let mut names = path.iter().peekable();
+    while let Some(name) = names.next() {
+        let is_gits = |next: &&OsStr| matches_any(GITS_OWN, &next.to_string_lossy());
+        if name == ".git"
+            || (name.as_encoded_bytes().ends_with(b".git") && names.peek().is_none_or(is_gits))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a path says where a branch, a tag or `HEAD` stands.
+pub fn is_ref(path: &Path) -> bool {
+    let is_named_so = path.iter().any(|name| name == "refs")
+        || path.ends_with("HEAD")
+        || path.ends_with("packed-refs");
+    is_named_so && is_inside(path)
 }
 
 /// Whether this is one of the 256 folders of loose objects.
@@ -77,6 +113,19 @@ pub fn is_sound_loose_object(folder: &Path, id: ObjectId) -> bool {
         return false;
     };
     gix::objs::compute_hash(id.kind(), object.kind, object.data).is_ok_and(|found| found == id)
+}
+
+/// When the repository's packs last changed, or 0 without one.
+pub fn packs_changed(repository: Option<&Repository>) -> i64 {
+    let packs = repository.and_then(|repository| {
+        repository
+            .location
+            .common_dir
+            .join("objects/pack")
+            .metadata()
+            .ok()
+    });
+    packs.map_or(0, |packs| Stamp::of(&packs).changed)
 }
 
 /// Whether the index has anything at or below a path.
@@ -318,7 +367,7 @@ pub fn repair(
             if entry.content == Content::GitObject {
                 repair.saved.insert(
                     path,
-                    super::snapshot::Change {
+                    Change {
                         before: Some(entry),
                         after: None,
                     },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use guard_base::model::{Extent, Mark, Test};
+use guard_base::model::{Class, Extent, Mark, Test};
 use rules_sdk::Args;
 
 use super::Handlers;
@@ -154,11 +154,24 @@ fn awk(run: &mut Run) {
         };
         run.typed_text(&format!("{start}{computed}"));
     }
+    if args.has("-f") || may_redirect(program) {
+        run.named(Class::Unknown, run.program);
+    }
     match args.value("-i") {
         Some("inplace") => edit_in_place(run, files),
         _ if prints_names => print_names(run, files),
         _ => filter(run, files, true),
     }
+}
+
+/// Whether an awk program may print into a file or another program, as `print $2 > $1` does.
+fn may_redirect(program: &str) -> bool {
+    let mut statements = program.split("print").skip(1);
+    statements.any(|rest| {
+        rest.split(['}', ';', '\n'])
+            .next()
+            .is_some_and(|it| it.contains(['>', '|']))
+    })
 }
 
 /// Has the effects of a `sed -i` that keeps what the files hold.
