@@ -64,7 +64,7 @@ def shell(stage: Stage, name: str) -> None:
 
 
 def both(stage: Stage, name: str) -> None:
-    """Below a live hook, the shims enforce denials and ask nothing."""
+    """Below a live hook, the shims stop what the hook could not see."""
     if name == "codex":  # Its login shell would reset the PATH.
         config = stage.home / ".codex/config.toml"
         config.write_text("allow_login_shell = false\n" + config.read_text())
@@ -72,7 +72,7 @@ def both(stage: Stage, name: str) -> None:
     succeed(stage, "guard", "init", name, "--trust")
     (told,) = stage.converse(HIDDEN, under=["guard", "exec", "--"])
     expect("floor/" in told, "a shim refuses a command inside a Makefile", told)
-    expect("guard approve" not in told and "origin" in told, "and does not ask a second time", told)
+    expect("git/force-push" in told and "guard approve" in told, "and stops an ask that nobody has answered", told)
 
 
 SCENES: dict[str, Callable[[Stage, str], None]] = {
