@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::store::{self, Store};
-use super::targets::{Reach, Target};
+use super::targets::Target;
 use crate::system::store::if_present;
 use crate::system::versioned;
 
@@ -95,13 +95,9 @@ impl Record {
         }
     }
 
-    /// With no word of its end, a call that may have changed anything cannot be told from the work after it.
+    /// With no word of its end, as after an ask that was declined, a call cannot be told from the work after it.
     pub fn may_include_later_work(&self) -> bool {
-        let is_wide = self
-            .roots
-            .iter()
-            .any(|root| root.target.reach == Reach::Project);
-        self.action == Action::Call && !self.saw_end && is_wide
+        self.action == Action::Call && !self.saw_end
     }
 
     pub(super) fn file(&self, store: &Store) -> PathBuf {

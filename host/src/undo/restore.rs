@@ -162,7 +162,7 @@ fn take_steps(store: &Store, steps: &[(&Path, PathBuf, &Step)]) -> BTreeMap<Path
                 "some of the repository's objects are damaged"
             ))
         } else {
-            put(store, path, destination, step)
+            in_writable_folder(destination, || put(store, path, destination, step))
         };
         if let Err(error) = outcome {
             if git::object_file(path).is_some() {
@@ -184,6 +184,28 @@ fn take_steps(store: &Store, steps: &[(&Path, PathBuf, &Step)]) -> BTreeMap<Path
         }
     }
     failures
+}
+
+/// A file can be overwritten in a folder that allows no new one, and a file comes back as a new one.
+fn in_writable_folder(
+    path: &Path,
+    write: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mode = match fs::symlink_metadata(folder) {
+        Ok(found)
+            if found.is_dir()
+                && found.permissions().readonly()
+                && paths::real(folder) == folder =>
+        {
+            found.permissions().mode()
+        }
+        _ => return write(),
+    };
+    set_mode(folder, mode | OWNER_MAY_ENTER_AND_WRITE)?;
+    let written = write();
+    set_mode(folder, mode)?;
+    written
 }
 
 fn put(store: &Store, path: &Path, destination: &Path, step: &Step) -> anyhow::Result<()> {

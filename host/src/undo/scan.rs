@@ -126,7 +126,9 @@ impl<'a> Scanner<'a> {
             packs_changed,
             entry,
         };
-        if is_remembered && is_saved && latest.as_ref() != Some(&scanned) {
+        // A hard link is enough for a deletion, but not for the next call, which may write in place.
+        if is_remembered && is_saved && !target.is_only_deleted && latest.as_ref() != Some(&scanned)
+        {
             store.set_latest(&scanned)?;
         }
         Ok(Some(scanned.entry))

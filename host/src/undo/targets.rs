@@ -25,7 +25,7 @@ pub struct Target {
     #[serde(with = "escaped_path")]
     pub path: PathBuf,
     pub reach: Reach,
-    #[serde(skip)]
+    /// The call only deletes or moves it, which a hard link survives.
     pub is_only_deleted: bool,
 }
 
