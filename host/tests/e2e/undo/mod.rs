@@ -7,6 +7,7 @@ mod agents;
 mod bounds;
 mod commands;
 mod forget;
+mod jobs;
 mod soundness;
 mod trees;
 mod trial;
