@@ -209,6 +209,20 @@ impl Run {
         job: Option<&str>,
         machine: &Machine,
     ) -> anyhow::Result<Option<Self>> {
+        let run = Self::try_save(project, agent, text, job, machine);
+        if let Err(error) = &run {
+            status::note_failure(machine, Some(&redact(&format!("{error:#}"))));
+        }
+        run
+    }
+
+    fn try_save(
+        project: &Path,
+        agent: &str,
+        text: &str,
+        job: Option<&str>,
+        machine: &Machine,
+    ) -> anyhow::Result<Option<Self>> {
         let project = paths::real(project);
         let policy = FullPolicy::load(machine, &project, job.is_some());
         let (settings, facts) = (policy.undo(), facts_for(&policy, machine));

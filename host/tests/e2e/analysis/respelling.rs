@@ -36,7 +36,10 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// No wrapper and no path runs these.
-const SHELL_WORDS: &[&str] = &["cd", "coproc", "eval", "source", "trap"];
+const SHELL_WORDS: &[&str] = &[
+    "alias", "cd", "coproc", "declare", "eval", "exec", "export", "set", "source", "trap",
+    "typeset",
+];
 
 #[derive(Clone, Copy, Debug)]
 enum Quoting {

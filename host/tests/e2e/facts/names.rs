@@ -25,15 +25,18 @@ fn an_added_secret_name_makes_an_ignored_file_count() {
 fn an_added_disposable_name_does_not_cover_tracked_files() {
     let world = World::new();
     let names = vec!["draft*".to_owned(), "src".to_owned()];
-    let facts = world
-        .facts(ExtraPaths::default())
-        .with_disposable_names(names);
+    // Facts remember their answers for one call, so each call gets its own.
+    let facts = || {
+        world
+            .facts(ExtraPaths::default())
+            .with_disposable_names(names.clone())
+    };
     assert_eq!(world.stake("rm -rf drafts").loss, Loss::Work);
     assert_eq!(
-        world.stake_with(&facts, "rm -rf drafts").loss,
+        world.stake_with(&facts(), "rm -rf drafts").loss,
         Loss::Nothing
     );
-    assert_eq!(world.stake_with(&facts, "rm -rf src").loss, Loss::Work);
+    assert_eq!(world.stake_with(&facts(), "rm -rf src").loss, Loss::Work);
 }
 
 #[test]

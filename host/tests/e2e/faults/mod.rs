@@ -63,7 +63,9 @@ fn outcome(hook: Child) -> (Verdict, String) {
         Some(0) if reply.is_empty() => (Verdict::Allow, reply),
         Some(0) => {
             let decision = &serde_json::from_str::<Value>(&reply).unwrap()["hookSpecificOutput"]["permissionDecision"];
-            (serde_json::from_value(decision.clone()).unwrap(), reply)
+            // A warning is a reply with no decision.
+            let verdict: Option<Verdict> = serde_json::from_value(decision.clone()).unwrap();
+            (verdict.unwrap_or(Verdict::Warn), reply)
         }
         _ => panic!("{status}: {complaint}"),
     }
@@ -73,8 +75,11 @@ fn outcome(hook: Child) -> (Verdict, String) {
 fn assert_usual_verdicts(world: &World, hook: impl Fn() -> Command) {
     for (command, expected) in CALLS {
         let (verdict, message) = outcome(start(hook(), &payload(world, command)));
+        // With nowhere to save, a call that is allowed goes ahead with a warning.
+        let is_unsaved = verdict == Verdict::Warn && message.contains("guard/not-saved");
         assert!(
-            verdict == expected && !message.contains("guard/broken-pack"),
+            (verdict == expected || (is_unsaved && expected == Verdict::Allow))
+                && !message.contains("guard/broken-pack"),
             "{command}: {verdict} {message}"
         );
     }
