@@ -22,12 +22,8 @@ pub fn has_room_for_a_person() -> bool {
     let cause = format!("the first process is the agent {agent}, so no test can act as a person");
     assert!(std::env::var_os("CI").is_none(), "{cause}");
     let thread = std::thread::current();
-    writeln!(
-        std::io::stderr(),
-        "SKIPPED {}: {cause}",
-        thread.name().unwrap_or("a test")
-    )
-    .unwrap();
+    let line = format!("SKIPPED {}: {cause}\n", thread.name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
     false
 }
 
