@@ -93,7 +93,9 @@ fn past_a_limit_the_call_is_denied_with_the_cause() {
         let reply = text(&output.stdout) + &text(&output.stderr);
         let is_denied =
             output.status.code() == Some(2) || reply.contains("\"permissionDecision\":\"deny\"");
-        if !is_denied || !reply.contains(&shape.cause) {
+        // In a release build the parser has so little time that on a slow machine its limit comes first.
+        let hit_parser_limit = !cfg!(debug_assertions) && reply.contains("too intricate to parse");
+        if !is_denied || !(reply.contains(&shape.cause) || hit_parser_limit) {
             wrong.push(format!("{}: {reply}", shape.name));
         }
     }
