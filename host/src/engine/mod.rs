@@ -101,7 +101,7 @@ pub(crate) fn decide_with_consent(
     let sought = case.consent_sought();
     let mut approval_code = case.seek_approval(asking);
     // Also before an ask, since a hook never learns the answer.
-    let saved = case.save(started);
+    let saved = case.save();
     case.tell_what_can_be_undone(saved.as_ref());
     if case.verdict() != Verdict::Ask {
         approval_code = None;
@@ -138,8 +138,7 @@ pub(crate) fn decide_with_consent(
 
 /// Saves what a call could destroy, for a front end that has its verdict from elsewhere.
 pub fn save_before(invocation: Invocation, machine: &Machine) {
-    let started = Instant::now();
-    open_case(invocation, machine).save(started);
+    open_case(invocation, machine).save();
 }
 
 /// Logs the refusal of input that never became a call.

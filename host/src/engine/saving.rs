@@ -2,12 +2,12 @@
 
 use std::io;
 use std::path::Path;
-use std::time::Instant;
 
 use super::case::Case;
 use super::stakes;
 use crate::facts::git::Location;
 use crate::facts::secrets::redact;
+use crate::failsafe;
 use crate::model::{
     Class, Command, Effect, Extent, Fact, Finding, Ground, Mark, Place, Source, Verdict,
 };
@@ -20,7 +20,7 @@ const NOT_SAVED: &str = "guard/not-saved";
 
 impl Case<'_> {
     /// A save that fails changes no verdict, apart from one warning.
-    pub(super) fn save(&mut self, arrived: Instant) -> Option<Saved> {
+    pub(super) fn save(&mut self) -> Option<Saved> {
         let is_refused = match self.verdict() {
             Verdict::Deny => true,
             Verdict::Ask => self.subject().invocation.unattended,
@@ -29,10 +29,11 @@ impl Case<'_> {
         if is_refused || !self.policy.undo().enabled {
             return None;
         }
+        // A verdict that took long must not be lost for the sake of its save.
+        failsafe::restart_deadline();
         let subjects: Vec<&Subject> = self.passes.iter().map(|pass| &*pass.subject).collect();
         let job = self.job.as_ref().map(|job| job.name.as_str());
-        let (saved, failure) = match undo::before_call(&subjects, self.policy.undo(), job, arrived)
-        {
+        let (saved, failure) = match undo::before_call(&subjects, self.policy.undo(), job) {
             Ok(None) => return None,
             Ok(Some(saved)) => {
                 let failure = saved.shortfall();

@@ -14,7 +14,7 @@ use super::record::{GitFolder, Lost, Record};
 use super::scan::Scanner;
 use super::snapshot::{self, Change, Changes, Snapshot};
 use super::store::{self, Store};
-use super::targets::{Reach, Target, with_ending};
+use super::targets::{Reach, Target, database_of, with_ending};
 use super::{content, git, plan, save};
 use crate::facts::git::{Location, Repository};
 use crate::facts::{self, secrets};
@@ -270,7 +270,7 @@ fn note_losses(
 /// SQLite may keep a change in a new journal, and leave the database's own file as it was.
 fn is_new_write_ahead_log(path: &Path, change: &Change, before: &Snapshot) -> io::Result<bool> {
     let has_changes = change.after.as_ref().is_some_and(|new| new.stamp.size > 0);
-    match plan::database_of(path) {
+    match database_of(path) {
         Some(database) if has_changes && path == with_ending(&database, "-wal") => {
             plan::is_database(&database, before)
         }
@@ -354,7 +354,7 @@ fn notice(store: &Store, record: &Record, changes: &Changes, machine: &Machine) 
             .after
             .as_ref()
             .is_none_or(|after| after.stamp.size * GUTTED_BELOW < before.stamp.size);
-        let is_journal = plan::database_of(path).is_some();
+        let is_journal = database_of(path).is_some();
         let is_unexpected =
             !is_named(record, path) && !is_leftover(path) && !is_journal && !git::is_inside(path);
         if is_work && is_gutted && is_unexpected && !repositories.has_copy(path, before) {

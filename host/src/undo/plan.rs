@@ -10,7 +10,7 @@ use super::entry::{Content, Entry};
 use super::record::{Action, GitFolder, Record};
 use super::snapshot::{self, Change, Changes, Snapshot};
 use super::store::{self, Store};
-use super::targets::{JOURNAL_ENDINGS, with_ending};
+use super::targets::{JOURNAL_ENDINGS, database_of, with_ending};
 use super::{content, git};
 use crate::facts::{self, secrets};
 use crate::model::{self, Class, Effect, Extent, FileTarget, Mark, Marks};
@@ -283,15 +283,6 @@ fn with_journals(changes: Changes, before: &Snapshot, after: &Snapshot) -> io::R
         }
     }
     Ok(wanted)
-}
-
-/// The database whose journal this would be, going by its name.
-pub fn database_of(path: &Path) -> Option<PathBuf> {
-    let name = path.file_name()?.to_str()?;
-    let stem = JOURNAL_ENDINGS
-        .iter()
-        .find_map(|ending| name.strip_suffix(ending))?;
-    Some(path.with_file_name(stem))
 }
 
 pub(super) fn is_database(path: &Path, before: &Snapshot) -> io::Result<bool> {

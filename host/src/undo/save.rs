@@ -22,8 +22,8 @@ use crate::packs::Subject;
 use crate::policy::{FullPolicy, UndoSettings};
 use crate::system::{Machine, paths};
 
-/// A save ends this long after its call arrived, whatever the config says, to keep within the failsafe's deadline.
-const LATEST_END: Duration = Duration::from_secs(4);
+/// A call's save takes no longer, whatever the config says, to keep within the failsafe's deadline.
+const LONGEST_SAVE: Duration = Duration::from_secs(3);
 
 /// Nobody waits for the save before a job, so it may take this many times as long.
 const RUN_TIME_FACTOR: u32 = 15;
@@ -41,11 +41,11 @@ pub fn before_call(
     subjects: &[&Subject],
     settings: &UndoSettings,
     job: Option<&str>,
-    arrived: Instant,
 ) -> anyhow::Result<Option<Saved>> {
     let Subject {
         invocation, facts, ..
     } = subjects[0];
+    let deadline = deadline(settings.time_limit.min(LONGEST_SAVE));
     let mut targets = Targets::new(facts);
     for subject in subjects {
         targets.add_call(&subject.analysis);
@@ -66,7 +66,7 @@ pub fn before_call(
     record.job = job.map(str::to_owned);
 
     let store = Store::new(&facts.machine);
-    let deadline = deadline(settings.time_limit).min(deadline_after(arrived, LATEST_END));
+
     let _held = store
         .hold()
         .with_context(|| format!("cannot use {}", store.root.display()))?;
@@ -106,14 +106,10 @@ fn save(
     })
 }
 
-pub(super) fn deadline(limit: Duration) -> Instant {
-    deadline_after(Instant::now(), limit)
-}
-
 /// A debug build is far slower, and its failsafe far more patient.
-fn deadline_after(start: Instant, limit: Duration) -> Instant {
+pub(super) fn deadline(limit: Duration) -> Instant {
     let factor = if cfg!(debug_assertions) { 20 } else { 1 };
-    start + limit.min(Duration::from_secs(3600)) * factor
+    Instant::now() + limit.min(Duration::from_secs(3600)) * factor
 }
 
 /// The name is made of what the agent repeats when the call has ended. It starts alike for a whole conversation.

@@ -1,6 +1,6 @@
 //! Which paths a call could destroy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,9 @@ pub const JOURNAL_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// How many entries outside the project are looked at to find what a `find` or a glob would pick.
 const MAX_SEARCHED: usize = 50_000;
+
+/// When a call names more paths than this, the project is saved as one tree in place of those that lie in it.
+const MAX_NAMED: usize = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
@@ -55,6 +58,8 @@ pub struct Targets<'a> {
     facts: &'a Facts,
     /// Whether each is only deleted. The order is that of saving: what the call names comes first.
     found: BTreeMap<(Reach, PathBuf), bool>,
+    /// The folders that git or an opaque program works in, so that each is looked up once.
+    workplaces: HashSet<(bool, PathBuf)>,
 }
 
 impl<'a> Targets<'a> {
@@ -62,6 +67,7 @@ impl<'a> Targets<'a> {
         Self {
             facts,
             found: BTreeMap::new(),
+            workplaces: HashSet::new(),
         }
     }
 
@@ -69,10 +75,14 @@ impl<'a> Targets<'a> {
         if !analysis.problems.is_empty() {
             self.add_project();
         }
-        for (command, effect) in analysis.effects() {
+        for command in &analysis.commands {
             // An undo saves what it replaces by itself.
-            if !is_undo_command(command) {
-                self.add_effect(command, effect);
+            if is_undo_command(command) {
+                continue;
+            }
+            let git_folder = command.noted(Fact::GitFolder, "").next();
+            for effect in &command.effects {
+                self.add_effect(command, git_folder, effect);
             }
         }
     }
@@ -103,7 +113,11 @@ impl<'a> Targets<'a> {
         targets
     }
 
-    fn add_effect(&mut self, command: &Command, effect: &Effect) {
+    fn is_new_workplace(&mut self, is_gits: bool, folder: &Path) -> bool {
+        self.workplaces.insert((is_gits, folder.to_owned()))
+    }
+
+    fn add_effect(&mut self, command: &Command, git_folder: Option<&str>, effect: &Effect) {
         let changes = matches!(
             effect.class,
             Class::Write | Class::Delete | Class::Move | Class::Permissions
@@ -111,7 +125,9 @@ impl<'a> Targets<'a> {
         // An agent's own tools, such as its list of tasks, run no code of the project's.
         let is_opaque = matches!(effect.class, Class::Unknown | Class::Execute)
             && command.program != "tool:other";
-        if is_opaque {
+        if is_opaque
+            && self.is_new_workplace(false, command.cwd.as_deref().unwrap_or(Path::new("")))
+        {
             self.add_project();
             if let Some(worktree) = command.cwd.as_deref().and_then(Location::around)
                 && self.facts.place(&paths::real(&worktree.root)) == Place::Project
@@ -120,7 +136,10 @@ impl<'a> Targets<'a> {
             }
         }
         // git changes more than it names, and runs the repository's hooks.
-        if changes && let Some(folder) = command.noted(Fact::GitFolder, "").next() {
+        if changes
+            && let Some(folder) = git_folder
+            && self.is_new_workplace(true, Path::new(folder))
+        {
             match Location::around(Path::new(folder)) {
                 Some(repository) => self.add_whole(&repository.root),
                 None => self.add_project(),
@@ -189,14 +208,21 @@ impl<'a> Targets<'a> {
     }
 
     fn add(&mut self, path: &Path, reach: Reach, is_only_deleted: bool) {
-        let metadata = fs::symlink_metadata(path).ok();
-        if metadata
-            .as_ref()
-            .is_some_and(|found| !found.is_dir() && !found.is_file() && !found.is_symlink())
+        let is_folder = match fs::symlink_metadata(path) {
+            Ok(found) if found.is_dir() => true,
+            Ok(found) if found.is_file() || found.is_symlink() => false,
+            // A journal that the call makes has to go when its database comes back.
+            Err(_) if database_of(path).is_some() => false,
+            _ => return,
+        };
+        if self.found.len() >= MAX_NAMED
+            && path.starts_with(&self.facts.project)
+            && !self.facts.machine.home.starts_with(&self.facts.project)
         {
+            self.found
+                .insert((Reach::Tree, self.facts.project.clone()), false);
             return;
         }
-        let is_folder = metadata.is_some_and(|found| found.is_dir());
         let folder = if is_folder {
             path
         } else {
@@ -251,4 +277,13 @@ pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(ending);
     name.into()
+}
+
+/// The database whose journal this would be, going by its name.
+pub fn database_of(path: &Path) -> Option<PathBuf> {
+    let name = path.file_name()?.to_str()?;
+    let stem = JOURNAL_ENDINGS
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))?;
+    Some(path.with_file_name(stem))
 }

@@ -240,11 +240,18 @@ pub fn resolve_hosts_safely() {
 pub fn read_input(limit: u64) -> io::Result<Vec<u8>> {
     let since = Instant::now();
     let input = store::read_at_most(InputWithTimeout(io::stdin().as_fd()), limit)?;
-    let is_armed = LAST_WORDS.get().is_some();
-    if is_armed && since.elapsed() > SLOW_INPUT && alarm::cancel().is_some() {
-        alarm::set(DEADLINE_SECONDS);
+    if since.elapsed() > SLOW_INPUT {
+        restart_deadline();
     }
     Ok(input)
+}
+
+/// Starts the deadline afresh, if it is running, so that one slow step does not use up the next one's time.
+pub fn restart_deadline() {
+    let is_armed = LAST_WORDS.get().is_some();
+    if is_armed && alarm::cancel().is_some() {
+        alarm::set(DEADLINE_SECONDS);
+    }
 }
 
 struct InputWithTimeout<'a>(BorrowedFd<'a>);
