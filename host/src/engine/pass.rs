@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::undo_command;
 use crate::audit::call_text;
 use crate::catalogue::{Additions, Catalogue};
-use crate::facts::{ExtraPaths, Facts};
+use crate::facts::Facts;
 use crate::model::{Analysis, Call, Finding, Ground, Invocation, Problem, Verdict};
 use crate::packs::{self, Subject};
 use crate::policy::{FullPolicy, Grants};
@@ -152,17 +152,7 @@ impl Context<'_> {
     }
 
     fn facts(&self, invocation: &Invocation, additions: Option<&Additions>) -> Facts {
-        let policy = self.policy;
-        let extra = ExtraPaths {
-            scratch: [policy.scratch.value.as_slice(), &invocation.scratch].concat(),
-            protected: policy
-                .protected
-                .iter()
-                .map(|path| path.value.clone())
-                .collect(),
-        };
-        let facts = Facts::new(self.machine, policy.project.clone(), extra)
-            .with_disposable_names(policy.disposable_names());
+        let facts = self.policy.facts(self.machine, &invocation.scratch);
         match additions {
             Some(additions) => facts.with_secret_names(additions.secret_names.clone()),
             None => facts,

@@ -76,7 +76,6 @@ impl Case<'_> {
             let needs_no_question = is_saved
                 && self.policy.undo().instead_of_asking
                 && Source::of_rule(&rule) == Source::Pack
-                && self.policy.why_fixed(&rule).is_none()
                 && !self.policy.insists_on_asking(&rule)
                 && grounds
                     .iter()

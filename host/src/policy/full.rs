@@ -1,11 +1,12 @@
 //! The policy together with the config's entries for the catalogue, and its `[undo]` settings.
 
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::undo::{UndoPolicy, UndoSettings};
 use super::{Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
+use crate::facts::{ExtraPaths, Facts};
 use crate::system::Machine;
 
 /// All that the config files say. Every field of [`Policy`] is public, so it cannot gain these itself.
@@ -40,6 +41,20 @@ impl FullPolicy {
 
     pub fn undo(&self) -> &UndoSettings {
         &self.undo
+    }
+
+    /// The facts of one call in this project. `own_scratch` counts as scratch for that call alone.
+    pub(crate) fn facts(&self, machine: &Machine, own_scratch: &[PathBuf]) -> Facts {
+        let extra = ExtraPaths {
+            scratch: [self.scratch.value.as_slice(), own_scratch].concat(),
+            protected: self
+                .protected
+                .iter()
+                .map(|path| path.value.clone())
+                .collect(),
+        };
+        Facts::new(machine, self.project.clone(), extra)
+            .with_disposable_names(self.disposable_names())
     }
 
     /// Further names of what a tool makes again, from the files that may relax.

@@ -157,7 +157,7 @@ fn compare(
     deadline: Option<Instant>,
 ) -> anyhow::Result<Changes> {
     let policy = FullPolicy::load(machine, &record.project, record.job.is_some());
-    let facts = save::facts_for(&policy, machine);
+    let facts = policy.facts(machine, &[]);
     let targets: Vec<Target> = record
         .roots
         .iter()

@@ -1,6 +1,6 @@
 //! Keeps the store within its age and size. It runs as a short process of its own, so no call waits for it.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -92,7 +92,7 @@ pub fn prune(store: &Store, settings: &UndoSettings) -> anyhow::Result<()> {
     )?;
     all.sort_by_key(|holder| std::cmp::Reverse(holder.time));
 
-    let mut needed = HashMap::new();
+    let mut needed = HashSet::new();
     let mut size = 0;
     let mut has_kept_a_loss = false;
     for holder in all {
@@ -190,20 +190,19 @@ fn add_record(holder: &mut Holder) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Adds each file that a holder needs, with its size, and gives the size of those that are new.
-fn mark(store: &Store, holder: &Holder, needed: &mut HashMap<PathBuf, u64>) -> u64 {
+/// Adds each file that a holder needs, and gives the size of those that are new.
+fn mark(store: &Store, holder: &Holder, needed: &mut HashSet<PathBuf>) -> u64 {
     let mut added = size_of(&holder.file);
     let mut pending = holder.entries.clone();
     while let Some((path, entry)) = pending.pop() {
         let Some(file) = store.file_of(&path, &entry) else {
             continue;
         };
-        if needed.contains_key(&file) {
+        if needed.contains(&file) {
             continue;
         }
-        let size = size_of(&file);
-        added += size;
-        needed.insert(file, size);
+        added += size_of(&file);
+        needed.insert(file);
         for (name, child) in store.children(Some(&entry)).unwrap_or_default() {
             pending.push((path.join(name), child));
         }
@@ -230,14 +229,14 @@ fn remove_unneeded(store: &Store) -> anyhow::Result<()> {
     let moving = holders(store, &[store::RUNNING, store::COMPARED, store::LATEST]);
     saves.unlock()?;
 
-    let mut needed = HashMap::new();
+    let mut needed = HashSet::new();
     let mut size = 0;
     for holder in moving?.into_iter().chain(holders(store, &[store::CALLS])?) {
         size += mark(store, &holder, &mut needed);
     }
     for folder in [store::TEMPORARY, store::OBJECTS, store::LARGE, store::GIT] {
         for found in WalkDir::new(store.root.join(folder)).into_iter().flatten() {
-            if !found.file_type().is_dir() && !needed.contains_key(found.path()) {
+            if !found.file_type().is_dir() && !needed.contains(found.path()) {
                 size += remove_if_older(store, &saves, found.path(), started)?;
             }
         }

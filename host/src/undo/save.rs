@@ -15,8 +15,8 @@ use super::store::{self, Store};
 use super::targets::{Target, Targets};
 use super::{outcome, status};
 use crate::audit::{self, call_text};
+use crate::facts::Facts;
 use crate::facts::secrets::redact;
-use crate::facts::{ExtraPaths, Facts};
 use crate::model::{Class, Decision, Invocation};
 use crate::packs::Subject;
 use crate::policy::{FullPolicy, UndoSettings};
@@ -126,20 +126,6 @@ pub(super) fn conversation_key(invocation: &Invocation) -> String {
     ))
 }
 
-/// The facts for a scan that is not part of judging a call.
-pub(super) fn facts_for(policy: &FullPolicy, machine: &Machine) -> Facts {
-    let extra = ExtraPaths {
-        scratch: policy.scratch.value.clone(),
-        protected: policy
-            .protected
-            .iter()
-            .map(|path| path.value.clone())
-            .collect(),
-    };
-    Facts::new(machine, policy.project.clone(), extra)
-        .with_disposable_names(policy.disposable_names())
-}
-
 impl Saved {
     /// Whether all that would be missed at or below a path can be brought back.
     pub fn covers(&self, path: &Path, survives_a_link: bool) -> bool {
@@ -221,7 +207,7 @@ impl Run {
     ) -> anyhow::Result<Option<Self>> {
         let project = paths::real(project);
         let policy = FullPolicy::load(machine, &project, job.is_some());
-        let (settings, facts) = (policy.undo(), facts_for(&policy, machine));
+        let (settings, facts) = (policy.undo(), policy.facts(machine, &[]));
         let mut targets = Targets::new(&facts);
         targets.add_project();
         let targets = targets.finish();
