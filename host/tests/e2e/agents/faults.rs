@@ -138,7 +138,8 @@ fn crash() {
         if depth == u64::MAX {
             0
         } else {
-            1 + std::hint::black_box(descend)(depth + 1)
+            // The result is hidden from the optimiser, which would otherwise turn this into a loop.
+            std::hint::black_box(descend(depth + 1))
         }
     }
     match way.as_str() {
