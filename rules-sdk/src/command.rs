@@ -1,6 +1,6 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::{Args, Class, Effect, Fact, Mark, Syntax, sys};
+use crate::{Aim, Args, Class, Effect, Fact, Mark, Sql, Syntax, sys};
 
 /// One program that a call would run, or one use of a tool that is not a shell.
 pub struct Command<'a> {
@@ -96,6 +96,24 @@ impl<'a> Command<'a> {
     /// A variable that the call itself sets for this command, as in `RAILS_ENV=test rake`.
     pub fn env(&self, name: &str) -> Option<String> {
         self.fact(Fact::Env, name).pop()
+    }
+
+    /// What kind of live system the command's program acts on: its cluster, account, stack or database.
+    pub fn aim(&self) -> Aim {
+        self.aim_at("")
+    }
+
+    /// The same for one kind of target: `cluster`, `cloud`, `stack`, `database` or `environment`.
+    pub fn aim_at(&self, kind: &str) -> Aim {
+        let name = self.fact(Fact::Aim, kind).pop().unwrap_or_default();
+        Aim::from_name(&name).unwrap_or(Aim::Unknown)
+    }
+
+    /// What each SQL statement that the command sends does.
+    pub fn sql(&self) -> Vec<Sql> {
+        let names = self.fact(Fact::Sql, "");
+        let kinds = names.iter().map(|name| Sql::from_name(name));
+        kinds.map(|kind| kind.unwrap_or(Sql::Unknown)).collect()
     }
 
     /// The values of any fact that guard offers about a command; `docs/packs.md` lists them.

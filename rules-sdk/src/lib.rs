@@ -61,4 +61,4 @@ pub use rule::Rule;
 pub use syntax::Syntax;
 pub use text::{host_matches, matches_any, regex_matches, wildcard_matches};
 pub use url::Url;
-pub use vocabulary::{Class, Fact, Loss, Mark, Place, State};
+pub use vocabulary::{Aim, Class, Fact, Loss, Mark, Place, Sql, State};

@@ -162,6 +162,40 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// What kind of live system a command is aimed at, from the least to the most precious.
+    Aim {
+        /// It is made to be thrown away, as a kind cluster or a local `test_` database is.
+        Disposable = "disposable",
+        /// Nothing in sight says what it is.
+        Unknown = "unknown",
+        /// Its name or the config says that it is production.
+        Production = "production",
+    }
+}
+
+vocabulary! {
+    /// What an SQL statement does, from the mildest to the gravest.
+    Sql {
+        /// It changes nothing.
+        Read = "read",
+        /// It adds rows, or creates something.
+        Add = "add",
+        /// It updates or deletes what is plainly one row.
+        ChangeOneRow = "change-one-row",
+        /// It alters a schema, a right or a setting, and drops no data.
+        Alter = "alter",
+        /// guard could not read it.
+        Unknown = "unknown",
+        /// It updates or deletes the rows that meet a condition.
+        ChangeRows = "change-rows",
+        /// It updates, deletes or truncates every row.
+        ChangeAllRows = "change-all-rows",
+        /// It drops a database, schema, table or column.
+        Drop = "drop",
+    }
+}
+
+vocabulary! {
     /// Something that guard can tell a rule about a command or an effect.
     Fact {
         /// Of a command: the catalogue's name for its program, if it was run by another name.
@@ -182,6 +216,14 @@ vocabulary! {
         UnsafeAgent = "unsafe-agent",
         /// Of a command: present if it starts an agent from outside the trusted folders.
         UntrustedAgent = "untrusted-agent",
+        /// Of a command: `production`, `disposable` or `unknown`, for the live target of the kind that the key names, or for the one that its program acts on.
+        Aim = "aim",
+        /// Of a command: that target in words, such as `the cluster prod-eu`.
+        AimName = "aim-name",
+        /// Of a command: what each SQL statement that it sends does.
+        Sql = "sql",
+        /// Of a command: in words, each of its SQL statements that does what the key names.
+        SqlStatement = "sql-statement",
         /// Of a git command: the arguments from the subcommand on.
         GitArguments = "git-arguments",
         /// Of a git command: what `-c`, or an earlier `git config`, sets the lower-case key to.

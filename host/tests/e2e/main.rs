@@ -10,6 +10,7 @@
 
 mod advice;
 mod agents;
+mod aims;
 mod analysis;
 mod audit;
 mod check;
@@ -20,6 +21,7 @@ mod floor;
 mod install;
 mod layers;
 mod limits;
+mod make;
 mod packs;
 mod policy;
 #[rustfmt::skip]
@@ -28,6 +30,8 @@ mod public_paths;
 mod runner;
 mod shim;
 mod support;
+mod task_runners;
 mod undo;
 mod unprivileged;
 mod watch;
+mod zsh;

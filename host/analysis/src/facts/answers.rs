@@ -58,6 +58,10 @@ fn answer_to(fact: Fact) -> Option<Answer> {
         | Fact::Agent
         | Fact::UnsafeAgent
         | Fact::UntrustedAgent
+        | Fact::Aim
+        | Fact::AimName
+        | Fact::Sql
+        | Fact::SqlStatement
         | Fact::GitArguments
         | Fact::GitSetting
         | Fact::GitFolder

@@ -19,6 +19,6 @@ pub use ground::Ground;
 pub use invocation::{Call, FileUse, Invocation};
 pub use marks::Marks;
 pub use pattern::Pattern;
-pub use rules_sdk::{Class, Fact, Loss, Mark, Place, State};
+pub use rules_sdk::{Aim, Class, Fact, Loss, Mark, Place, Sql, State};
 pub use selection::{Choice, Selection, Test};
 pub use verdict::{Decision, Finding, Source, Verdict};

@@ -14,6 +14,7 @@ mod find;
 mod foreign_shells;
 pub(super) mod git;
 mod interpreters;
+pub mod make;
 mod modes;
 pub(super) mod network;
 mod package_file;
@@ -25,11 +26,14 @@ mod remote_shells;
 mod removers;
 mod rsync;
 mod runners;
+mod scaffolders;
 mod searchers;
 mod shells;
 mod signals;
 mod ssh;
+mod task_runners;
 mod unknown_programs;
+pub(super) mod windows;
 mod workspaces;
 mod wrappers;
 mod xargs;
@@ -60,6 +64,7 @@ const HANDLERS: &[Handlers] = &[
     find::HANDLERS,
     foreign_shells::HANDLERS,
     interpreters::HANDLERS,
+    make::HANDLERS,
     modes::HANDLERS,
     network::HANDLERS,
     package_scripts::HANDLERS,
@@ -68,9 +73,12 @@ const HANDLERS: &[Handlers] = &[
     removers::HANDLERS,
     rsync::HANDLERS,
     runners::HANDLERS,
+    scaffolders::HANDLERS,
     shells::HANDLERS,
     signals::HANDLERS,
     ssh::HANDLERS,
+    task_runners::HANDLERS,
+    windows::HANDLERS,
     wrappers::HANDLERS,
     xargs::HANDLERS,
 ];

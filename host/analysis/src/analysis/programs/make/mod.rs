@@ -1,0 +1,5 @@
+//! `make`, and the recipes that it runs.
+
+use super::Handlers;
+
+pub const HANDLERS: Handlers = &[];

@@ -1,0 +1,5 @@
+//! PowerShell and `cmd`.
+
+use super::Handlers;
+
+pub const HANDLERS: Handlers = &[];

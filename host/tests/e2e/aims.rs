@@ -1,0 +1,1 @@
+//! Where a command is aimed, and what config may say about that.

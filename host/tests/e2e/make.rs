@@ -1,0 +1,1 @@
+//! Compares what guard finds in a Makefile with what `make -n` prints.

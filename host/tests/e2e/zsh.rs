@@ -1,0 +1,1 @@
+//! Compares guard's expansion of zsh words with the real zsh's.
