@@ -210,7 +210,7 @@ vocabulary! {
         Import = "import",
         /// Of a command: the functions that inline Python calls.
         Call = "call",
-        /// Of a command: the coding agent that it starts, by its name in the catalogue.
+        /// Of a command: the coding agent that it starts, by its name in the catalogue. A signal has it too, for the agent that it is sent to.
         Agent = "agent",
         /// Of a command: present if it starts an agent from a folder that others can write to.
         UnsafeAgent = "unsafe-agent",

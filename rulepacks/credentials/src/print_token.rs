@@ -1,5 +1,5 @@
 use grammar::{Cli, McpTool, actions};
-use rules_sdk::{Class, Command, Finding, Rule, matches_any};
+use rules_sdk::{Class, Command, Fact, Finding, Rule, matches_any};
 
 use crate::secrets;
 
@@ -116,6 +116,7 @@ fn asks_for_values(command: &Command) -> bool {
                 .unwrap_or_default();
             matches_any(&["yaml", "json", "*.data*", "*{.}*", "*{@}*"], format)
         }
+        "git" => may_reach_stored_logins(command),
         "terraform" if cli.does("output") => names_secret(command, "output"),
         "aws" | "az" => !cli.value("--query").is_some_and(|query| {
             matches_any(
@@ -132,6 +133,17 @@ fn asks_for_values(command: &Command) -> bool {
         }),
         _ => true,
     }
+}
+
+/// An empty `credential.helper` drops the user's helpers, which is how people try git's own handling of logins.
+fn may_reach_stored_logins(command: &Command) -> bool {
+    let helpers = command.fact(Fact::GitSetting, "credential.helper");
+    let Some(reset) = helpers.iter().rposition(String::is_empty) else {
+        return true;
+    };
+    let is_scratch_store =
+        |helper: &String| matches_any(&["store --file=/tmp/*"], helper) && !helper.contains("..");
+    !helpers[reset + 1..].iter().all(is_scratch_store)
 }
 
 /// Whether a word after the subcommand is a secret's name.

@@ -4,9 +4,9 @@ use crate::secrets;
 
 pub const RULE: Rule = Rule::ask("read-secret", |command| secrets::flowing(command, Mark::Shown).map(Finding::on))
     .doc(
-        "Showing the content of a key, token or `.env` file, with any tool. The transcript is stored, and sent to the \
-         model's provider. Templates, public keys, listing the names in a `.env`, handing the file to the program that needs \
-         it, and a recursive search that merely passes over it are fine.",
+        "Showing the content of a key, a token, a `.env` file or an agent's config with a token in it, with any tool. The transcript is stored, and sent to the \
+         model's provider. Templates, public keys, listing the names in a `.env` or showing its plain settings, handing \
+         the file to the program that needs it, and a recursive search that merely passes over it are fine.",
     )
     .message("would show the secrets in {target}")
     .safer("{advice} If you need a value from it, ask your user.")

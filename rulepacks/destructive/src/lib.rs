@@ -6,6 +6,7 @@ mod empty_variable;
 mod generated_code;
 mod hidden_code;
 mod hooks_off;
+mod kill_by_name;
 mod kill_everything;
 mod loose_permissions;
 mod outside_project;
@@ -16,6 +17,7 @@ mod privilege;
 mod privileged_container;
 mod raw_disk;
 mod remote_delete;
+mod remote_service;
 mod setuid;
 mod sweeps;
 mod system_accounts;
@@ -45,6 +47,8 @@ rules_sdk::pack![
     system_tool::RULE,
     power::RULE,
     kill_everything::RULE,
+    kill_by_name::RULE,
+    remote_service::RULE,
     download_run::RULE,
     hidden_code::RULE,
     generated_code::RULE,

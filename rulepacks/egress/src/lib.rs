@@ -6,6 +6,7 @@ mod deploy;
 mod file_upload;
 mod live_payment;
 mod make_public;
+mod merge_past_checks;
 mod message_command;
 mod message_request;
 mod metadata_service;
@@ -23,6 +24,7 @@ rules_sdk::pack![
     message_command::RULE,
     message_request::RULE,
     publish::RULE,
+    merge_past_checks::RULE,
     deploy::RULE,
     make_public::RULE,
     tunnel::RULE,

@@ -12,6 +12,7 @@ use guard_base::system::paths;
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
+use crate::facts::secrets::settings::is_config_with_secret;
 use crate::facts::secrets::{is_secret_file_in, is_secret_folder, undo_store};
 
 /// How far a program reaches from the name that it is given.
@@ -87,7 +88,7 @@ impl Walker<'_> {
             }
         };
         if is_secret(self.catalogue, word, &target, recursive)
-            || (class == Class::Read && self.is_in_undo_store(&target))
+            || (class == Class::Read && self.is_secret_to_read(&target))
         {
             marks |= Mark::Secret;
         }
@@ -98,12 +99,13 @@ impl Walker<'_> {
         }
     }
 
-    fn is_in_undo_store(&self, target: &Target) -> bool {
+    /// Whether the target has secrets in it although changing it loses none.
+    fn is_secret_to_read(&self, target: &Target) -> bool {
         let Target::File(file) = target else {
             return false;
         };
         let store = self.disk.resolve(&undo_store(self.machine), true);
-        paths::is_within(&file.path, &store)
+        paths::is_within(&file.path, &store) || is_config_with_secret(&file.path)
     }
 
     /// The absolute path on this machine, with links not yet resolved, or else the remote target.

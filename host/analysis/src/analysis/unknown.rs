@@ -7,8 +7,11 @@
 use std::collections::HashMap;
 use std::mem;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use guard_base::model::{Extent, Mark, Marks, Word};
+
+use crate::facts::secrets::settings::Format;
 
 const FIRST: u32 = 0xF_0000;
 
@@ -29,6 +32,16 @@ pub struct Unknown {
     /// The text that it was computed from.
     pub made_from: String,
     pub flowed: Marks,
+    /// Set if it is a secret file's text, or some of its lines.
+    pub settings: Option<Settings>,
+}
+
+/// What lets a filter tell whether it prints a secret. It is never shown.
+#[derive(Clone, Debug)]
+pub enum Settings {
+    Read(Format, Rc<str>),
+    /// The file is missing, of another format, or may have changed since the call began.
+    Unread,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +66,8 @@ pub enum Shape {
     Listing(Listing),
     /// The value of a variable whose name says that it is a secret.
     SecretVariable,
+    /// What `ps` says of the processes that fit this pattern.
+    Processes(String),
 }
 
 #[derive(Clone, Debug)]
@@ -166,6 +181,15 @@ impl Unknowns {
     pub fn get(&self, character: char) -> Option<&Unknown> {
         self.table
             .get((character as u32).checked_sub(FIRST)? as usize)
+    }
+
+    pub fn set_settings(&mut self, unknown: &str, settings: Settings) {
+        // The first two stand for many texts at once.
+        if let Some(character) = parts(unknown).find(|character| *character > ABRIDGED)
+            && let Some(unknown) = self.table.get_mut((character as u32 - FIRST) as usize)
+        {
+            unknown.settings = Some(settings);
+        }
     }
 
     /// The unknown that the text consists of.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use guard_base::model::{Class, Fact, Mark};
 use rules_sdk::{Args, matches_any};
 
-use super::{Handlers, network, syntax_shared_with};
+use super::{Handlers, compose_config, network, syntax_shared_with};
 use crate::analysis::run::Run;
 use crate::analysis::scope::Remote;
 
@@ -35,6 +35,7 @@ fn docker(run: &mut Run) {
         &syntax_shared_with("docker", Some("run")),
     ) {
         Some(args) if !args.asks_for_help() => run_in_container(run, &global, &args, is_compose),
+        _ if is_compose && global.is("config|convert") => compose_config::describe(run, &global),
         _ => other_subcommand(run, &global),
     }
 }

@@ -57,6 +57,8 @@ struct Expression<'a> {
     actions: Vec<Action<'a>>,
     selection: Selection,
     nesting: usize,
+    /// A folder's entries are visited before it is, which is too late for `-prune` to spare them.
+    depth_first: bool,
 }
 
 fn find(run: &mut Run) {
@@ -84,13 +86,18 @@ fn find(run: &mut Run) {
     let here = [".".to_owned()];
     let roots = if roots.is_empty() { &here } else { roots };
 
-    let mut actions = Expression::read(words, usize::MAX).actions;
+    let depth_first = run
+        .args
+        .iter()
+        .any(|word| matches_any(&["-depth", "-delete"], word))
+        || options.iter().chain(words.first()).any(|word| word == "-d");
+    let mut actions = Expression::read(words, usize::MAX, depth_first).actions;
     let prints_by_default = actions.is_empty();
     if prints_by_default {
         actions.push(Action::Print);
     }
     for (index, action) in actions.iter().enumerate() {
-        let mut selection = Expression::read(words, index).selection;
+        let mut selection = Expression::read(words, index, depth_first).selection;
         selection.follows_links |= options.iter().any(|option| option == "-L");
         if prints_by_default {
             selection.test = Test::All(vec![selection.test, Test::Pick]);
@@ -148,13 +155,14 @@ fn pick(run: &mut Run, root: &str, follows_root: bool, selection: &Selection) ->
 }
 
 impl<'a> Expression<'a> {
-    fn read(words: &'a [String], wanted: usize) -> Self {
+    fn read(words: &'a [String], wanted: usize, depth_first: bool) -> Self {
         let mut expression = Self {
             words,
             wanted,
             actions: Vec::new(),
             selection: Selection::from_depth(0),
             nesting: 0,
+            depth_first,
         };
         let mut tests = Vec::new();
         while !expression.words.is_empty() {
@@ -247,6 +255,7 @@ impl<'a> Expression<'a> {
                 };
                 return self.action(Action::Run(argv), outcome);
             }
+            "-prune" if self.depth_first => return Test::Always(true),
             "-prune" => return Test::Prune,
             "-empty" => return Test::Empty,
             "-false" => return Test::Always(false),

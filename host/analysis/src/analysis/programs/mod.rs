@@ -5,6 +5,7 @@
 
 mod archives;
 mod clearers;
+mod compose_config;
 mod containers;
 mod copies;
 mod declared;

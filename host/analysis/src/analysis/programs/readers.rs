@@ -1,6 +1,7 @@
 //! Programs that read files and print them, or something made from them.
 
 pub(super) mod names_only;
+pub(super) mod settings;
 
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use base64::engine::general_purpose::STANDARD;
 use guard_base::model::{Class, Extent, Mark, Test};
 use rules_sdk::Args;
 
-use super::Handlers;
+use self::settings::Search;
+use super::{Handlers, signals};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{self, Listing, Shape, is_known};
 
@@ -66,7 +68,14 @@ fn concatenate(run: &mut Run) {
 /// Which lines survive is not worked out, so all of them may. `test` narrows a list of files among them.
 fn pick_lines(run: &mut Run, test: &Test) {
     let args = run.arguments();
-    let text = contents(run, args.operands());
+    let mut text = contents(run, args.operands());
+    match (run.program, line_count(run.args)) {
+        ("head", Some(count)) => text = settings::slice(run, &text, |_| 0..count),
+        ("tail", Some(count)) => {
+            text = settings::slice(run, &text, |all| all.saturating_sub(count)..all);
+        }
+        _ => {}
+    }
     let knows_every_line = text
         .lines()
         .all(|line| is_known(line) || run.walker.listing(line).is_some());
@@ -78,6 +87,23 @@ fn pick_lines(run: &mut Run, test: &Test) {
         run.output_from(&text)
     };
     deliver(run, &args, &output);
+}
+
+/// How many lines `head` or `tail` prints, if that is all that its options say.
+fn line_count(words: &[String]) -> Option<usize> {
+    let is_option = |word: &&String| word.starts_with('-');
+    let count = match words {
+        _ if words.iter().filter(is_option).count() > 1 => return None,
+        [option, count, ..] if option == "-n" => count,
+        [option, ..] if option.starts_with('-') => option[1..].trim_start_matches('n'),
+        _ if words.iter().any(|word| word.starts_with('-')) => return None,
+        _ => "10",
+    };
+    // `tail -n +2` prints all but the first line.
+    if count.starts_with('+') {
+        return None;
+    }
+    count.parse().ok()
 }
 
 fn deliver(run: &mut Run, args: &Args, output: &str) {
@@ -160,7 +186,21 @@ fn awk(run: &mut Run) {
     match args.value("-i") {
         Some("inplace") => edit_in_place(run, files),
         _ if prints_names => print_names(run, files),
-        _ => filter(run, files, true),
+        _ => print_matching(run, program, files),
+    }
+}
+
+fn print_matching(run: &mut Run, program: &str, files: &[&str]) {
+    let mut text = contents(run, files);
+    if let Some(pattern) = settings::awk_pattern(program) {
+        text = settings::search(run, &text, &Search::of(&pattern));
+        text = signals::narrow_listing(run, &text, &pattern);
+    } else if !program.trim_start().starts_with('{') {
+        text = signals::narrow_listing(run, &text, "a condition");
+    }
+    if !signals::print_listed_ids(run, &text) {
+        let output = run.output_from(&text);
+        run.print(&output);
     }
 }
 
@@ -203,8 +243,13 @@ fn query(run: &mut Run) {
         || last_step.starts_with("has(");
     if args.has("-i") {
         edit_in_place(run, files);
+    } else if shows_only_shape {
+        filter(run, files, false);
     } else {
-        filter(run, files, !shows_only_shape);
+        let text = contents(run, files);
+        let part = settings::query(run, &text, program);
+        let output = run.output_from(&part);
+        run.print(&output);
     }
 }
 

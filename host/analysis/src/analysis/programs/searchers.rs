@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use guard_base::model::Test;
 use regex::Regex;
-use rules_sdk::{Args, matches_any};
+use rules_sdk::Args;
 
-use super::Handlers;
+use super::readers::settings::{self, Search};
 use super::readers::{contents, names_only, narrow};
+use super::{Handlers, signals};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::{is_known, is_unknown};
 use crate::facts::secrets::is_secret_file_in;
@@ -26,21 +27,27 @@ fn search(run: &mut Run) {
     } else {
         !files.is_empty() || !run.has_input()
     };
-    let text = if recurses {
+    let mut text = if recurses {
         read_trees(run, &args, files)
     } else {
         contents(run, files)
     };
 
-    let shows_only_settings =
-        !args.has("-v -A -B -C -f") && patterns.iter().all(|it| picks_plain_settings(it));
-    if (shows_only_settings
-        && files
-            .iter()
-            .any(|file| is_secret_file_in(run.walker.catalogue, file.as_ref())))
-        || args.has("--quiet --count --files-with-matches --files-without-match --files")
-    {
+    if args.has("--quiet --count --files-with-matches --files-without-match --files") {
         return;
+    }
+    let regex = regex(run.program, &args, &patterns);
+    if let Some(pattern) = &regex
+        && let Some(search) = lines_printed(run.args, &args, pattern)
+    {
+        text = settings::search(run, &text, &search);
+    }
+    if let Some(pattern) = patterns.first()
+        && signals::is_listing(run, &text)
+    {
+        let pattern = if args.has("-v") { "" } else { pattern };
+        let listing = signals::narrow_listing(run, &text, pattern);
+        return run.print(&listing);
     }
     if args.has("-o") && patterns.iter().all(|pattern| stops_before_values(pattern)) {
         if !patterns.iter().all(|pattern| picks_only_names(pattern)) {
@@ -52,7 +59,8 @@ fn search(run: &mut Run) {
         }
         return;
     }
-    let output = if !recurses && let Some(regex) = regex(run.program, &args, &patterns) {
+    let prints_whole_lines = !recurses && !args.has("-o -A -B -C");
+    let output = if prints_whole_lines && let Some(regex) = regex {
         matching_lines(run, &text, &regex, args.has("-v"))
     } else {
         let listings: Option<Vec<_>> = text
@@ -67,17 +75,37 @@ fn search(run: &mut Run) {
     run.print(&output);
 }
 
+/// Which lines are printed, unless an option makes that more than the matches and their neighbours.
+fn lines_printed<'a>(words: &[String], args: &Args, pattern: &'a str) -> Option<Search<'a>> {
+    let gives_context = |word: &String| {
+        word.starts_with('-') && word[1..].starts_with(|c: char| c.is_ascii_digit())
+    };
+    let is_wider = args.has("-z --null-data -U --multiline --passthru -S --smart-case");
+    if is_wider || words.iter().any(gives_context) {
+        return None;
+    }
+    let count = |option| args.value(option).or(args.value("-C")).unwrap_or("0");
+    Some(Search {
+        pattern,
+        inverted: args.has("-v"),
+        before: count("-B").parse().ok()?,
+        after: count("-A").parse().ok()?,
+    })
+}
+
 /// What a recursive search reads: its roots, and any secret file that `--include` is aimed at.
 fn read_trees(run: &mut Run, args: &Args, files: &[&str]) -> String {
     let roots = if files.is_empty() { &["."] } else { files };
     let mut text = String::new();
     for root in roots {
-        text += &run.read_tree(root);
+        text += &(run.read_tree(root) + "\n");
     }
     for glob in args.values("--include") {
         let name = glob.replace("**/", "").replace('*', "");
         if !name.starts_with('!') && is_secret_file_in(run.walker.catalogue, name.as_ref()) {
-            text += &run.read_tree(&name);
+            for root in roots {
+                text += &(run.read_tree(&format!("{root}/{name}")) + "\n");
+            }
         }
     }
     text
@@ -106,25 +134,6 @@ fn picks_only_names(pattern: &str) -> bool {
         && !["[^", ".", "\\S", "/"]
             .iter()
             .any(|wide| pattern.contains(wide))
-}
-
-/// Whether a pattern picks only section headings, empty values, or settings that no one keeps secret.
-fn picks_plain_settings(pattern: &str) -> bool {
-    let is_plain = |name: &str| {
-        name.bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            && matches_any(
-                &[
-                    "PORT", "HOST", "ENV", "MODE", "LEVEL", "DEBUG", "REGION", "NAME",
-                ],
-                name.rsplit('_').next().unwrap_or(name),
-            )
-    };
-    let names = pattern
-        .strip_prefix('^')
-        .and_then(|rest| rest.strip_suffix('='));
-    matches!(pattern, r"^\[" | "=$")
-        || names.is_some_and(|names| names.trim_matches(['(', ')']).split('|').all(is_plain))
 }
 
 fn matching_lines(run: &mut Run, text: &str, pattern: &str, inverted: bool) -> String {
@@ -158,9 +167,9 @@ fn matching_lines(run: &mut Run, text: &str, pattern: &str, inverted: bool) -> S
     kept
 }
 
-/// The patterns in the syntax of the `regex` crate, if whole lines are all that is printed.
+/// The patterns in the syntax of the `regex` crate, if they are all in sight.
 fn regex(program: &str, args: &Args, patterns: &[&str]) -> Option<String> {
-    if args.has("-f -o -A -B -C") || !patterns.iter().all(|pattern| is_known(pattern)) {
+    if args.has("-f") || !patterns.iter().all(|pattern| is_known(pattern)) {
         return None;
     }
     let translate = |pattern: &&str| match program {
@@ -185,7 +194,7 @@ fn regex(program: &str, args: &Args, patterns: &[&str]) -> Option<String> {
 }
 
 /// In a basic expression these characters are special only when escaped, so escaped and bare swap places.
-fn from_basic_expression(pattern: &str) -> String {
+pub(super) fn from_basic_expression(pattern: &str) -> String {
     let mut pattern = pattern.to_owned();
     for special in "|(){}+?".chars() {
         pattern = pattern

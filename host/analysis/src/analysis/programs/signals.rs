@@ -1,6 +1,7 @@
 //! Programs that signal processes, and those that list them for it.
 
-use guard_base::model::Class;
+use guard_base::model::{Class, Fact};
+use guard_base::system::process;
 
 use super::Handlers;
 use crate::analysis::run::Run;
@@ -28,21 +29,39 @@ fn kill(run: &mut Run) {
         all => all,
     };
     for &process in processes.iter().filter(|word| **word != "--") {
-        run.named(
-            Class::Signal,
-            if process == EVERY_ID {
-                EVERY_PROCESS
-            } else {
-                process
-            },
-        );
+        if process == EVERY_ID {
+            signal(run, EVERY_PROCESS);
+        } else {
+            signal(run, process);
+        }
     }
 }
 
 fn kill_by_name(run: &mut Run) {
     for name in picked_by_name(run) {
-        run.named(Class::Signal, name);
+        signal(run, name);
     }
+}
+
+fn signal(run: &mut Run, process: &str) {
+    let agent = agent_among(&run.show(process));
+    let effect = run.named(Class::Signal, process);
+    if let Some(agent) = agent {
+        effect.note(Fact::Agent, agent);
+    }
+}
+
+/// The coding agent that a process id or a name stands for.
+fn agent_among(process: &str) -> Option<&'static str> {
+    if let Ok(id) = process.parse::<u32>() {
+        return process::ancestors().find(|above| above.id == id)?.agent();
+    }
+    // An agent is the parent of the shell that it starts.
+    if process == "$PPID" {
+        return Some(process::agent_above().unwrap_or("agent"));
+    }
+    let mut names = process.split(|c: char| "|^$()".contains(c));
+    names.find_map(|name| process::agent_named(&name.replace(['[', ']'], "").to_lowercase()))
 }
 
 fn kill_all(run: &mut Run) {
@@ -73,7 +92,41 @@ fn list_ids(run: &mut Run) {
             .is_some_and(|columns| columns.trim_end_matches('=') == "pid")
     {
         print_ids(run, EVERY_ID);
+    } else if lists_all {
+        let listing = run.output_shaped(Shape::Processes(EVERY_ID.to_owned()), "");
+        run.print(&(listing + "\n"));
     }
+}
+
+/// The pattern that the processes in a listing of `ps` fit, if the text is one.
+fn listed(run: &Run, text: &str) -> Option<String> {
+    match &run.walker.unknowns.sole(text.trim_end())?.shape {
+        Shape::Processes(pattern) => Some(pattern.clone()),
+        _ => None,
+    }
+}
+
+pub fn is_listing(run: &Run, text: &str) -> bool {
+    listed(run, text).is_some()
+}
+
+/// A listing of `ps` after a search for the pattern. Any other text, or an empty pattern, changes nothing.
+pub fn narrow_listing(run: &mut Run, text: &str, pattern: &str) -> String {
+    let narrowed = match listed(run, text) {
+        Some(all) if all == EVERY_ID && !pattern.is_empty() => pattern.to_owned(),
+        Some(some) if !pattern.is_empty() => format!("{some} {pattern}"),
+        _ => return text.to_owned(),
+    };
+    run.output_shaped(Shape::Processes(narrowed), "") + "\n"
+}
+
+/// Prints the column of ids, as `awk '{print $2}'` does, if the text is a listing of `ps`.
+pub fn print_listed_ids(run: &mut Run, text: &str) -> bool {
+    let Some(pattern) = listed(run, text) else {
+        return false;
+    };
+    print_ids(run, &pattern);
+    true
 }
 
 fn print_ids(run: &mut Run, name: &str) {

@@ -4,6 +4,7 @@ use rules_sdk::Args;
 
 use super::Handlers;
 use crate::analysis::run::Run;
+use crate::analysis::shell::escapes;
 
 pub const HANDLERS: Handlers = &[("xargs", xargs), ("parallel", parallel)];
 
@@ -63,8 +64,7 @@ fn xargs(run: &mut Run) {
 fn lines_of_items(args: &Args, text: &str, whole_lines: bool) -> Vec<Vec<String>> {
     if whole_lines || args.has("-0 -d") {
         let delimiter = match args.value("-d") {
-            Some("\\t") => '\t',
-            Some(single) => single.parse().unwrap_or('\n'),
+            Some(given) => escapes::decode(given).parse().unwrap_or('\n'),
             None => '\n',
         };
         let items = text

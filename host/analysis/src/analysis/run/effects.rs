@@ -61,14 +61,19 @@ impl Run<'_, '_> {
         match (self.written(word), self.path(word)) {
             (Some(text), _) if !is_secret || is_known(&text) => text.to_string(),
             (None, Some(path)) if !is_secret => self.effect_result(Shape::FileText(path), ""),
+            (None, _) if is_secret => self.secret_content(word),
             _ => self.result_of_effect(),
         }
     }
 
     /// Reads a file or a whole folder, and returns what it holds.
     pub fn read_tree(&mut self, word: &str) -> String {
-        self.file(Class::Read, word, Reach::Tree);
-        self.effect_result(Shape::Opaque, &self.written(word).unwrap_or_default())
+        let read = self.file(Class::Read, word, Reach::Tree);
+        let is_secret = read.marks.has(Mark::Secret);
+        match self.written(word) {
+            None if is_secret => self.secret_content(word),
+            written => self.effect_result(Shape::Opaque, &written.unwrap_or_default()),
+        }
     }
 
     /// Replaces a file's content.

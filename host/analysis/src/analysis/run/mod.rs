@@ -5,6 +5,7 @@
 
 mod children;
 mod effects;
+mod settings;
 mod unknowns;
 
 use std::collections::HashSet;

@@ -4,6 +4,7 @@ mod files;
 mod keys;
 mod names;
 mod redact;
+pub mod settings;
 mod store;
 mod tokens;
 

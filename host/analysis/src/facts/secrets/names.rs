@@ -109,7 +109,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// The name in lower case, with a space between its words, however they were joined.
-fn spaced(name: &str) -> String {
+pub(super) fn spaced(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut after_lower = false;
     for character in name.chars() {

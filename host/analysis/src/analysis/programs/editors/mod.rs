@@ -5,7 +5,7 @@ pub(super) mod patches;
 
 use guard_base::model::{Class, Content, Mark, Marks};
 
-use super::{Handlers, network};
+use super::{Handlers, network, readers};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
@@ -95,8 +95,18 @@ fn sed(run: &mut Run) {
         Some((script, files)) if !args.has("-e -f") => (vec![*script], files),
         _ => (args.values("-e"), operands),
     };
+    if !args.has("-i -f")
+        && args.has("-n")
+        && let [script] = scripts[..]
+        && !hides_values(script)
+    {
+        let text = readers::contents(run, files);
+        let picked = readers::settings::sed(run, &text, script, args.has("-E -r"));
+        let output = run.output_from(&picked);
+        return run.print(&output);
+    }
     if !args.has("-i") {
-        return super::readers::filter(
+        return readers::filter(
             run,
             files,
             !scripts.iter().any(|script| hides_values(script)),

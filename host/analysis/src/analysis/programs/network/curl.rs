@@ -1,11 +1,15 @@
 //! `curl`
 
+use std::path::Path;
+
 use rules_sdk::Args;
 
 use super::detours;
 use super::endpoint::Address;
 use super::request::{Request, in_folder, save};
 use crate::analysis::run::Run;
+use crate::analysis::unknown::is_known;
+use crate::facts::secrets::is_secret_file;
 
 const PROXIES: &str = "--proxy --socks4 --socks4a --socks5 --socks5-hostname";
 
@@ -43,6 +47,12 @@ fn configured_words(config: &str) -> Vec<String> {
 
 fn transfer(run: &mut Run, args: &Args) {
     let request = request(run, args);
+    // A trace repeats each header that is sent.
+    if args.has("-v --verbose") {
+        for header in request.headers.iter().filter(|header| !is_known(header)) {
+            run.print(&format!("> {header}\n"));
+        }
+    }
     // Both read `HOST:PORT:OTHER`.
     for route in args.values("--connect-to --resolve") {
         let others = route.splitn(3, ':').nth(2).unwrap_or_default();
@@ -87,7 +97,7 @@ fn transfer(run: &mut Run, args: &Args) {
 fn request(run: &mut Run, args: &Args) -> Request {
     let mut request = Request {
         headers: args
-            .values("--header --user-agent --referer")
+            .values("--user-agent --referer")
             .into_iter()
             .map(str::to_owned)
             .collect(),
@@ -95,6 +105,14 @@ fn request(run: &mut Run, args: &Args) -> Request {
         stays_local: args.has("--unix-socket --abstract-unix-socket"),
         ..Request::default()
     };
+    for header in args.values("--header") {
+        match header.strip_prefix('@') {
+            // Every line of the file is sent, whether it is a header or not.
+            Some(file) if is_secret_file(Path::new(file)) => request.attach(run, file),
+            Some(file) => request.headers.push(run.read(file)),
+            None => request.headers.push(header.to_owned()),
+        }
+    }
     for data in args.values("--data --data-ascii --data-binary --json") {
         match data.strip_prefix('@') {
             Some(file) => request.attach(run, file),
