@@ -15,6 +15,8 @@ use crate::facts::secrets::is_secret_file_in;
 
 pub const HANDLERS: Handlers = &[("grep", search)];
 
+const KEEP_LINES_AS_THEY_ARE: [&str; 7] = ["-e", "-v", "-i", "-E", "-F", "-w", "-x"];
+
 fn search(run: &mut Run) {
     let args = run.arguments();
     let (patterns, files) = match args.operands().split_first() {
@@ -41,6 +43,11 @@ fn search(run: &mut Run) {
         && let Some(search) = lines_printed(run.args, &args, pattern)
     {
         text = settings::search(run, &text, &search);
+        // Lines that are printed as they are can be narrowed by the next filter too.
+        let is_plain = |(option, _)| KEEP_LINES_AS_THEY_ARE.contains(&option);
+        if settings::is_settings(run, &text) && !recurses && args.options().all(is_plain) {
+            return run.print(&text);
+        }
     }
     if let Some(pattern) = patterns.first()
         && signals::is_listing(run, &text)

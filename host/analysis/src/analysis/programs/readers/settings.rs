@@ -147,6 +147,10 @@ pub fn awk_pattern(program: &str) -> Option<String> {
     }
 }
 
+pub fn is_settings(run: &Run, text: &str) -> bool {
+    read_settings_in(run, text).is_some()
+}
+
 fn settings_in(run: &Run, text: &str) -> Option<Settings> {
     let unknown = run.walker.unknowns.sole(text.trim_end_matches('\n'))?;
     unknown.settings.clone()
