@@ -44,7 +44,11 @@ fn search(run: &mut Run) {
     {
         text = settings::search(run, &text, &search);
         // Lines that are printed as they are can be narrowed by the next filter too.
-        let is_plain = |(option, _)| KEEP_LINES_AS_THEY_ARE.contains(&option);
+        let is_plain = |(names, _): (&str, _)| {
+            KEEP_LINES_AS_THEY_ARE
+                .iter()
+                .any(|it| names.starts_with(it))
+        };
         if settings::is_settings(run, &text) && !recurses && args.options().all(is_plain) {
             return run.print(&text);
         }
