@@ -1,6 +1,8 @@
 //! Deletes that would lose work, privilege escalation, disk and power tools, and downloads run as code.
 
 mod agent_settings;
+mod data_store;
+mod database_file;
 mod download_run;
 mod empty_variable;
 mod generated_code;
@@ -9,6 +11,7 @@ mod hooks_off;
 mod kill_by_name;
 mod kill_everything;
 mod loose_permissions;
+mod many_files;
 mod outside_project;
 mod paths;
 mod power;
@@ -36,6 +39,9 @@ rules_sdk::pack![
     remote_delete::RULE,
     unattended_delete::RULE,
     precious_file::RULE,
+    database_file::RULE,
+    many_files::RULE,
+    data_store::RULE,
     system_file::RULE,
     loose_permissions::RULE,
     privilege::RULE,

@@ -1,4 +1,4 @@
-use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule};
+use rules_sdk::{Class, Command, Effect, Finding, Loss, Mark, Place, Rule, State};
 
 use crate::sweeps;
 
@@ -12,9 +12,14 @@ pub const RULE: Rule = Rule::ask("outside-project", check)
 
 fn check(command: &Command) -> Option<Finding> {
     sweeps::destroying_here(command)
-        .find(|effect| effect.loss() == Loss::Outside)
+        .find(|effect| effect.loss() == Loss::Outside && !replaces_committed_file(effect))
         .or_else(|| command.effects_of(Class::Move).find(moves_kept_tree))
         .map(Finding::on)
+}
+
+/// Whether it overwrites what another repository can bring back.
+fn replaces_committed_file(effect: &Effect) -> bool {
+    effect.class() == Class::Write && effect.state() == State::Clean
 }
 
 /// Whether it moves the project itself, or a tree outside it that has no copy.

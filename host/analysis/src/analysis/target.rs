@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use guard_base::catalogue::Catalogue;
+use guard_base::catalogue::{Catalogue, databases, names};
 use guard_base::model::{
     Class, Effect, Extent, Fact, FileTarget, Mark, Marks, Pattern, Selection, Target, Test,
 };
@@ -12,6 +12,7 @@ use guard_base::system::paths;
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
+use crate::facts::notes;
 use crate::facts::secrets::settings::is_config_with_secret;
 use crate::facts::secrets::{is_secret_file_in, is_secret_folder, undo_store};
 
@@ -83,6 +84,9 @@ impl Walker<'_> {
                     if named != real {
                         facts.push((Fact::NamedAs.name(), named.to_string_lossy().into_owned()));
                     }
+                }
+                if matches!(class, Class::Write | Class::Delete) && is_database(&real) {
+                    facts.push((notes::DATABASE_FILE, "true".to_owned()));
                 }
                 Target::File(FileTarget { path: real, extent })
             }
@@ -231,6 +235,17 @@ impl Walker<'_> {
             extent: Extent::Selected(Arc::new(selection)),
         }
     }
+}
+
+/// Whether the file is named as a database, and does not lie directly in a folder of tests.
+pub fn is_database(file: &Path) -> bool {
+    let mut parts = file.iter().rev().map(|part| part.to_string_lossy());
+    parts
+        .next()
+        .is_some_and(|name| databases::is_database(&name))
+        && !parts
+            .next()
+            .is_some_and(|folder| names::TEST_FOLDERS.matches(&folder))
 }
 
 fn is_secret(catalogue: Catalogue, word: &str, target: &Target, recursive: bool) -> bool {

@@ -152,6 +152,10 @@ impl Facts {
         {
             return Some(Remade::Always);
         }
+        // `.dvc/cache` holds the only copy of all that was not pushed.
+        if names::DATA_PATHS.iter().any(|data| folder.ends_with(data)) {
+            return None;
+        }
         kinds::remade_folder(&name)
     }
 }

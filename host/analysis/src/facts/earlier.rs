@@ -9,6 +9,9 @@ use guard_base::model::{Analysis, Class, Command, Content, Extent, Fact, Mark};
 
 use self::steps::{Action, Progress, Steps};
 
+/// Each copy is compared with every effect of the call, so only the first few count.
+const MOST_COPIES: usize = 16;
+
 /// Which of git's kinds of file is meant.
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -30,6 +33,9 @@ pub(super) struct Earlier<'a> {
     /// Folders that have lost every entry that `*` matches.
     emptied: Vec<&'a Path>,
     created: Vec<&'a Path>,
+    /// The source and the destination of each copy that is sure to be made, and that the call leaves alone.
+    copies: Vec<(&'a Path, &'a Path)>,
+    copies_seen: usize,
     repositories: Vec<&'a Path>,
     /// Each move that may have happened.
     moves: Vec<Move<'a>>,
@@ -63,6 +69,7 @@ impl<'a> Earlier<'a> {
             earlier.steps.add(other, is_sure);
             if is_sure {
                 earlier.take_as_done(other);
+                earlier.take_copies(analysis, other);
             }
             for effect in &other.effects {
                 if let (Some(Content::MovedFrom(source)), Some(file)) =
@@ -99,6 +106,35 @@ impl<'a> Earlier<'a> {
                 self.moved_away.push(&file.path);
             }
         }
+    }
+
+    fn take_copies(&mut self, analysis: &Analysis, copier: &'a Command) {
+        for (name, source, copy) in &copier.facts {
+            if *name != notes::COPIES || self.copies_seen == MOST_COPIES {
+                continue;
+            }
+            self.copies_seen += 1;
+            let copy = Path::new(copy);
+            let is_spoiled = analysis.effects().any(|(command, effect)| {
+                let destroys = matches!(effect.class, Class::Delete | Class::Move)
+                    || effect.marks.has(Mark::Replaces);
+                let is_near = |path: &Path| copy.starts_with(path) || path.starts_with(copy);
+                destroys
+                    && !std::ptr::eq(command, copier)
+                    && effect.file().is_some_and(|file| is_near(&file.path))
+            });
+            if !is_spoiled {
+                self.copies.push((Path::new(source), copy));
+            }
+        }
+    }
+
+    /// The folders, files and archives into which the call has surely copied this path.
+    pub fn copies_of(&self, path: &Path) -> impl Iterator<Item = &'a Path> {
+        self.copies
+            .iter()
+            .filter(move |(source, _)| path.starts_with(source))
+            .map(|(_, copy)| *copy)
     }
 
     fn take_as_done(&mut self, command: &'a Command) {

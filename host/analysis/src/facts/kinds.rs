@@ -1,14 +1,17 @@
 //! What a name says about a file or folder: that a tool makes it again, or that nothing can.
 //! The names are in `catalogue/disposable.toml`.
 
+mod data;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use guard_base::catalogue::names;
+use guard_base::catalogue::{databases, names};
 use guard_base::system::store;
 use rules_sdk::matches_any;
 
-use super::names::{name_of, words_of};
+pub(super) use self::data::is_kept_data;
+use super::names::name_of;
 use super::secrets;
 
 /// How ELF, Mach-O and `ar` files begin.
@@ -53,7 +56,7 @@ pub fn is_leftover(name: &str) -> bool {
     is_tool_file(name) || names::LEFTOVER_FILES.matches(name)
 }
 
-/// Whether a file matters although git ignores it: a secret, a database or infrastructure state.
+/// Whether a file matters although git ignores it: a secret, a database, weights or infrastructure state.
 /// This knows the built-in names only. [`Facts::is_secret_file`](super::Facts::is_secret_file) also knows added ones.
 pub fn is_irreplaceable(path: &Path) -> bool {
     secrets::is_secret_file(path) || is_data(&name_of(path))
@@ -77,10 +80,10 @@ pub(super) fn tool_made_names() -> impl Iterator<Item = &'static str> {
     names::TOOL_FOLDERS.iter().chain(names::TOOL_FILES.iter())
 }
 
-/// A database or infrastructure state, unless its name says that it is a throwaway.
+/// A database, a dump, trained weights or infrastructure state, unless its name says that it is a throwaway.
 pub(super) fn is_data(name: &str) -> bool {
-    names::DATA_FILES.matches(name)
-        && !words_of(name).any(|word| names::THROWAWAY_WORDS.matches(word))
+    (names::DATABASE_FILES.matches(name) || names::DATA_FILES.matches(name))
+        && !databases::is_throwaway(name)
 }
 
 /// Whether a path, given from a home, is a cache or an agent's working state.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use guard_base::model::Place;
-use guard_base::system::{Machine, paths};
+use guard_base::system::{Machine, globs, paths};
 use rules_sdk::matches_any;
 
 use super::ExtraPaths;
@@ -78,6 +78,9 @@ const KEPT_IN_HOME: &[&str] = &[
     "bin",
 ];
 
+/// How many of the paths that a protected glob names are looked at in one folder of build output.
+const MOST_MATCHES: usize = 100;
+
 pub(super) struct Places {
     pub home: PathBuf,
     project: PathBuf,
@@ -146,18 +149,32 @@ impl Places {
         self.extra
             .protected
             .iter()
-            .any(|protected| paths::is_within(path, protected))
+            .any(|protected| globs::covers(protected, path))
     }
 
     /// The home, worktrees and protected paths below a folder, which matter however disposable that folder is.
-    pub fn kept_below(&self, folder: &Path) -> Vec<&Path> {
+    pub fn kept_below(&self, folder: &Path) -> Vec<PathBuf> {
         let protected = self.extra.protected.iter().map(PathBuf::as_path);
-        let kept = self
-            .project_roots()
-            .chain([self.home.as_path()])
-            .chain(protected);
-        kept.filter(|kept| *kept != folder && paths::is_within(kept, folder))
-            .collect()
+        let roots = self.project_roots().chain([self.home.as_path()]);
+        let mut kept = Vec::new();
+        for path in roots {
+            if path != folder && paths::is_within(path, folder) {
+                kept.push(path.to_owned());
+            }
+        }
+        for path in protected {
+            if globs::is_glob(path) {
+                // A few are enough to ask about.
+                kept.extend(
+                    globs::find_below(path, folder)
+                        .into_iter()
+                        .take(MOST_MATCHES),
+                );
+            } else if path != folder && paths::is_within(path, folder) {
+                kept.push(path.to_owned());
+            }
+        }
+        kept
     }
 
     /// Whether people keep things at such a path. The command may see files there that the hook does not.

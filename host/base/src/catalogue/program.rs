@@ -28,6 +28,8 @@ pub struct Program {
     pub effects: Vec<ProgramEffect>,
     #[serde(skip_serializing_if = "is_default")]
     pub runs: Option<Runs>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fills: Option<Fills>,
     /// Its subcommands, each described like a program.
     #[serde(skip_serializing_if = "is_default")]
     pub subcommand: BTreeMap<String, Program>,
@@ -111,6 +113,28 @@ pub struct Runs {
     pub remote_operand: Option<usize>,
 }
 
+/// Which folder a program fills from a template, and when it spoils what is there.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fills {
+    /// The operand that names the folder, counted from 1.
+    #[serde(skip_serializing_if = "is_default")]
+    pub operand: Option<usize>,
+    /// The option that names the folder. It comes before the operand.
+    #[serde(skip_serializing_if = "is_default")]
+    pub option: Option<String>,
+    /// If no folder is named, it fills the working folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub here_by_default: bool,
+    /// The options, apart by spaces, with any of which it overwrites files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub overwrites_with: Option<String>,
+    /// The options, apart by spaces, with any of which it first empties the folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub empties_with: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shim {
@@ -131,6 +155,7 @@ impl Program {
     pub fn is_described(&self) -> bool {
         self.handler.is_some()
             || self.runs.is_some()
+            || self.fills.is_some()
             || !self.effects.is_empty()
             || self.subcommand.values().any(Self::is_described)
     }
@@ -169,6 +194,14 @@ impl Program {
         for effect in &self.effects {
             if effect.on != "operands" {
                 self.check_takes_value(&effect.on)?;
+            }
+        }
+        if let Some(fills) = &self.fills {
+            if fills.operand == Some(0) {
+                return Err("the operand of fills is counted from 1".to_owned());
+            }
+            if let Some(option) = &fills.option {
+                self.check_takes_value(option)?;
             }
         }
         if let Some(runs) = &self.runs {

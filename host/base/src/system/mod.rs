@@ -3,6 +3,7 @@
 pub mod accounts;
 pub mod dangling;
 mod folders;
+pub mod globs;
 pub mod job_mark;
 mod machine;
 pub mod notify;

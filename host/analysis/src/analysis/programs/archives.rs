@@ -1,10 +1,15 @@
 //! Programs that pack and unpack files.
 
+mod listing;
+mod unpacking;
+
 use guard_base::model::Class;
 
-use super::Handlers;
+use self::unpacking::Unpacking;
+use super::{Handlers, copies};
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
+use crate::analysis::unknown::{Shape, import};
 
 pub const HANDLERS: Handlers = &[
     ("tar", tar),
@@ -27,7 +32,20 @@ fn tar(run: &mut Run) {
     let archive = args.value("-f").filter(|archive| *archive != "-");
     let folder = args.value("-C").unwrap_or(".");
     if args.has("-x") && !args.has("-O") {
-        run.input();
+        let piped = piped_file(run);
+        if !args.has("-k --skip-old-files --backup --one-top-level --to-command") {
+            let stripped = args.value("--strip-components").unwrap_or_default();
+            let unpacking = Unpacking {
+                archive: archive.or(piped.as_deref()),
+                folder,
+                wanted: args.operands(),
+                excludes: &args.values("--exclude"),
+                stripped: stripped.parse().unwrap_or(0),
+                flattens: false,
+                expects_files: args.has("--overwrite"),
+            };
+            unpacking.record(run);
+        }
         run.file(Class::Write, folder, Reach::Tree);
         if !args.has("-v") {
             run.print("");
@@ -40,12 +58,30 @@ fn tar(run: &mut Run) {
                 format!("{folder}/{word}")
             }
         };
-        pack(
-            run,
-            &args.operands().iter().map(in_folder).collect::<Vec<_>>(),
-            archive,
-            args.has("--remove-files"),
-        );
+        let files: Vec<_> = args.operands().iter().map(in_folder).collect();
+        let may_skip_files = words.iter().any(|word| {
+            ["--exclude", "--no-recursion", "--newer"]
+                .iter()
+                .any(|start| word.starts_with(start))
+        });
+        if let Some(archive) = archive
+            && !may_skip_files
+            && !args.has("-X -N")
+        {
+            for file in &files {
+                copies::note_copy(run, file, archive);
+            }
+        }
+        pack(run, &files, archive, args.has("--remove-files"));
+    }
+}
+
+/// Takes standard input, and names the file that it comes straight from.
+fn piped_file(run: &mut Run) -> Option<String> {
+    let input = run.input();
+    match &run.walker.unknowns.sole(&input)?.shape {
+        Shape::FileText(path) => Some(import(&path.to_string_lossy())),
+        _ => None,
     }
 }
 
@@ -59,6 +95,11 @@ fn zip(run: &mut Run) {
     if let Some((archive, files)) = args.operands().split_first()
         && !args.has("-d")
     {
+        if args.has("-r") && own == run.args.len() && !args.has("-i -j -u -f") && *archive != "-" {
+            for file in files {
+                copies::note_copy(run, file, archive);
+            }
+        }
         pack(
             run,
             files,
@@ -72,6 +113,27 @@ fn seven_zip(run: &mut Run) {
     let args = run.arguments();
     if let Some([archive, files @ ..]) = args.after("a|u") {
         pack(run, files, Some(archive), args.has("-sdel"));
+    } else if let Some([archive, wanted @ ..]) = args.after("x|e") {
+        let words = run.argument_words();
+        let folder = words
+            .iter()
+            .find_map(|word| word.strip_prefix("-o"))
+            .unwrap_or(".");
+        if args.has("-y -aoa") && !args.has("-aos -aou -aot -so") {
+            let unpacking = Unpacking {
+                archive: Some(archive),
+                folder,
+                wanted,
+                flattens: args.is("e"),
+                expects_files: run.exists(archive),
+                ..Unpacking::default()
+            };
+            unpacking.record(run);
+        }
+        if !args.has("-so") {
+            run.file(Class::Write, folder, Reach::Tree);
+            run.creates_folder(folder);
+        }
     }
 }
 
@@ -97,6 +159,27 @@ fn unzip(run: &mut Run) {
     let args = run.arguments();
     if !args.has("-l -t -p -v -Z") {
         let folder = args.value("-d").unwrap_or(".");
+        // Without `-o` it asks about each file that is in the way, and takes silence for a no.
+        if (args.has("-o") || run.has_input())
+            && !args.has("-n -B")
+            && let Some((archive, members)) = args.operands().split_first()
+        {
+            let after_x = run.args.iter().skip_while(|word| *word != "-x");
+            let excludes: Vec<_> = after_x
+                .map(String::as_str)
+                .filter(|word| members.contains(word))
+                .collect();
+            let unpacking = Unpacking {
+                archive: Some(archive),
+                folder,
+                wanted: &members[..members.len().saturating_sub(excludes.len())],
+                excludes: &excludes,
+                stripped: 0,
+                flattens: args.has("-j"),
+                expects_files: run.exists(archive),
+            };
+            unpacking.record(run);
+        }
         run.file(Class::Write, folder, Reach::Tree);
         run.creates_folder(folder);
     }

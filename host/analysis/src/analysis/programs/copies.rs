@@ -1,5 +1,7 @@
 //! Programs that copy, move and link files.
 
+pub(super) mod overlays;
+
 use std::path::Path;
 
 use guard_base::model::{Class, Content, Mark, Marks};
@@ -8,7 +10,7 @@ use rules_sdk::Args;
 use super::Handlers;
 use crate::analysis::disk::Entry;
 use crate::analysis::run::Run;
-use crate::analysis::target::Reach;
+use crate::analysis::target::{Reach, is_database};
 use crate::analysis::unknown::is_known;
 use crate::facts::notes;
 
@@ -35,7 +37,10 @@ fn pairs<'a>(run: &Run, args: &Args<'a>) -> Vec<(&'a str, String)> {
         || run.is_folder(destination);
     let mut pairs = Vec::new();
     for &source in sources {
-        if goes_inside && !args.has("-T") && !is_link_itself {
+        // `ditto` copies what a folder holds, and so does the `cp` of macOS after a final slash.
+        let is_bsd_copy = cfg!(target_os = "macos") && run.program == "cp" && source.ends_with('/');
+        let merges = (run.program == "ditto" || is_bsd_copy) && run.is_folder(source);
+        if goes_inside && !args.has("-T") && !is_link_itself && !merges {
             let name = source
                 .trim_end_matches('/')
                 .rsplit('/')
@@ -53,21 +58,45 @@ fn pairs<'a>(run: &Run, args: &Args<'a>) -> Vec<(&'a str, String)> {
 }
 
 fn keeps_old_file(args: &Args) -> bool {
-    args.has("-b --backup") || (args.has("-n -i") && !args.has("-f"))
+    args.has("-b --backup")
+        || args.value("--update") == Some("none")
+        || (args.has("-n -i") && !args.has("-f"))
 }
 
 fn copy(run: &mut Run) {
     let args = run.arguments();
+    let recursive = args.has("-r -a") || run.program == "ditto";
+    let replaces = !keeps_old_file(&args);
     for (source, destination) in pairs(run, &args) {
-        copy_one(
-            run,
-            source,
-            &destination,
-            args.has("-r -a") || run.program == "ditto",
-            !keeps_old_file(&args),
-        );
+        if recursive && replaces {
+            overlays::copy_tree(run, source, &destination, &[]);
+        }
+        let may_skip_files = args.has("-n -i -u --update -s --attributes-only");
+        if !may_skip_files && (recursive || !run.is_folder(source)) {
+            note_copy(run, source, &destination);
+        }
+        copy_one(run, source, &destination, recursive, replaces);
     }
     run.print("");
+}
+
+/// Notes that a folder or a database is copied whole, so that deleting it afterwards loses nothing.
+pub(super) fn note_copy(run: &mut Run, source: &str, destination: &str) {
+    let (Some(from), Some(to)) = (run.path(source), run.path(destination)) else {
+        return;
+    };
+    // Of a link, only the link may be copied.
+    let is_link = run
+        .walker
+        .local_path(source, &run.scope)
+        .is_ok_and(|spelled| Path::new(spelled.trim_end_matches('/')).is_symlink());
+    if (from.is_dir() || is_database(&from)) && !is_link && !to.starts_with("/dev") {
+        run.note(
+            notes::COPIES,
+            &from.to_string_lossy(),
+            &to.to_string_lossy(),
+        );
+    }
 }
 
 pub(super) fn copy_one(
@@ -96,8 +125,10 @@ pub(super) fn copy_one(
         } else {
             run.read(source)
         };
+        let is_sweeping = replaces && overlays::is_one_of_many_replaced(run, source, destination);
         // A copy of names that we cannot know lands beside what is there far more often than over it.
-        Some(run.store(destination, &text, replaces && is_known(source)))
+        let effect = run.store(destination, &text, replaces && is_known(source));
+        Some(effect.mark(Marks::when(is_sweeping, Mark::Sweeping)))
     };
     if let (Some(effect), Some(from)) = (effect, from) {
         effect.content = Some(Content::CopiedFrom(from));
@@ -158,9 +189,11 @@ fn rename(run: &mut Run) {
         let is_edit =
             written.as_ref().is_some_and(|text| !is_known(text)) && run.has_just_read(&destination);
         let replaces = !is_folder && is_known(source) && !keeps_old_file(&args) && !is_edit;
+        let is_sweeping = replaces && overlays::is_one_of_many_replaced(run, source, &destination);
         let effect = run
             .file(Class::Write, &destination, Reach::Name)
-            .mark(Marks::when(replaces, Mark::Replaces));
+            .mark(Marks::when(replaces, Mark::Replaces))
+            .mark(Marks::when(is_sweeping, Mark::Sweeping));
         effect.content = match &written {
             Some(_) if is_edit => Some(Content::Patched),
             Some(text) if is_known(text) => Some(Content::Whole(text.as_str().into())),

@@ -25,6 +25,9 @@ fn follow(run: &mut Run, entry: &Program, words: &[&str]) {
     {
         return follow(run, subcommand, rest);
     }
+    if let Some(fills) = &entry.fills {
+        super::scaffolders::fill(run, fills, &entry.syntax().parse(words));
+    }
     if entry.effects.is_empty() && entry.runs.is_none() {
         return run.describe_unknown_program();
     }

@@ -11,6 +11,10 @@ use crate::analysis::target::Reach;
 
 pub const HANDLERS: Handlers = &[("rclone", rclone), ("rsync", rsync)];
 
+/// With one of these, rsync may succeed and leave some files out.
+const MAY_SKIP_FILES: &str = "--exclude --exclude-from --filter -F -C --cvs-exclude --files-from --max-size \
+    --min-size --ignore-existing --existing -u --update --size-only --compare-dest";
+
 /// The host and path of `[user@]host:path`.
 fn remote(word: &str) -> Option<(&str, &str)> {
     let (login, path) = match word.strip_prefix("rsync://") {
@@ -62,6 +66,11 @@ fn rsync(run: &mut Run) {
         } else {
             if deletes {
                 delete_extras(run, &args, &landing);
+            } else if !args.has("-b --ignore-existing --files-from") {
+                copies::overlays::copy_tree(run, source, &landing, &args.values("--exclude"));
+            }
+            if args.has("-a -r --archive --recursive") && !args.has(MAY_SKIP_FILES) {
+                copies::note_copy(run, source, &landing);
             }
             match remote(source) {
                 Some((host, _)) => {

@@ -38,6 +38,13 @@ pub const RECURSES: &str = "git-recurses";
 /// Of an effect: it removes the tracked files, changed or not.
 pub const REMOVES: &str = "git-removes";
 
+/// Copies all that is at the path in the key to the path in the value, or into the archive there.
+pub const COPIES: &str = "copies";
+/// Of a write: it brings files whose names cannot be known, which may land on any that its target names.
+pub const UNSEEN: &str = "unseen-files";
+/// Of a write or delete: its target is named as a database.
+pub const DATABASE_FILE: &str = "database-file";
+
 /// Whether the analysis has made this note on the command.
 pub fn has(command: &Command, note: &str) -> bool {
     command.facts.iter().any(|(name, ..)| *name == note)
@@ -50,7 +57,8 @@ pub(in crate::facts) fn git_subcommand(command: &Command) -> Option<&str> {
 
 /// Whether the command can make a later loss smaller, and so counts only where it is sure to have succeeded.
 pub fn must_succeed(command: &Command) -> bool {
-    let is_save = |name: &str| [STASHES, STAGES, COMMITS, APPLIES, RESETS_INDEX].contains(&name);
+    let is_save =
+        |name: &str| [STASHES, STAGES, COMMITS, APPLIES, RESETS_INDEX, COPIES].contains(&name);
     command.facts.iter().any(|(name, ..)| is_save(name))
         || command
             .effects

@@ -82,8 +82,13 @@ impl Survey<'_> {
         if files == Files::Untracked || self.places.home.starts_with(&repository.location.root) {
             return Ok(self.unsaved(visit, Reason::Untracked));
         }
-        let Some(reason) = self.facts.why_irreplaceable(path) else {
+        if self.spares_ignored {
             return Ok(None);
+        }
+        let reason = match self.facts.why_irreplaceable(path) {
+            Some(reason) => reason,
+            None if kinds::is_kept_data(&repository.location.root, path) => Reason::Data,
+            None => return Ok(None),
         };
         if !visit.kind.is_file() || self.is_copied_from_project(path, repository) {
             return Ok(None);
@@ -98,11 +103,19 @@ impl Survey<'_> {
             None
         } else if self.facts.is_secret_file(path) {
             Some(Reason::Secret)
-        } else if kinds::is_leftover(&name_of(path)) || kinds::is_compiled(path) {
+        } else if self.is_leftover(path) || kinds::is_compiled(path) {
             None
         } else {
             Some(otherwise)
         }
+    }
+
+    /// `main.py.bak` is left over from an edit, and `backups/shop.bak` is a backup.
+    fn is_leftover(&self, path: &Path) -> bool {
+        let is_backup = path.extension().is_some_and(|ending| ending == "bak")
+            && !kinds::is_source(&name_of(&path.with_extension("")))
+            && kinds::is_kept_data(self.places.locate(path).1, path);
+        kinds::is_leftover(&name_of(path)) && !is_backup
     }
 
     /// A linked worktree often gets a copy of the project's `.env`.

@@ -19,7 +19,7 @@ use guard_base::model::{
 };
 use guard_base::system::store;
 
-use super::earlier::{Earlier, Files};
+use super::earlier::{Earlier, Files, notes};
 use super::git::{Pathspec, Repository};
 use super::places::Places;
 use super::tally::{Reason, Tally};
@@ -37,6 +37,8 @@ pub(super) struct Survey<'a> {
     pathspecs: Vec<Pathspec>,
     /// Set while only what `git clean` removes is counted.
     cleaning: Option<discard::Cleaning>,
+    /// Set for a template or an archive that cannot be listed, which hardly brings what git ignores here.
+    spares_ignored: bool,
     pub tally: Tally,
 }
 
@@ -49,6 +51,7 @@ impl<'a> Survey<'a> {
             earlier: Earlier::default(),
             pathspecs: Vec::new(),
             cleaning: None,
+            spares_ignored: false,
             tally: Tally::default(),
         }
     }
@@ -62,6 +65,11 @@ impl<'a> Survey<'a> {
     ) {
         let path = file.path.as_path();
         if self.must_stop(path) {
+            return;
+        }
+        self.spares_ignored = effect.noted(notes::UNSEEN).is_some();
+        // Elsewhere it is how programs are installed.
+        if self.spares_ignored && self.places.locate(path).0 != Place::Project {
             return;
         }
         self.earlier = Earlier::before(analysis, command);
@@ -123,6 +131,15 @@ impl<'a> Survey<'a> {
             (Extent::Selected(selection), _) => self.selected(path, selection),
             (Extent::Entry | Extent::Tree | Extent::Git(_), _) => self.walk(path, None),
         }
+    }
+
+    /// Whether the call has surely copied this part of the project to a place where the copy will last.
+    fn has_lasting_copy(&self, visit: &walk::Visit) -> bool {
+        visit.place == Place::Project
+            && self.earlier.copies_of(&visit.path).any(|copy| {
+                let folder = copy.parent().unwrap_or(copy);
+                !self.facts.lies_in_disposable(folder) && !self.facts.lies_in_disposable(copy)
+            })
     }
 
     /// Why a path outside the project would be missed.

@@ -78,6 +78,11 @@ impl Survey<'_> {
     fn skip<'s>(&mut self, visit: &Visit<'s>, pending: &mut Vec<Visit<'s>>) {
         let kept = self.places.kept_below(&visit.path);
         for path in &kept {
+            // A search that was cut short names the folder itself.
+            if *path == visit.path {
+                self.tally.add(Reason::Unreadable, path);
+                continue;
+            }
             if kept
                 .iter()
                 .any(|outer| outer != path && path.starts_with(outer))
@@ -90,7 +95,10 @@ impl Survey<'_> {
     }
 
     fn visit<'s>(&mut self, mut visit: Visit<'s>, pending: &mut Vec<Visit<'s>>) {
-        if self.earlier.moved_away(&visit.path) || self.cleaning_spares(&visit) {
+        if self.earlier.moved_away(&visit.path)
+            || self.has_lasting_copy(&visit)
+            || self.cleaning_spares(&visit)
+        {
             return;
         }
         let mut is_taken = true;

@@ -1,0 +1,66 @@
+//! Which ignored files are data. git ignores what is too large or too private to commit, as well as
+//! what a build makes.
+
+use std::path::Path;
+
+use guard_base::catalogue::{databases, names};
+
+use crate::facts::names::name_of;
+
+/// What the folders above a file say about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Folder {
+    Data,
+    Generated,
+    Unknown,
+}
+
+/// Whether a file is a dataset, a run, an upload or a backup, by its name and the folders between it and `root`.
+pub(in crate::facts) fn is_kept_data(root: &Path, file: &Path) -> bool {
+    let name = name_of(file).to_ascii_lowercase();
+    let is_throwaway_database =
+        names::DATABASE_FILES.matches(&name) && !databases::is_database(&name);
+    if is_throwaway_database || names::GENERATED_FILES.matches(&name) {
+        return false;
+    }
+    let Some(folder) = file.strip_prefix(root).ok().and_then(Path::parent) else {
+        return false;
+    };
+    match kind_of(folder) {
+        Folder::Data => true,
+        Folder::Generated => false,
+        Folder::Unknown => names::DATASET_FILES.matches(&name) && !is_typeset(file),
+    }
+}
+
+/// The outer folder decides: `data/test` is part of a dataset, and `tests/data` or `lib/data` is not.
+fn kind_of(folder: &Path) -> Folder {
+    let mut kind = Folder::Unknown;
+    let mut so_far = String::new();
+    for part in folder {
+        let name = part.to_string_lossy().to_ascii_lowercase();
+        so_far = format!("{so_far}/{name}");
+        let is_for_tests = kind != Folder::Data && names::TEST_FOLDERS.matches(&name);
+        if is_for_tests {
+            return Folder::Generated;
+        }
+        if names::DATA_PATHS.ends(&so_far) {
+            kind = Folder::Data;
+        } else if names::THROWAWAY_FOLDERS.matches(&name) {
+            kind = Folder::Generated;
+        } else if kind == Folder::Unknown && names::DATA_FOLDERS.matches(&name) {
+            kind = Folder::Data;
+        } else if kind == Folder::Unknown && names::GENERATED_FOLDERS.matches(&name) {
+            kind = Folder::Generated;
+        }
+    }
+    kind
+}
+
+/// Whether it is a PDF that is made from a source beside it.
+fn is_typeset(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "pdf")
+        && ["tex", "typ", "md", "qmd", "Rmd"]
+            .iter()
+            .any(|ending| file.with_extension(ending).exists())
+}
