@@ -19,6 +19,15 @@ pub struct Control {
     concurrency: usize,
     /// Inside a condition, where `set -e` does not apply.
     testing: bool,
+    last_shell: Option<ShellEnd>,
+}
+
+/// How a shell has ended, for a program that goes on only if it has succeeded.
+pub struct ShellEnd {
+    /// Its last command may succeed. An `exit` on the way does not count.
+    pub reaches_success: bool,
+    /// The latest command that has surely run, if it has succeeded.
+    pub follows: Option<usize>,
 }
 
 /// The states that have left by `exit`, `return`, `break` or `continue`. Each waits here for the construct it jumps to.
@@ -77,6 +86,14 @@ impl Control {
 
     pub fn end_concurrent(&mut self) {
         self.concurrency -= 1;
+    }
+
+    pub fn end_shell(&mut self, end: ShellEnd) {
+        self.last_shell = Some(end);
+    }
+
+    pub fn take_shell_end(&mut self) -> Option<ShellEnd> {
+        self.last_shell.take()
     }
 
     pub fn is_testing(&self) -> bool {
