@@ -7,7 +7,7 @@ use regex::Regex;
 use rules_sdk::{Args, matches_any, wildcard_matches};
 
 use super::package_file::Package;
-use super::{Handlers, interpreters, runners, syntax_shared_with, workspaces};
+use super::{Handlers, interpreters, runners, scaffolders, syntax_shared_with, workspaces};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::import;
 
@@ -76,6 +76,9 @@ fn package_manager(run: &mut Run) {
     }
     let syntax = syntax_shared_with("pnpm", None).options_first();
     let outer = run.parse(&syntax);
+    if scaffolders::run_initializer(run, outer.operands()) {
+        return;
+    }
     if outer.is("exec|x|dlx") {
         let picked = enter_and_pick(run, &[&outer]);
         in_each(run, &picked, |run| {

@@ -39,7 +39,7 @@ impl Line {
         let is_failure = |status: &str| {
             status
                 .trim_start()
-                .starts_with(|digit| ('1'..='9').contains(&digit))
+                .starts_with(|digit: char| ('1'..='9').contains(&digit))
         };
         CHECKS.contains(&first_word)
             && self.text.split("exit").skip(1).all(is_failure)
