@@ -88,6 +88,16 @@ fn admit(
     let mut machine = mode.machine(Machine::current().env);
     machine.own_files.push(folder);
 
+    // `SHELL` tells the analysis which shell reads the text, and here that is the one called.
+    let uses_zsh = machine
+        .var("SHELL")
+        .is_some_and(|path| path.ends_with("zsh"));
+    if shell::is_shell(name) && uses_zsh != (name == "zsh") {
+        machine
+            .env
+            .insert("SHELL".to_owned(), format!("/bin/{name}"));
+    }
+
     let args = argv.get(1..).unwrap_or_default();
     let (tool, call) = match shell::text(name, args) {
         Some(text) if shell::is_housekeeping(text) => return Ok(true),

@@ -53,7 +53,10 @@ pub fn analyse_with(
     let mut walker = Walker::new(machine, catalogue, &find_project);
     let mut scope = Scope::new(unknown::import(&invocation.cwd.to_string_lossy()));
     match &invocation.call {
-        Call::Shell(text) => walker.shell(&unknown::import(text), scope),
+        Call::Shell(text) => {
+            scope.options.zsh = shell::is_zsh_agent(&invocation.agent, machine);
+            walker.shell(&unknown::import(text), scope);
+        }
         Call::Argv(argv) => {
             // A shim sees what scripts and build tools run, and cannot tell that from what the agent typed.
             scope.submitted = false;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use brush_parser::ast::FunctionBody;
 
 use super::unknown::Assumption;
-use super::variables::{Value, Variable, Variables, union};
+use super::variables::{Kind, Value, Variable, Variables, union};
 
 /// A working directory that the shell may be in.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,14 @@ pub struct Options {
     pub noglob: bool,
     pub dotglob: bool,
     pub xtrace: bool,
+    /// The shell is zsh. The options below are its own, by its names for them.
+    pub zsh: bool,
+    pub extendedglob: bool,
+    pub nullglob: bool,
+    pub shwordsplit: bool,
+    pub globsubst: bool,
+    pub ksharrays: bool,
+    pub localoptions: bool,
 }
 
 #[derive(Clone, Default)]
@@ -130,7 +138,9 @@ impl Scope {
     }
 
     pub fn set(&mut self, name: &str, text: &str) -> &mut Variable {
-        self.assign(name, vec![[text.to_owned()].into()])
+        let variable = self.assign(name, vec![[text.to_owned()].into()]);
+        variable.kind = Kind::Text;
+        variable
     }
 
     /// Takes `name=text`, and ignores anything else.
@@ -195,6 +205,10 @@ impl Scope {
         self.options.noglob &= other.options.noglob;
         self.options.dotglob |= other.options.dotglob;
         self.options.xtrace |= other.options.xtrace;
+        self.options.extendedglob |= other.options.extendedglob;
+        self.options.nullglob &= other.options.nullglob;
+        self.options.shwordsplit |= other.options.shwordsplit;
+        self.options.globsubst |= other.options.globsubst;
         self.secrets_loaded |= other.secrets_loaded;
         work
     }

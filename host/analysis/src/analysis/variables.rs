@@ -20,6 +20,17 @@ pub struct Variable {
     /// On some path the script has not assigned it.
     pub or_inherited: bool,
     pub exported: bool,
+    pub kind: Kind,
+}
+
+/// What a variable was made as, which decides what a subscript means in zsh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    #[default]
+    Text,
+    Array,
+    /// Its elements are keys and values in turn.
+    Map,
 }
 
 type Shard = BTreeMap<Rc<str>, Rc<Variable>>;
@@ -151,6 +162,7 @@ fn absorb_shard(ours: &mut Shard, theirs: &Shard) -> usize {
             variable.abridge();
             variable.or_inherited |= other.or_inherited;
             variable.exported |= other.exported;
+            variable.kind = variable.kind.max(other.kind);
         }
     }
     work

@@ -38,6 +38,7 @@ pub fn is_shell(program: &str) -> bool {
 }
 
 fn shell(run: &mut Run) {
+    run.shell_options.zsh = run.program == "zsh";
     let operands = run.shell_options.read(run.args);
     let options = &run.args[..run.args.len() - operands.len()];
     let has = |letter| {

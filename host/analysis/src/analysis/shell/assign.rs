@@ -6,10 +6,11 @@ use brush_parser::ast::{Assignment, AssignmentName, AssignmentValue};
 use rules_sdk::Syntax;
 
 use super::fields::Reading;
+use super::words::Expanded;
 use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::unknown::{Empty, is_known};
-use crate::analysis::variables::Value;
+use crate::analysis::variables::{Kind, Value};
 use crate::analysis::walker::Walker;
 
 const READ: Syntax = Syntax::exact("-a= -d= -i= -n= -N= -p= -t= -u=");
@@ -45,12 +46,24 @@ impl Walker<'_> {
     /// Says whether the shell survives it.
     pub(super) fn assign(&mut self, assignment: &Assignment, scope: &mut Scope) -> bool {
         let name = name_of(assignment);
+        let mut indices = Vec::new();
         if let AssignmentName::ArrayElementName(_, index) = &assignment.name {
-            self.text(index, scope);
+            indices = self.text(index, scope);
         }
         let mut values = self.assigned_values(&assignment.value, scope);
+        if scope.options.zsh
+            && !assignment.append
+            && let [index] = indices.as_slice()
+            && let Some(values) = self.with_element(name, index, &values, scope)
+        {
+            let texts = values.iter().flat_map(|value| value.iter());
+            self.spend(0, texts.map(|text| cost::WORD + text.len()).sum());
+            return !scope.assign(name, values).values.is_empty();
+        }
+        let old_kind = scope.variables.get(name).map_or(Kind::Text, |old| old.kind);
         let is_array = matches!(assignment.value, AssignmentValue::Array(_));
-        let extends_array = (is_array && assignment.append)
+        let adds_element = is_array || (scope.options.zsh && old_kind == Kind::Array);
+        let extends_array = (adds_element && assignment.append)
             || matches!(assignment.name, AssignmentName::ArrayElementName(..));
         if assignment.append || extends_array {
             let olds = if scope.variables.contains_key(name) || self.is_inherited(name, scope) {
@@ -77,7 +90,13 @@ impl Walker<'_> {
         {
             keep_each_part_once(&mut values);
         }
-        !scope.assign(name, values).values.is_empty()
+        let variable = scope.assign(name, values);
+        variable.kind = if is_array || extends_array {
+            old_kind.max(Kind::Array)
+        } else {
+            Kind::Text
+        };
+        !variable.values.is_empty()
     }
 
     fn assigned_values(&mut self, value: &AssignmentValue, scope: &mut Scope) -> Vec<Value> {
@@ -88,14 +107,15 @@ impl Walker<'_> {
             }
             AssignmentValue::Array(elements) => elements,
         };
-        // An index matters only for the commands that it may run.
-        for (index, _) in elements {
-            if let Some(index) = index {
-                self.text(&index.value, scope);
-            }
-        }
         let mut words = Vec::new();
-        for (_, word) in elements {
+        for (index, word) in elements {
+            // An index matters for the commands that it may run, and in zsh as the key of a map.
+            if let Some(index) = index {
+                let key = self.text(&index.value, scope).concat();
+                if scope.options.zsh && key.parse::<i64>().is_err() {
+                    words.push(Expanded::quoted(key));
+                }
+            }
             words.extend(self.expand(&word.value, scope).into_iter().flatten());
         }
         let words: Vec<_> = words.iter().collect();
@@ -126,6 +146,16 @@ impl Walker<'_> {
             } else if is_new_local {
                 scope.assign(name, vec![Value::default()]);
             }
+            if scope.options.zsh && (has_option('A') || has_option('a')) {
+                if !scope.variables.contains_key(name) {
+                    scope.assign(name, vec![Value::default()]);
+                }
+                scope.variable(name).kind = if has_option('A') {
+                    Kind::Map
+                } else {
+                    Kind::Array
+                };
+            }
             if names_another {
                 let others = self.lookup(name, scope).concat();
                 let values = others
@@ -155,12 +185,16 @@ impl Walker<'_> {
         if let [name] = args.operands()
             && !lines.is_empty()
         {
-            let values = if builtin == "read" {
+            let values = if scope.options.zsh && args.has("-A") {
+                let fields = |line: &String| line.split_whitespace().map(str::to_owned).collect();
+                lines.iter().map(fields).collect()
+            } else if builtin == "read" {
                 lines.into_iter().map(|line| [line].into()).collect()
             } else {
                 vec![lines.into()]
             };
-            filled.assign(name, values);
+            let is_array = builtin != "read" || args.has("-A");
+            filled.assign(name, values).kind = if is_array { Kind::Array } else { Kind::Text };
         } else {
             let mut names = args.operands().to_vec();
             names.extend(args.value("-a"));

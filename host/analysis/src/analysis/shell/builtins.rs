@@ -23,6 +23,11 @@ impl Walker<'_> {
         mut scope: Scope,
     ) -> Outcome {
         let rest = &words[1..];
+        if scope.options.zsh
+            && let Some(outcome) = self.zsh_builtin(name, rest, &scope)
+        {
+            return outcome;
+        }
         // A script installs what is missing, and leaves alone what is there.
         if self.finds_program(name, rest, &scope) {
             return Outcome {
@@ -218,6 +223,10 @@ impl Walker<'_> {
         }
         self.control.make_local("BASH_SOURCE", &scope);
         scope.set("BASH_SOURCE", file);
+        if scope.options.zsh {
+            self.control.make_local("0", &scope);
+            scope.set("0", file);
+        }
         if arguments.len() > 1 {
             self.control.make_local("@", &scope);
             scope.assign("@", vec![arguments[1..].into()]);
@@ -295,10 +304,18 @@ impl Options {
             if name == "pipefail" {
                 self.pipefail = word.starts_with('-');
             }
+            if self.zsh {
+                self.set_by_zsh_name(
+                    word.strip_prefix("--").unwrap_or(name),
+                    word.starts_with('-'),
+                );
+            }
+            // To zsh, `-f` means that no start-up files are read.
+            let noglob = if self.zsh { 'F' } else { 'f' };
             for (option, letter, long) in [
                 (&mut self.errexit, 'e', "errexit"),
                 (&mut self.nounset, 'u', "nounset"),
-                (&mut self.noglob, 'f', "noglob"),
+                (&mut self.noglob, noglob, "noglob"),
                 (&mut self.xtrace, 'x', "xtrace"),
             ] {
                 if letters.contains(letter) || name == long {

@@ -191,7 +191,8 @@ impl Walker<'_> {
         if patterns.iter().any(|pattern| pattern == "*") {
             return Some(true);
         }
-        let is_plain = |pattern: &String| is_known(pattern) && !pattern.contains('(');
+        let is_plain =
+            |pattern: &String| is_known(pattern) && !pattern.contains(['(', '<', '^', '#', '~']);
         let [value] = values else { return None };
         if !is_known(value) || patterns.len() != words.len() || !patterns.iter().all(is_plain) {
             return None;
@@ -236,12 +237,16 @@ impl Walker<'_> {
         };
         self.control.count_forks(1);
         let mut current = Some(scope);
-        for value in &values {
+        // A loop in zsh may have several variables, which take the values in turn.
+        let names: Vec<_> = clause.variable_name.split(' ').collect();
+        for values in values.chunks(names.len()) {
             let Some(mut scope) = current.take() else {
                 break;
             };
-            let value = self.item_of(value, &scope);
-            scope.set(&clause.variable_name, &value);
+            for (index, name) in names.iter().enumerate() {
+                let value = self.item_of(values.get(index).map_or("", String::as_str), &scope);
+                scope.set(name, &value);
+            }
             current = self.round(&clause.body.list, scope);
         }
         self.join(current, skipped)

@@ -41,6 +41,7 @@ impl Walker<'_> {
         self.control.count_forks(1);
         let unassigned = Variable {
             exported: variable.exported,
+            kind: variable.kind,
             ..Variable::default()
         };
         let mut choices = Vec::new();
@@ -111,6 +112,8 @@ impl Walker<'_> {
             }
             ExtendedTestExpr::UnaryTest(predicate, word) => {
                 let operator = match predicate {
+                    // In zsh this asks whether a glob has matches, which is a test of files.
+                    _ if word.value.contains("(#q") => "-r",
                     UnaryPredicate::StringHasZeroLength => "-z",
                     UnaryPredicate::StringHasNonZeroLength => "-n",
                     UnaryPredicate::FileExists | UnaryPredicate::FileExistsAndIsRegularFile => "-e",
@@ -119,7 +122,9 @@ impl Walker<'_> {
                 walker.unsplit_test(&[operator, &word.value], scope)
             }
             ExtendedTestExpr::BinaryTest(predicate, left, right) => {
-                let is_pattern = right.value.contains(['*', '?', '[', '(', '$']);
+                let is_pattern = right
+                    .value
+                    .contains(['*', '?', '[', '(', '$', '<', '^', '#', '~']);
                 let operator = match predicate {
                     BinaryPredicate::StringMatchesRegex
                     | BinaryPredicate::StringContainsSubstring => "=~",

@@ -183,6 +183,26 @@ impl Walker<'_> {
                 edited = Some(edit.apply(&likely));
             }
         }
+        self.edit_result(text, edited, scope)
+    }
+
+    /// What a function makes of the text. That is unknown where the function gives nothing, or the text is unknown.
+    pub(super) fn computed(
+        &mut self,
+        text: &str,
+        scope: &Scope,
+        edit: impl FnOnce(&str) -> Option<String>,
+    ) -> String {
+        let likely = self.likely(text, scope);
+        let edited = if is_known(&likely) {
+            edit(&likely)
+        } else {
+            None
+        };
+        self.edit_result(text, edited, scope)
+    }
+
+    fn edit_result(&mut self, text: &str, edited: Option<String>, scope: &Scope) -> String {
         match edited {
             Some(edited) if is_known(text) => edited,
             _ => {

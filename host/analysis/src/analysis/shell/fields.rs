@@ -1,11 +1,11 @@
 //! The second half of expansion: choosing a reading of the unknown values, splitting and globbing.
 
-use super::glob;
 use super::variables::USUAL_SEPARATORS;
 use super::words::{Expanded, Piece};
+use super::{glob, zsh};
 use crate::analysis::limits::cost;
 use crate::analysis::origins::Origin;
-use crate::analysis::scope::Scope;
+use crate::analysis::scope::{Options, Scope};
 use crate::analysis::unknown::{self, Assumption, Empty, Shape, Unknown};
 use crate::analysis::walker::Walker;
 
@@ -41,6 +41,14 @@ impl Walker<'_> {
         reading: Reading,
         scope: &Scope,
     ) -> Vec<String> {
+        if let Some(position) = word
+            .pieces
+            .iter()
+            .position(|piece| matches!(piece, Piece::Each(_)))
+        {
+            return self.fields_for_each(word, position, reading, scope);
+        }
+        let options = scope.options;
         let separators = scope.variables.get("IFS").and_then(|ifs| ifs.first_text());
         let separators = separators
             .filter(|ifs| unknown::is_known(ifs))
@@ -59,15 +67,19 @@ impl Walker<'_> {
         for piece in &word.pieces {
             let text = self.read(piece.text(), reading, scope);
             match piece {
-                Piece::Quoted(_) => field.push(&text, true),
-                Piece::Bare(_) => field.push(&text, false),
+                Piece::Quoted(_) => {
+                    field.started = true;
+                    field.push(&text, false, options);
+                }
+                Piece::Whole(_) | Piece::Each(_) => field.push(&text, false, options),
+                Piece::Bare(_) => field.push(&text, true, options),
                 Piece::Break => fields.push(std::mem::take(&mut field)),
                 Piece::Loose(_) => {
                     for (index, part) in text.split(|c| separators.contains(c)).enumerate() {
                         if index > 0 {
                             fields.push(std::mem::take(&mut field));
                         }
-                        field.push(part, false);
+                        field.push(part, !options.zsh || options.globsubst, options);
                     }
                 }
             }
@@ -78,7 +90,7 @@ impl Walker<'_> {
         for field in fields.into_iter().filter(|field| field.started) {
             let globs = field.is_glob && !scope.options.noglob;
             let is_list = match word.pieces.as_slice() {
-                [Piece::Loose(text)] => self.comes_from_a_filter(text),
+                [Piece::Loose(text) | Piece::Whole(text)] => self.comes_from_a_filter(text),
                 _ => false,
             };
             let origin = Origin {
@@ -87,6 +99,10 @@ impl Walker<'_> {
                 globbed: globs,
                 every_entry: globs && glob::takes_every_name(&field.pattern),
             };
+            if globs && options.zsh && zsh::glob::is_zsh_only(&field.pattern, scope) {
+                words.extend(self.zsh_glob(&field.pattern, origin, scope));
+                continue;
+            }
             let mut matches = if globs {
                 self.glob(&field.pattern, scope)
             } else {
@@ -102,6 +118,26 @@ impl Walker<'_> {
         }
         self.spend(0, words.iter().map(|word| cost::WORD + word.len()).sum());
         words
+    }
+
+    /// The fields of a word that is repeated for each element of one of its pieces.
+    fn fields_for_each(
+        &mut self,
+        word: &Expanded,
+        position: usize,
+        reading: Reading,
+        scope: &Scope,
+    ) -> Vec<String> {
+        let mut fields = Vec::new();
+        for element in word.pieces[position].text().split_terminator('\0') {
+            if !self.spend(0, cost::EXPANSION + word.text().len()) {
+                break;
+            }
+            let mut one = word.clone();
+            one.pieces[position] = Piece::Whole(element.to_owned());
+            fields.extend(self.nest(|walker| walker.fields(&one, reading, scope)));
+        }
+        fields
     }
 
     /// The program whose unknown output the text consists of.
@@ -226,14 +262,17 @@ fn may_be_empty(character: char, unknown: &Unknown, scope: &Scope) -> bool {
 }
 
 impl Field {
-    fn push(&mut self, text: &str, quoted: bool) {
-        self.started |= quoted || !text.is_empty();
-        self.is_glob |= !quoted && text.contains(glob::SPECIAL);
+    fn push(&mut self, text: &str, globs: bool, options: Options) {
+        self.started |= !text.is_empty();
         self.text.push_str(text);
-        if quoted {
-            self.pattern.push_str(&glob::escape(text));
-        } else {
+        if globs {
+            self.is_glob |= text.contains(glob::SPECIAL)
+                || (options.zsh && zsh::pattern::has_special(text, options.extendedglob));
             self.pattern.push_str(text);
+        } else if options.zsh {
+            self.pattern.push_str(&zsh::pattern::escape(text));
+        } else {
+            self.pattern.push_str(&glob::escape(text));
         }
     }
 }

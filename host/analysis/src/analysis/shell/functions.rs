@@ -29,13 +29,20 @@ impl Walker<'_> {
         self.control.make_local("@", &scope);
         scope.assign("@", vec![arguments]);
         let FunctionBody(command, redirections) = body;
-        self.leave(|walker| {
+        let options = scope.options;
+        let mut outcome = self.leave(|walker| {
             walker.redirected(
                 redirections.iter().flat_map(|list| &list.0),
                 scope,
                 |walker, scope| walker.compound(command, scope),
             )
-        })
+        });
+        for scope in outcome.scopes() {
+            if scope.options.localoptions {
+                scope.options = options;
+            }
+        }
+        outcome
     }
 
     /// Walks what an alias of this name stands for. Only some shells expand it, so the plain reading counts too.

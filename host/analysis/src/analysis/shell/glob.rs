@@ -25,7 +25,7 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-fn unescape(pattern: &str) -> String {
+pub fn unescape(pattern: &str) -> String {
     pattern
         .split("\\\\")
         .map(|part| part.replace('\\', ""))

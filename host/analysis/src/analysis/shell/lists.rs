@@ -26,7 +26,7 @@ impl Walker<'_> {
         if !self.spend(0, cost::PARSED_BYTE * text.len()) {
             return Outcome::default();
         }
-        let (program, problem) = parse(text);
+        let (program, problem) = parse(text, scope.options.zsh);
         let is_whole = problem.is_none();
         if let Some(problem) = problem {
             self.report(problem);
@@ -239,15 +239,24 @@ impl Walker<'_> {
         self.control.start_concurrent();
         let mut text = self.streams.input().to_string();
         let mut successful_save = None;
+        let mut last_stage = Outcome::default();
         for (index, command) in pipeline.seq.iter().enumerate() {
             let first_command = self.analysis.commands.len();
+            // zsh runs the last stage itself, so `… | read name` sets a variable that lasts.
+            let lasts = scope.options.zsh && index + 1 == pipeline.seq.len();
             let stage = |walker: &mut Self| {
+                if lasts {
+                    return walker.command(command, scope.clone());
+                }
                 walker.subshell(scope.clone(), |walker, scope| {
                     walker.command(command, scope)
                 })
             };
             let (outcome, printed) = self.capture(|walker| walker.feed(&text, stage));
-            let follows = outcome.ok.map_or(scope.follows, |ok| ok.follows);
+            let follows = outcome.ok.as_ref().map_or(scope.follows, |ok| ok.follows);
+            if lasts {
+                last_stage = outcome;
+            }
             // The stages run side by side, so none may count on another's save.
             // Afterwards it counts only if the pipeline's status speaks for that stage.
             if !self.saves_since(first_command) {
@@ -260,12 +269,16 @@ impl Walker<'_> {
         self.control.end_concurrent();
         self.streams.print(&text);
         let follows = successful_save.or(scope.follows);
+        let failed = last_stage.failed.or_else(|| last_stage.ok.clone());
         Outcome {
             ok: Some(Scope {
                 follows,
-                ..scope.clone()
+                ..last_stage.ok.unwrap_or_else(|| scope.clone())
             }),
-            failed: Some(scope),
+            failed: Some(Scope {
+                follows: scope.follows,
+                ..failed.unwrap_or(scope)
+            }),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Walks shell text as bash would, down every branch that could be taken.
+//! Walks shell text as bash or zsh would, down every branch that could be taken.
 
 mod assign;
 mod braces;
@@ -21,5 +21,7 @@ mod simple;
 mod variables;
 mod word_parts;
 mod words;
+mod zsh;
 
 pub(super) use parse::parses;
+pub(super) use zsh::is_shell_of as is_zsh_agent;

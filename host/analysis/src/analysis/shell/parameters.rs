@@ -192,7 +192,7 @@ impl Walker<'_> {
         targets
     }
 
-    fn length(&mut self, value: &Value, of_list: bool) -> String {
+    pub(super) fn length(&mut self, value: &Value, of_list: bool) -> String {
         if !value.iter().all(|text| is_known(text)) {
             self.unknown(Unknown::new("N", Empty::Never))
         } else if of_list {
@@ -212,8 +212,19 @@ impl Walker<'_> {
         scope: &mut Scope,
     ) -> (Vec<Value>, bool) {
         let rejects_empty = matches!(test, ParameterTestType::UnsetOrNull);
+        let values = self.values(parameter, indirect, scope);
+        self.present_among(values, rejects_empty, keep_unseen, scope)
+    }
+
+    pub(super) fn present_among(
+        &mut self,
+        values: Vec<Value>,
+        rejects_empty: bool,
+        keep_unseen: bool,
+        scope: &Scope,
+    ) -> (Vec<Value>, bool) {
         let (mut present, mut may_be_absent) = (Vec::new(), false);
-        for value in self.values(parameter, indirect, scope) {
+        for value in values {
             let text = value.concat();
             let is_unseen = self
                 .unknowns

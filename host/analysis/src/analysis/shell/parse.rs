@@ -5,6 +5,7 @@ use brush_parser::{ParseError, ParserOptions, Token, TokenizerError};
 use guard_base::failsafe::watch_parser;
 use guard_base::model::Problem;
 
+use super::zsh::grammar;
 use super::{heredocs, repairs};
 use crate::analysis::limits;
 
@@ -20,7 +21,7 @@ struct Failure {
 }
 
 /// What would run, and why that is not all of the text.
-pub fn parse(text: &str) -> (Option<Program>, Option<Problem>) {
+pub fn parse(text: &str, is_zsh: bool) -> (Option<Program>, Option<Problem>) {
     if text.len() > limits::TEXT_BYTES {
         return (
             None,
@@ -31,25 +32,31 @@ pub fn parse(text: &str) -> (Option<Program>, Option<Problem>) {
         );
     }
     let text = text.replace("\r\n", "\n");
-    watch_parser(|| match attempt(&text) {
+    watch_parser(|| match attempt(&text, is_zsh) {
         Ok(program) => (Some(program), None),
-        Err(failure) => match repairs::repaired(&text).and_then(|repaired| attempt(&repaired).ok())
-        {
-            Some(program) => (Some(program), None),
-            None => (runnable_part(&text, &failure), Some(failure.problem)),
-        },
+        Err(failure) => {
+            match repairs::repaired(&text).and_then(|repaired| attempt(&repaired, is_zsh).ok()) {
+                Some(program) => (Some(program), None),
+                None => (
+                    runnable_part(&text, &failure, is_zsh),
+                    Some(failure.problem),
+                ),
+            }
+        }
     })
 }
 
 /// Whether all of the text parses as it stands.
 pub fn parses(text: &str) -> bool {
-    !text.is_empty() && text.len() <= limits::TEXT_BYTES && watch_parser(|| attempt(text).is_ok())
+    !text.is_empty()
+        && text.len() <= limits::TEXT_BYTES
+        && watch_parser(|| attempt(text, false).is_ok())
 }
 
 /// A shell reads and runs one complete line at a time, so it runs all those before the fault.
-fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
+fn runnable_part(text: &str, failure: &Failure, is_zsh: bool) -> Option<Program> {
     if let Some(ends) = &failure.open_heredocs
-        && let Ok(program) = attempt(&format!("{text}\n{ends}\n"))
+        && let Ok(program) = attempt(&format!("{text}\n{ends}\n"), is_zsh)
     {
         return Some(program);
     }
@@ -61,14 +68,34 @@ fn runnable_part(text: &str, failure: &Failure) -> Option<Program> {
         let (end, _) = line_ends.take(line.saturating_sub(1)).last()?;
         text = &text[..end];
         budget = budget.checked_sub(text.len())?;
-        match attempt(text) {
+        match attempt(text, is_zsh) {
             Ok(program) => return Some(program),
             Err(failure) => line = failure.line,
         }
     }
 }
 
-fn attempt(text: &str) -> Result<Program, Failure> {
+/// What is not valid zsh is read as bash, so that it is still judged.
+fn attempt(text: &str, is_zsh: bool) -> Result<Program, Failure> {
+    if !is_zsh {
+        return parse_respelled(text, Ok);
+    }
+    parse_respelled(&grammar::hide_glob_flags(text), grammar::respell).or_else(|failure| {
+        parse_respelled(text, Ok).map_err(|in_bash| match failure.problem {
+            // The line at which bash stops may be valid zsh, and so may those after it.
+            Problem::Syntax(_) if failure.open_heredocs.is_none() => Failure {
+                line: failure.line.max(in_bash.line),
+                ..in_bash
+            },
+            _ => failure,
+        })
+    })
+}
+
+fn parse_respelled(
+    text: &str,
+    respell: fn(Vec<Token>) -> Result<Vec<Token>, usize>,
+) -> Result<Program, Failure> {
     let past_limit = |cause, line| Failure {
         problem: Problem::Limit(cause),
         line,
@@ -86,8 +113,8 @@ fn attempt(text: &str) -> Result<Program, Failure> {
         return Err(too_deep(usize::MAX));
     }
     let options = ParserOptions::default();
-    let mut tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options())
-        .map_err(|error| Failure {
+    let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()).map_err(
+        |error| Failure {
             problem: Problem::Syntax(error.to_string()),
             line: match &error {
                 TokenizerError::UnterminatedSingleQuote(start)
@@ -101,13 +128,19 @@ fn attempt(text: &str) -> Result<Program, Failure> {
                 }
                 _ => None,
             },
-        })?;
+        },
+    )?;
     if tokens.len() > limits::TOKENS {
         return Err(past_limit(
             format!("it has over {} words and operators", limits::TOKENS),
             0,
         ));
     }
+    let mut tokens = respell(tokens).map_err(|line| Failure {
+        problem: Problem::Syntax("it is not valid zsh".to_owned()),
+        line,
+        open_heredocs: None,
+    })?;
     quote_false_descriptors(&mut tokens);
     read_select_as_for(&mut tokens);
     let tokens = split_empty_loop_tests(tokens);

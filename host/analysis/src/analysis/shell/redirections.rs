@@ -33,12 +33,12 @@ impl Walker<'_> {
         mut scope: Scope,
         walk: impl FnOnce(&mut Self, Scope) -> Outcome,
     ) -> Outcome {
-        let (mut input, mut output) = (None, None);
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         for redirection in redirections {
             let (descriptor, sink) = match redirection {
                 IoRedirect::HereDocument(_, heredoc) => {
                     let body = &heredoc.doc.value;
-                    input = Some(if heredoc.requires_expansion {
+                    inputs.push(if heredoc.requires_expansion {
                         self.heredoc(body, &mut scope).concat()
                     } else {
                         body.clone()
@@ -46,11 +46,11 @@ impl Walker<'_> {
                     continue;
                 }
                 IoRedirect::HereString(_, word) => {
-                    input = Some(self.text(&word.value, &mut scope).join("\n") + "\n");
+                    inputs.push(self.text(&word.value, &mut scope).join("\n") + "\n");
                     continue;
                 }
                 IoRedirect::File(_, Kind::Read, source) => {
-                    input = Some(self.read_from(source, &mut scope));
+                    inputs.push(self.read_from(source, &mut scope));
                     continue;
                 }
                 IoRedirect::File(_, Kind::DuplicateInput, _) => continue,
@@ -64,26 +64,38 @@ impl Walker<'_> {
                 ),
             };
             // A file is opened, and so emptied, even if nothing is written to it.
-            let unused = if descriptor == STANDARD_OUTPUT {
-                output.replace(sink)
+            let mut unused = None;
+            if descriptor == STANDARD_OUTPUT {
+                // zsh writes to every file that is named, and bash only to the last.
+                if !scope.options.zsh {
+                    unused = outputs.pop();
+                }
+                outputs.push(sink);
             } else {
-                Some(sink)
-            };
+                unused = Some(sink);
+            }
             if let Some(sink) = unused {
                 self.write_to(sink, "", &scope);
             }
         }
 
+        let input = if scope.options.zsh && inputs.len() > 1 {
+            Some(inputs.concat())
+        } else {
+            inputs.pop()
+        };
         let fed = |walker: &mut Self, scope| match &input {
             Some(input) => walker.feed(input, |walker| walk(walker, scope)),
             None => walk(walker, scope),
         };
-        let Some(sink) = output else {
+        if outputs.is_empty() {
             return fed(self, scope);
-        };
+        }
         let before = scope.clone();
         let (outcome, text) = self.capture(|walker| fed(walker, scope));
-        self.write_to(sink, &text, &before);
+        for sink in outputs {
+            self.write_to(sink, &text, &before);
+        }
         outcome
     }
 

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use brush_parser::word::{self, TildeExpr, WordPiece, WordPieceWithSource};
+use brush_parser::word::{
+    self, Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource,
+};
 use guard_base::model::{Class, Problem};
 use guard_base::system::accounts::{self, Account};
 
 use super::word_parts::{self, Refusal, WordParser};
+use super::zsh::{self, expansion};
 use super::{braces, escapes};
 use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::Scope;
@@ -27,6 +30,10 @@ pub enum Piece {
     Quoted(String),
     /// The value of an unquoted expansion, so it splits and globs.
     Loose(String),
+    /// The value of an unquoted parameter in zsh. It neither splits nor globs, but makes no word if it is empty.
+    Whole(String),
+    /// The elements of zsh's `${^array}`, each ended by a NUL. The word is repeated for each.
+    Each(String),
     /// The gap between two elements of `"$@"`.
     Break,
 }
@@ -59,8 +66,9 @@ impl Expanded {
     }
 
     /// The word as a pattern, in which only what was not quoted is special.
-    fn pattern(&self) -> String {
+    fn pattern(&self, is_zsh: bool) -> String {
         let escaped = |piece: &Piece| match piece {
+            Piece::Quoted(text) | Piece::Whole(text) if is_zsh => zsh::pattern::escape(text),
             Piece::Quoted(text) => super::glob::escape(text),
             other => other.text().to_owned(),
         };
@@ -71,7 +79,11 @@ impl Expanded {
 impl Piece {
     pub fn text(&self) -> &str {
         match self {
-            Self::Bare(text) | Self::Quoted(text) | Self::Loose(text) => text,
+            Self::Bare(text)
+            | Self::Quoted(text)
+            | Self::Loose(text)
+            | Self::Whole(text)
+            | Self::Each(text) => text,
             Self::Break => " ",
         }
     }
@@ -86,6 +98,11 @@ impl Walker<'_> {
     pub(super) fn expand(&mut self, word: &str, scope: &mut Scope) -> Vec<Alternatives> {
         if self.has_given_up() {
             return Vec::new();
+        }
+        if scope.options.zsh
+            && let Some(path) = self.path_of_command(word, scope)
+        {
+            return vec![vec![Expanded::quoted(path)]];
         }
         let mut any_number = || self.unknown(Unknown::new("N", Empty::Never));
         let words = match braces::expand(word, &mut any_number) {
@@ -116,7 +133,7 @@ impl Walker<'_> {
     pub(super) fn patterns(&mut self, word: &str, scope: &mut Scope) -> Vec<String> {
         self.word(word, false, scope)
             .iter()
-            .map(Expanded::pattern)
+            .map(|word| word.pattern(scope.options.zsh))
             .collect()
     }
 
@@ -125,7 +142,7 @@ impl Walker<'_> {
         if !body.contains(['$', '`', '\\']) {
             return vec![body.to_owned()];
         }
-        self.parsed(body, word::parse_heredoc, true, scope)
+        self.parsed(body, true, true, scope)
             .iter()
             .map(Expanded::text)
             .collect()
@@ -139,17 +156,31 @@ impl Walker<'_> {
                 has_variable: false,
             }];
         }
-        self.parsed(word, word::parse, quoted, scope)
+        self.parsed(word, false, quoted, scope)
     }
 
     fn parsed(
         &mut self,
         word: &str,
-        parser: WordParser,
+        is_heredoc: bool,
         quoted: bool,
         scope: &mut Scope,
     ) -> Alternatives {
-        match word_parts::parse(word, parser) {
+        let parser: WordParser = if is_heredoc {
+            word::parse_heredoc
+        } else {
+            word::parse
+        };
+        let parts = if scope.options.zsh && word.contains('$') {
+            let mut parts = word_parts::parse(&expansion::blank(word, is_heredoc), parser);
+            if let Ok(parts) | Err(Refusal::Syntax(parts)) = &mut parts {
+                expansion::restore(parts, word);
+            }
+            parts
+        } else {
+            word_parts::parse(word, parser)
+        };
+        match parts {
             Ok(pieces) => self.pieces(&pieces, quoted, scope),
             Err(Refusal::Limit(cause)) => {
                 self.give_up(cause);
@@ -269,6 +300,12 @@ impl Walker<'_> {
                 .into_iter()
                 .map(Expanded::quoted)
                 .collect(),
+            WordPiece::ParameterExpansion(ParameterExpr::Parameter {
+                parameter: Parameter::Named(text),
+                ..
+            }) if text.starts_with('$') => {
+                self.nest(|walker| walker.zsh_parameter(text, quoted, scope))
+            }
             WordPiece::ParameterExpansion(parameter) => {
                 self.nest(|walker| walker.parameter(parameter, quoted, scope))
             }
