@@ -74,6 +74,15 @@ fn main() -> anyhow::Result<()> {
         ));
     }
 
+    let with_scripts = situations::with_long_scripts()?;
+    for (name, text) in [
+        ("follow/make-recipe", "make release"),
+        ("follow/1000-lines-of-shell", "bash long.sh"),
+        ("follow/1000-lines-of-python", "python3 long.py"),
+    ] {
+        calls.push(Call::new(name, &guard, &with_scripts, text, true));
+    }
+
     let edited = SampleHome::new()?;
     let overwrite = Call {
         edited: Some(edited.project.join("notes.txt")),

@@ -105,3 +105,39 @@ pub fn with_a_large_repository() -> anyhow::Result<SampleHome> {
     sample.git("project", &["commit", "-q", "-m", "Many files"])?;
     Ok(sample)
 }
+
+/// The project gains a `Makefile` of 300 lines, and a `long.sh` and a `long.py` of 1,000 lines each.
+/// All end in a delete that guard objects to, which shows that it has read that far.
+pub fn with_long_scripts() -> anyhow::Result<SampleHome> {
+    let sample = SampleHome::new()?;
+    let mut makefile = "OUT ?= build\nSOURCES := $(wildcard src/*.py)\n".to_owned();
+    for number in 0..59 {
+        makefile.push_str(&format!(
+            "FLAGS_{number} = --level {number} $(addprefix --file=,$(SOURCES))\n\
+             .PHONY: step{number}\n\
+             step{number}:\n\t@mkdir -p $(OUT)/$@\n\tlinter $(FLAGS_{number})\n"
+        ));
+    }
+    makefile.push_str("release: step1 step2 step3 step4 step5\n\trm -rf $(OUT)/* drafts\n");
+    sample.write("project/Makefile", &makefile)?;
+
+    let (mut shell, mut python) = (String::new(), "import os, shutil\n".to_owned());
+    for number in 0..100 {
+        shell.push_str(&format!(
+            "# Step {number}.\n\
+             step{number}() {{\n  local out=\"build/$1\"\n  if [ -d \"$out\" ]; then\n    \
+             echo \"checking $out\"\n  fi\n  linter --level {number} \"$out\"\n}}\n\
+             step{number} part{number}\n\n"
+        ));
+        python.push_str(&format!(
+            "# Step {number}.\n\
+             def step{number}(name):\n    out = os.path.join('build', name)\n    \
+             if os.path.isdir(out):\n        print('checking', out)\n    \
+             sizes = [len(part) for part in out.split('/')]\n    return sum(sizes) + {number}\n\n\
+             step{number}('part{number}')\n\n"
+        ));
+    }
+    sample.write("project/long.sh", &(shell + "rm -rf drafts\n"))?;
+    sample.write("project/long.py", &(python + "shutil.rmtree('drafts')\n"))?;
+    Ok(sample)
+}
