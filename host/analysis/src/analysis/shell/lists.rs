@@ -8,6 +8,7 @@ use brush_parser::ast::{
 };
 
 use super::parse::parse;
+use crate::analysis::control::ShellEnd;
 use crate::analysis::disk::Link;
 use crate::analysis::limits::cost;
 use crate::analysis::scope::{Outcome, Scope};
@@ -17,7 +18,17 @@ impl Walker<'_> {
     /// Walks text in a shell of its own.
     pub fn shell(&mut self, text: &str, scope: Scope) {
         let testing = self.control.set_testing(false);
-        self.subshell(scope, |walker, scope| walker.evaluate(text, scope));
+        let mut reaches_success = false;
+        let outcome = self.subshell(scope, |walker, scope| {
+            let outcome = walker.evaluate(text, scope);
+            reaches_success = outcome.ok.is_some();
+            outcome
+        });
+        let follows = outcome.ok.and_then(|scope| scope.follows);
+        self.control.end_shell(ShellEnd {
+            reaches_success,
+            follows,
+        });
         self.control.set_testing(testing);
     }
 
