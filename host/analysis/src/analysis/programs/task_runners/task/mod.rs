@@ -52,6 +52,7 @@ pub fn describe(run: &mut Run) {
     let mut definitions = Definitions {
         files: &all,
         given: &given,
+        outer: run.scope.clone(),
         outputs: HashMap::new(),
     };
     definitions.load_env_files(run);
@@ -91,6 +92,7 @@ fn own_variables(
         ("ROOT_TASKFILE", files::word(root)),
         ("ROOT_DIR", folder.to_owned()),
         ("USER_WORKING_DIR", run.dir().to_owned()),
+        ("PWD", run.dir().to_owned()),
         ("TASK_EXE", "task".to_owned()),
         ("FILE_PATH_SEPARATOR", "/".to_owned()),
         ("PATH_LIST_SEPARATOR", ":".to_owned()),

@@ -175,11 +175,10 @@ fn may_hold(run: &mut Run, variables: &Variables, condition: &Value) -> bool {
     };
     let mut may_hold = false;
     for text in template::render(run, variables, condition) {
-        // The walk reaches the `echo` on every path but one that surely fails.
-        let text = format!("if (\n{text}\n) >/dev/null; then echo yes; else false; fi");
-        let first_command = run.walker.analysis.commands.len();
-        let output = run.piped("", |run| steps::shell(run, &text, Options::default(), &[]));
-        may_hold |= !output.is_empty() || run.walker.analysis.commands.len() == first_command;
+        // The walk takes both branches unless it knows the outcome, as for `test -n ""`.
+        let probe = format!("if {{\n{text}\n}} >/dev/null; then echo yes; else echo no; fi");
+        let output = run.piped("", |run| steps::shell(run, &probe, Options::default(), &[]));
+        may_hold |= output != "no\n" || text.contains("exit");
     }
     may_hold
 }

@@ -9,12 +9,14 @@ use super::functions::text_of;
 use super::taskfile::{Found, Taskfile};
 use super::template::{self, Variables};
 use crate::analysis::run::Run;
-use crate::analysis::scope::Options;
+use crate::analysis::scope::{Options, Scope};
 
 pub struct Definitions<'f> {
     pub files: &'f [Taskfile],
     /// Task's own variables, and those from the command line. No file's globals replace them.
     pub given: &'f Variables,
+    /// The state in which Task has started. No `env` replaces what its environment has.
+    pub outer: Scope,
     /// Task runs the command of an `sh:` variable only once.
     pub outputs: HashMap<String, String>,
 }
@@ -69,19 +71,15 @@ impl Definitions<'_> {
         variables
     }
 
-    /// What is already in the environment stays, so the definitions that win come first.
     fn export(&mut self, run: &mut Run, task: &Found, variables: &Variables) {
-        self.export_missing(run, variables, &task.fields["env"]);
         load_env_files(run, variables, task.fields);
-        let all = self.files;
-        for file in all.iter().rev() {
-            self.export_missing(run, variables, &file.fields["env"]);
-        }
-    }
-
-    fn export_missing(&mut self, run: &mut Run, variables: &Variables, definitions: &Value) {
-        for (name, definition) in files::entries(definitions) {
-            if run.var(name).is_none() {
+        let sections = self.files.iter().map(|file| &file.fields["env"]);
+        for (name, definition) in sections
+            .chain([&task.fields["env"]])
+            .flat_map(files::entries)
+        {
+            let outer = self.outer.variables.get(name);
+            if !outer.is_some_and(|it| it.exported) && !run.walker.is_inherited(name, &self.outer) {
                 let value = self.value(run, variables, definition);
                 run.set_var(name, &text_of(&value));
             }
