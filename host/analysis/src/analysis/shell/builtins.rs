@@ -70,7 +70,7 @@ impl Walker<'_> {
                     scope.define_alias(&definition);
                 }
             }
-            "set" | "export" | "declare" if lists_variables(name, rest) => {
+            "set" | "export" | "declare" | "typeset" if lists_variables(name, rest) => {
                 return self.program(&[&Expanded::quoted("printenv".to_owned())], scope);
             }
             "declare" | "typeset" if rest.first().is_some_and(|word| word.text() == "-p") => {
@@ -266,7 +266,7 @@ impl Walker<'_> {
     }
 }
 
-/// Whether `set`, `export` or `declare` only prints the variables.
+/// Whether `set`, `export`, `declare` or `typeset` only prints the variables.
 fn lists_variables(builtin: &str, words: &[&Expanded]) -> bool {
     if builtin == "set" {
         return words.is_empty();

@@ -80,7 +80,7 @@ struct Speller {
 
 impl Speller {
     fn token(&self, text: &str) -> Token {
-        if text.starts_with(['\n', ';', '&', '<']) || text == "(" || text == ")" {
+        if text.starts_with(['\n', ';', '&', '<', '>']) || text == "(" || text == ")" {
             Token::Operator(text.to_owned(), self.place.clone())
         } else {
             Token::Word(text.to_owned(), self.place.clone())
@@ -161,11 +161,26 @@ impl Speller {
     }
 
     fn chain(&mut self) -> Option<()> {
-        self.command()?;
+        self.stage()?;
         while matches!(self.input.text(0), "&&" | "||" | "|" | "|&") {
             self.copy()?;
             while self.input.skip("\n") {}
-            self.command()?;
+            self.stage()?;
+        }
+        Some(())
+    }
+
+    /// In `cmd >file | next`, zsh sends the output to the pipe as well.
+    fn stage(&mut self) -> Option<()> {
+        let start = self.output.len();
+        self.command()?;
+        let writes_file = |pair: &[Token]| {
+            matches!(pair[1].to_str(), ">" | ">>" | ">|" | "&>" | "&>>") && pair[0].to_str() != "2"
+        };
+        if matches!(self.input.text(0), "|" | "|&")
+            && self.output[start..].windows(2).any(writes_file)
+        {
+            self.write(&[">>", "/dev/stdout"]);
         }
         Some(())
     }
