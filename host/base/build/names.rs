@@ -1,4 +1,4 @@
-//! Compiles the secret and disposable names. Each list becomes a constant of `src/catalogue/names.rs`.
+//! Compiles the lists of names. Each list becomes a constant of `src/catalogue/names.rs`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -24,9 +24,11 @@ type Lists = BTreeMap<String, BTreeSet<String>>;
 pub fn compile() -> anyhow::Result<String> {
     let mut lists = read("catalogue/secrets.toml")?;
     check_secrets(&lists)?;
-    for (list, names) in read("catalogue/disposable.toml")? {
-        ensure!(!lists.contains_key(&list), "two lists are called {list}");
-        lists.insert(list, names);
+    for path in ["catalogue/disposable.toml", "catalogue/aims.toml"] {
+        for (list, names) in read(path)? {
+            ensure!(!lists.contains_key(&list), "two lists are called {list}");
+            lists.insert(list, names);
+        }
     }
 
     let mut source = String::new();

@@ -1,7 +1,8 @@
 //! How a rule's selectors are spelled.
 
 use anyhow::ensure;
-use guard_base::model::{Class, Fact, Mark};
+use guard_analysis::facts::aim;
+use guard_base::model::{Aim, Class, Fact, Mark};
 use guard_base::system::text::printable;
 
 /// Stands between two selectors in a pack's table, so no selector may hold it.
@@ -33,6 +34,12 @@ pub fn validate(
         );
     }
     for selector in programs {
+        for (kind, wanted) in selector.split(' ').filter_map(aim_condition) {
+            ensure!(
+                aim::is_kind(kind) && Aim::from_name(wanted).is_some(),
+                "the selector \"{selector}\" names an aim that this guard does not know; mend it or upgrade guard"
+            );
+        }
         if let Some(name) = selector.strip_prefix(FACT_PREFIX) {
             ensure!(
                 Fact::from_name(name).is_some(),
@@ -55,6 +62,14 @@ pub fn validate(
 pub fn head_and_rest(selector: &str) -> (&str, impl Iterator<Item = &str> + Clone) {
     let mut words = selector.split(' ');
     (words.next().unwrap_or_default(), words)
+}
+
+/// The kind of target and the aim in a word such as `aim=production` or `aim:database=production`.
+pub fn aim_condition(word: &str) -> Option<(&str, &str)> {
+    match word.strip_prefix("aim")?.split_once('=')? {
+        ("", aim) => Some(("", aim)),
+        (kind, aim) => Some((kind.strip_prefix(':')?, aim)),
+    }
 }
 
 fn is_word(word: &str) -> bool {

@@ -8,7 +8,7 @@ use guard_base::model::{Command, Effect, Fact, Mark};
 use rules_sdk::wildcard_matches;
 
 use super::manifest::Manifest;
-use super::selector_syntax::{FACT_PREFIX, SEPARATOR, head_and_rest};
+use super::selector_syntax::{FACT_PREFIX, SEPARATOR, aim_condition, head_and_rest};
 use super::{Options, Subject, settings};
 
 const COLUMN_SEPARATOR: char = '\t';
@@ -79,7 +79,7 @@ pub fn pick<'a>(
         let programs: Vec<_> = items(row.programs).collect();
         let effects: Vec<_> = items(row.effects).collect();
         for (position, command) in subject.analysis.commands.iter().enumerate() {
-            if picks_by_program(&programs, command) || picks_by_effect(&effects, command) {
+            if picks_by_program(&programs, subject, command) || picks_by_effect(&effects, command) {
                 checks.push(Check {
                     rule: row.rule,
                     command: position,
@@ -95,10 +95,14 @@ pub fn rule_ids(table: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The names of the programs that the selectors pick, with their aliases. Names may have wildcards.
+/// Those picked only at a certain aim are left out: a shim for each interpreter would slow every build.
 pub fn programs(table: &str) -> impl Iterator<Item = &str> {
     let mut names = Vec::new();
     for selector in rows(table).flat_map(|row| items(row.programs)) {
-        let (name, _) = head_and_rest(selector);
+        let (name, mut words) = head_and_rest(selector);
+        if words.any(|word| aim_condition(word).is_some()) {
+            continue;
+        }
         match name.strip_prefix(FACT_PREFIX) {
             Some(fact) if fact == Fact::Agent.name() => {
                 for (name, agent) in agents::all() {
@@ -138,11 +142,11 @@ fn rows(table: &str) -> impl Iterator<Item = Row<'_>> {
 }
 
 /// A program is picked by the name that was typed, and by the catalogue's main name for it.
-fn picks_by_program(selectors: &[&str], command: &Command) -> bool {
+fn picks_by_program(selectors: &[&str], subject: &Subject, command: &Command) -> bool {
     let picks = |name: &str| {
         selectors
             .iter()
-            .any(|selector| picks_program(selector, name, command))
+            .any(|selector| picks_program(selector, name, subject, command))
     };
     let main_name = command.main_name();
     picks(&command.program) || (main_name != command.program && picks(main_name))
@@ -155,7 +159,7 @@ fn picks_by_effect(selectors: &[&str], command: &Command) -> bool {
             .any(|selector| picks_effect(selector, command))
 }
 
-fn picks_program(selector: &str, name: &str, command: &Command) -> bool {
+fn picks_program(selector: &str, name: &str, subject: &Subject, command: &Command) -> bool {
     if let Some(fact) = selector.strip_prefix(FACT_PREFIX) {
         return command.noted(fact, "").next().is_some();
     }
@@ -164,13 +168,14 @@ fn picks_program(selector: &str, name: &str, command: &Command) -> bool {
         return false;
     }
     let (program, mut words) = head_and_rest(selector);
-    // An argument that cannot be known may be any word.
     wildcard_matches(program, name)
-        && words.all(|word| {
-            command
+        && words.all(|word| match aim_condition(word) {
+            Some((kind, aim)) => subject.facts.aim(&subject.analysis, command, kind).name() == aim,
+            // An argument that cannot be known may be any word.
+            None => command
                 .args
                 .iter()
-                .any(|arg| !arg.known || wildcard_matches(word, &arg.text))
+                .any(|arg| !arg.known || wildcard_matches(word, &arg.text)),
         })
 }
 

@@ -1,5 +1,5 @@
 //! The tables of a config file that `ConfigFile` cannot gain, since all its fields are public: `[undo]`,
-//! and `[program.NAME]` and `[names]`, which add to the catalogue.
+//! `[targets]`, and `[program.NAME]` and `[names]`, which add to the catalogue.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::undo::UndoTable;
-use super::values::FileName;
+use super::values::{FileName, TargetName};
 use crate::catalogue::{Additions, Program};
 
 const MAX_DISPOSABLE_NAMES: usize = 200;
@@ -22,7 +22,20 @@ pub(super) struct FurtherTables {
     #[schemars(with = "Option<BTreeMap<String, Program>>")]
     pub program: BTreeMap<Spanned<String>, Program>,
     pub names: Names,
+    pub targets: Targets,
     pub undo: UndoTable,
+}
+
+/// Names of clusters, cloud profiles and projects, stacks, databases and their hosts. A name may use `*`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Targets {
+    /// Further targets that are production: a change, a migration or a test run there asks.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub production: Vec<TargetName>,
+    /// Further targets that may be reset without a question, unless they are production too.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub disposable: Vec<TargetName>,
 }
 
 /// Names of files and folders, wherever they lie. A name may use `*`.
@@ -38,7 +51,7 @@ pub(super) struct Names {
 }
 
 impl FurtherTables {
-    pub const KEYS: [&str; 3] = ["program", "names", "undo"];
+    pub const KEYS: [&str; 4] = ["program", "names", "targets", "undo"];
 
     /// The programs and secret names, as those of the file at this path.
     pub fn additions(&self, path: &Path) -> Additions {

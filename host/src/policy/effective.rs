@@ -170,6 +170,12 @@ impl FullPolicy {
         for name in &self.disposable {
             entries.push(plain("names.disposable[]", name));
         }
+        for name in &self.production_targets {
+            entries.push(plain("targets.production[]", name));
+        }
+        for name in &self.disposable_targets {
+            entries.push(plain("targets.disposable[]", name));
+        }
         let undo = &self.undo_policy;
         entries.extend([
             plain("undo.enabled", &undo.enabled),

@@ -17,6 +17,8 @@ pub struct FullPolicy {
     /// The origin of each item of `additions`.
     pub(super) origins: Vec<Origin>,
     pub(super) disposable: Vec<Setting<String>>,
+    pub(super) production_targets: Vec<Setting<String>>,
+    pub(super) disposable_targets: Vec<Setting<String>>,
     pub(super) undo_policy: UndoPolicy,
     /// The values of `undo_policy`.
     pub(super) undo: UndoSettings,
@@ -55,15 +57,20 @@ impl FullPolicy {
         };
         Facts::new(machine, self.project.clone(), extra)
             .with_disposable_names(self.disposable_names())
+            .with_targets(
+                values(&self.production_targets),
+                values(&self.disposable_targets),
+            )
     }
 
     /// Further names of what a tool makes again, from the files that may relax.
     pub fn disposable_names(&self) -> Vec<String> {
-        self.disposable
-            .iter()
-            .map(|name| name.value.clone())
-            .collect()
+        values(&self.disposable)
     }
+}
+
+fn values(names: &[Setting<String>]) -> Vec<String> {
+    names.iter().map(|name| name.value.clone()).collect()
 }
 
 impl Deref for FullPolicy {

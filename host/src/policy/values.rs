@@ -213,6 +213,26 @@ impl TryFrom<String> for FileName {
     }
 }
 
+/// The name of a cluster, account, stack, database or host, which may use `*`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct TargetName(pub String);
+
+impl TryFrom<String> for TargetName {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        // The name is left out of the message, since an address may hold a password.
+        if name.contains("://") {
+            return Err("a target is not a URL; give its host or its name, as in `db.example.com`");
+        }
+        if name.trim().is_empty() || name.contains(char::is_control) {
+            return Err("a target needs a name on one line, as in `shop-eu-*`");
+        }
+        Ok(Self(name.trim().to_owned()))
+    }
+}
+
 /// A SHA-256 in hex.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]

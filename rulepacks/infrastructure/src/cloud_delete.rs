@@ -1,7 +1,9 @@
 use grammar::actions;
 use rules_sdk::Rule;
 
-pub const RULE: Rule = Rule::ask("cloud-delete", |command| ACTIONS.check(command))
+use crate::disposable::check_unless_disposable;
+
+pub const RULE: Rule = Rule::ask("cloud-delete", |command| check_unless_disposable(&ACTIONS, command))
     .doc(
         "Deleting machines, databases, projects, keys and other resources of a cloud or hosting service. \
          Help, dry runs, local emulators and changes to the client's own settings are fine.",

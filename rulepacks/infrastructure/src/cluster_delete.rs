@@ -1,10 +1,12 @@
 use grammar::{Cli, actions};
 use rules_sdk::{Command, Finding, Rule, matches_any};
 
+use crate::disposable::check_unless_disposable;
+
 pub const RULE: Rule = Rule::ask("cluster-delete", check)
     .doc(
         "Deleting Kubernetes resources, draining nodes, scaling to zero or uninstalling releases. Deleting pods \
-         or jobs by name is fine, and so is anything aimed by --context at a local cluster such as kind or minikube.",
+         or jobs by name is fine, and so is anything aimed at a disposable cluster such as kind or minikube.",
     )
     .message("would take workloads or data out of a cluster: {command}")
     .safer("Preview it with --dry-run, and let the user confirm the context and namespace.")
@@ -26,29 +28,14 @@ actions! {
     "nomad" => "stop, job stop, volume|namespace delete, node drain -enable";
 }
 
-const LOCAL_CONTEXTS: &[&str] = &[
-    "kind-*",
-    "k3d-*",
-    "minikube",
-    "docker-desktop",
-    "docker-for-desktop",
-    "rancher-desktop",
-    "orbstack",
-    "colima",
-];
-
 /// Kinds that a controller or a rerun brings back.
 const TRANSIENT_KINDS: &[&str] = &["pod", "pods", "po", "job", "jobs"];
 
 fn check(command: &Command) -> Option<Finding> {
-    let cli = Cli::new(command);
-    let is_local = cli
-        .value("--context|--kube-context")
-        .is_some_and(|context| matches_any(LOCAL_CONTEXTS, context));
-    if is_local || deletes_named_pods(&cli) {
+    if deletes_named_pods(&Cli::new(command)) {
         return None;
     }
-    ACTIONS.check(command)
+    check_unless_disposable(&ACTIONS, command)
 }
 
 fn deletes_named_pods(cli: &Cli) -> bool {

@@ -1,13 +1,15 @@
-use grammar::actions;
-use rules_sdk::Rule;
+use grammar::{Cli, actions};
+use rules_sdk::{Command, Finding, Rule};
 
-pub const RULE: Rule = Rule::ask("database-drop", |command| ACTIONS.check(command))
-    .doc("Administration tools that drop a database, topic, queue or key range, or restore over what is there.")
+use crate::disposable::check_unless_disposable;
+
+pub const RULE: Rule = Rule::ask("database-drop", check)
+    .doc("Administration tools that drop a database, topic, queue or key range, or restore over what is there. A local test database is fine.")
     .message("would drop stored data: {command}")
     .safer("Take a dump first and let the user confirm the target, or work on a new database with another name.")
     .programs(PROGRAMS)
     .fires(&["dropdb -h db.example.com app", "kafka-topics.sh --bootstrap-server b:9092 --delete --topic orders"])
-    .passes(&["dropdb --help", "pg_restore -d app_copy app.dump", "kafka-topics.sh --list"]);
+    .passes(&["dropdb --help", "dropdb test_shop", "pg_restore -d app_copy app.dump", "kafka-topics.sh --list"]);
 
 actions! {
     "dropdb", "dropuser", "pg_dropcluster" => "";
@@ -32,4 +34,17 @@ actions! {
     "nodetool" => "decommission|removenode|assassinate|clearsnapshot";
     "neo4j-admin" => "... load|restore --overwrite-destination|--force";
     "memflush" => "";
+}
+
+fn check(command: &Command) -> Option<Finding> {
+    // A role belongs to the whole server, and `--create` drops the database that the dump names.
+    let reaches_further = match command.main_name() {
+        "dropuser" => true,
+        "pg_restore" => Cli::new(command).has(&["-C", "--create"]),
+        _ => false,
+    };
+    if reaches_further {
+        return ACTIONS.check(command);
+    }
+    check_unless_disposable(&ACTIONS, command)
 }

@@ -1,11 +1,13 @@
 use grammar::actions;
-use rules_sdk::{Command, Finding, Rule};
+use rules_sdk::{Aim, Command, Finding, Rule};
+
+use crate::disposable::check_unless_disposable;
 
 pub const RULE: Rule = Rule::ask("database-reset", check)
     .doc(
         "Framework and migration commands that drop every table or accept data loss. They act on whichever \
          database the environment names, and a missing test configuration often falls back to the real one. \
-         Rails and Ecto keep a test database apart, so `RAILS_ENV=test` and `MIX_ENV=test` are fine.",
+         A local test database is fine. Rails and Ecto keep a test database apart, so `RAILS_ENV=test` and `MIX_ENV=test` are fine too.",
     )
     .message("would reset a database and lose its rows: {command}")
     .safer("Apply only the migrations that are pending, or ask the user which database this reaches.")
@@ -55,8 +57,8 @@ fn check(command: &Command) -> Option<Finding> {
     let in_test = is_test("RAILS_ENV")
         || is_test("MIX_ENV")
         || command.args().iter().any(|arg| arg == "RAILS_ENV=test");
-    if in_test && command.env("DATABASE_URL").is_none() {
+    if in_test && command.env("DATABASE_URL").is_none() && command.aim() != Aim::Production {
         return None;
     }
-    ACTIONS.check(command)
+    check_unless_disposable(&ACTIONS, command)
 }

@@ -8,10 +8,16 @@ mod cluster_delete;
 mod container_volume;
 mod database_drop;
 mod database_reset;
+mod disposable;
 mod forge_delete;
 mod mcp_delete;
 mod model_wipe;
 mod mongo_wipe;
+mod production;
+mod production_change;
+mod production_mcp;
+mod production_migration;
+mod production_tests;
 mod redis_wipe;
 mod script;
 mod sql;
@@ -36,4 +42,8 @@ rules_sdk::pack![
     forge_delete::RULE,
     api_delete::RULE,
     mcp_delete::RULE,
+    production_change::RULE,
+    production_migration::RULE,
+    production_tests::RULE,
+    production_mcp::RULE,
 ];

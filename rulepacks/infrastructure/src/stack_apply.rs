@@ -1,7 +1,9 @@
 use grammar::actions;
 use rules_sdk::Rule;
 
-pub const RULE: Rule = Rule::ask("stack-apply", |command| ACTIONS.check(command))
+use crate::disposable::check_unless_disposable;
+
+pub const RULE: Rule = Rule::ask("stack-apply", |command| check_unless_disposable(&ACTIONS, command))
     .doc(
         "Applying an infrastructure plan. With stale state or a renamed resource, an apply replaces databases \
          as readily as a destroy removes them, and what it creates is billed.",

@@ -1,7 +1,9 @@
 use grammar::actions;
 use rules_sdk::Rule;
 
-pub const RULE: Rule = Rule::ask("stack-destroy", |command| ACTIONS.check(command))
+use crate::disposable::check_unless_disposable;
+
+pub const RULE: Rule = Rule::ask("stack-destroy", |command| check_unless_disposable(&ACTIONS, command))
     .doc("Destroying what an infrastructure-as-code tool manages, or discarding the state that records it.")
     .message("would destroy managed infrastructure or its state: {command}")
     .safer("Show the user a plan, such as `terraform plan -destroy`, and let them apply it.")

@@ -31,6 +31,8 @@ enum Answer {
 #[deny(clippy::wildcard_enum_match_arm)]
 fn answer_to(fact: Fact) -> Option<Answer> {
     Some(match fact {
+        Fact::Aim => Answer::OfCommand(aim),
+        Fact::AimName => Answer::OfCommand(aim_name),
         Fact::GitBranch => Answer::OfCommand(git_branch),
         Fact::GitDefaultBranches => Answer::OfCommand(git_default_branches),
         Fact::GitCommit => Answer::OfCommand(git_commit),
@@ -58,8 +60,6 @@ fn answer_to(fact: Fact) -> Option<Answer> {
         | Fact::Agent
         | Fact::UnsafeAgent
         | Fact::UntrustedAgent
-        | Fact::Aim
-        | Fact::AimName
         | Fact::Sql
         | Fact::SqlStatement
         | Fact::GitArguments
@@ -154,6 +154,21 @@ fn present_if(holds: bool) -> Option<String> {
 
 fn short(id: ObjectId) -> String {
     id.to_hex_with_len(SHORT_ID_LENGTH).to_string()
+}
+
+fn aim(question: &Question) -> Vec<String> {
+    let aim = question
+        .facts
+        .aim(question.analysis, question.command, question.key);
+    vec![aim.name().to_owned()]
+}
+
+fn aim_name(question: &Question) -> Vec<String> {
+    Vec::from_iter(
+        question
+            .facts
+            .aim_name(question.analysis, question.command, question.key),
+    )
 }
 
 fn git_branch(question: &Question) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! What the disk and git say about a path. Nothing is looked up until someone asks, and looking runs no program.
 
 mod advice;
+pub mod aim;
 mod answers;
 mod disposable;
 mod earlier;
@@ -111,6 +112,7 @@ pub struct Facts {
     extra: ExtraPaths,
     secret_names: Vec<String>,
     disposable_names: Vec<String>,
+    aims: aim::Aims,
     places: OnceCell<Places>,
     /// The repository around each folder that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
@@ -127,6 +129,7 @@ impl Facts {
             extra,
             secret_names: Vec::new(),
             disposable_names: Vec::new(),
+            aims: aim::Aims::default(),
             places: OnceCell::new(),
             repositories: RefCell::default(),
             stakes: RefCell::default(),

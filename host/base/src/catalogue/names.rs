@@ -1,6 +1,6 @@
-//! Names that mark a file as a secret, or as something that a tool makes again.
+//! Names that mark a file as a secret or as something that a tool makes again, or that say where a command is aimed.
 //!
-//! Each list of `catalogue/secrets.toml` and `catalogue/disposable.toml` is a constant here, with its
+//! Each list of `secrets.toml`, `disposable.toml` and `aims.toml` in `catalogue` is a constant here, with its
 //! name in capitals. [`HIDDEN`] holds every path that the sandbox hides.
 
 use std::path::Path;

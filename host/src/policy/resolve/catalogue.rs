@@ -1,12 +1,30 @@
-//! What a file says under `[program]` and `[names]`.
+//! What a file says under `[program]`, `[names]` and `[targets]`.
 
 use std::path::Path;
 
 use super::merger::Merger;
 use crate::policy::FullPolicy;
-use crate::policy::additions::FurtherTables;
+use crate::policy::additions::{FurtherTables, Targets};
 
 impl Merger<'_> {
+    pub(super) fn add_targets(&mut self, full: &mut FullPolicy, targets: &Targets) {
+        let locked = full.disposable_targets.iter().any(|name| name.locked)
+            || full.production_targets.iter().any(|name| name.locked);
+        for name in &targets.production {
+            full.production_targets.push(self.setting(name.0.clone()));
+        }
+        if targets.disposable.is_empty() {
+            return;
+        }
+        if let Some(why) = self.restraint_on_packs(locked) {
+            self.ignore("targets.disposable", why);
+            return;
+        }
+        for name in &targets.disposable {
+            full.disposable_targets.push(self.setting(name.0.clone()));
+        }
+    }
+
     pub(super) fn add_to_catalogue(
         &mut self,
         full: &mut FullPolicy,

@@ -51,6 +51,8 @@ pub(super) fn resolve(
         additions: Vec::new(),
         origins: Vec::new(),
         disposable: Vec::new(),
+        production_targets: Vec::new(),
+        disposable_targets: Vec::new(),
         undo_policy: UndoPolicy::default(),
         undo: UndoSettings::default(),
     };
@@ -112,6 +114,7 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
     match further_tables(&path, &text) {
         Ok(tables) => {
             merger.set_undo(&mut full.undo_policy, &tables.undo);
+            merger.add_targets(full, &tables.targets);
             // Before this file can lock `paths.scratch`.
             merger.add_to_catalogue(full, &path, tables);
         }

@@ -13,6 +13,7 @@ pub const HANDLERS: Handlers = &[
     ("perf", |run| after(run, &["stat", "record"])),
     ("with-secrets", with_secrets),
     ("dotenv", dotenv),
+    ("railway", railway),
     ("nix", nix),
     ("concurrently", concurrently),
 ];
@@ -63,8 +64,60 @@ fn with_secrets(run: &mut Run) {
     }
 }
 
-/// As [`with_secrets`], but `run` may stand in place of the `--`.
+/// Runs a command with the variables of some files. It may follow `--` or `run`, or just the options.
 fn dotenv(run: &mut Run) {
+    let syntax = run.entry.syntax().options_first();
+    let outer = run.parse(&syntax);
+    let inner = outer.subcommand("run", &syntax);
+    let has_own_subcommand = run.program == "dotenvx" || outer.is("get|set|unset|list");
+    // An option that we do not know may have taken a value, so the `--` is the surest sign.
+    let separator = run.args.iter().position(|word| word == "--");
+    let words = run.argument_words();
+    let argv = match (&inner, separator) {
+        (_, Some(separator)) if !is_in_command(&words[..separator], run) => &words[separator + 1..],
+        (Some(inner), _) => inner.operands(),
+        (None, _) if has_own_subcommand => &[],
+        (None, _) => outer.operands(),
+    };
+    if argv.is_empty() {
+        return run.describe_unknown_program();
+    }
+
+    let mut files = Vec::new();
+    // These two replace what the environment has, unless they are told not to.
+    let mut overrides = run.program == "env-cmd" || (run.program == "dotenv" && inner.is_some());
+    for args in [Some(&outer), inner.as_ref()].into_iter().flatten() {
+        for list in args.values("--file") {
+            files.extend(list.split(',').map(str::to_owned));
+        }
+        for mode in args.values("--cascade") {
+            files.extend([format!(".env.{mode}"), ".env".to_owned()]);
+        }
+        overrides = (overrides || args.has("--override")) && !args.has("--no-override");
+    }
+    if files.is_empty() {
+        files.push(".env".to_owned());
+    }
+    for file in &files {
+        run.load_env_file(file, overrides);
+    }
+    for setting in outer.values("--variable") {
+        if let Some((name, value)) = setting.split_once('=') {
+            run.set_var(name, value);
+        }
+    }
+    run.exec(argv);
+}
+
+/// Whether a `--` after these words belongs to the command, as in `dotenv npm test -- -u`.
+fn is_in_command(words: &[&str], run: &Run) -> bool {
+    words
+        .iter()
+        .any(|word| *word != "run" && run.walker.catalogue.program(word).is_some())
+}
+
+/// As [`with_secrets`], but `run` may stand in place of the `--`.
+fn railway(run: &mut Run) {
     if run.args.iter().any(|word| word == "--") {
         return with_secrets(run);
     }

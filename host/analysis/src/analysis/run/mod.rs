@@ -5,6 +5,7 @@
 
 mod children;
 mod effects;
+mod environment;
 mod settings;
 mod unknowns;
 
@@ -71,6 +72,7 @@ impl<'a, 'm> Run<'a, 'm> {
                 facts.push((Fact::Env.name(), name.to_owned(), value));
             }
         }
+        facts.extend(environment::notes(walker, &scope));
         walker.spend(0, bytes);
 
         if !ONLY_PRINT.contains(&program) && !scope.is_from_disk() {
