@@ -5,8 +5,10 @@ use guard_base::model::Class;
 use rules_sdk::{Args, Syntax};
 
 use super::languages::{JAVASCRIPT, PERL, PHP, PYTHON, RUBY};
+use super::local_files;
 use super::program::{Lines, Program};
 use crate::analysis::run::Run;
+use crate::analysis::unknown;
 
 /// Modules that do what a program of another name does.
 const MODULES_AS_PROGRAMS: &[(&str, &str)] = &[
@@ -41,7 +43,12 @@ pub fn python(run: &mut Run) {
     } else if let Some(module) = args.value("-m") {
         let renamed = MODULES_AS_PROGRAMS.iter().find(|(name, _)| *name == module);
         let program = renamed.map_or(module, |(_, program)| *program);
+        let roots = local_files::python_roots(run);
+        let file = local_files::python_module(run, &roots, module, "__main__.py");
         run.exec(&[&[program], rest.as_slice()].concat());
+        if let Some(file) = file {
+            Program::new(&PYTHON, &rest).run_file(run, &unknown::import(&file.to_string_lossy()));
+        }
     } else if !args.asks_for_help() {
         Program::new(&PYTHON, args.operands()).run_operand(run);
     }
@@ -56,7 +63,8 @@ pub fn javascript(run: &mut Run) {
     {
         args = inner;
     }
-    run.scope.secrets_loaded |= args.has("--env-file");
+    run.scope.secrets_loaded |=
+        args.has("--env-file") || args.values("--require --import").contains(&"dotenv/config");
 
     if let ("node", [option, rest @ ..]) = (run.program, run.args)
         && option == "--run"

@@ -2,12 +2,18 @@
 
 use std::rc::Rc;
 
+/// Starts the name of each variable that holds a field or method of the code's own classes.
+pub const OWN_PREFIX: &str = "self.";
+/// More cases than this are not nested, and so each may be taken.
+const MAX_NESTED_CASES: usize = 40;
+
 /// Statements are expressions too, and a pattern is the expression that it looks like.
 #[derive(Clone, Debug, Default)]
 pub enum Expr {
     /// Something that does nothing, and whose value is not followed.
     #[default]
     Unknown,
+    Null,
     /// A string, or the spelling of a number or boolean.
     Text(Rc<str>),
     Name(Rc<str>),
@@ -18,12 +24,27 @@ pub enum Expr {
     /// A call's keyword arguments are a map too, in last place.
     Map(Vec<(Rc<str>, Expr)>),
     Spread(Box<Expr>),
+    /// The parameter that takes all other keyword arguments.
+    Keywords(Box<Expr>),
     Member(Box<Expr>, Rc<str>),
     Index(Box<Expr>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     Not(Box<Expr>),
     Assign(Box<Expr>, Box<Expr>),
+    /// An assignment to new variables of the function that it stands in.
+    Declare(Box<Expr>, Box<Expr>),
+    /// Says that a function assigns this variable of the code around it.
+    Outer(Rc<str>),
+    /// Makes all the names of a module visible.
+    Include(Box<Expr>),
+    /// Base classes and body.
+    Class(Vec<Expr>, Box<Expr>),
+    /// Gives the function of this name to its decorators.
+    Decorate(Rc<str>, Vec<Expr>),
+    /// Body, handlers, and what runs in any case.
+    Try(Box<[Expr; 3]>),
+    Raise,
     /// Condition, consequence and alternative.
     If(Box<[Expr; 3]>),
     /// Pattern, collection and body. Its value is the list of the body's values.
@@ -48,6 +69,10 @@ pub struct Function {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operator {
     Add,
+    /// `+=`, whose sum is never known, since a loop may repeat it.
+    Grow,
+    Less,
+    Greater,
     Divide,
     Format,
     Push,
@@ -70,7 +95,7 @@ impl Expr {
 
     pub fn member(self, name: &str) -> Self {
         match self {
-            // All objects of the code's own classes share one set of fields and methods.
+            // All objects of a class share one set of fields and methods.
             Self::Name(object) if matches!(&*object, "self" | "this") => {
                 Self::name(&own_member(name))
             }
@@ -114,16 +139,41 @@ impl Expr {
         Self::While(Box::new([self, body]))
     }
 
-    /// A class is a function that hands its arguments to the constructor.
-    pub fn class(constructor: &str) -> Self {
-        let arguments = || vec![Self::name("arguments").spread()];
-        Self::function(
-            arguments(),
-            Self::Block(vec![
-                Self::name(&own_member(constructor)).call(arguments()),
-                Self::Unknown,
-            ]),
-        )
+    pub fn declare(self, value: Self) -> Self {
+        Self::Declare(Box::new(self), Box::new(value))
+    }
+
+    /// Code that may or may not run.
+    pub fn perhaps(self) -> Self {
+        Self::Unknown.if_else(self, Self::Unknown)
+    }
+
+    /// Runs the body of the first case whose condition holds.
+    pub fn first_of(cases: Vec<(Self, Self)>, otherwise: Self) -> Self {
+        if cases.len() > MAX_NESTED_CASES {
+            let mut statements = vec![otherwise.perhaps()];
+            for (condition, body) in cases {
+                statements.push(condition.if_else(body, Self::Unknown));
+            }
+            return Self::Block(statements);
+        }
+        let mut chain = otherwise;
+        for (condition, body) in cases.into_iter().rev() {
+            chain = condition.if_else(body, chain);
+        }
+        chain
+    }
+
+    /// Runs the body of the first case that lists this value.
+    pub fn switch(self, cases: Vec<(Vec<Self>, Self)>, otherwise: Self) -> Self {
+        let subject = || Self::name("switch subject");
+        let cases = cases
+            .into_iter()
+            .map(|(values, body)| (subject().binary("in", Self::List(values)), body));
+        Self::Block(vec![
+            subject().declare(self),
+            Self::first_of(cases.collect(), otherwise),
+        ])
     }
 
     pub fn function(parameters: Vec<Self>, body: Self) -> Self {
@@ -138,10 +188,15 @@ impl Expr {
             "<<" => Operator::Push,
             "and" | "&&" => Operator::And,
             "or" | "||" | "??" | "//" => Operator::Or,
-            "==" | "===" | "eq" => Operator::Equals,
+            "+=" => Operator::Grow,
+            "<" => Operator::Less,
+            ">" => Operator::Greater,
+            ">=" => return self.binary("<", right).negated(),
+            "<=" => return self.binary(">", right).negated(),
+            "==" | "===" | "eq" | "is" => Operator::Equals,
             "in" => Operator::In,
             "=~" => Operator::Matches,
-            "!=" | "!==" | "ne" => return self.binary("==", right).negated(),
+            "!=" | "!==" | "ne" | "is not" => return self.binary("==", right).negated(),
             "not in" => return self.binary("in", right).negated(),
             "!~" => return self.binary("=~", right).negated(),
             _ => Operator::Other,
@@ -153,6 +208,7 @@ impl Expr {
     pub fn update(self, operator: &str, value: Self) -> Self {
         match (&self, operator.trim_end_matches('=')) {
             (Self::Name(name), operator) if !operator.is_empty() => {
+                let operator = if operator == "+" { "+=" } else { operator };
                 let combined = Self::name(name).binary(operator, value);
                 self.assign(combined)
             }
@@ -175,14 +231,16 @@ impl Expr {
     }
 
     fn defines_function(&self) -> bool {
-        matches!(self, Self::Assign(_, value) if matches!(**value, Self::Function(_)))
+        matches!(self, Self::Assign(_, value) | Self::Declare(_, value) if matches!(**value, Self::Function(_)))
     }
 
     /// The one variable that this pattern sets.
     pub fn bound_name(&self) -> Option<&Rc<str>> {
         match self {
             Self::Name(name) => Some(name),
-            Self::Spread(inner) | Self::Assign(inner, _) => inner.bound_name(),
+            Self::Spread(inner) | Self::Keywords(inner) | Self::Assign(inner, _) => {
+                inner.bound_name()
+            }
             _ => None,
         }
     }
@@ -198,5 +256,5 @@ impl Expr {
 
 /// The variable that holds a field or method of the code's own classes.
 pub fn own_member(name: &str) -> String {
-    ["self.", name].concat()
+    [OWN_PREFIX, name].concat()
 }

@@ -44,6 +44,13 @@ impl Library {
         self.member(owner, name).is_some()
     }
 
+    /// Whether a top-level module of this name is in the table.
+    pub fn has_module(&self, name: &str) -> bool {
+        self.meanings
+            .keys()
+            .any(|(owner, _)| owner.split('.').next() == Some(name))
+    }
+
     pub fn symbol(&self, dotted: &str) -> Option<Meaning> {
         let (owner, name) = dotted.rsplit_once('.').unwrap_or(("", dotted));
         self.member(owner, name)
@@ -56,6 +63,7 @@ impl Library {
                 call,
                 DataCall::Import | DataCall::ImportPackage | DataCall::Variable
             ),
+            Meaning::Outside(OutsideCall::Exit) => false,
             other => *other != Meaning::File(FileCall::Print),
         };
         let acting = self
@@ -84,11 +92,14 @@ const COMMON: Table = {
             Data(Same),
         ),
         (
-            "<any>. keys count size length len index indexOf hexdigest digest returncode status status_code",
+            "<any>. keys count len hexdigest digest returncode status status_code",
             Data(Measure),
         ),
+        ("<any>. size length", Data(Length)),
+        ("<any>. index indexOf", Data(Position)),
+        ("<any>. empty? nil?", Data(IsEmpty)),
         (
-            "<any>. empty? nil? key? has has_key? hasOwnProperty sections options close exists",
+            "<any>. key? has has_key? hasOwnProperty sections options close exists",
             Data(Measure),
         ),
         (
@@ -124,7 +135,7 @@ const COMMON: Table = {
         ),
         ("<any>. pipe", Meaning::File(FileCall::Dump)),
         (
-            "<database>. execute executescript executemany exec_driver_sql exec query run prepare do",
+            "<database>. execute executescript executemany exec_driver_sql exec exec_params query run prepare do raw unsafe $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe",
             Meaning::Outside(OutsideCall::Query),
         ),
         (

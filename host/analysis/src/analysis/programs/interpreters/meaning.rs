@@ -7,6 +7,32 @@ pub enum Meaning {
     File(FileCall),
     Data(DataCall),
     Outside(OutsideCall),
+    Parser(ParserCall),
+}
+
+/// Calls that set up the reading of the program's arguments.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ParserCall {
+    New(ParserStyle),
+    /// One of Click's decorators for an option or an operand.
+    Parameter,
+    /// Calls a function with the arguments, as `typer.run` does.
+    RunFunction,
+    ParseArgs,
+    Minimist,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ParserStyle {
+    #[default]
+    Argparse,
+    Optparse,
+    Click,
+    Typer,
+    Commander,
+    /// Takes options that were never declared, as yargs does.
+    Loose,
+    Ruby,
 }
 
 /// Names that stand for a value without being called.
@@ -19,6 +45,10 @@ pub enum Constant {
     /// The script's own path.
     Script,
     ScriptFolder,
+    /// The script that the interpreter was given, even in a file that it imports.
+    MainScript,
+    /// Commander's ready-made parser.
+    Command,
     /// The program's arguments. So many other words come before them, depending on where the code is from.
     Arguments {
         before_for_text: usize,
@@ -56,6 +86,9 @@ pub enum PathCall {
     /// Expands `~`, and starts from the second argument.
     ExpandFrom,
     ExpandVariables,
+    /// A URL, which may start from that of a file.
+    Url,
+    Exists,
     /// The path of a folder's entry or of a temporary file, which is all that is known of either.
     Itself,
     Parent,
@@ -124,6 +157,8 @@ pub enum FileCall {
     LoadEnv,
     /// Gives the content of a `.env` file.
     ReadEnv,
+    /// Takes a `.env` file and a key.
+    ReadEnvKey,
 }
 
 /// Calls that only compute.
@@ -132,6 +167,10 @@ pub enum DataCall {
     Import,
     /// Imports `a.b`, and gives `a`.
     ImportPackage,
+    /// Runs a Ruby file.
+    Require,
+    RequireRelative,
+    Include,
     Attribute,
     Variable,
     /// Gives its first argument back.
@@ -141,6 +180,10 @@ pub enum DataCall {
     Recode,
     /// Gives nothing of its arguments' content away.
     Measure,
+    Length,
+    IsEmpty,
+    Position,
+    First,
     Get,
     /// Adds items to the collection that it is called on.
     Push,
@@ -194,7 +237,7 @@ impl PathCall {
 impl DataCall {
     /// Whether a member of this meaning has its value without being called.
     pub fn is_property(self) -> bool {
-        matches!(self, Self::Same | Self::Measure)
+        matches!(self, Self::Same | Self::Measure | Self::Length)
     }
 
     pub fn takes_function(self) -> bool {
@@ -212,6 +255,8 @@ pub enum OutsideCall {
     /// Takes a program, then its arguments from the zeroth on.
     Exec,
     Fork,
+    /// Ends the program, perhaps with a message.
+    Exit,
     /// Sends a signal to a process.
     Signal,
     Eval,
@@ -225,6 +270,8 @@ pub enum OutsideCall {
     Connect(&'static str),
     /// Opens a database, to which this program is a client.
     Database(&'static str),
+    /// Gives a session on the database among its arguments.
+    Session,
     Query,
     /// A database's method whose own name is the query.
     Order,

@@ -1,4 +1,4 @@
-//! Interpreters, and the code that a call hands to them.
+//! Interpreters, and the code that a call hands to them, inline or in a file.
 //!
 //! `command_lines` says where the code is, `sources` gets it, `languages` lowers it to one small
 //! form, `library` says what its calls mean, and `evaluator` follows it and records its effects.
@@ -8,13 +8,17 @@ mod evaluator;
 mod expr;
 mod languages;
 mod library;
+mod local_files;
 mod meaning;
+mod own_programs;
 mod program;
 mod sources;
 
 pub use command_lines::javascript;
+pub use own_programs::follow_own_program;
 
 use super::Describe;
+use crate::analysis::run::Run;
 
 pub const HANDLERS: &[(&str, Describe)] = &[
     ("python", command_lines::python),
@@ -23,3 +27,9 @@ pub const HANDLERS: &[(&str, Describe)] = &[
     ("perl", command_lines::perl),
     ("php", command_lines::php),
 ];
+
+/// Follows Python code as that of a script on disk.
+#[allow(dead_code)]
+pub fn python_on_disk(run: &mut Run, file: &str, code: &str) {
+    program::Program::new(&languages::PYTHON, &[]).run_on_disk(run, file, code);
+}

@@ -7,6 +7,8 @@ pub struct Program<'a> {
     pub arguments: &'a [&'a str],
     /// The file that holds the code, if any does.
     pub file: Option<&'a str>,
+    /// That file was there before the call.
+    pub is_on_disk: bool,
     /// The value of the last expression is printed, as by `node -p`.
     pub prints_result: bool,
     pub lines: Lines,
@@ -26,6 +28,7 @@ impl<'a> Program<'a> {
             language,
             arguments,
             file: None,
+            is_on_disk: false,
             prints_result: false,
             lines: Lines::default(),
         }

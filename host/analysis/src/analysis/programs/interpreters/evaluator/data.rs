@@ -2,6 +2,7 @@
 
 use guard_base::model::{Pattern, Test};
 
+use super::super::expr::Operator;
 use super::super::meaning::DataCall;
 use super::Evaluator;
 use super::value::{Arguments, Value};
@@ -9,13 +10,43 @@ use super::value::{Arguments, Value};
 impl Evaluator<'_, '_, '_> {
     pub(super) fn data_call(&mut self, call: DataCall, arguments: Arguments) -> Value {
         let (first, second) = (arguments.at(0), arguments.at(1));
+        let decided = match call {
+            DataCall::StartsWith => {
+                self.text_test(&first, &second, |text, it| text.starts_with(it))
+            }
+            DataCall::EndsWith => self.text_test(&first, &second, |text, it| text.ends_with(it)),
+            DataCall::Contains => self.decide(Operator::In, &second, &first),
+            _ => None,
+        };
+        if let Some(outcome) = decided {
+            return outcome;
+        }
         match call {
             DataCall::Import => match first.known() {
-                Some(name) => {
-                    self.symbol(name.trim_start_matches("node:").trim_start_matches("npm:"))
-                }
+                Some(name) => self.import_named(name),
                 None => Value::unknown(),
             },
+            DataCall::Require | DataCall::RequireRelative => {
+                if let Some(name) = first.known() {
+                    self.require(name, call == DataCall::RequireRelative);
+                }
+                Value::Nothing
+            }
+            DataCall::Include => {
+                self.include(&first);
+                Value::Nothing
+            }
+            DataCall::Length => match self.given_words(&first) {
+                Some(words) => Value::text(&words.len().to_string()),
+                None => Value::unknown(),
+            },
+            DataCall::IsEmpty => match self.truth(&first) {
+                Some(is_filled) => Value::boolean(!is_filled),
+                None => Value::unknown(),
+            },
+            DataCall::Position => self
+                .position(&first, &second)
+                .unwrap_or_else(Value::unknown),
             DataCall::ImportPackage => {
                 let module = first.known().unwrap_or("?");
                 self.symbol(module.split('.').next().unwrap_or(module))
@@ -31,7 +62,7 @@ impl Evaluator<'_, '_, '_> {
             DataCall::Recode => self.made_from(arguments.0),
             DataCall::Measure => Value::unknown(),
             DataCall::Get => self.lookup(&first, &second, arguments.0.get(2)),
-            DataCall::Shift => self.lookup(&first, &Value::text("0"), None),
+            DataCall::Shift | DataCall::First => self.lookup(&first, &Value::text("0"), None),
             DataCall::Push => self.push(first, arguments.after(1).0),
             DataCall::Extend if matches!(second, Value::List(_)) || first.as_str().is_some() => {
                 self.add(first, second)
@@ -98,17 +129,18 @@ impl Evaluator<'_, '_, '_> {
         }
         self.each(&collection, |this, item| {
             let takes_parts =
-                matches!(function, Value::Function(function) if function.parameters.len() > 1);
+                matches!(function, Value::Function(function) if function.code.parameters.len() > 1);
             let result = match &item {
                 Value::List(parts) if takes_parts && this.program.language.has_blocks => {
                     this.call(function, parts)
                 }
                 whole => this.call(function, std::slice::from_ref(whole)),
             };
-            if call == DataCall::Filter {
-                vec![this.assuming(&result, |_| item)]
-            } else {
-                vec![result]
+            match (call, this.truth(&result)) {
+                (DataCall::Filter, Some(true)) => vec![item],
+                (DataCall::Filter, Some(false)) => Vec::new(),
+                (DataCall::Filter, None) => vec![this.assuming(&result, |_| item)],
+                _ => vec![result],
             }
         })
     }

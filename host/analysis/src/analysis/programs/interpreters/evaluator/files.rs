@@ -97,6 +97,10 @@ impl Evaluator<'_, '_, '_> {
                 }
                 _ => self.print(arguments.0),
             },
+            FileCall::ReadEnvKey => {
+                let entries = self.file_call(FileCall::ReadEnv, arguments);
+                return self.lookup(&entries, &arguments.at(1), None);
+            }
             FileCall::LoadEnv | FileCall::ReadEnv => {
                 self.run.scope.secrets_loaded |= call == FileCall::LoadEnv;
                 let content = self.open(&Value::text(path.as_str().unwrap_or(".env")), "r");
@@ -145,7 +149,7 @@ impl Evaluator<'_, '_, '_> {
         for word in &words {
             self.run
                 .file(Class::Delete, word, reach)
-                .mark(Marks::when(is_recursive, Mark::Forced));
+                .mark(Marks::when(is_recursive && !self.is_on_disk, Mark::Forced));
         }
     }
 
@@ -213,7 +217,7 @@ impl Evaluator<'_, '_, '_> {
             Handle::Connection {
                 method, address, ..
             } => return self.send_more(method, address, text),
-            Handle::Database(_) | Handle::Client(_) => {}
+            Handle::Database(_) | Handle::Client(_) | Handle::Parser(_) => {}
         }
         Value::unknown()
     }

@@ -1,8 +1,9 @@
 //! Members and entries of values.
 
-use super::super::expr::own_member;
 use super::super::meaning::Meaning;
 use super::Evaluator;
+use super::databases::Database;
+use super::option_parsers::parser_in;
 use super::value::{Arguments, Handle, Value};
 use crate::facts::secrets::is_secret_name;
 
@@ -22,7 +23,16 @@ impl Evaluator<'_, '_, '_> {
     }
 
     pub(super) fn member(&mut self, object: Value, name: &str) -> Value {
-        let own = self.variables.get(&*own_member(name)).cloned();
+        if let Value::Object(object) = object {
+            return self.object_member(object, name);
+        }
+        if let Some(parser) = parser_in(&object) {
+            return self.parser_member(parser, name);
+        }
+        if let Some(database) = Database::of(&object) {
+            return database.table(name);
+        }
+        let own = self.any_own_member(name);
         match (&object, self.method_meaning(&object, name)) {
             (Value::Symbol(owner), _) if owner.is_empty() => self.variable(name),
             (Value::Symbol(owner), _) if own.is_none() || self.library.has(owner, name) => {
@@ -46,7 +56,13 @@ impl Evaluator<'_, '_, '_> {
         let found = match (object, key.known(), key.number()) {
             (Value::Environment, ..) => return self.environment(key, default),
             (Value::Symbol(_), Some(name), None) => return self.member(object.clone(), name),
-            (Value::List(items), _, Some(position)) => item_at(items, position).or(default),
+            (Value::List(items), _, Some(position)) => match item_at(items, position).or(default) {
+                None if self.given_words(object).is_some() => return Value::Null,
+                item => item,
+            },
+            (Value::Handle(_), Some(name), _) if Database::of(object).is_some() => {
+                return self.member(object.clone(), name);
+            }
             (Value::Map(_), Some(name), _) => {
                 let unnamed = object.entry("");
                 // Of entries whose keys are not known, as from a `.env` file, only a secret's name gives one away.
@@ -59,7 +75,7 @@ impl Evaluator<'_, '_, '_> {
                     .or(unnamed)
                     .or(default)
                     .cloned()
-                    .unwrap_or_default();
+                    .unwrap_or_else(|| self.missing());
             }
             _ => None,
         };

@@ -4,9 +4,11 @@ use guard_base::model::Class;
 
 use super::super::meaning::OutsideCall;
 use super::Evaluator;
+use super::control::Leave;
+use super::databases::Database;
 use super::value::{Arguments, Handle, Value};
 
-use crate::analysis::unknown::is_known;
+use crate::analysis::unknown::{is_known, is_unknown};
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn outside_call(
@@ -31,6 +33,13 @@ impl Evaluator<'_, '_, '_> {
                 self.forks += 1;
                 Value::unknown()
             }
+            OutsideCall::Exit => {
+                let status = arguments.at(0);
+                if status.number().is_none() && !status.own_text().is_empty() {
+                    self.print(&[status]);
+                }
+                self.left(Leave::Program)
+            }
             OutsideCall::Signal => {
                 // Perl and Ruby take the signal first.
                 let (signal, process) = if self.program.language.has_blocks {
@@ -42,6 +51,9 @@ impl Evaluator<'_, '_, '_> {
                     self.run.exec(&["kill", "-9", "-1"]);
                 }
                 Value::Nothing
+            }
+            OutsideCall::Eval if self.is_on_disk && arguments.at(0).as_str().is_none() => {
+                Value::unknown()
             }
             OutsideCall::Eval => {
                 let text = self.text(&arguments.at(0));
@@ -63,13 +75,13 @@ impl Evaluator<'_, '_, '_> {
                 Value::unknown()
             }
             OutsideCall::Connect(scheme) => self.connect(scheme, arguments),
-            OutsideCall::Database(client) => self.connect_database(client, &arguments.at(0)),
+            OutsideCall::Database(client) => self.connect_database(client, arguments),
+            OutsideCall::Session => match arguments.get(0, &["bind"]) {
+                Some(connection @ Value::Handle(_)) => connection.clone(),
+                _ => Value::unknown(),
+            },
             OutsideCall::Wipe => {
-                if !arguments.0.iter().skip(1).any(narrows_or_is_throwaway)
-                    && !is_throwaway(&arguments.at(0))
-                {
-                    self.run.named(Class::Delete, &format!("{name}()"));
-                }
+                self.wipe(name, arguments);
                 Value::unknown()
             }
             OutsideCall::Message => {
@@ -77,14 +89,13 @@ impl Evaluator<'_, '_, '_> {
                 Value::unknown()
             }
             OutsideCall::Client(program) => self.client(program, arguments),
-            OutsideCall::Query | OutsideCall::Order => {
-                let query = if call == OutsideCall::Query {
-                    self.text(&arguments.at(1))
-                } else {
-                    name.to_owned()
-                };
-                self.query(&arguments.at(0), query);
-                arguments.at(0)
+            OutsideCall::Query => self.query(&arguments.at(0), &arguments.at(1)),
+            OutsideCall::Order => {
+                let connection = arguments.at(0);
+                if let Some(database) = Database::of(&connection) {
+                    self.send_query(database, name.to_owned());
+                }
+                connection
             }
         }
     }
@@ -104,10 +115,25 @@ impl Evaluator<'_, '_, '_> {
         let input = input.map(|input| self.text(input)).unwrap_or_default();
         let folder = arguments
             .option(&["cwd", "chdir"])
+            .filter(|folder| !matches!(folder, Value::Null))
             .map(|folder| self.text(folder));
+
+        let is_unclear = words
+            .first()
+            .is_some_and(|word| word.starts_with(is_unknown));
+        if self.is_on_disk && is_unclear {
+            return Value::unknown();
+        }
 
         self.flush();
         let dirs = self.run.scope.dirs.clone();
+        let variables = self.run.scope.variables.clone();
+        if let Some(Value::Map(entries)) = arguments.option(&["env"]) {
+            for (name, value) in entries.iter().filter(|(name, _)| !name.is_empty()) {
+                let value = self.text(value);
+                self.run.set_var(name, &value);
+            }
+        }
         if let Some(folder) = folder {
             self.run.change_dir(&folder);
         }
@@ -118,6 +144,7 @@ impl Evaluator<'_, '_, '_> {
             argv => run.exec(argv),
         });
         self.run.scope.dirs = dirs;
+        self.run.scope.variables = variables;
 
         let inherits = arguments.option(&["stdio"]).and_then(Value::known) == Some("inherit");
         let is_captured = call != OutsideCall::Spawn || arguments.is_on(&["capture_output"]);
@@ -176,44 +203,4 @@ impl Evaluator<'_, '_, '_> {
         }
         Value::Opaque(self.run.piped("", |run| run.exec(&argv)).into())
     }
-
-    fn connect_database(&mut self, client: &str, name: &Value) -> Value {
-        let name = self.text(name);
-        let start = match (client, name.strip_prefix("sqlite://")) {
-            (_, Some(file)) => vec!["sqlite3", file.strip_prefix('/').unwrap_or(":memory:")],
-            ("sqlite3", _) => vec![client, &name],
-            ("redis-cli", _) => vec![client],
-            _ => vec![client, "-c"],
-        };
-        Value::handle(Handle::Database(
-            start.into_iter().map(str::to_owned).collect(),
-        ))
-    }
-
-    fn query(&mut self, database: &Value, query: String) {
-        if let Value::Handle(handle) = database
-            && let Handle::Database(start) = &**handle
-        {
-            self.run
-                .piped("", |run| run.exec(&[start.as_slice(), &[query]].concat()));
-        }
-    }
-}
-
-/// A filter, or a database that lives only as long as the code runs.
-fn narrows_or_is_throwaway(argument: &Value) -> bool {
-    match argument {
-        Value::Map(entries) => entries
-            .iter()
-            .any(|(key, value)| &**key != "bind" || is_throwaway(value)),
-        other => is_throwaway(other),
-    }
-}
-
-fn is_throwaway(value: &Value) -> bool {
-    let Value::Handle(handle) = value else {
-        return false;
-    };
-    let is_temporary = |word: &String| word == ":memory:" || word.starts_with("/tmp/");
-    matches!(&**handle, Handle::Database(start) if start.iter().any(is_temporary))
 }

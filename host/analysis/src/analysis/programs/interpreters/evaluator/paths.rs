@@ -37,6 +37,14 @@ impl Evaluator<'_, '_, '_> {
             _ => {}
         }
         let path = self.text(&given);
+        if call == PathCall::Exists {
+            // What is missing now may yet be made by a program that ran earlier in the call.
+            return if self.is_on_disk && self.run.exists(&path) {
+                Value::boolean(true)
+            } else {
+                Value::unknown()
+            };
+        }
         let second = parts
             .get(1)
             .map(|value| self.text(value))
@@ -72,7 +80,14 @@ impl Evaluator<'_, '_, '_> {
                 self.join_path(&steps.map(|step| Value::text(&step)), true)
             }
             PathCall::ExpandVariables => self.expand_variables(&path),
-            PathCall::Itself | PathCall::Suffix => path,
+            PathCall::Url if second.starts_with('/') => {
+                let folder = second.rsplit_once('/').map_or("", |(folder, _)| folder);
+                self.join_path(&[Value::text(folder), given], true)
+            }
+            PathCall::Url if !second.is_empty() && !path.contains("://") => {
+                second.trim_end_matches('/').to_owned() + "/" + path.trim_start_matches('/')
+            }
+            PathCall::Itself | PathCall::Suffix | PathCall::Url | PathCall::Exists => path,
             PathCall::Name => {
                 let name = path.trim_end_matches('/').rsplit('/').next();
                 return Value::text(name.unwrap_or_default());
@@ -137,6 +152,9 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn parent(&self, path: &str) -> String {
+        if path.trim_end_matches('/').ends_with("..") {
+            return format!("{path}/..");
+        }
         match path
             .trim_end_matches("/.")
             .trim_end_matches('/')

@@ -42,7 +42,12 @@ impl Evaluator<'_, '_, '_> {
                 None => Value::text(text.trim()),
             }),
             StringCall::Replace => self.replace(text, arguments),
-            StringCall::Slice => slice(&first, second.number(), arguments.at(2).number()),
+            StringCall::Slice => match (&first, arguments.at(2)) {
+                (Value::List(_), Value::Nothing) => {
+                    slice(&first, second.number(), None).map(|rest| self.part_of(&first, rest))
+                }
+                (_, end) => slice(&first, second.number(), end.number()),
+            },
             StringCall::Split => self.split(&first, second.known()),
             StringCall::SplitShell => text
                 .and_then(shlex::split)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use guard_base::model::Test;
 
 use super::super::expr::Function;
+use super::databases::Database;
 use crate::analysis::unknown;
 
 /// Text may have unknown parts, which say where it came from: see [`unknown`].
@@ -13,6 +14,8 @@ pub enum Value {
     /// What a statement gives, or a variable before it is set.
     #[default]
     Nothing,
+    /// `None`, `null`, `undefined` or `nil`.
+    Null,
     /// Anything at all, made from these unknown parts.
     Opaque(Rc<str>),
     /// A string, a number, a boolean, or a file that is open for reading.
@@ -24,7 +27,11 @@ pub enum Value {
     List(Rc<[Value]>),
     /// An empty key stands for any that cannot be known.
     Map(Rc<[(Rc<str>, Value)]>),
-    Function(Rc<Function>),
+    Function(Closure),
+    /// One of the code's own modules, classes or objects, by its namespace.
+    Object(usize),
+    /// A member of a module that has not been read yet.
+    Imported(usize, Rc<str>),
     Environment,
     Handle(Rc<Handle>),
     /// The extension of each file in a listing.
@@ -33,7 +40,14 @@ pub enum Value {
     Test(char, Rc<Test>),
 }
 
-/// Something that can be written to.
+#[derive(Clone, Debug)]
+pub struct Closure {
+    pub code: Rc<Function>,
+    /// The one in which it was made.
+    pub namespace: usize,
+}
+
+/// An object of a library, most often one that can be written to.
 #[derive(Debug)]
 pub enum Handle {
     Output,
@@ -44,8 +58,9 @@ pub enum Handle {
         address: String,
         reply: String,
     },
-    /// The start of the command that would give the same database a query.
-    Database(Vec<String>),
+    Database(Database),
+    /// By its position among the parsers of the program's arguments.
+    Parser(usize),
     /// The start of the command that does what each of its methods does.
     Client(Vec<String>),
 }
@@ -57,6 +72,10 @@ impl Value {
 
     pub fn text(text: &str) -> Self {
         Self::Text(text.into())
+    }
+
+    pub fn boolean(is_true: bool) -> Self {
+        Self::text(if is_true { "true" } else { "false" })
     }
 
     /// A path, as an object or as a string.
@@ -96,7 +115,7 @@ impl Value {
     }
 
     pub fn is_true(&self) -> bool {
-        !matches!(self.as_str(), Some("false" | "0" | ""))
+        !matches!(self, Self::Null) && !matches!(self.as_str(), Some("false" | "0" | ""))
     }
 
     pub fn is_collection(&self) -> bool {

@@ -167,6 +167,8 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn either(&mut self, first: Value, second: Value) -> Value {
         match (first, second) {
             (Value::Nothing, value) | (value, Value::Nothing) => value,
+            (Value::Null, value) | (value, Value::Null) => value,
+            (Value::Environment, Value::Environment) => Value::Environment,
             (first, second) if first.as_str().is_some() && first.as_str() == second.as_str() => {
                 first
             }
@@ -176,6 +178,8 @@ impl Evaluator<'_, '_, '_> {
                 | Value::Map(_)
                 | Value::Symbol(_)
                 | Value::Function(_)
+                | Value::Object(_)
+                | Value::Imported(..)
                 | Value::Handle(_)),
             ) => value,
             (first, second) => self.made_from(&[first, second]),

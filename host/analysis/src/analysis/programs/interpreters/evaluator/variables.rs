@@ -3,19 +3,43 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::super::expr::Expr;
-use super::super::meaning::{Constant, Meaning};
+use super::super::expr::{Expr, OWN_PREFIX};
+use super::super::languages::Family;
+use super::super::meaning::{Constant, Meaning, ParserStyle};
 use super::Evaluator;
+use super::money::is_money_library;
+use super::namespaces::{ENTRY, Kind};
 use super::value::{Handle, Value};
-use crate::analysis::unknown::{Empty, Shape};
+use crate::analysis::unknown::{self, Empty, Shape};
 
 /// A dotted name that is longer than this is no library's.
 const MAX_SYMBOL_BYTES: usize = 80;
 
 impl Evaluator<'_, '_, '_> {
+    /// A name as an expression. In Ruby, that of a method calls it.
+    pub(super) fn name(&mut self, name: &str) -> Value {
+        let value = self.variable(name);
+        let is_method =
+            matches!(&value, Value::Function(function) if function.code.parameters.is_empty());
+        if is_method && self.is_on_disk && self.program.language.family == Family::Ruby {
+            return self.call(&value, &[]);
+        }
+        value
+    }
+
     pub(super) fn variable(&mut self, name: &str) -> Value {
-        if let Some(value) = self.variables.get(name) {
-            return value.clone();
+        let value = self
+            .holder(name)
+            .and_then(|holder| self.value_in(holder, name));
+        match (
+            value,
+            name.strip_prefix(OWN_PREFIX),
+            self.nearest(Kind::Class),
+        ) {
+            (Some(Value::Imported(module, name)), ..) => return self.object_member(module, &name),
+            (Some(value), ..) => return value,
+            (None, Some(member), Some(class)) => return self.object_member(class, member),
+            _ => {}
         }
         let is_known =
             |module: &&&str| self.library.symbol(name).is_none() && self.library.has(module, name);
@@ -38,11 +62,14 @@ impl Evaluator<'_, '_, '_> {
             Constant::Alias(other) => Value::Symbol(other.into()),
             Constant::Literal(text) => Value::text(text),
             Constant::Environment => Value::Environment,
-            Constant::Script => self.program.file.map_or_else(Value::unknown, Value::text),
+            Constant::Script => self.file_of(self.current_module()),
+            Constant::MainScript => self.file_of(ENTRY),
             Constant::ScriptFolder => {
-                let file = self.program.file.unwrap_or_default();
-                Value::text(file.rsplit_once('/').map_or(".", |(folder, _)| folder))
+                let file = self.file_of(self.current_module());
+                let split = file.as_str().and_then(|file| file.rsplit_once('/'));
+                Value::text(split.map_or(".", |(folder, _)| folder))
             }
+            Constant::Command => self.new_parser(ParserStyle::Commander),
             Constant::Arguments {
                 before_for_text,
                 before_for_file,
@@ -52,13 +79,20 @@ impl Evaluator<'_, '_, '_> {
                 } else {
                     before_for_text
                 };
-                let mut words = vec![Value::unknown(); leading];
+                let mut words = vec![self.file_of(ENTRY); leading];
                 words.extend(self.program.arguments.iter().map(|word| Value::text(word)));
-                self.list(words)
+                self.word_list(&words)
             }
             Constant::Input => Value::Text(self.run.input()),
             Constant::ArgumentFiles => self.argument_files(),
             Constant::Output => Value::handle(Handle::Output),
+        }
+    }
+
+    fn file_of(&self, module: usize) -> Value {
+        match &self.namespaces[module].file {
+            Some(file) => Value::text(&unknown::import(&file.to_string_lossy())),
+            None => Value::unknown(),
         }
     }
 
@@ -68,8 +102,10 @@ impl Evaluator<'_, '_, '_> {
             return Value::unknown();
         };
         let value = self.run.var_or_unknown(name);
-        match default.and_then(Value::as_str) {
-            Some(default) if self.is_unseen_variable(&value) => Value::text(default),
+        match default {
+            Some(default) if default.as_str().is_some() && self.is_unseen_variable(&value) => {
+                default.clone()
+            }
             _ => Value::Text(value.into()),
         }
     }
@@ -83,8 +119,17 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
         let name: Rc<str> = name.into();
-        if let Some(old) = self.variables.insert(Rc::clone(&name), value) {
-            self.overwritten.push((name, old));
+        let holder = self.assigned_in(&name);
+        if !self.is_on_disk && holder != ENTRY && name.starts_with(OWN_PREFIX) {
+            self.namespaces[ENTRY]
+                .variables
+                .insert(Rc::clone(&name), value.clone());
+        }
+        if let Some(old) = self.namespaces[holder]
+            .variables
+            .insert(Rc::clone(&name), value)
+        {
+            self.overwritten.push((holder, name, old));
         }
     }
 
@@ -92,10 +137,11 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn maybe_run(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
         let outer = mem::take(&mut self.overwritten);
         let result = evaluate(self);
-        for (name, old) in mem::replace(&mut self.overwritten, outer) {
-            if let Some(new) = self.variables.get(&name).cloned() {
+        self.leaving = None;
+        for (holder, name, old) in mem::replace(&mut self.overwritten, outer) {
+            if let Some(new) = self.value_in(holder, &name) {
                 let value = self.either(old, new);
-                self.variables.insert(name, value);
+                self.namespaces[holder].variables.insert(name, value);
             }
         }
         result
@@ -105,9 +151,9 @@ impl Evaluator<'_, '_, '_> {
         self.spend(1);
         match pattern {
             Expr::Name(name) => self.set(name, value),
-            Expr::Spread(inner) => self.bind(inner, value),
+            Expr::Spread(inner) | Expr::Keywords(inner) => self.bind(inner, value),
             Expr::Assign(inner, default) => {
-                let value = if matches!(value, Value::Nothing) {
+                let value = if matches!(value, Value::Nothing | Value::Null) {
                     self.evaluate(default)
                 } else {
                     value
@@ -118,9 +164,14 @@ impl Evaluator<'_, '_, '_> {
                 for (position, pattern) in patterns.iter().enumerate() {
                     let item = match (&value, pattern) {
                         (Value::List(items), Expr::Spread(_)) => {
-                            Value::List(items.get(position..).unwrap_or_default().into())
+                            let rest = items.get(position..).unwrap_or_default();
+                            self.part_of(&value, Value::List(rest.into()))
                         }
-                        (Value::List(items), _) => items.get(position).cloned().unwrap_or_default(),
+                        (Value::List(items), _) => match items.get(position) {
+                            Some(item) => item.clone(),
+                            None if self.given_words(&value).is_some() => Value::Null,
+                            None => Value::Nothing,
+                        },
                         (Value::Text(_), _) if patterns.len() == 1 => value.clone(),
                         (other, _) => self.made_from_one(other),
                     };
@@ -129,7 +180,10 @@ impl Evaluator<'_, '_, '_> {
             }
             Expr::Map(patterns) => {
                 for (key, pattern) in patterns {
-                    let member = self.member(value.clone(), key);
+                    let member = match &value {
+                        Value::Object(object) => self.imported_member(*object, key),
+                        other => self.member(other.clone(), key),
+                    };
                     self.bind(pattern, member);
                 }
             }
@@ -137,6 +191,16 @@ impl Evaluator<'_, '_, '_> {
             Expr::Index(object, key) => {
                 let key = self.evaluate(key);
                 self.store(object, &key, value);
+            }
+            // Ruby's `object[key] = value` and `object.name = value`.
+            Expr::Call(callee, keys) => {
+                if let Expr::Member(object, name) = &**callee {
+                    let key = match keys.first() {
+                        Some(key) => self.evaluate(key),
+                        None => Value::Text(Rc::clone(name)),
+                    };
+                    self.store(object, &key, value);
+                }
             }
             _ => {}
         }
@@ -151,7 +215,24 @@ impl Evaluator<'_, '_, '_> {
                 self.run.scope.secrets_loaded |= key.is_empty();
                 return self.run.set_var(key, &text);
             }
+            Value::Symbol(owner) if is_money_library(&owner) => {
+                return self.note_test_money(&[value]);
+            }
+            Value::Object(object) => {
+                let name = match self.namespaces[object].kind {
+                    Kind::Class => [OWN_PREFIX, key].concat(),
+                    _ => key.to_owned(),
+                };
+                self.namespaces[object].variables.insert(name.into(), value);
+                return;
+            }
             Value::Map(entries) => {
+                let value = match entries.iter().rfind(|(name, _)| **name == *key) {
+                    Some((_, old)) if self.is_on_disk && self.open_branches > 0 => {
+                        self.either(old.clone(), value)
+                    }
+                    _ => value,
+                };
                 let others = entries
                     .iter()
                     .filter(|(name, _)| key.is_empty() || **name != *key)
@@ -167,7 +248,10 @@ impl Evaluator<'_, '_, '_> {
     /// Gives a variable the new value of an object that has changed in place.
     pub(super) fn update(&mut self, object: &Expr, value: Value) {
         if let Expr::Name(name) = object {
-            self.variables.insert(Rc::clone(name), value);
+            let holder = self.holder(name).unwrap_or(self.current_module());
+            self.namespaces[holder]
+                .variables
+                .insert(Rc::clone(name), value);
         }
     }
 }

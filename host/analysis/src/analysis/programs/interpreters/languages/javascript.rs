@@ -1,14 +1,16 @@
-//! Lowers JavaScript.
+//! Lowers JavaScript and TypeScript.
 
 use std::rc::Rc;
 
 use tree_sitter::Node;
 
 use super::super::expr::{Expr, own_member};
-use super::lowering::{Lowering, children, unescape};
+use super::lowering::{Lowering, children, fields, unescape};
 
 pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
+        "null" | "undefined" => Expr::Null,
+        "meta_property" => Expr::name(code.text(node)),
         "identifier"
         | "this"
         | "import"
@@ -27,9 +29,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             code.assignment(node),
         )]),
         "spread_element" | "rest_pattern" => code.first(node).spread(),
-        "member_expression" => code
-            .field(node, "object")
-            .member(code.field_text(node, "property")),
+        "member_expression" => member(code, node),
         "subscript_expression" => code.field(node, "object").index(code.field(node, "index")),
         "call_expression" => {
             let arguments = match node.child_by_field_name("arguments") {
@@ -41,34 +41,89 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "new_expression" => code
             .field(node, "constructor")
             .call(code.all_in(node, "arguments")),
+        "binary_expression" if tests_for_main(code, node) => {
+            Expr::name("__name__").binary(code.field_text(node, "operator"), Expr::text("__main__"))
+        }
         "binary_expression" => code.binary(node),
+        "update_expression" => code.field(node, "argument").update("+=", Expr::text("1")),
         "unary_expression" if code.text(node).starts_with('-') => {
             Expr::Concat(vec![Expr::text("-"), code.field(node, "argument")])
         }
-        "unary_expression" => code.field(node, "argument").negated(),
+        "unary_expression" if code.text(node).starts_with('!') => {
+            code.field(node, "argument").negated()
+        }
+        "unary_expression" => code.field(node, "argument").binary("", Expr::Unknown),
         "assignment_expression" | "augmented_assignment_expression" | "assignment_pattern" => {
             code.assignment(node)
         }
         "lexical_declaration" | "variable_declaration" => declaration(code, node),
         "if_statement" | "ternary_expression" => code.conditional(node),
-        "for_in_statement" => code
-            .field(node, "right")
-            .for_loop(code.field(node, "left"), code.field(node, "body")),
+        "for_in_statement" => {
+            let pattern = code.field(node, "left");
+            let declaration = pattern.clone().declare(Expr::Unknown);
+            let rounds = code
+                .field(node, "right")
+                .for_loop(pattern, code.field(node, "body"));
+            Expr::Block(vec![declaration, rounds])
+        }
+        "for_statement" => {
+            let round = Expr::Block(vec![
+                code.field(node, "increment"),
+                code.field(node, "body"),
+            ]);
+            let start = code.field(node, "initializer");
+            // An unknown condition lets the body run, whatever its first test gives.
+            let condition = Expr::Block(vec![code.field(node, "condition"), Expr::Unknown]);
+            Expr::Block(vec![start, condition.while_loop(round)])
+        }
+        "while_statement" => code
+            .field(node, "condition")
+            .while_loop(code.field(node, "body")),
+        "do_statement" => code.block(node).perhaps(),
+        "switch_statement" => switch(code, node),
+        "try_statement" => code.attempt(node, &["catch_clause"], "finally_clause"),
+        "throw_statement" => Expr::Block(vec![code.block(node), Expr::Raise]),
+        "export_statement" => export(code, node),
+        "required_parameter" | "optional_parameter" => match node.child_by_field_name("value") {
+            Some(default) => code.field(node, "pattern").assign(code.expr(default)),
+            None => code.field(node, "pattern"),
+        },
+        "as_expression" | "satisfies_expression" => code.first(node),
+        "type_assertion" => code.optional(children(node).pop()),
+        "type_annotation"
+        | "type_alias_declaration"
+        | "interface_declaration"
+        | "ambient_declaration"
+        | "enum_declaration" => Expr::Unknown,
+        "import_require_clause" => {
+            let module = Expr::name("require").call(vec![code.field(node, "source")]);
+            code.first(node).assign(module)
+        }
         "arrow_function" if node.child_by_field_name("parameter").is_some() => Expr::function(
             vec![code.field(node, "parameter")],
             code.field(node, "body"),
         ),
         "arrow_function" | "function_expression" | "generator_function" => code.function(node),
         "function_declaration" | "generator_function_declaration" => {
-            code.field(node, "name").assign(code.function(node))
+            code.field(node, "name").declare(code.function(node))
         }
         "method_definition" => {
-            Expr::name(&own_member(code.field_text(node, "name"))).assign(code.function(node))
+            let name = code.field_text(node, "name");
+            let method = Expr::name(&own_member(name)).assign(code.function(node));
+            Expr::Map(vec![(name.into(), method)])
         }
-        "class_declaration" => Expr::Block(vec![
-            code.field(node, "body"),
-            code.field(node, "name").assign(Expr::class("constructor")),
-        ]),
+        "field_definition" | "public_field_definition" => {
+            let name = [
+                code.field_text(node, "property"),
+                code.field_text(node, "name"),
+            ]
+            .concat();
+            Expr::name(&own_member(&name)).assign(code.field(node, "value"))
+        }
+        "class" => class(code, node),
+        "class_declaration" | "abstract_class_declaration" => {
+            Expr::name(code.field_text(node, "name")).assign(class(code, node))
+        }
         "return_statement" => code.first(node).returned(),
         "continue_statement" => Expr::Continue,
         "import_statement" => import(code, node),
@@ -77,7 +132,85 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     }
 }
 
-/// In TypeScript's `const name: Type = value`, the parser skips the name and declares the type.
+/// What a CommonJS module exports is kept in variables of its own.
+fn member(code: &mut Lowering, node: Node) -> Expr {
+    let name = code.field_text(node, "property");
+    match (code.field_text(node, "object"), name) {
+        ("module", "exports") => Expr::name("default"),
+        ("module.exports" | "exports", _) => Expr::name(&format!("exports.{name}")),
+        ("import.meta", "main") => Expr::name("__name__").binary("==", Expr::text("__main__")),
+        _ => code.field(node, "object").member(name),
+    }
+}
+
+/// Whether this compares the module with the one that Node was started on.
+fn tests_for_main(code: &Lowering, node: Node) -> bool {
+    let sides = [
+        code.field_text(node, "left"),
+        code.field_text(node, "right"),
+    ];
+    let has = |text: &str| {
+        sides
+            .iter()
+            .any(|side| side.len() < 80 && side.contains(text))
+    };
+    matches!(
+        code.field_text(node, "operator"),
+        "==" | "===" | "!=" | "!=="
+    ) && (sides.contains(&"require.main")
+        || (has("process.argv[1]") && (has("import.meta") || has("__filename"))))
+}
+
+fn class(code: &mut Lowering, node: Node) -> Expr {
+    let heritage = children(node)
+        .into_iter()
+        .find(|child| child.kind() == "class_heritage");
+    let bases = heritage.map(|heritage| code.all(heritage));
+    Expr::Class(
+        bases.unwrap_or_default(),
+        Box::new(code.field(node, "body")),
+    )
+}
+
+fn switch(code: &mut Lowering, node: Node) -> Expr {
+    let mut cases = Vec::new();
+    let mut values = Vec::new();
+    let mut otherwise = Expr::Unknown;
+    for case in node
+        .child_by_field_name("body")
+        .map(children)
+        .unwrap_or_default()
+    {
+        let statements: Vec<_> = fields(case, "body")
+            .into_iter()
+            .map(|it| code.expr(it))
+            .collect();
+        match case.child_by_field_name("value") {
+            None => otherwise = Expr::Block(statements),
+            // An empty case falls through to the next.
+            Some(value) if statements.is_empty() => values.push(code.expr(value)),
+            Some(value) => {
+                values.push(code.expr(value));
+                cases.push((std::mem::take(&mut values), Expr::Block(statements)));
+            }
+        }
+    }
+    code.field(node, "value").switch(cases, otherwise)
+}
+
+fn export(code: &mut Lowering, node: Node) -> Expr {
+    if let Some(source) = node.child_by_field_name("source") {
+        return Expr::Include(Box::new(Expr::name("import").call(vec![code.expr(source)])));
+    }
+    let exported = code.block(node);
+    if code.text(node).starts_with("export default") {
+        Expr::name("default").assign(exported)
+    } else {
+        exported
+    }
+}
+
+/// In inline TypeScript's `const name: Type = value`, the parser skips the name and declares the type.
 fn declaration(code: &mut Lowering, node: Node) -> Expr {
     let mut skipped = None;
     let mut assignments = Vec::new();
@@ -89,13 +222,21 @@ fn declaration(code: &mut Lowering, node: Node) -> Expr {
             assignments.push(code.block(child));
         } else {
             let name = skipped.take().or_else(|| child.child_by_field_name("name"));
-            assignments.push(code.optional(name).assign(code.field(child, "value")));
+            let value = child.child_by_field_name("value");
+            let value = value.map_or(Expr::Null, |value| code.expr(value));
+            assignments.push(code.optional(name).declare(value));
         }
     }
     Expr::Block(assignments)
 }
 
 fn import(code: &mut Lowering, node: Node) -> Expr {
+    if code.text(node).starts_with("import type ") {
+        return Expr::Unknown;
+    }
+    if node.child_by_field_name("source").is_none() {
+        return code.block(node);
+    }
     let module = Expr::name("import").call(vec![code.field(node, "source")]);
     let clauses = children(node)
         .into_iter()

@@ -3,9 +3,11 @@
 use super::super::library::Table;
 use super::super::meaning::Constant::*;
 use super::super::meaning::DataCall::String;
-use super::super::meaning::Meaning::{Constant, Data, File, Outside, Path};
+use super::super::meaning::Meaning::{Constant, Data, File, Outside, Parser, Path};
 use super::super::meaning::PathCall::List;
-use super::super::meaning::{DataCall, FileCall, Listed, OutsideCall, PathCall, StringCall};
+use super::super::meaning::{
+    DataCall, FileCall, Listed, OutsideCall, ParserCall, ParserStyle, PathCall, StringCall,
+};
 
 pub const LIBRARY: Table = &[
     ("globalThis global", Constant(Alias(""))),
@@ -21,10 +23,16 @@ pub const LIBRARY: Table = &[
     ("bun", Constant(Alias("Bun"))),
     ("fast-glob globby", Constant(Alias("glob"))),
     ("process. mainModule . module", Constant(Alias(""))),
-    ("createRequire()", Constant(Alias("require"))),
+    (
+        "createRequire() module. createRequire()",
+        Constant(Alias("require")),
+    ),
     ("path. sep", Constant(Literal("/"))),
-    ("__filename", Constant(Script)),
-    ("__dirname", Constant(ScriptFolder)),
+    (
+        "__filename import.meta. url filename path",
+        Constant(Script),
+    ),
+    ("__dirname import.meta. dirname dir", Constant(ScriptFolder)),
     ("process. execPath", Constant(Literal("node"))),
     ("process. env Deno. env Bun. env", Constant(Environment)),
     (
@@ -96,7 +104,7 @@ pub const LIBRARY: Table = &[
         Data(DataCall::Import),
     ),
     (
-        "util. promisify path. normalize Array. from Promise. all resolve . URL",
+        "util. promisify path. normalize Array. from Promise. all resolve url. fileURLToPath pathToFileURL",
         Data(DataCall::Same),
     ),
     ("String", Data(DataCall::Text)),
@@ -135,7 +143,7 @@ pub const LIBRARY: Table = &[
         Outside(OutsideCall::Database("sqlite3")),
     ),
     (
-        "pg. Client Pool mysql2. createConnection mysql2/promise. createConnection",
+        "postgres knex pg. Client Pool pg.default. Client Pool knex. knex @prisma/client. PrismaClient sequelize. Sequelize",
         Outside(OutsideCall::Database("psql")),
     ),
     (
@@ -151,4 +159,27 @@ pub const LIBRARY: Table = &[
         "net. connect createConnection",
         Outside(OutsideCall::Connect("tcp")),
     ),
+    ("process. exit Deno. exit", Outside(OutsideCall::Exit)),
+    ("URL url. URL", Path(PathCall::Url)),
+    ("<text>. pathname href", Path(PathCall::Itself)),
+    ("fs. exists pathExists", Path(PathCall::Exists)),
+    (
+        "mysql. createConnection createPool mysql2. createConnection createPool mysql2/promise. createConnection createPool",
+        Outside(OutsideCall::Database("mysql")),
+    ),
+    (
+        "mongodb. MongoClient mongodb.MongoClient. connect",
+        Outside(OutsideCall::Database("mongosh")),
+    ),
+    ("commander. program", Constant(Command)),
+    (
+        "commander. Command",
+        Parser(ParserCall::New(ParserStyle::Commander)),
+    ),
+    (
+        "yargs yargs/yargs",
+        Parser(ParserCall::New(ParserStyle::Loose)),
+    ),
+    ("util. parseArgs", Parser(ParserCall::ParseArgs)),
+    ("minimist mri", Parser(ParserCall::Minimist)),
 ];

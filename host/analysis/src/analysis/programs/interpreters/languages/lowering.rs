@@ -128,6 +128,21 @@ impl<'a> Lowering<'a> {
         Expr::function(self.all_in(node, "parameters"), self.field(node, "body"))
     }
 
+    /// Sorts the children into a body, its handlers, and the clause that runs in any case.
+    pub fn attempt(&mut self, node: Node, handler_kinds: &[&str], final_kind: &str) -> Expr {
+        let (mut body, mut handlers, mut last) = (Vec::new(), Vec::new(), Expr::Unknown);
+        for child in children(node) {
+            if handler_kinds.contains(&child.kind()) {
+                handlers.push(self.expr(child).perhaps());
+            } else if child.kind() == final_kind {
+                last = self.expr(child);
+            } else {
+                body.push(self.expr(child));
+            }
+        }
+        Expr::Try(Box::new([Expr::Block(body), Expr::Block(handlers), last]))
+    }
+
     /// A key and its value, as a map of one entry.
     pub fn pair(&mut self, node: Node) -> Expr {
         let key = match self.field(node, "key") {

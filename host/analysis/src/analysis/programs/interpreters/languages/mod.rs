@@ -12,6 +12,7 @@ mod ruby_library;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use lowering::{Lowered, Lowering};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
@@ -23,7 +24,16 @@ const MAX_BYTES: usize = 2 << 20;
 /// Code this short is followed even if it only prints, since its output may be a command's text or target.
 const ALWAYS_FOLLOWED_BYTES: usize = 200;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Python,
+    JavaScript,
+    Ruby,
+    Perl,
+}
+
 pub struct Language {
+    pub family: Family,
     grammar: fn() -> tree_sitter::Language,
     lower: fn(&mut Lowering, Node) -> Expr,
     pub library: Table,
@@ -38,6 +48,7 @@ pub struct Language {
 }
 
 pub static PYTHON: Language = Language {
+    family: Family::Python,
     grammar: || tree_sitter_python::LANGUAGE.into(),
     lower: python::lower,
     library: python_library::LIBRARY,
@@ -56,8 +67,9 @@ pub static PYTHON: Language = Language {
     has_blocks: false,
 };
 
-/// TypeScript too: the parser steps over what it does not know.
+/// Inline TypeScript too: the parser steps over what it does not know.
 pub static JAVASCRIPT: Language = Language {
+    family: Family::JavaScript,
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     lower: javascript::lower,
     library: javascript_library::LIBRARY,
@@ -66,7 +78,18 @@ pub static JAVASCRIPT: Language = Language {
     has_blocks: false,
 };
 
+static TYPESCRIPT: Language = Language {
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    ..JAVASCRIPT
+};
+
+static TSX: Language = Language {
+    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    ..JAVASCRIPT
+};
+
 pub static RUBY: Language = Language {
+    family: Family::Ruby,
     grammar: || tree_sitter_ruby::LANGUAGE.into(),
     lower: ruby::lower,
     library: ruby_library::LIBRARY,
@@ -76,6 +99,7 @@ pub static RUBY: Language = Language {
 };
 
 pub static PERL: Language = Language {
+    family: Family::Perl,
     grammar: || ts_parser_perl::LANGUAGE.into(),
     lower: perl::lower,
     library: perl_library::LIBRARY,
@@ -91,6 +115,16 @@ pub static PHP: Language = Language {
 };
 
 impl Language {
+    /// The dialect that a file's ending calls for.
+    pub fn of_file(&'static self, file: &Path) -> &'static Self {
+        match file.extension().and_then(|ending| ending.to_str()) {
+            _ if self.family != Family::JavaScript => self,
+            Some("ts" | "mts" | "cts") => &TYPESCRIPT,
+            Some("tsx") => &TSX,
+            _ => &JAVASCRIPT,
+        }
+    }
+
     /// A quick look that spares the parse: without one of a few words, code can only compute and print.
     pub fn may_act(&self, source: &str, library: &Library) -> bool {
         if source.len() <= ALWAYS_FOLLOWED_BYTES

@@ -23,6 +23,8 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
         "identifier" => Expr::name(code.text(node)),
         "integer" => Expr::text(code.text(node)),
+        "none" => Expr::Null,
+        "dictionary_splat_pattern" => Expr::Keywords(Box::new(code.first(node))),
         "true" | "false" => Expr::text(node.kind()),
         "unary_operator"
             if node
@@ -60,19 +62,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         }
         "typed_parameter" => code.first(node),
         "as_pattern" => code.field(node, "alias").assign(code.first(node)),
-        "if_statement" | "elif_clause" => {
-            let others = fields(node, "alternative")
-                .into_iter()
-                .map(|other| code.expr(other))
-                .collect::<Vec<_>>();
-            let alternative = if others.is_empty() {
-                Expr::Unknown
-            } else {
-                Expr::Block(others)
-            };
-            code.field(node, "condition")
-                .if_else(code.field(node, "consequence"), alternative)
-        }
+        "if_statement" => if_statement(code, node),
         "conditional_expression" => match <[Expr; 3]>::try_from(code.all(node)) {
             Ok([consequence, condition, alternative]) => {
                 condition.if_else(consequence, alternative)
@@ -96,15 +86,76 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             .while_loop(code.field(node, "body")),
         "lambda" => code.function(node),
         "function_definition" => function(code, node),
-        "class_definition" => Expr::Block(vec![
-            code.field(node, "body"),
-            code.field(node, "name").assign(Expr::class("__init__")),
-        ]),
-        "return_statement" | "yield" => code.first(node).returned(),
+        "class_definition" => {
+            let bases = code.all_in(node, "superclasses");
+            let class = Expr::Class(bases, Box::new(code.field(node, "body")));
+            code.field(node, "name").assign(class)
+        }
+        "decorated_definition" => decorated(code, node),
+        "global_statement" | "nonlocal_statement" => {
+            let outer = |name: Node| Expr::Outer(code.text(name).into());
+            Expr::Block(children(node).into_iter().map(outer).collect())
+        }
+        "try_statement" => code.attempt(
+            node,
+            &["except_clause", "except_group_clause"],
+            "finally_clause",
+        ),
+        "raise_statement" => Expr::Block(vec![code.block(node), Expr::Raise]),
+        "match_statement" => match_statement(code, node),
+        "return_statement" => code.first(node).returned(),
+        "yield" => code.first(node).returned().perhaps(),
         "continue_statement" => Expr::Continue,
         "import_statement" | "import_from_statement" => import(code, node),
         _ => code.block(node),
     }
+}
+
+fn if_statement(code: &mut Lowering, node: Node) -> Expr {
+    let mut cases = Vec::new();
+    let mut otherwise = Expr::Unknown;
+    for clause in [node].into_iter().chain(fields(node, "alternative")) {
+        if clause.kind() == "else_clause" {
+            otherwise = code.expr(clause);
+        } else {
+            cases.push((
+                code.field(clause, "condition"),
+                code.field(clause, "consequence"),
+            ));
+        }
+    }
+    Expr::first_of(cases, otherwise)
+}
+
+fn match_statement(code: &mut Lowering, node: Node) -> Expr {
+    let mut cases = Vec::new();
+    let mut otherwise = Expr::Unknown;
+    for clause in node
+        .child_by_field_name("body")
+        .map(children)
+        .unwrap_or_default()
+    {
+        let body = Expr::Block(vec![
+            code.field(clause, "guard"),
+            code.field(clause, "consequence"),
+        ]);
+        let pattern = clause
+            .named_child(0)
+            .and_then(|pattern| pattern.named_child(0));
+        match pattern {
+            None => otherwise = body,
+            Some(union) if union.kind() == "union_pattern" => cases.push((code.all(union), body)),
+            Some(pattern) => cases.push((vec![code.expr(pattern)], body)),
+        }
+    }
+    code.field(node, "subject").switch(cases, otherwise)
+}
+
+fn decorated(code: &mut Lowering, node: Node) -> Expr {
+    let mut parts = code.all(node);
+    let definition = parts.pop().unwrap_or_default();
+    let name = definition.bound_name().cloned().unwrap_or_default();
+    Expr::Block(vec![definition, Expr::Decorate(name, parts)])
 }
 
 fn string(code: &mut Lowering, node: Node) -> Expr {
@@ -187,10 +238,16 @@ fn function(code: &mut Lowering, node: Node) -> Expr {
 fn import(code: &mut Lowering, node: Node) -> Expr {
     let from = code.field_text(node, "module_name");
     note_import(code, from);
+    if children(node)
+        .iter()
+        .any(|child| child.kind() == "wildcard_import")
+    {
+        return Expr::Include(Box::new(Expr::Module(from.into())));
+    }
     let bindings = fields(node, "name").into_iter().map(|imported| {
         let name = code.text(imported.child_by_field_name("name").unwrap_or(imported));
-        let full = if from.is_empty() {
-            name.to_owned()
+        let full = if from.is_empty() || from.ends_with('.') {
+            [from, name].concat()
         } else {
             [from, name].join(".")
         };

@@ -3,9 +3,11 @@
 use super::super::library::Table;
 use super::super::meaning::Constant::*;
 use super::super::meaning::DataCall::String;
-use super::super::meaning::Meaning::{Constant, Data, File, Outside, Path};
+use super::super::meaning::Meaning::{Constant, Data, File, Outside, Parser, Path};
 use super::super::meaning::PathCall::List;
-use super::super::meaning::{DataCall, FileCall, Listed, OutsideCall, PathCall, StringCall};
+use super::super::meaning::{
+    DataCall, FileCall, Listed, OutsideCall, ParserCall, ParserStyle, PathCall, StringCall,
+};
 
 pub const LIBRARY: Table = &[
     ("builtins __builtins__", Constant(Alias(""))),
@@ -112,11 +114,12 @@ pub const LIBRARY: Table = &[
         File(FileCall::Dump),
     ),
     (
-        "print pprint. pprint pp rich. print sys. exit logging. debug info warning error",
+        "print pprint. pprint pp rich. print click. echo secho typer. echo logging. debug info warning error",
         File(FileCall::Print),
     ),
     ("dotenv. load_dotenv", File(FileCall::LoadEnv)),
-    ("dotenv. dotenv_values get_key", File(FileCall::ReadEnv)),
+    ("dotenv. dotenv_values", File(FileCall::ReadEnv)),
+    ("dotenv. get_key", File(FileCall::ReadEnvKey)),
     ("importlib. import_module", Data(DataCall::Import)),
     ("__import__", Data(DataCall::ImportPackage)),
     ("getattr", Data(DataCall::Attribute)),
@@ -165,12 +168,12 @@ pub const LIBRARY: Table = &[
         Outside(OutsideCall::Database("sqlite3")),
     ),
     (
-        "psycopg. connect psycopg2. connect asyncpg. connect sqlalchemy. create_engine",
+        "psycopg. connect psycopg2. connect asyncpg. connect sqlalchemy. create_engine sqlmodel. create_engine",
         Outside(OutsideCall::Database("psql")),
     ),
     (
         "pymysql. connect MySQLdb. connect mysql.connector. connect",
-        Outside(OutsideCall::Database("psql")),
+        Outside(OutsideCall::Database("mysql")),
     ),
     (
         "redis. Redis StrictRedis from_url redis.Redis. from_url",
@@ -223,4 +226,36 @@ pub const LIBRARY: Table = &[
         "socket. create_connection socket.socket(). connect http.client. HTTPConnection HTTPSConnection",
         Outside(OutsideCall::Connect("tcp")),
     ),
+    (
+        "sys. exit os. _exit . exit quit",
+        Outside(OutsideCall::Exit),
+    ),
+    ("len", Data(DataCall::Length)),
+    (
+        "os.path. exists lexists <path>. exists",
+        Path(PathCall::Exists),
+    ),
+    (
+        "pymongo. MongoClient",
+        Outside(OutsideCall::Database("mongosh")),
+    ),
+    (
+        "sqlalchemy.orm. Session sessionmaker sqlmodel. Session contextlib. closing",
+        Outside(OutsideCall::Session),
+    ),
+    (
+        "argparse. ArgumentParser",
+        Parser(ParserCall::New(ParserStyle::Argparse)),
+    ),
+    (
+        "optparse. OptionParser",
+        Parser(ParserCall::New(ParserStyle::Optparse)),
+    ),
+    (
+        "click. command group",
+        Parser(ParserCall::New(ParserStyle::Click)),
+    ),
+    ("click. option argument", Parser(ParserCall::Parameter)),
+    ("typer. Typer", Parser(ParserCall::New(ParserStyle::Typer))),
+    ("typer. run", Parser(ParserCall::RunFunction)),
 ];

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::super::expr::Expr;
-use super::lowering::{Lowering, children, unescape, unescape_quotes};
+use super::lowering::{Lowering, children, fields, unescape, unescape_quotes};
 
 pub fn lower(code: &mut Lowering, node: Node) -> Expr {
     match node.kind() {
@@ -11,6 +11,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             Expr::name(code.text(node))
         }
         "integer" | "true" | "false" | "hash_key_symbol" => Expr::text(code.text(node)),
+        "nil" => Expr::Null,
         "simple_symbol" => Expr::text(code.text(node).trim_start_matches(':')),
         "string" | "bare_string" | "regex" => string(code, node),
         "chained_string" => Expr::Concat(code.all(node)),
@@ -47,7 +48,25 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             function => function,
         },
         "binary" => code.binary(node),
-        "unary" => code.field(node, "operand").negated(),
+        "unary" if matches!(code.field_text(node, "operator"), "!" | "not") => {
+            code.field(node, "operand").negated()
+        }
+        "unary" => code.field(node, "operand").binary("", Expr::Unknown),
+        "unless" => code.field(node, "condition").negated().if_else(
+            code.field(node, "consequence"),
+            code.field(node, "alternative"),
+        ),
+        "case" => case(code, node),
+        "begin" => code.attempt(node, &["rescue"], "ensure"),
+        "rescue" | "rescue_modifier" | "until" | "until_modifier" | "in_clause" => {
+            code.block(node).perhaps()
+        }
+        "class" | "module" => {
+            // A class may be opened again.
+            let bases = vec![code.field(node, "superclass"), code.field(node, "name")];
+            let class = Expr::Class(bases, Box::new(code.field(node, "body")));
+            code.field(node, "name").assign(class)
+        }
         "assignment" | "operator_assignment" => code.assignment(node),
         "optional_parameter" | "keyword_parameter" => {
             code.field(node, "name").assign(code.field(node, "value"))
@@ -55,11 +74,11 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "if" | "elsif" | "conditional" => code.conditional(node),
         "if_modifier" => code
             .field(node, "condition")
-            .if_else(code.field(node, "body"), Expr::Unknown),
+            .if_else(called(code.field(node, "body")), Expr::Unknown),
         "unless_modifier" => code
             .field(node, "condition")
             .negated()
-            .if_else(code.field(node, "body"), Expr::Unknown),
+            .if_else(called(code.field(node, "body")), Expr::Unknown),
         "while" | "while_modifier" => code
             .field(node, "condition")
             .while_loop(code.field(node, "body")),
@@ -83,19 +102,41 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "method" | "singleton_method" => code.field(node, "name").assign(code.function(node)),
         "return" => code.first(node).returned(),
         "next" => Expr::Continue,
-        // A name that stands alone as a statement is a call.
-        "program" | "body_statement" | "block_body" | "then" | "do" => {
-            let called = |statement| {
-                if matches!(statement, Expr::Name(_)) {
-                    statement.call(vec![])
-                } else {
-                    statement
-                }
-            };
+        "program" | "body_statement" | "block_body" | "then" | "else" | "do" => {
             Expr::block(code.all(node).into_iter().map(called).collect())
         }
         _ => code.block(node),
     }
+}
+
+/// A name that stands alone as a statement is a call.
+fn called(statement: Expr) -> Expr {
+    if matches!(statement, Expr::Name(_)) {
+        statement.call(vec![])
+    } else {
+        statement
+    }
+}
+
+fn case(code: &mut Lowering, node: Node) -> Expr {
+    let mut cases = Vec::new();
+    let mut otherwise = Expr::Unknown;
+    for clause in children(node) {
+        if clause.kind() == "when" {
+            let values = fields(clause, "pattern").into_iter().map(|pattern| {
+                // Any other pattern is more than a test for equality.
+                match pattern.named_child(0).map(|inner| inner.kind()) {
+                    Some("string" | "simple_symbol" | "integer" | "nil") => code.expr(pattern),
+                    _ => Expr::Block(vec![code.expr(pattern), Expr::Unknown]),
+                }
+            });
+            let values: Vec<_> = values.collect();
+            cases.push((values, code.field(clause, "body")));
+        } else if clause.kind() == "else" {
+            otherwise = code.expr(clause);
+        }
+    }
+    code.field(node, "value").switch(cases, otherwise)
 }
 
 fn string(code: &mut Lowering, node: Node) -> Expr {
@@ -125,6 +166,7 @@ fn call(code: &mut Lowering, node: Node) -> Expr {
     }
     match (method, arguments.as_slice()) {
         ("loop", [Expr::Function(block)]) => Expr::text("true").while_loop(block.body.clone()),
+        ("raise" | "fail", _) => Expr::Block(vec![callee.call(arguments), Expr::Raise]),
         _ => callee.call(arguments),
     }
 }

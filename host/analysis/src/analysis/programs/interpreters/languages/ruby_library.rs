@@ -3,9 +3,11 @@
 use super::super::library::Table;
 use super::super::meaning::Constant::*;
 use super::super::meaning::DataCall::String;
-use super::super::meaning::Meaning::{Constant, Data, File, Outside, Path};
+use super::super::meaning::Meaning::{Constant, Data, File, Outside, Parser, Path};
 use super::super::meaning::PathCall::List;
-use super::super::meaning::{DataCall, FileCall, Listed, OutsideCall, PathCall, StringCall};
+use super::super::meaning::{
+    DataCall, FileCall, Listed, OutsideCall, ParserCall, ParserStyle, PathCall, StringCall,
+};
 
 pub const LIBRARY: Table = &[
     ("IO", Constant(Alias("File"))),
@@ -13,7 +15,8 @@ pub const LIBRARY: Table = &[
         "HTTParty RestClient Faraday Net. HTTP",
         Constant(Alias("HTTP")),
     ),
-    ("__FILE__ $0", Constant(Script)),
+    ("__FILE__", Constant(Script)),
+    ("$0 $PROGRAM_NAME", Constant(MainScript)),
     ("__dir__", Constant(ScriptFolder)),
     ("ENV", Constant(Environment)),
     (
@@ -94,10 +97,7 @@ pub const LIBRARY: Table = &[
         "File. write binwrite truncate <path>. write",
         File(FileCall::Write),
     ),
-    (
-        "Kernel. puts print p pp printf warn abort",
-        File(FileCall::Print),
-    ),
+    ("Kernel. puts print p pp printf warn", File(FileCall::Print)),
     ("Dotenv. load overload", File(FileCall::LoadEnv)),
     ("Dotenv. parse", File(FileCall::ReadEnv)),
     ("Kernel. URI Array URI. parse", Data(DataCall::Same)),
@@ -119,7 +119,8 @@ pub const LIBRARY: Table = &[
         "Shellwords. split <any>. shellsplit",
         Data(String(StringCall::SplitShell)),
     ),
-    ("<any>. shift first", Data(DataCall::Shift)),
+    ("<any>. shift", Data(DataCall::Shift)),
+    ("<any>. first", Data(DataCall::First)),
     ("File. file?", Data(DataCall::IsKind("fl"))),
     ("File. directory?", Data(DataCall::IsKind("d"))),
     ("Kernel. fork Process. fork", Outside(OutsideCall::Fork)),
@@ -144,4 +145,29 @@ pub const LIBRARY: Table = &[
     ("HTTP. put", Outside(OutsideCall::Request("PUT"))),
     ("HTTP. delete", Outside(OutsideCall::Request("DELETE"))),
     ("TCPSocket. new open", Outside(OutsideCall::Connect("tcp"))),
+    ("Kernel. exit abort", Outside(OutsideCall::Exit)),
+    ("Kernel. require load", Data(DataCall::Require)),
+    ("Kernel. require_relative", Data(DataCall::RequireRelative)),
+    ("Kernel. include", Data(DataCall::Include)),
+    (
+        "File. exist? Dir. exist? <path>. exist?",
+        Path(PathCall::Exists),
+    ),
+    (
+        "PG. connect PG.Connection. new Sequel. connect ActiveRecord.Base. connection",
+        Outside(OutsideCall::Database("psql")),
+    ),
+    (
+        "Mysql2.Client. new",
+        Outside(OutsideCall::Database("mysql")),
+    ),
+    (
+        "SQLite3.Database. new open",
+        Outside(OutsideCall::Database("sqlite3")),
+    ),
+    ("Redis. new", Outside(OutsideCall::Database("redis-cli"))),
+    (
+        "OptionParser. new",
+        Parser(ParserCall::New(ParserStyle::Ruby)),
+    ),
 ];
