@@ -85,7 +85,8 @@ pub struct CustomRule {
 pub struct Paths {
     /// Further folders whose content may be deleted freely.
     pub scratch: Option<Vec<ConfigPath>>,
-    /// What may not be changed, moved or deleted.
+    /// What may not be changed, moved or deleted. Each may be a glob, such as "data/**/*.csv".
+    #[serde(deserialize_with = "ConfigPath::globs")]
     pub protected: Vec<ConfigPath>,
 }
 

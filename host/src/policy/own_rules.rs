@@ -10,8 +10,8 @@ use crate::facts::notes;
 use crate::facts::secrets::redact;
 use crate::floor;
 use crate::model::{Analysis, Class, Command, Effect, Extent, Finding, Pattern, Verdict};
-use crate::system::paths;
 use crate::system::text::printable;
+use crate::system::{globs, paths};
 
 const PROJECT_FILE_RULE: &str = "config/project-file";
 
@@ -37,7 +37,7 @@ impl Policy {
             }
         }
         for Setting { value: path, .. } in &self.protected {
-            if changes(analysis, path) {
+            if changes_protected(analysis, path) {
                 let reason = format!("would change {}, which the config protects", path.display());
                 let safer = "Leave it as it is, and work on a copy.";
                 findings.push(Finding::new(
@@ -130,6 +130,41 @@ impl Policy {
         let safer = "Show your user the change that you want.";
         Some(Finding::new(PROJECT_FILE_RULE, Verdict::Ask, reason, safer))
     }
+}
+
+fn changes_protected(analysis: &Analysis, protected: &Path) -> bool {
+    // Which files such a write brings is a guess, and that is worth a question but not a denial.
+    let mut effects = analysis
+        .effects()
+        .filter(|(_, effect)| effect.noted(notes::UNSEEN).is_none());
+    if globs::is_glob(protected) {
+        effects.any(|(_, effect)| reaches_glob(effect, protected))
+    } else {
+        effects.any(|(_, effect)| reaches(effect, protected))
+    }
+}
+
+fn reaches_glob(effect: &Effect, glob: &Path) -> bool {
+    let Some(file) = effect.file() else {
+        return false;
+    };
+    if globs::covers(glob, &file.path) {
+        return reaches(effect, &file.path);
+    }
+    let may_reach_below = match (effect.class, &file.extent) {
+        (Class::Write, extent) => matches!(extent, Extent::Selected(_)),
+        (Class::Delete | Class::Move | Class::Permissions, Extent::Git(_)) => {
+            effect.noted(notes::REMOVES).is_some()
+        }
+        (Class::Delete | Class::Move | Class::Permissions, extent) => {
+            !matches!(extent, Extent::Unknown(_))
+        }
+        _ => false,
+    };
+    may_reach_below
+        && globs::find_below(glob, &file.path)
+            .iter()
+            .any(|path| reaches(effect, path))
 }
 
 fn changes(analysis: &Analysis, path: &Path) -> bool {

@@ -275,6 +275,34 @@ impl TryFrom<String> for ConfigPath {
 }
 
 impl ConfigPath {
+    /// Reads paths that may hold wildcards. As in `.gitignore`, a glob with no slash matches at any depth.
+    pub(super) fn globs<'de, D: serde::Deserializer<'de>>(list: D) -> Result<Vec<Self>, D::Error> {
+        let mut globs = Vec::new();
+        for text in Vec::<String>::deserialize(list)? {
+            let glob = text
+                .strip_suffix("/**")
+                .filter(|folder| !folder.is_empty())
+                .unwrap_or(&text);
+            if glob.is_empty() || glob.contains('$') {
+                return Err(serde::de::Error::custom(format!(
+                    "`{text}` is not a path or a glob; variables are not expanded, only `~` is"
+                )));
+            }
+            let has_wildcard = glob.contains(['*', '?']);
+            if has_wildcard && glob.contains('{') {
+                return Err(serde::de::Error::custom(format!(
+                    "`{text}` has braces, which are not expanded; list each glob by itself"
+                )));
+            }
+            if has_wildcard && !text.trim_end_matches('/').contains('/') {
+                globs.push(Self(format!("**/{glob}")));
+            } else {
+                globs.push(Self(glob.to_owned()));
+            }
+        }
+        Ok(globs)
+    }
+
     pub(super) fn real(&self, machine: &Machine, project: &Path) -> PathBuf {
         paths::real(&self.below(project, machine))
     }

@@ -120,6 +120,49 @@ fn a_protected_path_can_be_read_but_not_changed() {
 }
 
 #[test]
+fn a_protected_glob_covers_what_it_matches_and_no_more() {
+    let world = configured(
+        PROJECT,
+        "paths.protected = ['tables/*.txt', '*.gold', 'app/**/keep-?']",
+    );
+    for file in [
+        "tables/a.txt",
+        "tables/deep/b.txt",
+        "build/deep/c.gold",
+        "node_modules/d.gold",
+        "app/x/y/keep-1/e.md",
+    ] {
+        world.write(&format!("project/{file}"), "text").unwrap();
+    }
+    assert_all(
+        &world,
+        Deny,
+        &[
+            "rm tables/a.txt",
+            "echo x > tables/new.TXT",
+            "mv tables old",
+            "rm -rf build",
+            "find . -name 'c.*' -delete",
+            "touch top.gold",
+            "echo x >> app/x/y/keep-1/e.md",
+            "mkdir app/keep-2 && touch app/keep-2/f",
+        ],
+    );
+    assert_all(&world, Ask, &["git clean -fdX build"]);
+    assert_all(
+        &world,
+        Allow,
+        &[
+            "cat tables/a.txt",
+            "rm tables/deep/b.txt",
+            "touch tables/a.md app/keep-10",
+            "rm -rf dist node_modules",
+            "find . -name '*.pyc' -delete",
+        ],
+    );
+}
+
+#[test]
 fn a_protected_folder_is_not_reached_through_its_parent() {
     let world = configured(PROJECT, "paths.protected = ['migrations']");
     for file in [

@@ -32,7 +32,8 @@ fn tar(run: &mut Run) {
     let archive = args.value("-f").filter(|archive| *archive != "-");
     let folder = args.value("-C").unwrap_or(".");
     if args.has("-x") && !args.has("-O") {
-        let piped = piped_file(run);
+        let input = run.input();
+        let piped = piped_file(run, &input);
         if !args.has("-k --skip-old-files --backup --one-top-level --to-command") {
             let stripped = args.value("--strip-components").unwrap_or_default();
             let unpacking = Unpacking {
@@ -42,7 +43,7 @@ fn tar(run: &mut Run) {
                 excludes: &args.values("--exclude"),
                 stripped: stripped.parse().unwrap_or(0),
                 flattens: false,
-                expects_files: args.has("--overwrite"),
+                expects_files: args.has("--overwrite") || is_packed_on_the_spot(run, &input),
             };
             unpacking.record(run);
         }
@@ -76,10 +77,20 @@ fn tar(run: &mut Run) {
     }
 }
 
-/// Takes standard input, and names the file that it comes straight from.
-fn piped_file(run: &mut Run) -> Option<String> {
-    let input = run.input();
-    match &run.walker.unknowns.sole(&input)?.shape {
+/// Whether the input comes from `git archive` or another `tar`, which is a way to copy a tree.
+fn is_packed_on_the_spot(run: &Run, input: &str) -> bool {
+    let unknown = run.walker.unknowns.sole(input);
+    let Some(source) = unknown.and_then(|unknown| unknown.source) else {
+        return false;
+    };
+    let packer = &run.walker.analysis.commands[source.command];
+    let has = |start: &str| packer.args.iter().any(|arg| arg.text.starts_with(start));
+    packer.program == "tar" || (packer.program == "git" && has("archive") && !has("--prefix"))
+}
+
+/// The file that the input comes straight from.
+fn piped_file(run: &Run, input: &str) -> Option<String> {
+    match &run.walker.unknowns.sole(input)?.shape {
         Shape::FileText(path) => Some(import(&path.to_string_lossy())),
         _ => None,
     }
