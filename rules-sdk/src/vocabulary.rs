@@ -298,6 +298,8 @@ vocabulary! {
         RawDisk = "raw-disk",
         /// Of an effect: present if the code only starts copies of itself.
         ForkBomb = "fork-bomb",
+        /// Of a write or delete: present if its target is named as a database.
+        DatabaseFile = "database-file",
     }
 }
 

@@ -21,7 +21,7 @@ fn destroys_database(effect: &Effect) -> bool {
     destroys
         && !effect.has(Mark::Sweeping)
         && !effect.has(Mark::IfEmpty)
-        && !effect.fact("database-file", "").is_empty()
+        && effect.has_fact(Fact::DatabaseFile)
         && !effect.has_fact(Fact::Database)
         && effect.loss() == Loss::Work
 }

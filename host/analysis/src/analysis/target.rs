@@ -12,7 +12,6 @@ use guard_base::system::paths;
 use super::scope::Scope;
 use super::unknown::{Listing, Shape, is_known, is_unknown};
 use super::walker::Walker;
-use crate::facts::notes;
 use crate::facts::secrets::settings::is_config_with_secret;
 use crate::facts::secrets::{is_secret_file_in, is_secret_folder, undo_store};
 
@@ -86,7 +85,7 @@ impl Walker<'_> {
                     }
                 }
                 if matches!(class, Class::Write | Class::Delete) && is_database(&real) {
-                    facts.push((notes::DATABASE_FILE, "true".to_owned()));
+                    facts.push((Fact::DatabaseFile.name(), String::new()));
                 }
                 Target::File(FileTarget { path: real, extent })
             }

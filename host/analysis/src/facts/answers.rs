@@ -80,6 +80,7 @@ fn answer_to(fact: Fact) -> Option<Answer> {
         | Fact::Database
         | Fact::Container
         | Fact::RawDisk
+        | Fact::DatabaseFile
         | Fact::ForkBomb => Answer::Noted,
         _ => return None,
     })

@@ -42,8 +42,6 @@ pub const REMOVES: &str = "git-removes";
 pub const COPIES: &str = "copies";
 /// Of a write: it brings files whose names cannot be known, which may land on any that its target names.
 pub const UNSEEN: &str = "unseen-files";
-/// Of a write or delete: its target is named as a database.
-pub const DATABASE_FILE: &str = "database-file";
 
 /// Whether the analysis has made this note on the command.
 pub fn has(command: &Command, note: &str) -> bool {
