@@ -107,11 +107,7 @@ impl Run<'_, '_> {
             _ => return false,
         };
         let first_line = head.lines().next().unwrap_or_default();
-        let usual = if file.to_ascii_lowercase().ends_with(".ps1") {
-            "pwsh"
-        } else {
-            "sh"
-        };
+        let usual = programs::windows::interpreter_of(file).unwrap_or("sh");
         let interpreter = first_line
             .strip_prefix("#!")
             .filter(|line| !line.trim().is_empty());

@@ -3,7 +3,7 @@
 use guard_base::model::{Class, Content, Fact, FileUse, Mark, Marks};
 use serde_json::Value;
 
-use super::programs::{POWERSHELL, is_foreign_shell, network};
+use super::programs::{is_foreign_shell, network, windows};
 use super::run::Run;
 use super::scope::Scope;
 use super::target::Reach;
@@ -173,7 +173,9 @@ fn run_command(run: &mut Run, tool: &str, input: &Value, command: &str) {
     let shell = input["shell"].as_str().unwrap_or(tool).to_ascii_lowercase();
     let program = shell.rsplit('/').next().unwrap_or_default();
     if shell.contains("powershell") || shell.contains("pwsh") {
-        run.foreign_text(&POWERSHELL, &import(command));
+        windows::run_powershell(run, &import(command));
+    } else if program == "cmd" || program.ends_with("cmd.exe") {
+        run.exec(&["cmd", "/c", &import(command)]);
     } else if is_foreign_shell(program) {
         run.exec(&[program, "-c", &import(command)]);
     } else {

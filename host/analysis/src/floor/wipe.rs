@@ -65,6 +65,11 @@ const SYSTEM: &[&str] = &[
     "/private/etc",
     "/private/var",
     "/System/Volumes",
+    // The folders of a Windows drive are given these names.
+    "/Windows",
+    "/Program Files",
+    "/Program Files (x86)",
+    "/ProgramData",
 ];
 
 /// A folder that must not go as a whole.

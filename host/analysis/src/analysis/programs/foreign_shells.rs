@@ -1,48 +1,29 @@
-//! Shells whose syntax is not that of `sh`: fish, csh, nu and PowerShell.
+//! Shells whose syntax is not that of `sh`: fish, csh and nu.
 //!
 //! Their simple commands read the same, so the text is cut into statements and each is walked as `sh` would.
 //! A statement with more to it than plain words may mean something else, and also counts as unread.
 
 use std::mem;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use rules_sdk::matches_any;
 
 use super::{Handlers, is_handled_by};
 use crate::analysis::run::Run;
 use crate::analysis::shell::parses;
-use crate::analysis::unknown::import;
 
-pub const HANDLERS: Handlers = &[("foreign-shell", unix_shell), ("powershell", powershell)];
+pub const HANDLERS: Handlers = &[("foreign-shell", unix_shell)];
 
 pub struct Dialect {
     /// The punctuation that means what it means to `sh`.
     plain: &'static str,
-    /// Text, and how `sh` spells it.
-    respellings: &'static [(&'static str, &'static str)],
-    /// Names of commands, and the command that guard knows them as.
-    aliases: &'static [(&'static [&'static str], &'static str)],
 }
 
 pub const FISH_OR_CSH: Dialect = Dialect {
     plain: "-_./~*:=+,<>&|",
-    respellings: &[],
-    aliases: &[],
 };
 /// A pipe hands over objects, so that `rm` needs no operand.
 const NU: Dialect = Dialect {
     plain: "-_./~*:=+&",
-    respellings: &[],
-    aliases: &[],
-};
-pub const POWERSHELL: Dialect = Dialect {
-    plain: "-_./~*:=+>&",
-    respellings: &[("\\", "/"), ("$null", "/dev/null")],
-    aliases: &[
-        (&["ri", "rd", "rmdir", "del", "erase"], "remove-item"),
-        (&["iex", "invoke-expression"], "pwsh -c"),
-    ],
 };
 
 /// Words that a command may follow directly.
@@ -54,33 +35,10 @@ const OPENING_KEYWORDS: &[&str] = &[
     "if", "else", "elseif", "while", "and", "or", "for", "foreach", "switch", "case", "match",
     "function", "def", "try", "catch", "finally", "do", "loop",
 ];
-const CHANGING_FOLDER: &[&str] = &[
-    "cd",
-    "chdir",
-    "pushd",
-    "popd",
-    "prevd",
-    "nextd",
-    "sl",
-    "set-location",
-    "push-location",
-    "pop-location",
-];
-
-/// PowerShell's options that take a value, each with the shortest spelling that it accepts.
-const POWERSHELL_VALUES: [(&str, &str); 8] = [
-    ("-executionpolicy", "-ex"),
-    ("-ep", "-ep"),
-    ("-inputformat", "-inp"),
-    ("-outputformat", "-o"),
-    ("-windowstyle", "-w"),
-    ("-configurationname", "-config"),
-    ("-settingsfile", "-settings"),
-    ("-custompipename", "-cus"),
-];
+const CHANGING_FOLDER: &[&str] = &["cd", "chdir", "pushd", "popd", "prevd", "nextd"];
 
 pub fn is_foreign_shell(program: &str) -> bool {
-    is_handled_by(&["foreign-shell", "powershell"], program)
+    is_handled_by(&["foreign-shell", "powershell", "cmd"], program)
 }
 
 fn unix_shell(run: &mut Run) {
@@ -100,56 +58,6 @@ fn unix_shell(run: &mut Run) {
     }
 }
 
-fn powershell(run: &mut Run) {
-    let mut words = run.args;
-    while let Some((word, rest)) = words.split_first() {
-        let option = word.to_ascii_lowercase().replacen("--", "-", 1);
-        let is =
-            |name: &str, shortest: &str| option.starts_with(shortest) && name.starts_with(&option);
-        let value = rest.first().map_or("-", String::as_str);
-        words = rest;
-        if is("-commandwithargs", "-c") || option == "-cwa" {
-            if value == "-" {
-                break;
-            }
-            return run.foreign_text(&POWERSHELL, &rest.join(" "));
-        } else if is("-encodedcommand", "-e") || option == "-ec" {
-            return run_encoded(run, value);
-        } else if is("-file", "-f") {
-            return run_file(run, &POWERSHELL, value);
-        } else if is("-workingdirectory", "-wo") || option == "-wd" {
-            run.change_dir(value);
-            words = rest.get(1..).unwrap_or_default();
-        } else if POWERSHELL_VALUES
-            .iter()
-            .any(|(name, shortest)| is(name, shortest))
-        {
-            words = rest.get(1..).unwrap_or_default();
-        } else if !word.starts_with('-') {
-            // Windows PowerShell takes a bare operand as a command, and `pwsh` as a file.
-            if run.program == "pwsh" || option.ends_with(".ps1") {
-                return run_file(run, &POWERSHELL, &word.replace('\\', "/"));
-            }
-            return run.foreign_text(&POWERSHELL, &format!("{word} {}", rest.join(" ")));
-        }
-    }
-    run_file(run, &POWERSHELL, "-");
-}
-
-/// The command is UTF-16, in base64.
-fn run_encoded(run: &mut Run, encoded: &str) {
-    let Ok(bytes) = STANDARD.decode(encoded) else {
-        return run.cannot_check("the encoded command for PowerShell");
-    };
-    let units: Vec<_> = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|pair| u16::from_le_bytes(*pair))
-        .collect();
-    run.foreign_text(&POWERSHELL, &import(&String::from_utf16_lossy(&units)));
-}
-
 fn run_file(run: &mut Run, dialect: &Dialect, file: &str) {
     let code = run.load_file(file);
     if code.text.is_empty() || !run.walker.enter(file, &run.scope) {
@@ -166,32 +74,28 @@ impl Run<'_, '_> {
     /// Runs text in a shell that guard has no parser for.
     pub fn foreign_text(&mut self, dialect: &Dialect, text: &str) {
         let code = self.load(text);
-        let mut text = code.text;
-        for (theirs, ours) in dialect.respellings {
-            text = text.replace(theirs, ours);
-        }
         let mut script = String::new();
         let (mut may_be_skipped, mut folder_is_unknown) = (false, false);
-        for statement in statements(&text) {
+        for statement in statements(&code.text) {
             if !self.walker.spend(0, 64 + statement.len()) {
                 return;
             }
             may_be_skipped |= matches_any(OPENING_KEYWORDS, &first_word(&statement));
-            let command = dialect.command_in(&statement);
-            let is_command = parses(&command);
-            let is_read = is_command && dialect.is_plain(&command);
+            let command = command_in(&statement);
+            let is_command = parses(command);
+            let is_read = is_command && dialect.is_plain(command);
             if !is_read || folder_is_unknown {
                 self.walker.leave_unread(
                     "code in a shell language that guard reads only in part",
                     &statement,
                 );
             }
-            let name = first_word(&command);
+            let name = first_word(command);
             folder_is_unknown |= matches_any(CHANGING_FOLDER, &name) && !(is_read && name == "cd");
             if is_command {
                 // The walk leaves `true` undecided, and so takes both ways.
                 script.push_str(if may_be_skipped { "true && " } else { "" });
-                script.push_str(&command);
+                script.push_str(command);
                 script.push('\n');
             }
         }
@@ -202,24 +106,6 @@ impl Run<'_, '_> {
 }
 
 impl Dialect {
-    /// The statement without its leading keywords, and with its command under the name that guard knows.
-    fn command_in(&self, statement: &str) -> String {
-        let mut command = statement;
-        let mut name = first_word(command);
-        while !name.is_empty() && matches_any(LEADING_KEYWORDS, &name) {
-            command = command[name.len()..].trim_start();
-            name = first_word(command);
-        }
-        match self
-            .aliases
-            .iter()
-            .find(|(names, _)| matches_any(names, &name))
-        {
-            Some((_, known)) => format!("{known}{}", &command[name.len()..]),
-            None => command.to_owned(),
-        }
-    }
-
     fn is_plain(&self, command: &str) -> bool {
         let mut quote = None;
         for letter in command.chars() {
@@ -236,6 +122,17 @@ impl Dialect {
         }
         !command.contains("**")
     }
+}
+
+/// The statement without its leading keywords.
+fn command_in(statement: &str) -> &str {
+    let mut command = statement;
+    let mut name = first_word(command);
+    while !name.is_empty() && matches_any(LEADING_KEYWORDS, &name) {
+        command = command[name.len()..].trim_start();
+        name = first_word(command);
+    }
+    command
 }
 
 /// In lower case.

@@ -39,7 +39,7 @@ mod workspaces;
 mod wrappers;
 mod xargs;
 
-pub(super) use foreign_shells::{FISH_OR_CSH, POWERSHELL, is_foreign_shell};
+pub(super) use foreign_shells::{FISH_OR_CSH, is_foreign_shell};
 use guard_base::catalogue::{self, Catalogue, Program, Shim};
 use rules_sdk::Syntax;
 pub(super) use shells::is_shell;

@@ -33,7 +33,7 @@ impl Walker<'_> {
     }
 
     /// Walks text in the current shell, as `eval` does.
-    pub(super) fn evaluate(&mut self, text: &str, scope: Scope) -> Outcome {
+    pub fn evaluate(&mut self, text: &str, scope: Scope) -> Outcome {
         if !self.spend(0, cost::PARSED_BYTE * text.len()) {
             return Outcome::default();
         }
