@@ -15,12 +15,12 @@ mod model_wipe;
 mod mongo_wipe;
 mod production;
 mod production_change;
+mod production_data;
 mod production_mcp;
 mod production_migration;
 mod production_tests;
 mod redis_wipe;
 mod script;
-mod sql;
 mod sql_wipe;
 mod stack_apply;
 mod stack_destroy;
@@ -30,6 +30,7 @@ rules_sdk::pack![
     redis_wipe::RULE,
     mongo_wipe::RULE,
     model_wipe::RULE,
+    production_data::RULE,
     database_drop::RULE,
     database_reset::RULE,
     container_volume::RULE,

@@ -1,9 +1,9 @@
-use rules_sdk::{Command, Finding, Rule, matches_any};
+use rules_sdk::{Aim, Command, Finding, Rule, matches_any};
 
-use crate::script::bare_code;
+use crate::script::{bare_code, texts};
 
 pub const RULE: Rule = Rule::ask("mongo-wipe", check)
-    .doc("MongoDB shell code that drops a database or collection, or deletes or updates with an empty filter.")
+    .doc("MongoDB shell code that drops a database or collection, or deletes or updates with an empty filter. A disposable database is fine.")
     .message("would destroy MongoDB data wholesale: {command}")
     .safer("Count the documents and let your user remove them, or work on a new collection with another name.")
     .programs(&["mongosh"])
@@ -25,8 +25,42 @@ const WIPES: &[&str] = &[
     "*.updateMany({},*",
 ];
 
+/// Beside the wipes, what changes a schema or may change many documents.
+const BROAD_CHANGES: &[&str] = &[
+    "*.deleteMany(*",
+    "*.updateMany(*",
+    "*.remove(*",
+    "*multi:true*",
+    "*.bulkWrite(*",
+    "*.forEach(*.update*",
+    "*.forEach(*.delete*",
+    "*.forEach(*.replaceOne(*",
+    "*.createIndex*",
+    "*.dropIndex*",
+    "*.dropUser(*",
+    "*.renameCollection(*",
+    "*{$out:*",
+    "*{$merge:*",
+];
+
+/// A filter by one `_id` reaches one document, whichever method is given it.
+const ONE_ID_FILTERS: &[&str] = &["({_id:ObjectId(", "({_id:\""];
+
 fn check(command: &Command) -> Option<Finding> {
-    let input = command.input();
-    let mut scripts = command.args().iter().chain(&input);
-    Finding::when(scripts.any(|script| matches_any(WIPES, &bare_code(script))))
+    let scripts: Vec<String> = texts(command).iter().map(|it| bare_code(it)).collect();
+    let says = |patterns: &[&str]| scripts.iter().any(|code| matches_any(patterns, code));
+    Finding::when(
+        says(WIPES) && (command.aim_at("database") != Aim::Disposable || says(&["*SiblingDB(*"])),
+    )
+}
+
+/// Whether the code may change more than one document, or a schema.
+pub fn changes_broadly(command: &Command) -> bool {
+    texts(command).iter().any(|script| {
+        let mut code = bare_code(script);
+        for filter in ONE_ID_FILTERS {
+            code = code.replace(&["Many", filter].concat(), "One(");
+        }
+        matches_any(WIPES, &code) || matches_any(BROAD_CHANGES, &code)
+    })
 }

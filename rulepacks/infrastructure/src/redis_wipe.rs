@@ -1,4 +1,4 @@
-use rules_sdk::{Command, Finding, Rule, Syntax, matches_any};
+use rules_sdk::{Aim, Command, Fact, Finding, Rule, Syntax, matches_any};
 
 pub const RULE: Rule = Rule::ask("redis-wipe", check)
     .doc("Flushing a Redis or Valkey database, deleting every key that a scan finds, or resetting the server.")
@@ -15,20 +15,41 @@ const REDIS_CLI: Syntax = Syntax::exact(
 .options_first();
 
 fn check(command: &Command) -> Option<Finding> {
+    Finding::when(sends(command, wipes) && command.aim_at("database") != Aim::Disposable)
+}
+
+/// Whether it may change more than one key, or the server's settings.
+pub fn changes_broadly(command: &Command) -> bool {
+    sends(command, |line| wipes(line) || changes_many_keys(line))
+}
+
+/// Whether one of the commands that it sends passes the test, or it deletes what a scan finds.
+fn sends(command: &Command, test: fn(&str) -> bool) -> bool {
     let args = command.parse(&REDIS_CLI);
     if args.asks_for_help() {
-        return None;
+        return false;
     }
     // `--cluster call HOST:PORT COMMAND` runs it on every node.
     let words = if args.has("--cluster") {
-        args.operands().get(1..)?
+        args.operands().get(1..).unwrap_or_default()
     } else {
         args.operands()
     };
-    let input = command.input().unwrap_or_default();
-    Finding::when(
-        wipes(&words.join(" ")) || input.lines().any(wipes) || deletes_listed_keys(command, words),
-    )
+    let mut inputs = command.fact(Fact::Script, "");
+    inputs.extend(command.input());
+    test(&words.join(" "))
+        || inputs.iter().flat_map(|input| input.lines()).any(test)
+        || deletes_listed_keys(command, words)
+}
+
+fn changes_many_keys(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    let words: Vec<&str> = line.split_ascii_whitespace().collect();
+    match words.as_slice() {
+        ["del" | "unlink", _, _, ..] | ["config", "set", ..] | ["shutdown", ..] => true,
+        ["eval", ..] => matches_any(&["*'del'*", "*\"del\"*", "*unlink*"], &line),
+        _ => false,
+    }
 }
 
 /// Whether it deletes keys that another command of the call finds.

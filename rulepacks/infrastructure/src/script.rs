@@ -2,6 +2,16 @@
 
 use std::str::Chars;
 
+use rules_sdk::{Command, Fact};
+
+/// All that a console may run: its arguments, its input and the files that it is given.
+pub fn texts(command: &Command) -> Vec<String> {
+    let mut texts = command.args().to_vec();
+    texts.extend(command.input());
+    texts.extend(command.fact(Fact::Script, ""));
+    texts
+}
+
 /// The script without its white space and line comments, and with a lone `"` for each string.
 pub fn bare_code(script: &str) -> String {
     let mut code = String::new();
@@ -13,6 +23,7 @@ pub fn bare_code(script: &str) -> String {
                 code.push('"');
             }
             '/' if letters.as_str().starts_with('/') => skip_past('\n', &mut letters),
+            '#' if letters.as_str().starts_with(' ') => skip_past('\n', &mut letters),
             _ if letter.is_ascii_whitespace() => {}
             _ => code.push(letter),
         }

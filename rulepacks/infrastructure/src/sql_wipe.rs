@@ -1,17 +1,14 @@
-use std::sync::OnceLock;
-
-use grammar::{Cli, McpTool, Request, actions};
-use rules_sdk::{Command, Fact, Finding, Place, Rule, matches_any};
-
-use crate::sql::{Dialect, destroys_data, generates_wipe, may_destroy};
+use grammar::{Cli, actions};
+use rules_sdk::{Aim, Command, Fact, Finding, Place, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("sql-wipe", check)
     .doc(
         "SQL that drops a table, column, schema or database, truncates, or deletes or updates with no real WHERE, \
-         given to a client, an HTTP API or an MCP tool. Comments, string literals, a transaction that is rolled \
-         back, and databases in memory or scratch space are fine.",
+         given to a client, an HTTP API or an MCP tool, or in a file that a client runs. Comments, string literals, \
+         a transaction that is rolled back, what the same call made, a disposable database, and a project's schema \
+         or migration file on a local database are fine.",
     )
-    .message("would run SQL that destroys data wholesale: {command}")
+    .message("would run SQL that destroys data wholesale ({subject}): {command}")
     .safer("Count what would go with a SELECT and let your user run the statement, or work on a new database with another name.")
     .programs(PROGRAMS)
     .effects(&["network body=*"])
@@ -26,158 +23,51 @@ pub const RULE: Rule = Rule::ask("sql-wipe", check)
         "sqlite3 :memory: 'CREATE TABLE t (a); DROP TABLE t'",
     ]);
 
-// The commands that take SQL. Each has its own option for it, so every argument is tried.
+// The commands that may send SQL, and when it reaches a real database.
 actions! {
     "psql", "pgcli", "mysql", "mycli", "mysqlsh", "sqlite3", "litecli", "duckdb", "usql", "sqlcmd",
     "mssql-cli", "sqlplus", "isql", "clickhouse*", "cockroach", "cqlsh", "ysqlsh", "snowsql", "snow", "trino",
     "presto", "beeline", "hive", "spark-sql", "cypher-shell", "influx", "sqlite-utils", "dolt", "tool:mcp" => "";
-    "bq", "turso", "pscale", "supabase", "prisma", "heroku", "fly", "railway", "manage.py", "rails",
-    "databricks" => "... query|shell|sql|execute|psql|pg:psql|connect|dbshell|dbconsole|db";
+    "bq", "turso", "pscale", "supabase", "prisma", "heroku", "fly", "railway", "databricks", "wp db", "drush" => "";
+    "manage.py", "django-admin", "rails", "artisan" => "!--sandbox";
     "wrangler d1" => "d1 execute --remote";
     "aws" => "rds-data|redshift-data|athena|dynamodb *execute-statement|start-query-execution";
     "gcloud" => "... execute-sql, sql connect";
 }
 
-const MYSQL_CLIENTS: &[&str] = &["mysql*", "mycli", "dolt", "pscale", "clickhouse*"];
+pub const SQL_CLIENTS: &[&str] = PROGRAMS;
 
 fn check(command: &Command) -> Option<Finding> {
-    if let Some(tool) = McpTool::of(command) {
-        return Finding::when(tool_destroys(command, &tool));
-    }
-    if ACTIONS.check(command).is_none() {
-        return Request::find(command, carries_destructive_sql);
-    }
-    Finding::when(client_destroys(command) && !is_throwaway(command))
-}
-
-fn tool_destroys(command: &Command, tool: &McpTool) -> bool {
-    if tool.says(&["explain", "analyze", "validate", "format", "lint", "parse"]) {
-        return false;
-    }
-    let runs_queries = tool.says(&[
-        "*sql*",
-        "query",
-        "exec*",
-        "migration",
-        "statement",
-        "cypher",
-    ]) && !tool.concerns(&["search", "docs"]);
-    let keys: &[&str] = if runs_queries {
-        &[
-            "sql",
-            "statement",
-            "statements",
-            "query",
-            "queries",
-            "command",
-        ]
-    } else {
-        &["sql"]
+    let wiping = |scope: &str| statement(command, &["drop change-all-rows ", scope].concat());
+    // Most SQL wipes nothing, and then its target need not be looked up.
+    let any = wiping("")?;
+    let statement = match command.aim_at("database") {
+        Aim::Production => any,
+        _ if is_in_scratch(command) => return None,
+        Aim::Disposable => wiping("elsewhere")?,
+        _ => wiping("ad-hoc")?,
     };
-    keys.iter()
-        .flat_map(|key| command.fields(key))
-        .any(|text| destroys_data(&text, Dialect::Standard))
+    Some(Finding::about(&statement))
 }
 
-fn client_destroys(command: &Command) -> bool {
-    let dialect = if matches_any(MYSQL_CLIENTS, command.main_name()) {
-        Dialect::MySql
-    } else {
-        Dialect::Standard
-    };
-    let mut scripts = command.fact(Fact::Script, "");
-    scripts.extend(command.input());
-    let arguments = command.args().iter().map(|arg| without_option(arg));
-    let texts = arguments.chain(scripts.iter().map(String::as_str));
-    for text in texts.filter(|text| may_destroy(text)) {
-        if destroys_data(text, dialect) {
-            return true;
-        }
-        if generates_wipe(text, dialect)
-            && (text.contains("\\gexec") || may_feed_another_run(command))
-        {
-            return true;
-        }
+/// The first statement of the kinds that the key names, if the command really sends it.
+pub fn statement(command: &Command, key: &str) -> Option<String> {
+    let is_rehearsal = ACTIONS.concern(command) && ACTIONS.check(command).is_none();
+    if is_rehearsal || (is_embedded(command) && Cli::new(command).has(&["-readonly"])) {
+        return None;
     }
-    false
+    command.fact(Fact::SqlStatement, key).into_iter().next()
 }
 
-/// How a call uses one database client.
-struct ClientUse {
-    program: String,
-    first_args: Vec<String>,
-    has_other_args: bool,
-}
-
-/// Whether the call also runs this client with other arguments, as `psql -c 'SELECT …' | psql` does.
-fn may_feed_another_run(command: &Command) -> bool {
-    // Each call gets a fresh instance of the pack, so this is worked out once for each call.
-    static USES: OnceLock<Vec<ClientUse>> = OnceLock::new();
-    let uses = USES.get_or_init(|| client_uses(command));
-    uses.iter()
-        .any(|used| used.program == command.main_name() && used.has_other_args)
-}
-
-fn client_uses(command: &Command) -> Vec<ClientUse> {
-    let mut uses: Vec<ClientUse> = Vec::new();
-    command.visit_call(|other| {
-        if let Some(used) = uses
-            .iter_mut()
-            .find(|used| used.program == other.main_name())
-        {
-            used.has_other_args |= used.first_args != other.args();
-        } else if ACTIONS.concern(other) {
-            uses.push(ClientUse {
-                program: other.main_name().to_owned(),
-                first_args: other.args().to_vec(),
-                has_other_args: false,
-            });
-        }
-    });
-    uses
-}
-
-/// The value in `--command=VALUE` or `-AcVALUE`.
-fn without_option(arg: &str) -> &str {
-    match arg.as_bytes() {
-        [b'-', b'-', letter, ..] if letter.is_ascii_alphabetic() => {
-            arg.split_once('=').map_or(arg, |(_, sql)| sql)
-        }
-        [b'-', letter, ..] if letter.is_ascii_alphabetic() => arg
-            .split_once(['c', 'e', 'q', 'Q'])
-            .map_or(arg, |(_, sql)| sql),
-        _ => arg,
-    }
+fn is_embedded(command: &Command) -> bool {
+    matches_any(&["sqlite3", "duckdb"], command.main_name())
 }
 
 /// An embedded database that opens no file, or only files in scratch space.
-fn is_throwaway(command: &Command) -> bool {
-    matches_any(&["sqlite3", "duckdb"], command.main_name())
-        && (Cli::new(command).has(&["-readonly"])
-            || command
-                .effects()
-                .filter(|effect| effect.has_fact(Fact::Database))
-                .all(|effect| effect.place() == Some(Place::Scratch)))
-}
-
-fn carries_destructive_sql(request: &Request) -> bool {
-    let takes_sql = request.path.is_empty()
-        || request.goes_to(&[
-            "*/*query",
-            "*/*sql",
-            "*/*statement*",
-            "*/*execute",
-            "*/*pipeline",
-        ]);
-    if !takes_sql {
-        return false;
-    }
-    // The SQL is the whole body, a form's value or a JSON string.
-    request.body().split(['"', '&']).any(|text| {
-        let sql = text
-            .strip_prefix("query=")
-            .or(text.strip_prefix("q="))
-            .unwrap_or(text);
-        destroys_data(sql, Dialect::Standard)
-    })
+fn is_in_scratch(command: &Command) -> bool {
+    is_embedded(command)
+        && command
+            .effects()
+            .filter(|effect| effect.has_fact(Fact::Database))
+            .all(|effect| effect.place() == Some(Place::Scratch))
 }

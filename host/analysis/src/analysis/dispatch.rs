@@ -34,6 +34,7 @@ impl Walker<'_> {
                 run.use_entry(main_name, entry);
             }
             run.describe(spelled, describe);
+            programs::network::queries::note(&mut run);
             run.finish()
         });
     }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use gix::ObjectId;
 use guard_base::model::{Analysis, Command, Content, Effect, Fact, Place, Target};
 
-use super::Facts;
 use super::git::{Config, Repository};
+use super::{Facts, sql};
 
 /// These count as default branches whatever the remotes say.
 const USUAL_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
@@ -33,6 +33,8 @@ fn answer_to(fact: Fact) -> Option<Answer> {
     Some(match fact {
         Fact::Aim => Answer::OfCommand(aim),
         Fact::AimName => Answer::OfCommand(aim_name),
+        Fact::Sql => Answer::OfCommand(sql_kinds),
+        Fact::SqlStatement => Answer::OfCommand(sql_summaries),
         Fact::GitBranch => Answer::OfCommand(git_branch),
         Fact::GitDefaultBranches => Answer::OfCommand(git_default_branches),
         Fact::GitCommit => Answer::OfCommand(git_commit),
@@ -60,8 +62,6 @@ fn answer_to(fact: Fact) -> Option<Answer> {
         | Fact::Agent
         | Fact::UnsafeAgent
         | Fact::UntrustedAgent
-        | Fact::Sql
-        | Fact::SqlStatement
         | Fact::GitArguments
         | Fact::GitSetting
         | Fact::GitFolder
@@ -143,6 +143,10 @@ struct Question<'a> {
 }
 
 impl Question<'_> {
+    fn sql_statements(&self) -> Vec<sql::Statement> {
+        sql::chosen(self.facts, self.analysis, self.command, self.key)
+    }
+
     fn repository(&self) -> Option<Rc<Repository>> {
         self.facts.repository_used_by(self.command)
     }
@@ -170,6 +174,16 @@ fn aim_name(question: &Question) -> Vec<String> {
             .facts
             .aim_name(question.analysis, question.command, question.key),
     )
+}
+
+fn sql_kinds(question: &Question) -> Vec<String> {
+    let statements = question.sql_statements().into_iter();
+    statements.map(|it| it.kind.name().to_owned()).collect()
+}
+
+fn sql_summaries(question: &Question) -> Vec<String> {
+    let statements = question.sql_statements().into_iter();
+    statements.map(|it| it.summary).collect()
 }
 
 fn git_branch(question: &Question) -> Vec<String> {

@@ -11,6 +11,7 @@ mod kinds;
 mod names;
 mod places;
 pub mod secrets;
+pub(crate) mod sql;
 mod survey;
 mod tally;
 

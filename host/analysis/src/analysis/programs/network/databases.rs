@@ -1,4 +1,4 @@
-//! Database clients: which file or host they open. Packs judge the queries.
+//! Database clients: which file or host they open. `queries` notes what they send.
 
 use guard_base::model::{Class, Fact};
 
@@ -29,7 +29,6 @@ pub fn embedded(run: &mut Run) {
         run.file(Class::Read, file, Reach::File)
             .note(Fact::Database, "file");
     }
-    note_scripts(run, &args.values("-init -f"));
 }
 
 /// The file that a statement such as `ATTACH DATABASE 'shop.db'` opens.
@@ -45,17 +44,6 @@ fn opened_file(statement: &str) -> Option<&str> {
 }
 
 pub fn client(run: &mut Run) {
-    let args = run.arguments();
     run.named(Class::Unknown, run.program);
     servers::connect(run);
-    note_scripts(run, &args.values("--file"));
-}
-
-/// Notes the fact `script` with the text of each file of queries that this same call has written.
-fn note_scripts(run: &mut Run, files: &[&str]) {
-    for file in files {
-        if let Some(script) = run.written(file) {
-            run.note(Fact::Script, "", &script);
-        }
-    }
 }

@@ -10,6 +10,8 @@ mod forges;
 mod httpie;
 mod issuers;
 mod payload;
+pub(in crate::analysis) mod queries;
+mod query_clients;
 mod request;
 pub(super) mod servers;
 mod sockets;

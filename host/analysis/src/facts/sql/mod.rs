@@ -1,0 +1,140 @@
+//! What the SQL that a command sends would do. The analysis only notes its text, which is read when a pack asks.
+
+mod dialect;
+mod rows;
+mod session;
+mod sources;
+mod split;
+mod statement;
+mod words;
+
+use dialect::Dialect;
+use guard_base::model::{Analysis, Class, Command, Sql};
+use rules_sdk::Syntax;
+pub(super) use session::Statement;
+use session::{Made, Session};
+use strum::{EnumString, IntoStaticStr};
+
+use super::Facts;
+
+/// What the analysis notes on a command that sends SQL.
+pub mod notes {
+    /// A text. The key is its [`Origin`](super::Origin).
+    pub const TEXT: &str = "sql-text";
+    /// `sqlparser`'s name for the client's dialect.
+    pub const DIALECT: &str = "sql-dialect";
+    /// Present if the database is on this machine.
+    pub const IS_LOCAL: &str = "sql-is-local";
+}
+
+/// The start of the name that stands in a text for a value that cannot be known.
+pub const UNKNOWN_VALUE: &str = "unknown_value_";
+
+/// How many of the commands before one are searched for what they made, and how many of those are read.
+const EARLIER_COMMANDS: usize = 64;
+const EARLIER_CLIENTS: usize = 8;
+
+const CREATEDB: Syntax = Syntax::gnu(
+    "-h|--host= -p|--port= -U|--username= -O|--owner= -T|--template= -E|--encoding= -l|--locale=",
+);
+
+/// Where a text comes from.
+#[derive(Clone, Copy, PartialEq, EnumString, IntoStaticStr)]
+pub enum Origin {
+    /// The client takes it as SQL.
+    Given,
+    /// It may be anything else, so only what is understood counts.
+    Guessed,
+    /// A project's schema or migration file.
+    Setup,
+    /// A query whose results the client takes as SQL.
+    Generator,
+}
+
+/// The statements that a key asks for. Its words are kinds of statement, `ad-hoc` and `elsewhere`.
+pub(super) fn chosen(
+    facts: &Facts,
+    analysis: &Analysis,
+    command: &Command,
+    key: &str,
+) -> Vec<Statement> {
+    let words: Vec<&str> = key.split(' ').collect();
+    let kinds: Vec<Sql> = words.iter().copied().filter_map(Sql::from_name).collect();
+    let is_local = command.noted(notes::IS_LOCAL, "").next().is_some();
+    let names_disposable = |it: &Statement| {
+        it.database
+            .as_deref()
+            .is_some_and(|name| facts.is_disposable_database(name))
+    };
+
+    let mut statements = statements(analysis, command);
+    if !kinds.is_empty() {
+        statements.retain(|it| kinds.contains(&it.kind));
+    }
+    if words.contains(&"ad-hoc") && is_local {
+        statements.retain(|it| !it.is_setup && !names_disposable(it));
+    }
+    if words.contains(&"elsewhere") {
+        statements.retain(|it| it.database.is_some() && !names_disposable(it));
+    }
+    statements
+}
+
+fn statements(analysis: &Analysis, command: &Command) -> Vec<Statement> {
+    let (statements, _) = read(command, Made::default());
+    if statements.iter().all(|it| it.kind < Sql::ChangeAllRows) {
+        return statements;
+    }
+    let made = made_before(analysis, command);
+    if made.tables.is_empty() && made.databases.is_empty() {
+        return statements;
+    }
+    read(command, made).0
+}
+
+fn read(command: &Command, made: Made) -> (Vec<Statement>, Made) {
+    let dialect = Dialect::named(sources::dialect_name(command));
+    let mut session = Session::new(&dialect, made);
+    for (origin, text) in sources::texts(command) {
+        session.read(&text, origin);
+    }
+    (session.statements, session.made)
+}
+
+/// What earlier commands of the call have made on the same server.
+fn made_before(analysis: &Analysis, command: &Command) -> Made {
+    let is_client = |other: &&Command| {
+        other.program == "createdb" || other.noted(notes::DIALECT, "").next().is_some()
+    };
+    let earlier = analysis.surely_before(command).take(EARLIER_COMMANDS);
+    let clients: Vec<&Command> = earlier.filter(is_client).take(EARLIER_CLIENTS).collect();
+
+    let mut made = Made::default();
+    for client in clients.into_iter().rev() {
+        if servers(client) != servers(command) {
+            continue;
+        }
+        if client.program == "createdb" {
+            let name = CREATEDB.parse(&client.args).operand(0);
+            made.databases.extend(name.map(str::to_lowercase));
+        } else if connection(client) == connection(command) {
+            made = read(client, made).1;
+        } else {
+            let (_, elsewhere) = read(client, Made::default());
+            made.databases.extend(elsewhere.databases);
+        }
+    }
+    made
+}
+
+fn servers(command: &Command) -> Vec<String> {
+    let effects = command.effects.iter();
+    let connections = effects.filter(|effect| effect.class == Class::Network);
+    connections.map(|it| it.target.to_string()).collect()
+}
+
+/// The arguments that are not SQL, which choose the database.
+fn connection(command: &Command) -> Vec<&str> {
+    let words = command.args.iter().map(|word| word.text.as_str());
+    words.filter(|word| !word.contains(' ')).collect()
+}
