@@ -122,6 +122,7 @@ fn world_with(files: &[(&str, &str)]) -> World {
 }
 
 #[test]
+#[ignore = "needs just"]
 fn just_runs_what_guard_finds() {
     for line_end in ["\n", "\r\n"] {
         let justfile = format!("set unstable\n{JUSTFILE}").replace('\n', line_end);
@@ -152,6 +153,7 @@ fn just_runs_what_guard_finds() {
 }
 
 #[test]
+#[ignore = "needs task"]
 fn task_runs_what_guard_finds() {
     let docs = "version: '3'\nvars: {SITE: site}\ntasks:\n  default:\n    cmds:\n      \
         - step {{.THEME}} {{.SITE}} {{.NAME}} {{.TASKFILE_DIR}}\n      - task: ':prepare'\n";

@@ -9,7 +9,8 @@ use tree_sitter::{Language, Node, Parser, Tree};
 use crate::analysis::limits::cost;
 use crate::analysis::programs::package_file;
 use crate::analysis::run::Run;
-use crate::analysis::unknown::import;
+use crate::analysis::unknown::{self, import};
+use crate::facts::aim;
 
 pub fn word(path: &Path) -> String {
     import(&path.to_string_lossy())
@@ -138,7 +139,19 @@ pub fn field_text<'t>(source: &'t str, node: Node, field: &str) -> &'t str {
         .map_or("", |child| text_of(source, child))
 }
 
-/// Exports the settings of a file such as `.env`, except those that the environment already has.
-pub fn load_env_file(run: &mut Run, file: &str) {
-    run.scope.secrets_loaded |= run.exists(file);
+/// Exports the settings of a file such as `.env`. With `overrides`, they replace what the environment has.
+pub fn load_env_file(run: &mut Run, file: &str, overrides: bool) {
+    if !run.exists(file) {
+        return;
+    }
+    run.load_env_file(file, overrides);
+    // A value that may be a secret stays unknown. Its variable must not look misspelt, and so empty.
+    let text = run.path(file).and_then(|path| aim::read_text(&path));
+    for (name, value) in aim::variables_in(&text.unwrap_or_default()) {
+        if !value.is_empty() && run.walker.spend(1, 0) && run.var(name).is_none() {
+            let hidden = run.var_or_unknown(name);
+            run.scope.fill(unknown::parts(&hidden));
+            run.set_var(name, &hidden);
+        }
+    }
 }

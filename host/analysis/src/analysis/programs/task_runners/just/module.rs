@@ -110,7 +110,7 @@ impl Module {
             self.shell = self.setting(run, "shell");
         }
         if let Some(file) = self.env_file(run) {
-            files::load_env_file(run, &file);
+            files::load_env_file(run, &file, self.justfile.is_set("dotenv-override"));
         }
     }
 

@@ -155,6 +155,6 @@ fn move_to_folder(run: &mut Run, task: &Found, variables: &Variables) {
 fn load_env_files(run: &mut Run, variables: &Variables, fields: &Value) {
     for file in files::strings(&fields["dotenv"]) {
         let file = template::value(run, variables, file);
-        files::load_env_file(run, &file);
+        files::load_env_file(run, &file, false);
     }
 }

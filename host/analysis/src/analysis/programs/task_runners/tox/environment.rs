@@ -62,7 +62,7 @@ impl Environment<'_> {
         for line in factors::lines_for(self.name, setting.unwrap_or_default()).lines() {
             for line in self.substitute(run, line, &mut Vec::new()).lines() {
                 if let Some(file) = line.strip_prefix("file|") {
-                    files::load_env_file(run, &files::within(run, self.root, file.trim()));
+                    files::load_env_file(run, &files::within(run, self.root, file.trim()), true);
                 } else if let Some((name, value)) = line.split_once('=') {
                     run.set_var(name.trim(), value.trim());
                 }
