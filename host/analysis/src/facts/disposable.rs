@@ -156,7 +156,18 @@ impl Facts {
         if names::DATA_PATHS.iter().any(|data| folder.ends_with(data)) {
             return None;
         }
+        // Compilers and training scripts both write to `out`.
+        if name == "out" && self.holds_training_run(folder) {
+            return None;
+        }
         kinds::remade_folder(&name)
+    }
+
+    fn holds_training_run(&self, folder: &Path) -> bool {
+        let mut known = self.training_runs.borrow_mut();
+        *known
+            .entry(folder.to_owned())
+            .or_insert_with(|| kinds::holds_training_run(folder))
     }
 }
 

@@ -10,7 +10,7 @@ use guard_base::catalogue::{databases, names};
 use guard_base::system::store;
 use rules_sdk::matches_any;
 
-pub(super) use self::data::is_kept_data;
+pub(super) use self::data::{holds_training_run, is_kept_data};
 use super::names::name_of;
 use super::secrets;
 
@@ -82,8 +82,12 @@ pub(super) fn tool_made_names() -> impl Iterator<Item = &'static str> {
 
 /// A database, a dump, trained weights or infrastructure state, unless its name says that it is a throwaway.
 pub(super) fn is_data(name: &str) -> bool {
-    (names::DATABASE_FILES.matches(name) || names::DATA_FILES.matches(name))
-        && !databases::is_throwaway(name)
+    let lists = [
+        names::DATABASE_FILES,
+        names::DATA_FILES,
+        names::TRAINING_FILES,
+    ];
+    lists.iter().any(|list| list.matches(name)) && !databases::is_throwaway(name)
 }
 
 /// Whether a path, given from a home, is a cache or an agent's working state.

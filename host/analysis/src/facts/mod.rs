@@ -117,6 +117,8 @@ pub struct Facts {
     places: OnceCell<Places>,
     /// The repository around each folder that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
+    /// Whether each folder that has been asked about holds a training run.
+    training_runs: RefCell<HashMap<PathBuf, bool>>,
     /// By the positions of the command and of its effect.
     stakes: RefCell<HashMap<(usize, usize), Assessment>>,
     time_left: Cell<Duration>,
@@ -133,6 +135,7 @@ impl Facts {
             aims: aim::Aims::default(),
             places: OnceCell::new(),
             repositories: RefCell::default(),
+            training_runs: RefCell::default(),
             stakes: RefCell::default(),
             time_left: Cell::new(BUDGET),
         }

@@ -74,7 +74,6 @@ const HANDLERS: &[Handlers] = &[
     removers::HANDLERS,
     rsync::HANDLERS,
     runners::HANDLERS,
-    scaffolders::HANDLERS,
     shells::HANDLERS,
     signals::HANDLERS,
     ssh::HANDLERS,

@@ -3,11 +3,8 @@
 use guard_base::catalogue::Fills;
 use rules_sdk::Args;
 
-use super::Handlers;
 use super::copies::overlays;
 use crate::analysis::run::Run;
-
-pub const HANDLERS: Handlers = &[];
 
 /// Records what the program does to the files that are already in its folder.
 pub(super) fn fill(run: &mut Run, fills: &Fills, args: &Args) {

@@ -4,8 +4,13 @@
 use std::path::Path;
 
 use guard_base::catalogue::{databases, names};
+use walkdir::WalkDir;
 
 use crate::facts::names::name_of;
+
+/// How far [`holds_training_run`] looks. A run's folder has few entries, and a build's may have very many.
+const RUN_DEPTH: usize = 5;
+const RUN_ENTRIES: usize = 200;
 
 /// What the folders above a file say about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +36,15 @@ pub(in crate::facts) fn is_kept_data(root: &Path, file: &Path) -> bool {
         Folder::Generated => false,
         Folder::Unknown => names::DATASET_FILES.matches(&name) && !is_typeset(file),
     }
+}
+
+/// Whether trained weights lie in the folder or a little below it.
+pub(in crate::facts) fn holds_training_run(folder: &Path) -> bool {
+    let walk = WalkDir::new(folder).max_depth(RUN_DEPTH).into_iter();
+    walk.take(RUN_ENTRIES).flatten().any(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        names::TRAINING_FILES.matches(&name) && !databases::is_throwaway(&name)
+    })
 }
 
 /// The outer folder decides: `data/test` is part of a dataset, and `tests/data` or `lib/data` is not.
