@@ -48,6 +48,7 @@ fn write_files(world: &World) {
 }
 
 #[test]
+#[ignore = "needs zsh"]
 fn words_expand_as_in_the_real_zsh() {
     let world = World::new();
     write_files(&world);
