@@ -4,7 +4,7 @@ pub const RULE: Rule = Rule::ask("system-tool", check)
     .doc("Wiping the user's crontab, dropping the firewall or a protection of the system, or stopping the service that lets people in.")
     .message("would take away part of the machine's set-up with `{command}`")
     .safer("Change only the one entry that you mean, or give the user the command to run.")
-    .programs(&["crontab", "iptables", "nft", "ufw", "setenforce", "csrutil", "spctl", "systemctl", "service"])
+    .programs(&["crontab", "iptables", "nft", "ufw", "setenforce", "csrutil", "spctl", "systemctl", "service", "reg"])
     .fires(&["crontab -r", "echo '* * * * * date' | crontab -", "iptables -F", "systemctl stop sshd"])
     .passes(&["crontab -l", "(crontab -l; echo '* * * * * date') | crontab -", "iptables -L -n", "systemctl restart nginx"]);
 
@@ -34,6 +34,7 @@ fn check(command: &Command) -> Option<Finding> {
             args.has("-r") || (!args.operands().is_empty() && !command.call_includes(lists_crontab))
         }
         "iptables" => args.has("-F --flush -P --policy"),
+        "reg" => args.is("delete|DELETE"),
         "nft" => args.is("flush"),
         "ufw" | "csrutil" => args.is("disable|reset"),
         "setenforce" => args.is("0|*ermissive"),

@@ -23,6 +23,9 @@ pub const RULE: Rule = Rule::ask("volume-tool", check)
         "multipass",
         "wsl",
         "diskutil",
+        "diskpart",
+        "vssadmin",
+        "wbadmin",
     ])
     .fires(&[
         "zfs destroy -r tank/data",
@@ -47,9 +50,11 @@ fn check(command: &Command) -> Option<Finding> {
         "zpool" => args.is("destroy|labelclear|remove|create"),
         "lvm" => args.is("*remove|lvreduce"),
         "btrfs" => args.is("su* del*") || args.is("dev* del*|rem*"),
+        // It takes its commands from a script or from its input.
+        "diskpart" => true,
         "mdadm" => args.has("-S --stop -r --remove --fail"),
         "dmsetup" => args.is("remove*|wipe_table"),
-        "tmutil" => args.is("delete*|disable"),
+        "tmutil" | "vssadmin" | "wbadmin" => args.is("delete*|disable"),
         "restic" | "borg" => has_word(&["forget", "prune", "delete"]),
         "virsh" => has_word(&["undefine", "vol-delete", "vol-wipe", "pool-delete"]),
         "vagrant" | "multipass" => args.is("destroy|purge") || args.has("--purge"),

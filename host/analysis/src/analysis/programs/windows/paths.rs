@@ -50,7 +50,12 @@ pub fn variable(run: &mut Run, name: &str) -> String {
 
 /// The word that names the same file to a POSIX program.
 pub fn local(run: &mut Run, path: &str) -> String {
+    let is_shared = path.starts_with(r"\\") && path[2..].starts_with(char::is_alphanumeric);
     let mut path = path.replace('\\', "/");
+    // `\\server\share` is a folder that we cannot look into.
+    if is_shared && let Some((server, rest)) = path[2..].split_once('/') {
+        return format!("{}/{rest}", run.unknown(&format!("//{server}"), ""));
+    }
     // On Windows this takes names without a dot too.
     if file_name(&path) == "*.*" {
         path = path.replace("*.*", "*");

@@ -30,10 +30,14 @@ pub const ALSO_PROGRAMS: &[&str] = &[
     "rm", "rmdir", "cp", "mv", "ls", "cat", "kill", "tee", "sort", "mkdir", "ps",
 ];
 
+const MOVE_PARAMETERS: &str =
+    "path|literalpath|lp@ destination@ force filter= include= exclude= passthru";
+
 #[rustfmt::skip]
 const CMDLETS: &[Cmdlet] = &[
     cmdlet("remove-item ri rm rmdir rd del erase", "path|literalpath|lp@ recurse force filter= include= exclude= stream=", files::remove),
-    cmdlet("move-item mi mv move", "path|literalpath|lp@ destination@ force filter= include= exclude= passthru", files::move_items),
+    cmdlet("move-item mi move", MOVE_PARAMETERS, files::move_items),
+    cmdlet("mv", MOVE_PARAMETERS, files::move_over),
     cmdlet("copy-item cpi cp copy", "path|literalpath|lp@ destination@ recurse force filter= include= exclude= container passthru", files::copy),
     cmdlet("rename-item rni ren", "path|literalpath|lp@ newname@ force passthru", files::rename),
     cmdlet("set-content sc", "path|literalpath|lp@ value@ encoding= nonewline force passthru asbytestream", files::write),
@@ -61,6 +65,10 @@ const CMDLETS: &[Cmdlet] = &[
 
     cmdlet("get-process gps ps", "name|processname@ id|pid=", outside::processes),
     cmdlet("stop-process spps kill", "id@ name|processname= inputobject= force passthru", outside::stop_processes),
+    cmdlet("stop-service spsv", "name|displayname@ force", outside::stop_services),
+    cmdlet("invoke-sqlcmd", "query@ inputfile= serverinstance= database= connectionstring= username= password=", outside::run_sql),
+    cmdlet("send-mailmessage", "to@ subject@ body@ from@ smtpserver= attachments=", |this, call| this.posix(&["mail", &call.get("to").joined()], "")),
+    cmdlet("publish-module publish-script publish-psresource", "", |this, _| this.posix(&["nuget", "push"], "")),
     cmdlet("stop-computer", "force", |this, _| this.posix(&["shutdown", "-h", "now"], "")),
     cmdlet("restart-computer", "force", |this, _| this.posix(&["reboot"], "")),
     cmdlet("format-volume clear-disk remove-partition initialize-disk", "driveletter|number|disknumber@", outside::format_disk),

@@ -20,6 +20,9 @@ const MAX_DEPTH: usize = 200;
 /// A listing whose test is larger is narrowed no further.
 pub const MAX_TEST_SIZE: usize = 256;
 
+/// Where `$PROFILE` lies in the home.
+const PROFILE: &str = "/.config/powershell/Microsoft.PowerShell_profile.ps1";
+
 /// PowerShell sets these, to values that we cannot know.
 const AUTOMATIC_VARIABLES: &[&str] = &[
     "?",
@@ -28,7 +31,6 @@ const AUTOMATIC_VARIABLES: &[&str] = &[
     "error",
     "matches",
     "host",
-    "profile",
     "pshome",
     "psversiontable",
     "iswindows",
@@ -212,6 +214,7 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
             "false" => Value::Bool(false),
             "null" | "whatifpreference" | "psscriptroot" => Value::Null,
             "home" => Value::Text(paths::home(self.run)),
+            "profile" => Value::Text(paths::home(self.run) + PROFILE),
             "pwd" => Value::File(self.run.dir().to_owned()),
             "pscmdlet" => Value::Type(name.to_owned()),
             _ if self.has_missed_code || AUTOMATIC_VARIABLES.contains(&name) => {
@@ -230,7 +233,8 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
                 self.shared.insert(name.to_owned());
                 self.variables.insert(name.into(), value.into());
             }
-            None if name == "null" => {}
+            // PowerShell refuses to set `$home` and goes on, so later lines get the real home.
+            None if name == "null" || name == "home" => {}
             None => {
                 self.variables.insert(name.into(), value.into());
             }

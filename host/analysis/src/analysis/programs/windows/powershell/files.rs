@@ -12,17 +12,26 @@ use crate::analysis::unknown::{import, is_known};
 
 /// Drives that hold no files, and nothing that outlasts the shell.
 const SESSION_DRIVES: [&str; 4] = ["env:", "variable:", "alias:", "function:"];
+const REGISTRY_DRIVES: [&str; 3] = ["hklm:", "hkcu:", "registry::"];
 
 pub fn remove(this: &mut Evaluator, call: &Call) -> Value {
     let mut files = this.targets(call);
     // PowerShell refuses a second operand, but the same words mean more to `rm`.
     files.extend(this.paths(&Value::list(call.others.clone())));
+    for key in files.extract_if(.., |path| is_in_registry(path)) {
+        this.posix(&["reg", "delete", &key], "");
+    }
     posix::delete(this.run, &files, call.has("recurse"));
     Value::Null
 }
 
 pub fn move_items(this: &mut Evaluator, call: &Call) -> Value {
     this.transfer(call, &["mv", if call.has("force") { "-f" } else { "-n" }])
+}
+
+/// Outside Windows, `mv` is the program, which replaces a file unasked.
+pub fn move_over(this: &mut Evaluator, call: &Call) -> Value {
+    this.transfer(call, &["mv"])
 }
 
 pub fn copy(this: &mut Evaluator, call: &Call) -> Value {
@@ -268,6 +277,11 @@ pub fn unpack(this: &mut Evaluator, call: &Call) -> Value {
 pub fn pack(this: &mut Evaluator, call: &Call) -> Value {
     let (files, archive) = (this.targets(call), this.path(&call.get("destinationpath")));
     this.walk(&Line::new(&["zip", "-r", &archive]).patterns(&files), "")
+}
+
+fn is_in_registry(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    REGISTRY_DRIVES.iter().any(|drive| path.starts_with(drive))
 }
 
 /// What follows `Env:` in a path.

@@ -30,6 +30,30 @@ pub fn stop_processes(this: &mut Evaluator, call: &Call) -> Value {
     Value::Null
 }
 
+pub fn stop_services(this: &mut Evaluator, call: &Call) -> Value {
+    let names = call.or_input("name").texts();
+    this.walk(&Line::new(&["systemctl", "stop"]).patterns(&names), "")
+}
+
+pub fn run_sql(this: &mut Evaluator, call: &Call) -> Value {
+    let mut line = Line::new(&["sqlcmd"]);
+    for (parameter, option) in [
+        ("serverinstance", "-S"),
+        ("database", "-d"),
+        ("query", "-Q"),
+    ] {
+        if let Some(value) = call.given(parameter) {
+            line.word(option);
+            line.word(&value.joined());
+        }
+    }
+    for file in this.paths(&call.get("inputfile")) {
+        line.word("-i");
+        line.word(&file);
+    }
+    this.walk(&line, "")
+}
+
 pub fn format_disk(this: &mut Evaluator, call: &Call) -> Value {
     let drive = call.get("driveletter");
     posix::format_drive(

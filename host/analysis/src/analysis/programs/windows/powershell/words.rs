@@ -152,11 +152,15 @@ impl Reader<'_> {
         if self.take("@{") {
             return self.table();
         }
+        // An argument that starts with a quote ends with it, and a backslash escapes nothing.
+        // So `"rd /s \"C:\old\""` is two arguments, and the first names the root.
+        if self.starts_string() {
+            let string = self.string();
+            return self.members(string);
+        }
         let mut pieces = Pieces::default();
         let first = if self.take("(") || self.take("@(") {
             Some(self.code(Some(')')).body)
-        } else if self.starts_string() {
-            Some(self.string())
         } else {
             self.substitution()
         };
