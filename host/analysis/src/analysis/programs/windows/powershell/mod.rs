@@ -3,6 +3,7 @@
 mod binding;
 mod calls;
 mod cmdlets;
+mod control;
 mod evaluator;
 mod files;
 mod lowering;
@@ -12,6 +13,7 @@ mod operators;
 mod outline;
 mod outside;
 mod syntax;
+mod targets;
 mod value;
 mod words;
 

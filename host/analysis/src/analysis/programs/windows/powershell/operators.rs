@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use guard_base::model::{Pattern, Test};
 use regex::RegexBuilder;
 
-use super::evaluator::{Evaluator, MAX_TEST_SIZE};
+use super::control::MAX_TEST_SIZE;
+use super::evaluator::Evaluator;
 use super::value::{NamePart, Value, size};
 use crate::analysis::limits::{self, cost};
 use crate::analysis::unknown::is_known;
