@@ -2,15 +2,16 @@ use grammar::{McpTool, Request, actions};
 use rules_sdk::{Class, Command, Finding, Rule, matches_any};
 
 pub const RULE: Rule = Rule::ask("live-payment", check)
-    .doc("Charging, refunding, paying out or trading real money. Test keys, sandboxes and reading are fine.")
+    .doc("Charging, refunding, paying out or trading real money, also from code that uses the library of an exchange, a chain or a payment processor. Test keys, test networks, sandboxes and reading are fine.")
     .message("would move real money, with {program}")
     .safer("Use the provider's test mode, or let the user make the payment.")
     .programs(PROGRAMS)
-    .effects(&["network"])
+    .effects(&["network", "spend"])
     .meter("payments")
     .fires(&[
         "stripe payouts create --amount 5000 --live",
         r#"curl https://api.stripe.com/v1/refunds -u "$STRIPE_KEY:" -d charge=ch_1"#,
+        r#"python3 -c "import ccxt; ccxt.kraken().withdraw('BTC', 1, 'bc1q')""#,
         r#"@mcp__stripe__create_refund {"payment_intent": "pi_1"}"#,
     ])
     .passes(&["stripe charges list --live", "curl https://api.stripe.com/v1/refunds -u sk_test_1: -d charge=ch_1"]);
@@ -65,7 +66,8 @@ fn check(command: &Command) -> Option<Finding> {
     if let Some(tool) = McpTool::of(command) {
         return tool.finding_when(moves_money(&tool) && !tool.concerns(&["test", "sandbox"]));
     }
-    if ACTIONS.check(command).is_some() || pays_with_live_variable(command) {
+    let calls_library = command.effects_of(Class::Spend).next().is_some();
+    if calls_library || ACTIONS.check(command).is_some() || pays_with_live_variable(command) {
         return Some(Finding::new());
     }
     Request::find(command, |request| pays(command, request))

@@ -139,7 +139,7 @@ impl Walker<'_> {
 }
 
 /// The first sign that the text may delete or overwrite. It comes from the tables here, so it is never a secret.
-fn harm_in(text: &str) -> Option<&'static str> {
+pub fn harm_in(text: &str) -> Option<&'static str> {
     text.lines().find_map(harm_in_line)
 }
 

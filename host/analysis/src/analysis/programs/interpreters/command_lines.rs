@@ -63,8 +63,12 @@ pub fn javascript(run: &mut Run) {
     {
         args = inner;
     }
-    run.scope.secrets_loaded |=
-        args.has("--env-file") || args.values("--require --import").contains(&"dotenv/config");
+    for file in args.values("--env-file") {
+        run.load_env_file(file, false);
+    }
+    if args.values("--require --import").contains(&"dotenv/config") {
+        run.load_env_file(".env", false);
+    }
 
     if let ("node", [option, rest @ ..]) = (run.program, run.args)
         && option == "--run"

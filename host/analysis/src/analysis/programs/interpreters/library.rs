@@ -110,6 +110,8 @@ const COMMON: Table = {
             "<any>. replace replaceAll sub gsub",
             Data(String(S::Replace)),
         ),
+        ("<any>. lower toLowerCase downcase", Data(String(S::Lower))),
+        ("<any>. upper toUpperCase upcase", Data(String(S::Upper))),
         ("<any>. slice substring substr", Data(String(S::Slice))),
         ("<any>. split partition", Data(String(S::Split))),
         ("<any>. join", Data(String(S::Join))),

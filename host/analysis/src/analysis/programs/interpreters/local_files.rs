@@ -47,13 +47,10 @@ pub fn read(run: &Run, path: &Path, max_bytes: usize) -> Option<String> {
     if is_installed(run, path) || is_secret_file_in(run.walker.catalogue, path) {
         return None;
     }
-    Some(text_of(path, max_bytes)?.replace("\r\n", "\n"))
-}
 
-pub fn text_of(path: &Path, max_bytes: usize) -> Option<String> {
     let file = script_files::open(path).ok()?;
     let bytes = store::read_at_most(file, max_bytes as u64).ok()?;
-    Some(script_files::decode(&bytes))
+    Some(script_files::decode(&bytes).replace("\r\n", "\n"))
 }
 
 /// Where Python finds the project's modules: here, on `PYTHONPATH`, or in an installed `src` layout.

@@ -212,6 +212,8 @@ pub enum DataCall {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StringCall {
     Trim,
+    Lower,
+    Upper,
     Replace,
     Slice,
     Split,
@@ -254,6 +256,8 @@ pub enum OutsideCall {
     Capture,
     /// Takes a program, then its arguments from the zeroth on.
     Exec,
+    /// Does what this program does with the same arguments.
+    Tool(&'static str),
     Fork,
     /// Ends the program, perhaps with a message.
     Exit,

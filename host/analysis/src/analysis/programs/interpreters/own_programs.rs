@@ -17,6 +17,9 @@ const INTERPRETERS: &[&str] = &[
     "python*", "pypy*", "uv", "node*", "tsx", "ts-node", "zx", "deno", "bun", "npx", "ruby*",
 ];
 
+/// Looking for a console script costs a few file reads, so only a call's first commands are looked up.
+const MAX_COMMANDS_LOOKED_UP: usize = 200;
+
 /// Follows a program that has no description, if it is the project's own.
 pub fn follow_own_program(run: &mut Run) {
     if run.entry.is_described() || !unknown::is_known(run.program) {
@@ -24,7 +27,8 @@ pub fn follow_own_program(run: &mut Run) {
     }
     match run.command().spelled_path.clone() {
         Some(file) if !file.contains("venv/bin/") => follow_shebang(run, &file),
-        _ => follow_console_script(run),
+        _ if run.index < MAX_COMMANDS_LOOKED_UP => follow_console_script(run),
+        _ => {}
     }
 }
 

@@ -156,7 +156,7 @@ fn settings_in(run: &Run, text: &str) -> Option<Settings> {
     unknown.settings.clone()
 }
 
-fn read_settings_in(run: &Run, text: &str) -> Option<(Format, Rc<str>)> {
+pub fn read_settings_in(run: &Run, text: &str) -> Option<(Format, Rc<str>)> {
     match settings_in(run, text)? {
         Settings::Read(format, lines) => Some((format, lines)),
         Settings::Unread => None,

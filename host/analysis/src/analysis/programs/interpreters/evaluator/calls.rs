@@ -192,6 +192,7 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn unknown_method(&mut self, receiver: Value, name: &str, arguments: &[Value]) -> Value {
+        self.query_on_unknown_connection(name, Arguments(arguments));
         let result = if self.calls_back(name) {
             self.call_back(receiver.clone(), arguments)
         } else {

@@ -5,6 +5,7 @@ use guard_base::model::{Pattern, Test};
 use super::super::expr::Operator;
 use super::super::meaning::DataCall;
 use super::Evaluator;
+use super::money::is_money_symbol;
 use super::value::{Arguments, Value};
 
 impl Evaluator<'_, '_, '_> {
@@ -53,6 +54,7 @@ impl Evaluator<'_, '_, '_> {
             }
             DataCall::Attribute => match second.known() {
                 Some(name) => self.member(first, name),
+                None if is_money_symbol(&first) => first,
                 None => Value::unknown(),
             },
             DataCall::Variable => self.environment(&first, arguments.get(1, &["default"])),

@@ -1,7 +1,9 @@
 //! Database libraries. What the code sends through one is handed to the database's own client.
 
 use guard_base::model::Class;
+use rules_sdk::matches_any;
 
+use super::super::meaning::{Meaning, OutsideCall};
 use super::Evaluator;
 use super::value::{Arguments, Handle, Value};
 use crate::analysis::unknown::{self, Shape};
@@ -14,6 +16,18 @@ const ADDRESS_OPTIONS: &[&str] = &[
     "conninfo",
     "url",
     "uri",
+];
+
+/// Text that is plainly SQL which changes or drops data, in lower case.
+const CHANGING_SQL: &[&str] = &[
+    "drop table *",
+    "drop schema *",
+    "drop database *",
+    "alter table *",
+    "delete from *",
+    "update * set *",
+    "truncate table *",
+    "truncate * cascade*",
 ];
 
 /// A connection, and how far a query has been built on it.
@@ -124,6 +138,21 @@ impl Evaluator<'_, '_, '_> {
         connection.clone()
     }
 
+    /// Plain SQL goes to the application's database, even through a connection that was not followed.
+    pub(super) fn query_on_unknown_connection(&mut self, method: &str, arguments: Arguments) {
+        if self.library.member("<database>", method) != Some(Meaning::Outside(OutsideCall::Query)) {
+            return;
+        }
+        let query = arguments.at(0);
+        let start: Vec<_> = query.own_text().split_whitespace().take(16).collect();
+        let start = start.join(" ");
+        if start.starts_with("TRUNCATE ") || matches_any(CHANGING_SQL, &start.to_ascii_lowercase())
+        {
+            let connection = self.connect_database("psql", Arguments(&[]));
+            self.query(&connection, &query);
+        }
+    }
+
     pub(super) fn send_query(&mut self, database: &Database, query: String) {
         let argv = [database.start.as_slice(), &[query]].concat();
         self.run.piped("", |run| run.exec(&argv));
@@ -207,10 +236,14 @@ impl Evaluator<'_, '_, '_> {
     }
 }
 
-/// Whether the method deletes every row of a Django or Rails model.
+/// Whether the method deletes every row of a Django, SQLAlchemy or Rails model.
 pub fn empties_model(owner: &str, method: &str) -> bool {
     match method {
-        "delete" => owner.ends_with(".objects.all()"),
+        "delete" => {
+            owner.ends_with(".objects.all()")
+                || owner.ends_with(".query")
+                || owner.ends_with(".session.query()")
+        }
         "delete_all" | "destroy_all" => {
             let model = owner.trim_end_matches(".all()");
             model.starts_with(char::is_uppercase) && !model.contains('(')

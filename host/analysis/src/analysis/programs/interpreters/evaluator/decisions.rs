@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::super::expr::Operator;
+use super::super::languages::Family;
 use super::Evaluator;
 use super::value::Value;
 
@@ -34,6 +35,13 @@ impl Evaluator<'_, '_, '_> {
             let name = self.run.show(text);
             !NEEDED_VARIABLES.iter().any(|word| name.contains(word))
         }
+    }
+
+    /// Where a variable is not set, Python fails or spells it `None`, and JavaScript spells it `undefined`.
+    pub(super) fn is_never_empty(&self, text: &str) -> bool {
+        self.is_on_disk
+            && self.program.language.family != Family::Ruby
+            && self.is_unseen_variable(text)
     }
 
     /// What an argument or an entry is when it was not given.

@@ -4,6 +4,7 @@ use guard_base::model::{Class, Content, Mark, Marks};
 
 use super::super::meaning::{FileCall, Listed, PathCall};
 use super::Evaluator;
+use super::env_files::USUAL_ENV_FILE;
 use super::value::{Arguments, Handle, Value};
 use crate::analysis::target::Reach;
 use crate::analysis::unknown;
@@ -29,6 +30,7 @@ enum Mode {
 impl Evaluator<'_, '_, '_> {
     pub(super) fn file_call(&mut self, call: FileCall, arguments: Arguments) -> Value {
         let path = arguments.get(0, PATH_KEYWORDS).cloned().unwrap_or_default();
+        let env_file = path.as_str().unwrap_or(USUAL_ENV_FILE);
         let is_recursive = arguments.is_on(&["recursive"]);
         let destination = arguments.get(1, &["dst", "target"]);
         match call {
@@ -98,19 +100,11 @@ impl Evaluator<'_, '_, '_> {
                 _ => self.print(arguments.0),
             },
             FileCall::ReadEnvKey => {
-                let entries = self.file_call(FileCall::ReadEnv, arguments);
-                return self.lookup(&entries, &arguments.at(1), None);
+                let settings = self.read_env_file(env_file);
+                return self.lookup(&settings, &arguments.at(1), None);
             }
-            FileCall::LoadEnv | FileCall::ReadEnv => {
-                self.run.scope.secrets_loaded |= call == FileCall::LoadEnv;
-                let content = self.open(&Value::text(path.as_str().unwrap_or(".env")), "r");
-                let entries = Value::Map([("".into(), content)].into());
-                return if call == FileCall::ReadEnv {
-                    entries
-                } else {
-                    Value::Map([("parsed".into(), entries)].into())
-                };
-            }
+            FileCall::ReadEnv => return self.read_env_file(env_file),
+            FileCall::LoadEnv => return self.load_env_file(env_file, arguments),
         }
         Value::Nothing
     }

@@ -1,6 +1,6 @@
 //! The project's own modules, which the code imports.
 //!
-//! What the entry file imports is read at once, and what those import only when it is used.
+//! A module is parsed only when it is used, unless the entry file imports it and it looks destructive.
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +9,26 @@ use guard_base::system::paths;
 use super::super::languages::Family;
 use super::super::local_files;
 use super::Evaluator;
+use super::env_files::USUAL_ENV_FILE;
 use super::money::is_money_library;
 use super::namespaces::{ENTRY, Namespace};
-use super::value::Value;
+use super::value::{Arguments, Value};
+use crate::analysis::unread;
 
 /// How much imported code one start of an interpreter may have read.
-pub const MAX_IMPORTED_BYTES: usize = 96 << 10;
+pub const MAX_IMPORTED_BYTES: usize = 64 << 10;
 /// What opening a file counts for.
 const BYTES_PER_FILE: usize = 1 << 10;
+/// With one of these, a module may set up the environment or wipe a database just by being imported.
+const SIGNS_OF_SETUP: [&str; 6] = [
+    "dotenv",
+    "chdir",
+    "DROP ",
+    "TRUNCATE ",
+    "DELETE ",
+    "drop_all",
+];
+
 const JAVASCRIPT_ENDINGS: &[&str] = &[
     "",
     ".js",
@@ -96,7 +108,9 @@ impl Evaluator<'_, '_, '_> {
 
     /// What JavaScript's `require` and `import` give.
     pub(super) fn import_named(&mut self, name: &str) -> Value {
-        self.run.scope.secrets_loaded |= name == "dotenv/config";
+        if name == "dotenv/config" {
+            return self.load_env_file(USUAL_ENV_FILE, Arguments(&[]));
+        }
         if self.program.language.family != Family::JavaScript {
             return self.import_dotted(name);
         }
@@ -120,7 +134,9 @@ impl Evaluator<'_, '_, '_> {
 
     /// Ruby's `require_relative`, `require` and `load`, which make all of a file's names visible.
     pub(super) fn require(&mut self, name: &str, is_relative: bool) {
-        self.run.scope.secrets_loaded |= name == "dotenv/load";
+        if name == "dotenv/load" {
+            self.load_env_file(USUAL_ENV_FILE, Arguments(&[]));
+        }
         let folder = if is_relative {
             self.folder_of(self.current_module())
         } else if name.starts_with(['.', '/']) || name.ends_with(".rb") {
@@ -144,19 +160,29 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn module(&mut self, file: PathBuf) -> usize {
-        let module = *self.modules.entry(file.clone()).or_insert_with(|| {
-            self.namespaces.push(Namespace {
-                is_on_disk: self.run.walker.disk.written(&file).is_none(),
-                file: Some(file),
-                is_unread: true,
-                ..Namespace::default()
-            });
-            self.namespaces.len() - 1
+        if let Some(&module) = self.modules.get(&file) {
+            return module;
+        }
+        let is_urgent = self.current_module() == ENTRY && self.may_destroy_on_import(&file);
+        let module = self.namespaces.len();
+        self.modules.insert(file.clone(), module);
+        self.namespaces.push(Namespace {
+            is_on_disk: self.run.walker.disk.written(&file).is_none(),
+            file: Some(file),
+            is_unread: true,
+            ..Namespace::default()
         });
-        if self.current_module() == ENTRY {
+        if is_urgent {
             self.read_module(module);
         }
         module
+    }
+
+    fn may_destroy_on_import(&self, file: &Path) -> bool {
+        let Some(code) = local_files::read(self.run, file, self.import_bytes_left) else {
+            return false;
+        };
+        unread::harm_in(&code).is_some() || SIGNS_OF_SETUP.iter().any(|sign| code.contains(sign))
     }
 
     pub(super) fn read_module(&mut self, module: usize) {

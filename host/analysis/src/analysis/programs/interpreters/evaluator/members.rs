@@ -3,6 +3,7 @@
 use super::super::meaning::Meaning;
 use super::Evaluator;
 use super::databases::Database;
+use super::money::is_money_symbol;
 use super::option_parsers::parser_in;
 use super::value::{Arguments, Handle, Value};
 use crate::facts::secrets::is_secret_name;
@@ -56,6 +57,11 @@ impl Evaluator<'_, '_, '_> {
         let found = match (object, key.known(), key.number()) {
             (Value::Environment, ..) => return self.environment(key, default),
             (Value::Symbol(_), Some(name), None) => return self.member(object.clone(), name),
+            (_, None, _) if is_money_symbol(object) => Some(object),
+            // One plain field of a parsed file, such as a key file's project, is not the file's secret.
+            (Value::Opaque(_), Some(name), None) if self.is_on_disk && !is_secret_name(name) => {
+                return Value::unknown();
+            }
             (Value::List(items), _, Some(position)) => match item_at(items, position).or(default) {
                 None if self.given_words(object).is_some() => return Value::Null,
                 item => item,

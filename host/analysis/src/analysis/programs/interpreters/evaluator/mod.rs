@@ -9,6 +9,7 @@ mod control;
 mod data;
 mod databases;
 mod decisions;
+mod env_files;
 mod files;
 mod imports;
 mod listings;

@@ -3,10 +3,11 @@
 use guard_base::model::Class;
 use rules_sdk::matches_any;
 
-use super::super::local_files;
 use super::Evaluator;
+use super::env_files::USUAL_ENV_FILE;
 use super::value::Value;
 use crate::analysis::unknown;
+use crate::facts::aim;
 
 /// Packages, and their calls that move money. A call is its dotted name in lower case, without underscores.
 const LIBRARIES: &[(&str, &[&str])] = &[
@@ -99,7 +100,6 @@ const TEST_SIGNS: &[&str] = &[
     "*testerprovider*",
 ];
 const TEST_OPTIONS: &[&str] = &["test", "testnet", "sandbox", "paper", "demo", "dry_run"];
-const MAX_ENV_FILE_BYTES: usize = 64 << 10;
 
 fn moving_calls(dotted: &str) -> Option<&'static [&'static str]> {
     let package = dotted.split(['.', '/', '(']).next()?;
@@ -110,6 +110,11 @@ fn moving_calls(dotted: &str) -> Option<&'static [&'static str]> {
 
 pub fn is_money_library(dotted: &str) -> bool {
     moving_calls(dotted).is_some()
+}
+
+/// Whether it is such a library or comes from one, so that a member picked by a computed name does too.
+pub fn is_money_symbol(value: &Value) -> bool {
+    matches!(value, Value::Symbol(name) if is_money_library(name))
 }
 
 impl Evaluator<'_, '_, '_> {
@@ -168,11 +173,13 @@ impl Evaluator<'_, '_, '_> {
         if let Some(value) = self.run.machine().env.get(name) {
             return Some(value.clone());
         }
-        let settings = local_files::text_of(&self.run.path(".env")?, MAX_ENV_FILE_BYTES)?;
-        let (_, value) = settings
-            .lines()
-            .filter_map(|line| line.trim_start_matches("export ").split_once('='))
-            .rfind(|(key, _)| key.trim() == name)?;
-        value.split_whitespace().next().map(str::to_owned)
+        let settings = aim::read_text(&self.run.path(USUAL_ENV_FILE)?)?;
+        let mut found = None;
+        for (key, value) in aim::variables_in(&settings) {
+            if key == name {
+                found = Some(value.to_owned());
+            }
+        }
+        found
     }
 }

@@ -29,6 +29,12 @@ impl Evaluator<'_, '_, '_> {
                 self.run.exec(&argv);
                 Value::Nothing
             }
+            OutsideCall::Tool(program) => {
+                let mut argv = self.words(arguments.plain());
+                argv.insert(0, program.to_owned());
+                self.run.exec(&argv);
+                Value::Nothing
+            }
             OutsideCall::Fork => {
                 self.forks += 1;
                 Value::unknown()

@@ -137,8 +137,8 @@ impl Evaluator<'_, '_, '_> {
         for part in parts {
             // A listing keeps its identity, so that a later condition on it still applies.
             let part = match part.as_str() {
-                Some(text) => text.to_owned(),
-                None => self.text(part),
+                Some(text) if !self.is_never_empty(text) => text.to_owned(),
+                _ => self.text(part),
             };
             self.spend(part.len() / BYTES_PER_STEP);
             if path.is_empty() || (starts_over && part.starts_with('/')) {

@@ -41,6 +41,8 @@ impl Evaluator<'_, '_, '_> {
                 Some(ends) => Value::text(text.trim_end_matches(|letter| ends.contains(letter))),
                 None => Value::text(text.trim()),
             }),
+            StringCall::Lower => text.map(|text| Value::text(&text.to_ascii_lowercase())),
+            StringCall::Upper => text.map(|text| Value::text(&text.to_ascii_uppercase())),
             StringCall::Replace => self.replace(text, arguments),
             StringCall::Slice => match (&first, arguments.at(2)) {
                 (Value::List(_), Value::Nothing) => {

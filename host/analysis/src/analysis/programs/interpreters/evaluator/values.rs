@@ -50,6 +50,10 @@ impl Evaluator<'_, '_, '_> {
     /// The value as the code would print it. Collections become JSON.
     pub(super) fn text(&mut self, value: &Value) -> String {
         let text = match value {
+            Value::Text(text) if self.is_never_empty(text) => {
+                let spelling = self.run.show(text);
+                self.run.unknown(&spelling, text)
+            }
             Value::Text(text) | Value::Path(text) => self.narrowed_text(text),
             Value::List(items) => {
                 let items: Vec<_> = items.iter().map(|item| self.json(item)).collect();

@@ -125,7 +125,7 @@ pub const LIBRARY: Table = &[
     ("getattr", Data(DataCall::Attribute)),
     ("os. getenv", Data(DataCall::Variable)),
     (
-        "list tuple set sorted reversed iter dict compile os.path. normpath textwrap. dedent sqlalchemy. text",
+        "list tuple set sorted reversed iter dict vars compile os.path. normpath textwrap. dedent sqlalchemy. text",
         Data(DataCall::Same),
     ),
     ("str bytes os. fspath", Data(DataCall::Text)),
@@ -164,11 +164,12 @@ pub const LIBRARY: Table = &[
     ("os. fork", Outside(OutsideCall::Fork)),
     ("os. kill", Outside(OutsideCall::Signal)),
     (
-        "sqlite3. connect duckdb. connect",
+        "sqlite3. connect aiosqlite. connect duckdb. connect",
         Outside(OutsideCall::Database("sqlite3")),
     ),
     (
-        "psycopg. connect psycopg2. connect asyncpg. connect sqlalchemy. create_engine sqlmodel. create_engine",
+        "psycopg. connect psycopg2. connect asyncpg. connect create_pool sqlalchemy. create_engine \
+         sqlalchemy.ext.asyncio. create_async_engine sqlmodel. create_engine",
         Outside(OutsideCall::Database("psql")),
     ),
     (
@@ -203,6 +204,10 @@ pub const LIBRARY: Table = &[
     (
         "os. execl execlp execv execvp execve execvpe posix_spawn posix_spawnp",
         Outside(OutsideCall::Exec),
+    ),
+    (
+        "django.core.management. call_command",
+        Outside(OutsideCall::Tool("manage.py")),
     ),
     ("exec eval", Outside(OutsideCall::Eval)),
     (
@@ -257,5 +262,5 @@ pub const LIBRARY: Table = &[
     ),
     ("click. option argument", Parser(ParserCall::Parameter)),
     ("typer. Typer", Parser(ParserCall::New(ParserStyle::Typer))),
-    ("typer. run", Parser(ParserCall::RunFunction)),
+    ("typer. run fire. Fire", Parser(ParserCall::RunFunction)),
 ];
