@@ -4,7 +4,7 @@ use crate::production::{self, actions_on_production};
 
 pub const RULE: Rule = Rule::ask("production-change", |command| production::check(&ACTIONS, command))
     .doc(
-        "Changing a cluster, cloud account, app or stack that is production, by its name or by your config. The \
+        "Changing a cluster, cloud account, app, server or stack that is production, by its name or by your config. The \
          target may come from kubeconfig, a profile or a workspace, so that the command does not show it. Reads, \
          plans, diffs and dry runs are fine.",
     )
@@ -73,9 +73,20 @@ actions_on_production! {
     "firebase" => "deploy|database:set|database:update|database:push|functions:config:set|auth:import";
     "wrangler" => "not --local, deploy|publish|rollback, secret put|delete|bulk, d1 migrations apply --remote";
     "supabase" => "not --local, db push|reset, migration up|down|repair, functions deploy, secrets set|unset";
+    "vercel" => "env add|update|rm|remove, rollback $, rollback *.*|dpl_*";
+    "netlify" => "env:set|env:unset|env:import";
+    "doppler secrets" => "secrets set|delete|upload";
+    "vault kv" => "kv put|patch";
+    "gh workflow", "gh secret", "gh variable" => "workflow run, secret|variable set|delete";
+    "eb" => "deploy|setenv|scale|swap";
     "kamal" => "deploy|redeploy|rollback|setup|remove, app|accessory|proxy stop|reboot|remove";
     "ansible-playbook" => "!-C !--check !--syntax-check !--list-*";
     "ansible" => "not -C|--check|--list-hosts, -m|--module-name=service|systemd|apt|yum|dnf|package|copy|file|user|reboot";
     "docker", "docker-compose" => "run|rm|stop|kill|restart|up|down|update, \
         compose|container|service|stack up|down|rm|stop|kill|restart|update|scale|deploy|rollback";
+
+    "scp", "rsync" => "!-n !--list-only";
+    "systemctl", "supervisorctl", "pm2" => "start|stop|restart|reload|enable|disable|mask|delete";
+    "service" => "* start|stop|restart|reload";
+    "apt", "apt-get", "dnf", "yum" => "install|remove|purge|upgrade|dist-upgrade|full-upgrade !-s";
 }

@@ -83,7 +83,7 @@ fn dotenv(run: &mut Run) {
         return run.describe_unknown_program();
     }
 
-    let mut files = Vec::new();
+    let (mut files, mut settings) = (Vec::new(), Vec::new());
     // These two replace what the environment has, unless they are told not to.
     let mut overrides = run.program == "env-cmd" || (run.program == "dotenv" && inner.is_some());
     for args in [Some(&outer), inner.as_ref()].into_iter().flatten() {
@@ -93,6 +93,7 @@ fn dotenv(run: &mut Run) {
         for mode in args.values("--cascade") {
             files.extend([format!(".env.{mode}"), ".env".to_owned()]);
         }
+        settings.extend(args.values("--variable"));
         overrides = (overrides || args.has("--override")) && !args.has("--no-override");
     }
     if files.is_empty() {
@@ -101,7 +102,7 @@ fn dotenv(run: &mut Run) {
     for file in &files {
         run.load_env_file(file, overrides);
     }
-    for setting in outer.values("--variable") {
+    for setting in settings {
         if let Some((name, value)) = setting.split_once('=') {
             run.set_var(name, value);
         }

@@ -19,6 +19,19 @@ const NAMING_OPTIONS: &[(&str, &str, &str)] = &[
     ("aws", "function", "--function-name"),
     ("aws", "stack", "--stack-name"),
     ("aws", "table", "--table-name"),
+    ("aws", "service", "--service --service-name"),
+    ("aws", "environment", "--environment-name --stage-name"),
+    ("aws", "bucket", "--bucket"),
+    ("aws", "secret", "--secret-id"),
+    (
+        "aws",
+        "resource",
+        "--name --auto-scaling-group-name --queue-url",
+    ),
+    ("az", "resource", "-n --name"),
+    ("netlify", "context", "--context"),
+    ("doppler", "config", "-c --config"),
+    ("gh", "environment", "-e --env"),
     ("eksctl", "cluster", "--cluster --name"),
     ("az", "resource group", "-g --resource-group"),
     ("doctl", "context", "--context"),
@@ -47,6 +60,14 @@ const NAMING_OPERANDS: &[(&str, &str, &[&str])] = &[
     ("turso", "database", &["db", "shell"]),
     ("pscale", "database", &["shell"]),
     ("gcloud", "database", &["sql", "connect"]),
+    ("gcloud", "instance", &["instances", "patch"]),
+    ("gcloud", "instance", &["instances", "restart"]),
+    ("gcloud", "instance", &["instances", "stop"]),
+    ("gcloud", "service", &["services", "update"]),
+    ("gcloud", "service", &["services", "update-traffic"]),
+    ("vault", "secret", &["kv", "put"]),
+    ("vault", "secret", &["kv", "patch"]),
+    ("eb", "environment", &["deploy"]),
     ("argocd", "application", &["app", "sync"]),
     ("argocd", "application", &["app", "rollback"]),
 ];
@@ -59,6 +80,11 @@ impl Setting<'_> {
             "gcloud" | "gsutil" | "bq" => self.google_project(),
             "az" => self.azure_subscription(),
             "heroku" | "fly" if self.option("-a --app").is_none() => self.usual_app(),
+            "firebase" if self.option("-P --project").is_none() => self.firebase_project(),
+            "supabase" => self.linked_supabase_project(),
+            "vercel" => self.vercel_environment(),
+            "gh" => self.workflow_environment(),
+            "scp" | "rsync" => self.receiving_host(),
             "docker" | "docker-compose" => self.docker_host(),
             _ if names::CLOUD_TOOLS.matches(program) => None,
             _ => self.aws_profile(),
@@ -79,7 +105,17 @@ impl Setting<'_> {
                     .map(|it| self.naming().target(noun, &it)),
             );
         }
+        signs.extend(self.receiving_bucket());
         Target::from_signs(signs)
+    }
+
+    /// A copy changes only the last bucket that it names.
+    fn receiving_bucket(&self) -> Option<Target> {
+        let urls = self
+            .words()
+            .filter_map(|it| it.strip_prefix("s3://").or(it.strip_prefix("gs://")));
+        let bucket = urls.last()?.split('/').next()?;
+        Some(self.naming().target("bucket", bucket))
     }
 
     pub fn aws_profile(&self) -> Option<Target> {
@@ -137,19 +173,6 @@ impl Setting<'_> {
             }),
         };
         self.gravest_of("Azure subscription", &subscriptions)
-    }
-
-    fn usual_app(&self) -> Option<Target> {
-        let app = match self.program() {
-            "heroku" => self.var("HEROKU_APP")?,
-            _ => self.var("FLY_APP").or_else(|| {
-                let file = self.option("-c --config");
-                let text = self.read(file.as_deref().unwrap_or("fly.toml"))?;
-                let config: toml::Table = toml::from_str(&text).ok()?;
-                config.get("app")?.as_str().map(str::to_owned)
-            })?,
-        };
-        Some(self.naming().target("app", &app))
     }
 
     fn docker_host(&self) -> Option<Target> {

@@ -13,6 +13,7 @@ use super::address::Address;
 use super::environment::file_name;
 use super::naming::{Target, is_local};
 use super::setting::Setting;
+use super::stack::telling_part;
 
 /// Each file is parsed once. The key is its text.
 pub type Kubeconfigs = RefCell<HashMap<Rc<str>, Rc<Kubeconfig>>>;
@@ -73,7 +74,28 @@ impl Setting<'_> {
         if !files.contains(':') && signs.iter().all(|it| it.aim != Aim::Disposable) {
             signs.push(self.naming().target("cluster of", file_name(files)));
         }
+        if let Some(cluster) = signs.first()
+            && cluster.aim == Aim::Unknown
+            && let Some(settings) = self.production_settings()
+        {
+            let name = format!("{} with the settings of {settings}", cluster.name);
+            signs.push(Target::production(name));
+        }
         Target::from_signs(signs)
+    }
+
+    /// An overlay, a file of values or an environment that is named for production.
+    fn production_settings(&self) -> Option<String> {
+        let options = match self.program() {
+            "helmfile" => "-e --environment",
+            "skaffold" => "-p --profile",
+            "helm" => "-f --values",
+            _ if self.has_word("exec") => return None,
+            _ => "-f --filename -k --kustomize",
+        };
+        let values = self.args().values(options);
+        let mut names = values.into_iter().map(telling_part);
+        names.find(|name| self.naming().is_production(name))
     }
 
     fn context(&self, context: &str, configs: &[Rc<Kubeconfig>]) -> Target {

@@ -108,7 +108,7 @@ impl Setting<'_> {
     }
 
     /// A URL among the arguments, or the value of an option that takes one.
-    fn address_in_arguments(&self) -> Option<Address> {
+    pub fn address_in_arguments(&self) -> Option<Address> {
         if let Some(url) = self.option("--url -url --database-url --db-url --uri --connection")
             && url.contains(['$', '='])
             && !url.starts_with("http")

@@ -94,7 +94,7 @@ impl Variables<'_> {
 
     /// A variable that is set and not empty.
     pub fn get(&self, name: &str) -> Option<String> {
-        let value = self.expand(&self.unexpanded(name)?, DEEPEST_REFERENCE);
+        let value = self.fill_in(&self.unexpanded(name)?);
         if value.is_empty() { None } else { Some(value) }
     }
 
@@ -126,7 +126,12 @@ impl Variables<'_> {
         value_in(&self.filling, name)
     }
 
-    /// Puts in the values of `$NAME` and `${NAME}`. One that is not set keeps its spelling.
+    /// A text with the values of its variables.
+    pub fn fill_in(&self, text: &str) -> String {
+        self.expand(text, DEEPEST_REFERENCE)
+    }
+
+    /// Puts in the values of `$NAME`, `${NAME}` and `${NAME:-default}`. One that has none keeps its spelling.
     fn expand(&self, text: &str, depth: usize) -> String {
         let mut pieces = text.splitn(MOST_REFERENCES + 1, '$');
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
@@ -135,10 +140,11 @@ impl Variables<'_> {
                 Some(braced) => braced.split_once('}').unwrap_or((braced, "")),
                 None => piece.split_at(piece.find(|it| !is_name_letter(it)).unwrap_or(piece.len())),
             };
+            let default = name.split_once(":-").map(|(_, value)| value.to_owned());
             let name = name.split(':').next().unwrap_or(name);
             if depth > 0
                 && !name.is_empty()
-                && let Some(value) = self.unexpanded(name)
+                && let Some(value) = self.unexpanded(name).or(default)
             {
                 expanded.push_str(&self.expand(&value, depth - 1));
                 expanded.push_str(rest);
@@ -159,15 +165,21 @@ fn value_in(texts: &[Rc<str>], name: &str) -> Option<String> {
 }
 
 impl<'a> Setting<'a> {
-    fn texts_of(&self, files: &[PathBuf]) -> Vec<Rc<str>> {
+    pub fn texts_of(&self, files: &[PathBuf]) -> Vec<Rc<str>> {
         files.iter().filter_map(|file| self.text_of(file)).collect()
     }
 
     pub fn variables(&self) -> Variables<'a> {
         let (mut overriding, mut filling) = (Vec::new(), self.env_file_options());
+        let mut of_container = Vec::new();
         if self.command.marks.has(Mark::Remote) {
-            filling.extend(self.launcher().iter().flat_map(Self::env_file_options));
+            if let Some(launcher) = self.launcher() {
+                of_container = launcher.container_variables();
+            }
         } else {
+            let own = |note| self.command.noted(note, "").map(PathBuf::from);
+            overriding.extend(own(notes::OVERRIDING_FILE));
+            filling.extend(own(notes::ENV_FILE));
             for loader in self.loaders() {
                 overriding.extend(loader.sourced_file(self.has_loaded()));
                 if self.has_loaded() {
@@ -182,7 +194,7 @@ impl<'a> Setting<'a> {
         Variables {
             setting: *self,
             overriding: self.texts_of(&overriding),
-            filling: self.texts_of(&filling),
+            filling: [self.texts_of(&filling), of_container].concat(),
         }
     }
 
@@ -195,7 +207,7 @@ impl<'a> Setting<'a> {
         if !word.contains('$') {
             return word.to_owned();
         }
-        self.variables().expand(word, DEEPEST_REFERENCE)
+        self.variables().fill_in(word)
     }
 
     fn has_loaded(&self) -> bool {
@@ -203,7 +215,7 @@ impl<'a> Setting<'a> {
     }
 
     /// The last one wins, so it comes first.
-    fn env_file_options(&self) -> Vec<PathBuf> {
+    pub fn env_file_options(&self) -> Vec<PathBuf> {
         let files = self.args().values("--env-file --env-file-if-exists");
         files.iter().rev().filter_map(|it| self.path(it)).collect()
     }

@@ -5,9 +5,11 @@
 mod address;
 mod cloud;
 mod cluster;
+mod container;
 mod database;
 mod environment;
 mod files;
+mod hosting;
 mod naming;
 pub mod notes;
 mod setting;
@@ -63,6 +65,9 @@ impl Kind {
             Some(Self::Stack)
         } else if database::is_used_by(command) {
             Some(Self::Database)
+        } else if command.marks.has(Mark::Remote) {
+            // Any other program is as precious as the machine that it runs on.
+            Some(Self::Environment)
         } else {
             None
         }

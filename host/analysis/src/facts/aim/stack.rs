@@ -135,7 +135,7 @@ impl Setting<'_> {
 }
 
 /// The part of a path that may name an environment. Terragrunt's users keep all of theirs below `live`.
-fn telling_part(path: &str) -> String {
+pub fn telling_part(path: &str) -> String {
     if Path::new(path).is_absolute() {
         return file_name(path).to_owned();
     }
