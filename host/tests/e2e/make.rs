@@ -64,10 +64,10 @@ fn variables_of_every_flavour() {
     let world = world_with(
         "LATE = $(LATER)/a\nEARLY := $(LATER)/b\nLATER = x\nMAYBE ?= one\nMAYBE ?= two\n\
          LATE += $(LAST)\nEARLY += $(LAST)\nLAST = z # a comment\noverride KEPT = file\n\
-         FROM_ENV = file\nSAID != echo said\nNAME = LATER\nGONE = here\nundefine GONE\n\
+         FROM_ENV = file\nNAME = LATER\n\
          LONG = a \\\n    b\n\
          define CANNED\nprobe first $@\n@probe second $(1)\nendef\n\
-         all:\n\tprobe $(LATE) $(EARLY) ${MAYBE} $(KEPT) $(FROM_ENV) $(SAID) $($(NAME)) $(GONE) $(TYPO)/x\n\
+         all:\n\tprobe $(LATE) $(EARLY) ${MAYBE} $(KEPT) $(FROM_ENV) $($(NAME)) $(TYPO)/x\n\
          \t-@probe $(RM) $(LONG) \\\n\t\t$(CURDIR) $(MAKECMDGOALS) $(MAKEFILE_LIST)\n\t$(CANNED)\n\t$(call CANNED,given)\n",
     );
     let calls = [
@@ -78,6 +78,16 @@ fn variables_of_every_flavour() {
         "-j 4",
     ];
     assert_agrees(&world, &calls);
+}
+
+/// macOS comes with make 3.81, which lacks these.
+#[cfg(target_os = "linux")]
+#[test]
+fn assignments_that_newer_makes_have() {
+    let world = world_with(
+        "SAID != echo said\nGONE = here\nundefine GONE\nNOW ::= $(SAID)\nall:\n\tprobe $(SAID) $(GONE) $(NOW)\n",
+    );
+    assert_agrees(&world, &[""]);
 }
 
 #[test]
