@@ -4,6 +4,7 @@
 //! form, `library` says what its calls mean, and `evaluator` follows it and records its effects.
 
 mod command_lines;
+mod django_commands;
 mod evaluator;
 mod expr;
 mod languages;

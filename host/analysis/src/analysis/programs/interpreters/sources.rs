@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Content};
 
+use super::django_commands;
 use super::evaluator::Evaluator;
 use super::languages::Family;
 use super::library::Library;
@@ -74,6 +75,9 @@ impl<'a> Program<'a> {
                     && let Some(path) = self.script_path(run, file)
                     && let Some(code) = local_files::read(run, &path, MAX_SCRIPT_BYTES)
                 {
+                    if name == "manage.py" {
+                        django_commands::follow(run, &path, self.arguments);
+                    }
                     self.run_on_disk(run, &unknown::import(&path.to_string_lossy()), &code);
                 }
             }

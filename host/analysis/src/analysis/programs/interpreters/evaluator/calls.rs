@@ -8,7 +8,7 @@ use super::super::languages::Family;
 use super::super::meaning::{DataCall, FileCall, Meaning, PathCall};
 use super::Evaluator;
 use super::control::Leave;
-use super::databases::{Database, empties_model};
+use super::databases::{Database, empties_model, picks_rows};
 use super::namespaces::Kind;
 use super::option_parsers::parser_in;
 use super::value::{Arguments, Closure, Handle, Value};
@@ -24,7 +24,10 @@ impl Evaluator<'_, '_, '_> {
             let arguments = self.evaluate_all(arguments);
             return self.call(&callee, &arguments);
         };
+        let outer = self.is_filtered_later;
+        self.is_filtered_later |= picks_rows(name);
         let receiver = self.evaluate(object);
+        self.is_filtered_later = outer;
         let arguments = self.evaluate_all(arguments);
         if let Some(result) = self.object_method(&receiver, name, &arguments) {
             return result;

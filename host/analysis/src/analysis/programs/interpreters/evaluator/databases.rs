@@ -3,6 +3,7 @@
 use guard_base::model::Class;
 use rules_sdk::matches_any;
 
+use super::super::languages::Family;
 use super::super::meaning::{Meaning, OutsideCall};
 use super::Evaluator;
 use super::value::{Arguments, Handle, Value};
@@ -29,6 +30,9 @@ const CHANGING_SQL: &[&str] = &[
     "truncate table *",
     "truncate * cascade*",
 ];
+
+/// Stands for an ORM's call that drops all of its tables.
+const DROP_EVERYTHING: &str = "DROP TABLE every_model";
 
 /// A connection, and how far a query has been built on it.
 #[derive(Clone, Debug, Default)]
@@ -73,6 +77,13 @@ impl Database {
 
 impl Evaluator<'_, '_, '_> {
     pub(super) fn connect_database(&mut self, client: &str, arguments: Arguments) -> Value {
+        // An ORM may be built on a connection that is already open.
+        if let Some(open) = arguments
+            .get(0, &["client"])
+            .filter(|first| Database::of(first).is_some())
+        {
+            return open.clone();
+        }
         let settings = arguments.option(&["connection"]).cloned();
         let given = [arguments.0, settings.as_slice()].concat();
         let arguments = Arguments(&given);
@@ -168,10 +179,10 @@ impl Evaluator<'_, '_, '_> {
         let first = arguments.at(0);
         let is_update = name.starts_with("update");
         match name {
-            "collection" | "get_collection" | "table" | "from" | "deleteFrom" => {
+            "collection" | "get_collection" | "table" | "from" => {
                 return Some(database.table(first.known().unwrap_or("records")));
             }
-            _ if name.starts_with("where") || name.starts_with("filter") => {
+            _ if picks_rows(name) => {
                 let mut filter = filter_of(&first);
                 // As in `where("age", ">", 7)`.
                 if let Some((_, is_one_value)) = &mut filter {
@@ -181,6 +192,18 @@ impl Evaluator<'_, '_, '_> {
                     filter: database.filter.clone().or(filter),
                     ..database.clone()
                 })));
+            }
+            "sync" if arguments.is_on(&["force"]) => {
+                self.send_query(database, DROP_EVERYTHING.to_owned());
+                return Some(Value::unknown());
+            }
+            // Drizzle and Kysely are given the table, where Python's sessions are given a row.
+            "delete" | "deleteFrom"
+                if database.table.is_empty()
+                    && self.program.language.family == Family::JavaScript =>
+            {
+                let table = database.table(first.known().unwrap_or("records"));
+                return self.table_method(Database::of(&table)?, "delete", Arguments(&[]));
             }
             _ if database.table.is_empty() => return None,
             "drop" if database.is_mongo() => {
@@ -203,7 +226,11 @@ impl Evaluator<'_, '_, '_> {
             return Some(Value::unknown());
         }
         let table = &database.table;
-        let query = match (database.is_mongo(), database.filter.clone().or(own_filter)) {
+        let mut filter = database.filter.clone().or(own_filter);
+        if filter.is_none() && self.is_filtered_later {
+            filter = filter_of(&Value::unknown());
+        }
+        let query = match (database.is_mongo(), filter) {
             (true, filter) => {
                 let filter = filter.map_or(String::new(), |(key, _)| format!("{key}: 1"));
                 let verb = if is_update { "update" } else { "delete" };
@@ -228,12 +255,19 @@ impl Evaluator<'_, '_, '_> {
 
     /// A call such as `drop_all()`, which empties a whole store unless it is given a filter.
     pub(super) fn wipe(&mut self, name: &str, arguments: Arguments) {
-        if !arguments.0.iter().skip(1).any(narrows_or_is_throwaway)
+        let engine = arguments.get(1, &["bind"]).and_then(Database::of);
+        if let Some(database) = engine.filter(|_| name == "drop_all") {
+            self.send_query(database, DROP_EVERYTHING.to_owned());
+        } else if !arguments.0.iter().skip(1).any(narrows_or_is_throwaway)
             && !is_throwaway(&arguments.at(0))
         {
             self.run.named(Class::Delete, &format!("{name}()"));
         }
     }
+}
+
+pub fn picks_rows(method: &str) -> bool {
+    method.starts_with("where") || method.starts_with("filter")
 }
 
 /// Whether the method deletes every row of a Django, SQLAlchemy or Rails model.

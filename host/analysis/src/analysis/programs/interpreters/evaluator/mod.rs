@@ -81,6 +81,8 @@ pub struct Evaluator<'e, 'a, 'm> {
     parsers: Vec<Parser>,
     /// A library for money has been pointed at a test network or given a test key.
     uses_test_money: bool,
+    /// A later link of the chain of calls picks rows, as in `delete(users).where(…)`.
+    is_filtered_later: bool,
     /// What the innermost branch has assigned, with the values from before it.
     overwritten: Vec<(usize, Rc<str>, Value)>,
     /// What the enclosing conditions say about the files of each listing.
@@ -123,6 +125,7 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
             word_lists: Vec::new(),
             parsers: Vec::new(),
             uses_test_money: false,
+            is_filtered_later: false,
             overwritten: Vec::new(),
             conditions: Vec::new(),
             active_functions: Vec::new(),

@@ -126,7 +126,9 @@ impl Evaluator<'_, '_, '_> {
 
         let is_unclear = words
             .first()
-            .is_some_and(|word| word.starts_with(is_unknown));
+            .into_iter()
+            .chain(&folder)
+            .any(|word| word.starts_with(is_unknown));
         if self.is_on_disk && is_unclear {
             return Value::unknown();
         }

@@ -120,7 +120,10 @@ pub const LIBRARY: Table = &[
     ("Buffer. from", Data(String(StringCall::Bytes))),
     ("fs. stat lstat", Data(DataCall::Same)),
     ("Object. entries", Data(DataCall::Pairs)),
-    ("$ zx. $ Bun. $ shelljs. exec", Outside(OutsideCall::Spawn)),
+    (
+        "$ zx. $ execa. $ Bun. $ shelljs. exec",
+        Outside(OutsideCall::Spawn),
+    ),
     (
         "child_process. exec execFile spawn execa. execa execaCommand Bun. spawn Deno. Command",
         Outside(OutsideCall::Capture),
@@ -143,7 +146,9 @@ pub const LIBRARY: Table = &[
         Outside(OutsideCall::Database("sqlite3")),
     ),
     (
-        "postgres knex pg. Client Pool pg.default. Client Pool knex. knex @prisma/client. PrismaClient sequelize. Sequelize",
+        "postgres knex pg. Client Pool pg.default. Client Pool knex. knex @prisma/client. PrismaClient sequelize. Sequelize \
+         kysely. Kysely drizzle-orm/node-postgres. drizzle drizzle-orm/postgres-js. drizzle \
+         drizzle-orm/neon-http. drizzle @neondatabase/serverless. neon Pool",
         Outside(OutsideCall::Database("psql")),
     ),
     (
