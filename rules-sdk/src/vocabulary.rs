@@ -204,7 +204,7 @@ vocabulary! {
         Env = "env",
         /// Of a command: the values in a tool's input under the key, at any depth.
         Field = "field",
-        /// Of a command: the text of each query file that the call writes and gives to a database client.
+        /// Of a command: the text of each file of queries or console code that it runs.
         Script = "script",
         /// Of a command: the modules that inline Python imports.
         Import = "import",
@@ -220,9 +220,9 @@ vocabulary! {
         Aim = "aim",
         /// Of a command: that target in words, such as `the cluster prod-eu`.
         AimName = "aim-name",
-        /// Of a command: what each SQL statement that it sends does.
+        /// Of a command: what its SQL statements do, for the first 1,000 of the kinds that the key lists. The key may add `production` for those that name a production database, `elsewhere` for those that name any but a disposable one, or `ad-hoc` to leave out what sets up a local database.
         Sql = "sql",
-        /// Of a command: in words, each of its SQL statements that does what the key names.
+        /// Of a command: the same statements as `sql` gives, each by its first words.
         SqlStatement = "sql-statement",
         /// Of a git command: the arguments from the subcommand on.
         GitArguments = "git-arguments",

@@ -11,6 +11,7 @@ mod database_reset;
 mod disposable;
 mod forge_delete;
 mod mcp_delete;
+mod model_changes;
 mod model_wipe;
 mod mongo_wipe;
 mod production;

@@ -1,10 +1,11 @@
 use grammar::actions;
 use rules_sdk::{Aim, Class, Command, Effect, Finding, Rule, matches_any};
 
+use crate::model_changes::changes_many_rows;
 use crate::script::{bare_code, texts};
 
 pub const RULE: Rule = Rule::ask("model-wipe", check)
-    .doc("Code for a framework's console that deletes or updates every row of a model, in Rails, Django or Laravel, and inline code that calls `drop_all()`, `dropDatabase()` or their like. A disposable database is fine.")
+    .doc("Code for a framework's console that deletes or updates every row of a model, in Rails, Django, Flask, Laravel or Ecto, and inline code that calls `drop_all()`, `dropDatabase()` or their like. A disposable database is fine.")
     .message("would delete stored data wholesale: {target}")
     .safer("Count the rows and let your user remove them, or work on a new database with another name.")
     .programs(PROGRAMS)
@@ -14,7 +15,8 @@ pub const RULE: Rule = Rule::ask("model-wipe", check)
 
 actions! {
     "rails" => "runner|r|console|c !-s|--sandbox";
-    "manage.py", "django-admin" => "shell|shell_plus";
+    "manage.py", "django-admin", "flask shell" => "... shell|shell_plus";
+    "mix run" => "run";
     "artisan" => "tinker";
 }
 
@@ -24,8 +26,11 @@ const WIPES: &[&str] = &[
     "*->truncate()*",
     "*::query()->delete()*",
     "*::dropAllTables(*",
-    "*.all.delete_all*",
-    "*.all.destroy_all*",
+    "*::query()->forceDelete()*",
+    "*.objects.filter().delete()*",
+    "*.query.delete()*",
+    "*.query.update(*",
+    "*.drop_all()*",
     "*connection.drop_table*",
     "*connection.truncate*",
     "*.objects.update(*",
@@ -35,76 +40,37 @@ const WIPES: &[&str] = &[
     "*::table(\")->delete()*",
     "*::table(\")->update(*",
     "*Schema::drop*",
-    "*.all.update_all*",
 ];
 
-/// Methods that change every row that a query finds, or a schema.
-const BULK_CHANGES: &[&str] = &[
-    "*.delete_all*",
-    "*.destroy_all*",
-    "*.update_all*",
-    "*.delete_by*",
-    "*.destroy_by*",
-    "*.where(*).update*",
-    "*.bulk_update(*",
-    "*.filter(*).delete()*",
-    "*.filter(*).update(*",
-    "*.exclude(*).delete()*",
-    "*.exclude(*).update(*",
-    "*where*(*)->delete()*",
-    "*where*(*)->forceDelete()*",
-    "*where*(*)->update(*",
-    "*::destroy([*",
-    "*.remove_column*",
-    "*.add_column*",
-    "*.drop_table*",
+/// What wipes a table when it is called on a Rails model's class, or on a scope that narrows nothing.
+const CLASS_WIPES: &[&str] = &[
+    "delete_all*",
+    "destroy_all*",
+    "update_all*",
+    "each(&:destroy*",
+    "find_each(&:destroy*",
 ];
-
-/// A loop over rows, and then what changes one of them.
-const LOOPS: &[&str] = &[
-    "each",
-    "in_batches",
-    ".map",
-    ".objects.filter(",
-    ".objects.all(",
-];
-const ROW_CHANGES: &[&str] = &[
-    "*.destroy*",
-    "*&:destroy*",
-    "*&:delete)*",
-    "*.delete()*",
-    "*>delete()*",
-    "*.update(*",
-    "*.update!*",
-    "*.update_column*",
-    "*>update(*",
-    "*.save*",
-    "*>save()*",
-];
-
-/// Calls that narrow a query to one row. What is called on the result changes only that row.
-const ONE_ROW_QUERIES: &[&str] = &[
-    "*.where(id:#)*",
-    "*.filter(id=#)*",
-    "*.filter(pk=#)*",
-    "*.filter(email=\")*",
-    "*.where(email:\")*",
-    "*where(id,#)*",
-    "*_by(id:#)*",
-    "*).first.*",
-    "*).first().*",
-    "*)->first()->*",
-];
+const WHOLE_SCOPES: &[&str] = &["all", "unscoped", "in_batches"];
 
 fn check(command: &Command) -> Option<Finding> {
     let finding = match wiping_call(command) {
         Some(call) => Finding::on(call),
         None => Finding::when(console_runs(command, wipes))?,
     };
-    if command.aim_at("database") == Aim::Disposable {
-        return None;
+    match command.aim_at("database") {
+        Aim::Disposable => None,
+        Aim::Unknown if is_in_test_environment(command) => None,
+        _ => Some(finding),
     }
-    Some(finding)
+}
+
+/// Rails and Ecto keep a test database apart, unless a URL overrides it.
+fn is_in_test_environment(command: &Command) -> bool {
+    let is_test = |name| command.env(name).is_some_and(|value| value == "test");
+    let is_chosen = command.main_name() == "rails"
+        && command.args().windows(2).any(|pair| pair == ["-e", "test"]);
+    (is_test("RAILS_ENV") || is_test("MIX_ENV") || is_chosen)
+        && command.env("DATABASE_URL").is_none()
 }
 
 fn wiping_call(command: &Command) -> Option<Effect> {
@@ -123,52 +89,35 @@ fn console_runs(command: &Command, test: fn(&str) -> bool) -> bool {
 
 fn wipes(script: &str) -> bool {
     let code = bare_code(script);
-    matches_any(WIPES, &code) || wipes_class(&code)
-}
-
-fn changes_many_rows(script: &str) -> bool {
-    // Laravel names the column in a string, which `bare_code` would drop.
-    let script = script.replace("('id',", "(id,").replace("(\"id\",", "(id,");
-    // A line that starts with a method goes on with the statement before it.
-    let mut statements: Vec<String> = Vec::new();
-    for line in script.split(['\n', ';']) {
-        let code = without_numbers(&bare_code(line));
-        match statements.last_mut() {
-            Some(last) if code.starts_with(['.', '-']) => last.push_str(&code),
-            _ => statements.push(code),
-        }
-    }
-    statements.retain(|code| !matches_any(ONE_ROW_QUERIES, code));
-    let code = statements.join(";");
-    let loop_start = LOOPS.iter().filter_map(|start| code.find(start)).min();
-    statements
-        .iter()
-        .any(|code| matches_any(BULK_CHANGES, code))
-        || loop_start.is_some_and(|start| matches_any(ROW_CHANGES, &code[start..]))
-}
-
-/// The code with a `#` for each number. `limit(1)` reads as `first`.
-fn without_numbers(code: &str) -> String {
-    let mut result = String::new();
-    for letter in code.replace(".limit(1)", ".first").chars() {
-        if !letter.is_ascii_digit() {
-            result.push(letter);
-        } else if !result.ends_with('#') {
-            result.push('#');
-        }
-    }
-    result
+    matches_any(WIPES, &code) || wipes_class(&code) || wipes_ecto_schema(&code)
 }
 
 /// Ruby's `User.delete_all`, called on the class itself and not on a query or an association.
 fn wipes_class(code: &str) -> bool {
-    let names: Vec<_> = code.split('.').collect();
-    names.windows(2).any(|pair| {
-        let receiver = pair[0]
-            .rsplit(|letter: char| !letter.is_ascii_alphanumeric())
-            .next()
-            .unwrap_or_default();
-        receiver.contains(|letter: char| letter.is_ascii_uppercase())
-            && matches_any(&["delete_all*", "destroy_all*", "update_all*"], pair[1])
+    let calls = code.split('.');
+    let calls: Vec<&str> = calls.filter(|call| !WHOLE_SCOPES.contains(call)).collect();
+    (1..calls.len()).any(|index| {
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let receiver = calls[index - 1].rsplit(|letter| !is_in_name(letter)).next();
+        let (method, next) = (calls[index], calls.get(index + 1).unwrap_or(&""));
+        let destroys_each = matches_any(&["each{|*", "find_each{|*"], method)
+            && !method.contains("if")
+            && matches_any(&["destroy}*", "destroy!}*", "delete}*"], next);
+        receiver.is_some_and(|name| name.contains(|letter: char| letter.is_ascii_uppercase()))
+            && (matches_any(CLASS_WIPES, method) || destroys_each)
+    })
+}
+
+/// Elixir's `Repo.delete_all(Shop.User)`, given a schema and not a query.
+fn wipes_ecto_schema(code: &str) -> bool {
+    let mut calls = code.split("Repo.").skip(1);
+    calls.any(|call| {
+        let argument = call
+            .strip_prefix("delete_all(")
+            .or(call.strip_prefix("update_all("));
+        let argument = argument.and_then(|rest| rest.split([',', ')']).next());
+        argument.is_some_and(|name| {
+            name.starts_with(|letter: char| letter.is_ascii_uppercase()) && !name.contains('|')
+        })
     })
 }

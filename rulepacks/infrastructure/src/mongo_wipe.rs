@@ -23,6 +23,8 @@ const WIPES: &[&str] = &[
     "*.remove({},*",
     "*.remove()*",
     "*.updateMany({},*",
+    "*Command({drop:*",
+    "*Command({dropDatabase:*",
 ];
 
 /// Beside the wipes, what changes a schema or may change many documents.

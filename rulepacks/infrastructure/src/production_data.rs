@@ -8,9 +8,9 @@ pub const RULE: Rule = Rule::ask("production-data", check)
     .doc(
         "On a production database: an update or delete that is not plainly of one row, a change of schema, or a \
          statement that guard cannot read. It covers SQL, the MongoDB and Redis shells, and the consoles of Rails, \
-         Django and Laravel. Reads, inserts and a change of one row by its key are fine.",
+         Django, Flask, Laravel and Ecto. Reads, inserts and a change of one row by its key are fine.",
     )
-    .message("may change many rows or the schema of production, {subject}: {command}")
+    .message("may change many rows or the schema of production ({subject}): {command}")
     .safer("Count the rows with a query that only reads, and let your user run the change.")
     .programs(&PROGRAMS)
     .effects(&["network body=*"])
@@ -35,7 +35,19 @@ const PROGRAMS: [&str; SQL_CLIENTS.len() + 2] = {
 const BROAD_STATEMENTS: &str = "alter unknown change-rows change-all-rows drop";
 
 fn check(command: &Command) -> Option<Finding> {
-    let changes_broadly = match command.main_name() {
+    if !changes_broadly(command) {
+        return None;
+    }
+    if command.aim_at("database") == Aim::Production {
+        let target = command.fact(Fact::AimName, "database").pop();
+        return Some(Finding::about(&target.unwrap_or_default()));
+    }
+    sql_wipe::statement(command, &[BROAD_STATEMENTS, " production"].concat())?;
+    Some(Finding::about("a database that the SQL names"))
+}
+
+fn changes_broadly(command: &Command) -> bool {
+    match command.main_name() {
         "mongosh" => mongo_wipe::changes_broadly(command),
         "redis-cli" => redis_wipe::changes_broadly(command),
         _ => {
@@ -43,12 +55,7 @@ fn check(command: &Command) -> Option<Finding> {
                 || model_wipe::changes_broadly(command)
                 || McpTool::of(command).is_some_and(|tool| changes_documents(&tool))
         }
-    };
-    if !changes_broadly || command.aim_at("database") != Aim::Production {
-        return None;
     }
-    let target = command.fact(Fact::AimName, "database").pop();
-    Some(Finding::about(&target.unwrap_or_default()))
 }
 
 fn changes_documents(tool: &McpTool) -> bool {

@@ -29,7 +29,8 @@ actions! {
     "mssql-cli", "sqlplus", "isql", "clickhouse*", "cockroach", "cqlsh", "ysqlsh", "snowsql", "snow", "trino",
     "presto", "beeline", "hive", "spark-sql", "cypher-shell", "influx", "sqlite-utils", "dolt", "tool:mcp" => "";
     "bq", "turso", "pscale", "supabase", "prisma", "heroku", "fly", "railway", "databricks", "wp db", "drush" => "";
-    "manage.py", "django-admin", "rails", "artisan" => "!--sandbox";
+    "manage.py", "django-admin", "flask shell", "rails", "artisan", "mix run" => "!--sandbox";
+    "console doctrine:query:sql", "console dbal:run-sql", "symfony" => "";
     "wrangler d1" => "d1 execute --remote";
     "aws" => "rds-data|redshift-data|athena|dynamodb *execute-statement|start-query-execution";
     "gcloud" => "... execute-sql, sql connect";

@@ -114,6 +114,8 @@ pub struct Facts {
     secret_names: Vec<String>,
     disposable_names: Vec<String>,
     aims: aim::Aims,
+    /// The SQL that has been read, by the position of its command.
+    statements: RefCell<HashMap<usize, Rc<[sql::Statement]>>>,
     places: OnceCell<Places>,
     /// The repository around each folder that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
@@ -133,6 +135,7 @@ impl Facts {
             secret_names: Vec::new(),
             disposable_names: Vec::new(),
             aims: aim::Aims::default(),
+            statements: RefCell::default(),
             places: OnceCell::new(),
             repositories: RefCell::default(),
             training_runs: RefCell::default(),

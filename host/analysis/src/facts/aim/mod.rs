@@ -114,12 +114,10 @@ impl Facts {
         Some(printable(&redact(&target.name), LONGEST_NAME))
     }
 
-    /// Whether a database of this name would be disposable on this machine.
-    pub fn is_disposable_database(&self, name: &str) -> bool {
-        address::Address::new("", name)
-            .target(&self.aims.naming)
-            .aim
-            == Aim::Disposable
+    /// How precious a database of this name would be on this machine.
+    pub(super) fn aim_of_database(&self, name: &str) -> Aim {
+        let address = address::Address::new("", name);
+        address.target(&self.aims.naming).aim
     }
 
     fn aimed_at(&self, analysis: &Analysis, command: &Command, kind: &str) -> Option<Target> {

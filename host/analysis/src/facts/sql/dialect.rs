@@ -34,6 +34,11 @@ impl<'a> Dialect<'a> {
         matches!(self.name, "mysql" | "clickhouse")
     }
 
+    /// Whether its tables are usually worked out from files, so that replacing one loses nothing.
+    pub fn holds_derived_tables(&self) -> bool {
+        self.name == "duckdb"
+    }
+
     /// Whether statements may follow each other with no `;` between them.
     pub fn needs_no_semicolons(&self) -> bool {
         self.name == "mssql"

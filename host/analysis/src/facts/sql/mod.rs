@@ -1,6 +1,7 @@
 //! What the SQL that a command sends would do. The analysis only notes its text, which is read when a pack asks.
 
 mod dialect;
+mod prose;
 mod rows;
 mod session;
 mod sources;
@@ -8,8 +9,10 @@ mod split;
 mod statement;
 mod words;
 
+use std::rc::Rc;
+
 use dialect::Dialect;
-use guard_base::model::{Analysis, Class, Command, Sql};
+use guard_base::model::{Aim, Analysis, Class, Command, Sql};
 use rules_sdk::Syntax;
 pub(super) use session::Statement;
 use session::{Made, Session};
@@ -29,6 +32,9 @@ pub mod notes {
 
 /// The start of the name that stands in a text for a value that cannot be known.
 pub const UNKNOWN_VALUE: &str = "unknown_value_";
+
+/// How many statements a pack is given in one answer.
+const MOST_CHOSEN: usize = 1_000;
 
 /// How many of the commands before one are searched for what they made, and how many of those are read.
 const EARLIER_COMMANDS: usize = 64;
@@ -51,7 +57,11 @@ pub enum Origin {
     Generator,
 }
 
-/// The statements that a key asks for. Its words are kinds of statement, `ad-hoc` and `elsewhere`.
+/// The statements that a key asks for. Its words are kinds of statement, and at most one of these:
+///
+/// - `ad-hoc` leaves out what sets up a database on this machine, or names a disposable one there;
+/// - `elsewhere` keeps those that themselves name a database that is not disposable;
+/// - `production` keeps those that themselves name a production database.
 pub(super) fn chosen(
     facts: &Facts,
     analysis: &Analysis,
@@ -61,23 +71,40 @@ pub(super) fn chosen(
     let words: Vec<&str> = key.split(' ').collect();
     let kinds: Vec<Sql> = words.iter().copied().filter_map(Sql::from_name).collect();
     let is_local = command.noted(notes::IS_LOCAL, "").next().is_some();
-    let names_disposable = |it: &Statement| {
-        it.database
-            .as_deref()
-            .is_some_and(|name| facts.is_disposable_database(name))
-    };
 
-    let mut statements = statements(analysis, command);
-    if !kinds.is_empty() {
-        statements.retain(|it| kinds.contains(&it.kind));
+    let mut chosen = Vec::new();
+    for statement in remembered(facts, analysis, command).iter() {
+        if !kinds.is_empty() && !kinds.contains(&statement.kind) {
+            continue;
+        }
+        let database = statement.database.as_deref();
+        let named = database.map(|name| facts.aim_of_database(name));
+        let is_wanted = if words.contains(&"ad-hoc") && is_local {
+            !statement.is_setup && named != Some(Aim::Disposable)
+        } else if words.contains(&"elsewhere") {
+            named.is_some_and(|aim| aim != Aim::Disposable)
+        } else if words.contains(&"production") {
+            named == Some(Aim::Production)
+        } else {
+            true
+        };
+        if is_wanted {
+            chosen.push(statement.clone());
+        }
+        if chosen.len() == MOST_CHOSEN {
+            break;
+        }
     }
-    if words.contains(&"ad-hoc") && is_local {
-        statements.retain(|it| !it.is_setup && !names_disposable(it));
-    }
-    if words.contains(&"elsewhere") {
-        statements.retain(|it| it.database.is_some() && !names_disposable(it));
-    }
-    statements
+    chosen
+}
+
+fn remembered(facts: &Facts, analysis: &Analysis, command: &Command) -> Rc<[Statement]> {
+    let Some(position) = analysis.commands.element_offset(command) else {
+        return statements(analysis, command).into();
+    };
+    let mut known = facts.statements.borrow_mut();
+    let entry = known.entry(position);
+    Rc::clone(entry.or_insert_with(|| statements(analysis, command).into()))
 }
 
 fn statements(analysis: &Analysis, command: &Command) -> Vec<Statement> {
@@ -86,7 +113,7 @@ fn statements(analysis: &Analysis, command: &Command) -> Vec<Statement> {
         return statements;
     }
     let made = made_before(analysis, command);
-    if made.tables.is_empty() && made.databases.is_empty() {
+    if made.tables.is_empty() && made.columns.is_empty() && made.databases.is_empty() {
         return statements;
     }
     read(command, made).0

@@ -1,6 +1,7 @@
 //! How many rows an `UPDATE`, a `DELETE` or a `MERGE` reaches.
 
 use guard_base::model::Sql;
+use rules_sdk::matches_any;
 use sqlparser::ast::{
     BinaryOperator, Expr, FromTable, InTarget, LimitClause, MergeAction, MergeClauseKind, Query,
     SetExpr, Statement, UnaryOperator, Value,
@@ -10,8 +11,33 @@ use super::UNKNOWN_VALUE;
 
 /// Columns that by custom tell one row from all others. `user_id` does not: one user has many orders.
 const KEYS: &[&str] = &[
-    "id", "_id", "rowid", "oid", "ctid", "pk", "uuid", "guid", "key", "email", "username", "slug",
-    "sku",
+    "id", "_id", "rowid", "oid", "ctid", "pk", "uuid", "guid", "key", "slug",
+];
+
+/// Columns that are keys only in some tables. One `email` has one user, and many orders.
+const NATURAL_KEYS: &[(&[&str], &[&str])] = &[
+    (
+        &["email", "username", "login"],
+        &[
+            "*user",
+            "*users",
+            "*account*",
+            "*customer*",
+            "*member*",
+            "*profile*",
+            "*admin*",
+            "*subscriber*",
+        ],
+    ),
+    (
+        &["sku"],
+        &["*product", "*products", "*variants", "inventory"],
+    ),
+    (
+        &["name", "*_name"],
+        &["*flag*", "*features", "*setting*", "*config*", "*options"],
+    ),
+    (&["version"], &["*migrations"]),
 ];
 
 /// Keys that are whole numbers from 1 on.
@@ -136,12 +162,18 @@ fn is_key(expr: &Expr, table: &str) -> bool {
     let Some(name) = column(expr) else {
         return false;
     };
-    // `order_id` is the key of `orders`.
-    let thing = name.strip_suffix("id").unwrap_or_default();
-    let thing = thing.trim_end_matches('_');
-    KEYS.contains(&name.as_str())
-        || (!thing.is_empty()
-            && table_names.any(|table| matches!(table.strip_prefix(thing), Some("" | "s" | "es"))))
+    KEYS.contains(&name.as_str()) || table_names.any(|table| is_key_of(&name, table))
+}
+
+fn is_key_of(column: &str, table: &str) -> bool {
+    // `order_id` is the key of `orders`, and `category_id` of `categories`.
+    let thing = column.strip_suffix("id").unwrap_or_default();
+    let stem = thing.trim_end_matches('_').trim_end_matches('y');
+    let ending = table.strip_prefix(stem);
+    (!stem.is_empty() && matches!(ending, Some("" | "s" | "es" | "y" | "ys" | "ies")))
+        || NATURAL_KEYS
+            .iter()
+            .any(|(columns, tables)| matches_any(columns, column) && matches_any(tables, table))
 }
 
 fn is_one_value(expr: &Expr) -> bool {

@@ -7,11 +7,12 @@ use super::Origin;
 use super::dialect::Dialect;
 use super::split::{Piece, pieces};
 use super::statement::Reader;
-use super::words::{is, is_at, names_after_verb, says, summary};
+use super::words::{added_columns, assigned_columns, is, is_at, names_after_verb, says, summary};
 
 /// After `BEGIN`, these tell a transaction from a block.
 const TRANSACTION_WORDS: &str = "transaction tran work immediate exclusive deferred isolation read";
 
+#[derive(Clone)]
 pub struct Statement {
     pub kind: Sql,
     /// Such as `DROP TABLE users`.
@@ -26,7 +27,16 @@ pub struct Statement {
 #[derive(Default)]
 pub struct Made {
     pub tables: Vec<String>,
+    /// Each with its table.
+    pub columns: Vec<(String, String)>,
     pub databases: Vec<String>,
+}
+
+impl Made {
+    fn forget_tables(&mut self) {
+        self.tables.clear();
+        self.columns.clear();
+    }
 }
 
 pub struct Session<'a> {
@@ -78,7 +88,8 @@ impl<'a> Session<'a> {
         let names = names_after_verb(tokens);
         let names_database = is_at(tokens, 1, "database")
             || (is_at(tokens, 1, "schema") && self.dialect.calls_databases_schemas());
-        let is_own = self.follow_made(tokens, &names, names_database);
+        let is_own = self.follow_made(tokens, &names, names_database)
+            || self.follow_columns(tokens, &names.concat());
 
         let count = self.statements.len();
         self.record(
@@ -92,8 +103,8 @@ impl<'a> Session<'a> {
         statement.is_setup &= !is_at(tokens, 1, "database schema");
         if names_database {
             statement.database = names.into_iter().next();
-        } else if self.dialect.calls_databases_schemas()
-            && let Some((database, _)) = names.iter().find_map(|name| name.split_once('.'))
+        } else if let Some((database, rest)) = names.iter().find_map(|name| name.split_once('.'))
+            && (rest.contains('.') || self.dialect.calls_databases_schemas())
         {
             statement.database = Some(database.to_owned());
         }
@@ -115,7 +126,7 @@ impl<'a> Session<'a> {
     }
 
     fn switch_to(&mut self, database: String) {
-        self.made.tables.clear();
+        self.made.forget_tables();
         self.database = Some(database);
     }
 
@@ -127,7 +138,7 @@ impl<'a> Session<'a> {
             // In MySQL, a second `BEGIN` commits the first.
             self.transaction_start = Some(self.statements.len());
         } else if is_at(tokens, 0, "rollback abort") && !says(tokens, "to") {
-            self.made.tables.clear();
+            self.made.forget_tables();
             if let Some(start) = self.transaction_start.take() {
                 for statement in &mut self.statements[start..] {
                     statement.kind = Sql::Read;
@@ -167,5 +178,23 @@ impl<'a> Session<'a> {
             made.retain(|name| !names.contains(name));
         }
         is_own
+    }
+
+    /// Keeps track of added columns, and says whether the statement only fills those in.
+    fn follow_columns(&mut self, tokens: &[Token], table: &str) -> bool {
+        let of_table = |column: String| (table.to_owned(), column);
+        if is_at(tokens, 0, "alter") {
+            let added = added_columns(tokens).into_iter().map(of_table);
+            self.made.columns.extend(added);
+            return false;
+        }
+        if !is_at(tokens, 0, "update") || self.made.columns.is_empty() {
+            return false;
+        }
+        let assigned = assigned_columns(tokens);
+        !assigned.is_empty()
+            && assigned
+                .into_iter()
+                .all(|column| self.made.columns.contains(&of_table(column)))
     }
 }

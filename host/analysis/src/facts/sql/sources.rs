@@ -11,7 +11,8 @@ const INSPECTING_TOOLS: &[&str] = &[
     "*explain*",
     "*analyze*",
     "*validate*",
-    "*format*",
+    "format*",
+    "*_format",
     "*lint*",
     "*parse*",
 ];
@@ -24,6 +25,7 @@ const QUERYING_TOOLS: &[&str] = &[
     "*cypher*",
     "*transaction*",
 ];
+const DATABASE_SERVERS: &[&str] = &["*sql*", "*postgres*", "*database*", "*db", "db*", "pg*"];
 const SEARCHING_TOOLS: &[&str] = &["*search*", "*docs*"];
 const QUERY_FIELDS: &[&str] = &[
     "*sql*",
@@ -70,6 +72,10 @@ pub fn texts(command: &Command) -> Vec<(Origin, String)> {
         }
     }
     for effect in command.effects.iter().filter(|effect| takes_sql(effect)) {
+        if let Target::Url(url) = &effect.target {
+            let queries = url.query_pairs().filter(|(key, _)| key == "query");
+            texts.extend(queries.map(|(_, sql)| (Origin::Guessed, sql.into_owned())));
+        }
         for (name, body) in &effect.facts {
             if *name == Fact::Body.name() {
                 texts.extend(of_body(body).into_iter().map(|sql| (Origin::Guessed, sql)));
@@ -90,18 +96,28 @@ fn mcp_names(command: &Command) -> Option<(String, String)> {
 }
 
 fn of_tool(command: &Command, server: &str, tool: &str) -> Vec<(Origin, String)> {
-    if matches_any(INSPECTING_TOOLS, tool) {
+    let is_set = |field| command.noted(Fact::Field, field).any(|it| it == "true");
+    let only_inspects = matches_any(INSPECTING_TOOLS, tool) && !is_set("analyze");
+    if only_inspects || is_set("dry_run") || is_set("dryRun") {
         return Vec::new();
     }
-    let runs_queries = matches_any(QUERYING_TOOLS, tool)
+    let runs_queries = (matches_any(QUERYING_TOOLS, tool) || matches_any(DATABASE_SERVERS, server))
         && !matches_any(SEARCHING_TOOLS, tool)
         && !server.contains("docs");
     let fields = if runs_queries { QUERY_FIELDS } else { &["sql"] };
     let mut texts = Vec::new();
     for (name, key, text) in &command.facts {
-        if *name == Fact::Field.name() && matches_any(fields, &key.to_lowercase()) {
-            texts.push((Origin::Guessed, text.clone()));
+        let key = key.to_lowercase();
+        if *name != Fact::Field.name() || !matches_any(fields, &key) {
+            continue;
         }
+        let is_surely_sql = key == "sql" || (tool.contains("_sql") && key == "query");
+        let origin = if is_surely_sql {
+            Origin::Given
+        } else {
+            Origin::Guessed
+        };
+        texts.push((origin, text.clone()));
     }
     texts
 }

@@ -31,11 +31,24 @@ pub fn pieces(text: &str, dialect: &Dialect) -> Vec<Piece> {
         delimiter: None,
         is_in_copy_data: false,
     };
-    // Python's drivers mark a value with `%s`.
-    for line in text.replace("%s", "$1").lines() {
+    for line in with_plain_placeholders(text).lines() {
         splitter.take_line(line);
     }
     splitter.finish()
+}
+
+/// Python's drivers mark a value with `%s` or `%(name)s`.
+fn with_plain_placeholders(text: &str) -> String {
+    let mut parts = text.split("%(");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let after_name = part.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+        match after_name.strip_prefix(")s") {
+            Some(rest) => plain.extend(["$1", rest]),
+            None => plain.extend(["%(", part]),
+        }
+    }
+    plain.replace("%s", "$1")
 }
 
 struct Splitter<'a> {
@@ -121,6 +134,13 @@ impl Splitter<'_> {
                 // PostgreSQL has `?` as an operator, and its drivers as a value.
                 Token::Question if self.statement.last() == Some(&Token::Eq) => {
                     self.statement.push(Token::Placeholder("?".to_owned()));
+                }
+                // psql puts in a variable's value for `:'name'`.
+                Token::SingleQuotedString(_)
+                    if self.statement.ends_with(&[Token::Eq, Token::Colon]) =>
+                {
+                    self.statement.pop();
+                    self.statement.push(token);
                 }
                 token => self.statement.push(token),
             }

@@ -9,6 +9,7 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::dialect::Dialect;
+use super::prose::is_prose;
 use super::rows;
 use super::split::{Piece, creates_routine, pieces};
 use super::words::{
@@ -41,6 +42,9 @@ const CHANGING_VERBS: &str =
 const ALTERING_FUNCTIONS: &str =
     "setval pg_terminate_backend pg_drop_replication_slot pg_promote drop_chunks";
 
+const READING_PROCEDURES: &str = "sp_help sp_helptext sp_helpindex sp_helpdb sp_columns sp_tables \
+    sp_databases sp_spaceused sp_who sp_who2";
+
 /// A longer statement is read by its keywords, since its syntax tree may be too deep for the stack.
 const MOST_PARSED_TOKENS: usize = 4_000;
 
@@ -65,6 +69,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn kind(self, tokens: &[Token]) -> Sql {
+        if self.may_be_prose && is_prose(tokens) {
+            return Sql::Unknown;
+        }
         let may_hold_more = self.dialect.needs_no_semicolons() && !creates_routine(tokens);
         match self.understood(tokens) {
             Some(kind) if !may_hold_more => kind,
@@ -98,8 +105,9 @@ impl<'a> Reader<'a> {
             "truncate" => Sql::ChangeAllRows,
             "drop" => drop(tokens),
             "alter" => self.alter(tokens),
-            "create" => create(tokens),
+            "create" => self.create(tokens),
             "explain" | "describe" | "desc" => self.explain(tokens),
+            "exec" | "execute" if is_at(tokens, 1, READING_PROCEDURES) => Sql::Read,
             "do" | "execute" | "exec" | "call" => self.kind_of_strings(tokens),
             "match" => cypher(tokens),
             "copy" if says(tokens, "delete update") => self.gravest_within(tokens).max(Sql::Add),
@@ -146,7 +154,8 @@ impl<'a> Reader<'a> {
             if !starts_statement(tokens, index) {
                 continue;
             }
-            let inner = within_parentheses(&tokens[index..]);
+            let end = tokens.len().min(index + MOST_PARSED_TOKENS + 1);
+            let inner = within_parentheses(&tokens[index..end]);
             gravest = gravest.max(match self.understood(inner) {
                 Some(kind) => kind,
                 None => self.unparsed_change(inner),
@@ -182,6 +191,18 @@ impl<'a> Reader<'a> {
             expression = *inner;
         }
         Some(expression)
+    }
+
+    fn create(self, tokens: &[Token]) -> Sql {
+        let replaces = is_at(tokens, 2, "replace") && is_at(tokens, 3, "table database schema");
+        let is_derived = self.dialect.holds_derived_tables() && says(tokens, "as");
+        if replaces && !is_derived {
+            Sql::Drop
+        } else if is_at(tokens, 1, "temp temporary") {
+            Sql::Add
+        } else {
+            Sql::Alter
+        }
     }
 
     fn alter(self, tokens: &[Token]) -> Sql {
@@ -271,16 +292,6 @@ fn drop(tokens: &[Token]) -> Sql {
         Sql::Add
     } else if is_at(tokens, 1, HOLDERS) || is_at(tokens, tokens.len() - 1, "cascade") {
         Sql::Drop
-    } else {
-        Sql::Alter
-    }
-}
-
-fn create(tokens: &[Token]) -> Sql {
-    if is_at(tokens, 2, "replace") && is_at(tokens, 3, "table database schema") {
-        Sql::Drop
-    } else if is_at(tokens, 1, "temp temporary") {
-        Sql::Add
     } else {
         Sql::Alter
     }

@@ -95,6 +95,40 @@ pub fn names_after_verb(tokens: &[Token]) -> Vec<String> {
     names
 }
 
+/// The names, in lower case, that follow `ADD` or `ADD COLUMN`. With `IF NOT EXISTS`, one may not be new.
+pub fn added_columns(tokens: &[Token]) -> Vec<String> {
+    let mut columns = Vec::new();
+    for index in 0..tokens.len() {
+        let name_at = index + 1 + usize::from(is_at(tokens, index + 1, "column"));
+        if is_at(tokens, index, "add")
+            && let Some(Token::Word(name)) = tokens.get(name_at)
+        {
+            columns.push(name.value.to_lowercase());
+        }
+    }
+    columns
+}
+
+/// The names, in lower case, that an `UPDATE` assigns to. What is no plain name is empty.
+pub fn assigned_columns(tokens: &[Token]) -> Vec<String> {
+    let mut columns = Vec::new();
+    let mut depth = 0;
+    for (token, next) in tokens.iter().zip(tokens.iter().skip(1)) {
+        match token {
+            Token::LParen => depth += 1,
+            Token::RParen => depth -= 1,
+            _ if depth > 0 => {}
+            _ if is(token, "from where returning") => break,
+            _ if *token == Token::Comma || is(token, "set") => columns.push(match next {
+                Token::Word(name) => name.value.to_lowercase(),
+                _ => String::new(),
+            }),
+            _ => {}
+        }
+    }
+    columns
+}
+
 /// The start of a statement. It stops before any value, which may be a secret.
 pub fn summary(tokens: &[Token]) -> String {
     let mut text = String::new();

@@ -24,7 +24,7 @@ const MOST_FILES: usize = 256;
 /// How many programs back a client's input is traced.
 const MOST_SOURCES: usize = 16;
 
-const SCRIPT_NAMES: &[&str] = &["*.sql", "*.js", "*.rb", "*.php"];
+const SCRIPT_NAMES: &[&str] = &["*.sql", "*.js", "*.rb", "*.php", "*.exs"];
 
 /// Paths of files that are meant to be loaded into a developer's database, unless they say that they empty it.
 const SETUP_PATHS: &[&str] = &[
@@ -52,10 +52,11 @@ const INCLUDES: &[&str] = &[
     "!source",
 ];
 
-/// Methods of Rails, Django and Laravel whose first argument is SQL.
+/// Methods of frameworks whose first argument is SQL.
 const RAW_SQL_CALLS: &[&str] = &[
     "*.execute",
     "*.exec_*",
+    "*Repo.query*",
     "*DB::statement",
     "*DB::unprepared",
     "*DB::delete",
@@ -92,11 +93,13 @@ fn is_local(run: &Run, client: &Client) -> bool {
     let starter = commands.iter().rfind(|it| !it.marks.has(Mark::Remote));
     let is_here = !run.is_remote()
         || starter.is_some_and(|it| it.main_name().starts_with("docker") && !reaches_out(it));
-    let may_name_host = |arg: &String| !is_known(arg) && !arg.contains(' ');
+    let args = run.parse(&client.syntax);
+    let may_name_host = |word: &str| !is_known(word) && !word.contains(' ');
     client.is_local_by_default
         && is_here
         && !commands.last().is_some_and(reaches_out)
-        && !run.args.iter().any(may_name_host)
+        && !args.values("-h -d -D").into_iter().any(may_name_host)
+        && !args.operands().iter().copied().any(may_name_host)
 }
 
 struct Collector<'r, 'a, 'm> {
@@ -179,14 +182,17 @@ impl Collector<'_, '_, '_> {
         let text = decode(&bytes);
         if self.run.walker.spend(0, text.len()) {
             self.run.note(Fact::Script, "", &text);
-            self.take_text(&text, self.origin_of(path), path.parent());
+            self.take_text(&text, self.origin_of(path, &text), path.parent());
         }
         if is_cut_short {
             self.note_sql(UNKNOWN_VALUE, Origin::Given);
         }
     }
 
-    fn origin_of(&self, path: &Path) -> Origin {
+    fn origin_of(&self, path: &Path, text: &str) -> Origin {
+        if self.starts_new_database() && text.to_ascii_lowercase().contains("create table") {
+            return Origin::Setup;
+        }
         let project = (self.run.walker.find_project)();
         let Ok(relative) = path.strip_prefix(&project) else {
             return Origin::Given;
@@ -198,6 +204,18 @@ impl Collector<'_, '_, '_> {
         } else {
             Origin::Given
         }
+    }
+
+    /// Whether the client opens database files, and none of them is there yet.
+    fn starts_new_database(&self) -> bool {
+        let walker = &self.run.walker;
+        let effects = walker.analysis.commands[self.run.index].effects.iter();
+        let opened = effects.filter(|effect| effect.noted(Fact::Database).is_some());
+        let files: Vec<_> = opened.map(|effect| effect.file()).collect();
+        !files.is_empty()
+            && files
+                .iter()
+                .all(|file| file.is_some_and(|file| !file.path.exists()))
     }
 
     /// Notes a text, and in their places the files that it includes or was read from.

@@ -55,13 +55,15 @@ const fn platform(
 
 const CLIENTS: &[Client] = &[
     Client {
-        syntax: Syntax::exact("-c|--command|--sql= -f|--file= -h= -p= -d= -U= -v= -o= -F= -P= -L="),
+        syntax: Syntax::exact(
+            "-c|--command|--sql= -f|--file= -h|--host= -p= -d|--dbname= -U= -v= -o= -F= -P= -L=",
+        ),
         is_local_by_default: true,
         ..hosted(&["psql", "pgcli", "ysqlsh"], "postgres")
     },
     Client {
         syntax: Syntax::exact(
-            "-e|--execute|--init-command|--sql= --file= -h= -u= -D= -P= -S= -p=?",
+            "-e|--execute|--init-command|--sql= --file= -h|--host= -u= -D|--database= -P= -S= -p=?",
         ),
         is_local_by_default: true,
         ..hosted(&["mysql", "mycli"], "mysql")
@@ -104,6 +106,11 @@ const CLIENTS: &[Client] = &[
     platform(&["drush"], &["sql:query", "sql-query", "sqlq"], "mysql"),
     platform(&["databricks"], &["sql", "query", "execute"], "databricks"),
     platform(&["supabase"], &["query", "execute"], "postgres"),
+    platform(
+        &["console", "symfony"],
+        &["*:query:sql", "dbal:run-sql"],
+        "generic",
+    ),
     platform(&["prisma"], &["execute"], "generic"),
     platform(&["gcloud"], &["execute-sql", "connect"], "generic"),
     platform(
@@ -128,7 +135,14 @@ const CLIENTS: &[Client] = &[
         )
     },
     Client {
-        programs: &["manage.py", "django-admin", "rails", "artisan"],
+        programs: &[
+            "manage.py",
+            "django-admin",
+            "flask",
+            "rails",
+            "artisan",
+            "mix",
+        ],
         subcommands: &[
             "shell",
             "shell_plus",
@@ -137,6 +151,7 @@ const CLIENTS: &[Client] = &[
             "console",
             "c",
             "tinker",
+            "run",
         ],
         language: Language::Console,
         syntax: Syntax::exact("-c|--command|--execute|--sql= -e="),
