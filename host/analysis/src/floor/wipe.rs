@@ -67,6 +67,7 @@ const SYSTEM: &[&str] = &[
     "/System/Volumes",
     // The folders of a Windows drive are given these names.
     "/Windows",
+    "/Windows/System32",
     "/Program Files",
     "/Program Files (x86)",
     "/ProgramData",

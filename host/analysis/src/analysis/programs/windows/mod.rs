@@ -18,6 +18,7 @@ pub const HANDLERS: Handlers = &[
     ("cmd", cmd::start),
     ("robocopy", utilities::robocopy),
     ("xcopy", utilities::xcopy),
+    ("forfiles", utilities::forfiles),
     ("taskkill", utilities::taskkill),
 ];
 

@@ -12,12 +12,12 @@ const SYSTEM_FOLDERS: [(&str, &str); 5] = [
     ("programdata", "/ProgramData"),
 ];
 
-/// What Windows sets for every program. `~` is the home.
+/// What Windows sets for every program. `~` is the home, and `<user>` its name.
 const STANDARD_VARIABLES: [(&str, &str); 13] = [
     ("USERPROFILE", "~"),
     ("HOMEPATH", "~"),
-    ("APPDATA", "~/AppData/Roaming"),
-    ("LOCALAPPDATA", "~/AppData/Local"),
+    ("APPDATA", "C:/Users/<user>/AppData/Roaming"),
+    ("LOCALAPPDATA", "C:/Users/<user>/AppData/Local"),
     ("TEMP", "/tmp"),
     ("TMP", "/tmp"),
     ("HOMEDRIVE", "C:"),
@@ -43,7 +43,12 @@ pub fn variable(run: &mut Run, name: &str) -> String {
         return file_name(&home(run)).to_owned();
     }
     match STANDARD_VARIABLES.iter().find(|(known, _)| *known == name) {
-        Some((_, value)) => value.replace('~', &home(run)),
+        Some((_, value)) => {
+            let home = home(run);
+            value
+                .replace('~', &home)
+                .replace("<user>", file_name(&home))
+        }
         None => run.var_or_unknown(&name),
     }
 }
@@ -115,6 +120,9 @@ fn on_drive(run: &mut Run, drive: &str, rest: &str) -> String {
         ["temp" | "tmp", ..] => return below("/tmp", 1),
         ["windows", "temp", ..] => return below("/tmp", 2),
         ["users", _, "appdata", "local", "temp", ..] => return below("/tmp", 5),
+        ["windows", "system32"] | ["windows", "system32", "*"] => {
+            return "/Windows/System32".to_owned();
+        }
         [top] | [top, "*"] => {
             if let Some((_, folder)) = SYSTEM_FOLDERS.iter().find(|(name, _)| name == top) {
                 return (*folder).to_owned();

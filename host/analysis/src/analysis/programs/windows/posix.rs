@@ -12,7 +12,8 @@ use crate::analysis::script::Code;
 use crate::analysis::walker::Walker;
 
 /// These read Windows paths themselves, or take code in which a backslash must stay.
-const TAKING_WINDOWS_PATHS: [&str; 5] = ["cmd", "pwsh", "powershell", "robocopy", "xcopy"];
+const TAKING_WINDOWS_PATHS: [&str; 6] =
+    ["cmd", "pwsh", "powershell", "robocopy", "xcopy", "forfiles"];
 
 /// A simple command for the shell's walker, which then applies wildcards and empty values as it does for `sh`.
 pub struct Line(String);

@@ -1,5 +1,7 @@
 //! Programs that come with Windows.
 
+use guard_base::model::{Pattern, Test};
+
 use super::paths;
 use super::posix::{self, Line};
 use crate::analysis::run::Run;
@@ -102,6 +104,31 @@ pub fn xcopy(run: &mut Run) {
     };
     let destination = paths.get(1).map_or(".", String::as_str);
     posix::transfer(run, &["cp", "-r"], &[source], destination);
+}
+
+/// Runs a command for each file that fits a name.
+pub fn forfiles(run: &mut Run) {
+    let words: Vec<String> = run.args.iter().map(|word| dash_as_slash(word)).collect();
+    let arguments = Arguments::read(&words, &["p", "m", "c"]);
+    let value = |name, default: &str| match arguments.values(name).first() {
+        Some(value) => (*value).clone(),
+        None => default.to_owned(),
+    };
+    let mut tests = vec![Test::Name(Pattern::ignoring_case(&value("m", "*")))];
+    // `/d` picks by age.
+    if arguments.has("d") {
+        tests.push(Test::Maybe);
+    }
+    tests.push(Test::Pick);
+    let folder = paths::local(run, &value("p", "."));
+    let depth = if arguments.has("s") { usize::MAX } else { 1 };
+    for files in posix::listings(run, &folder, depth, &Test::All(tests)) {
+        let mut command = value("c", "");
+        for name in ["@path", "@PATH", "@file", "@FILE", "@relpath", "@RELPATH"] {
+            command = command.replace(name, &files);
+        }
+        run.exec(&["cmd", "/c", &command]);
+    }
 }
 
 pub fn taskkill(run: &mut Run) {

@@ -99,7 +99,7 @@ fn first_name(parameter: &str) -> &str {
     names(parameter).next().unwrap_or_default()
 }
 
-fn value_of(argument: Argument<Value>) -> Value {
+pub fn value_of(argument: Argument<Value>) -> Value {
     match argument {
         Argument::Named(name, _) => Value::Text(format!("-{name}")),
         Argument::Plain(value) | Argument::Splat(value) => value,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::super::posix::Line;
 use super::super::utilities::is_switch;
 use super::super::{interpreter_of, paths};
-use super::binding::Call;
+use super::binding::{Call, value_of};
 use super::cmdlets::{self, ALSO_PROGRAMS};
 use super::evaluator::Evaluator;
 use super::outline;
@@ -66,7 +66,7 @@ impl Evaluator<'_, '_, '_> {
                             entries.map(|(name, value)| Argument::Named(name, Some(value))),
                         );
                     }
-                    other => values.extend(other.into_items().into_iter().map(Argument::Plain)),
+                    other => values.extend(other.into_items().into_iter().map(splatted)),
                 },
             }
         }
@@ -241,7 +241,10 @@ impl Evaluator<'_, '_, '_> {
             let is_switch = parameter.attributes.contains("[switch]");
             spelled += &format!("{}{} ", parameter.name, if is_switch { "" } else { "@" });
         }
-        let call = Call::bind(&spelled, arguments, input);
+        let mut call = Call::bind(&spelled, arguments.clone(), input);
+        if block.parameters.is_empty() {
+            call.others = arguments.into_iter().map(value_of).collect();
+        }
         if block.attributes.contains("supportsshouldprocess") && call.surely_has("whatif") {
             self.set("whatifpreference", Value::Bool(true));
         }
@@ -336,6 +339,14 @@ impl Evaluator<'_, '_, '_> {
         } else {
             Block::of(Expr::nothing())
         }
+    }
+}
+
+/// `@args` passes on the names of parameters as names.
+fn splatted(item: Value) -> Argument<Value> {
+    match item.known().and_then(|text| text.strip_prefix('-')) {
+        Some(name) => Argument::Named(name.to_owned(), None),
+        None => Argument::Plain(item),
     }
 }
 

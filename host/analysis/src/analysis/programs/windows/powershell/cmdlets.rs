@@ -79,7 +79,7 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("import-module ipmo", "name@ force", outside::import_module),
 
     cmdlet("foreach-object foreach %", "process|parallel|membername@ begin= end= throttlelimit=", objects::for_each),
-    cmdlet("where-object where ?", "filterscript|property@ value@", objects::filter),
+    cmdlet("where-object where ?", "filterscript|property@ value@ in", objects::filter),
     cmdlet("select-object select", "property@ expandproperty= first= last= skip= skiplast= index= unique excludeproperty=", objects::select),
     cmdlet("sort-object sort get-unique gu out-string format-table ft format-list fl format-wide fw", "property@ descending unique", |_, call| call.or_input("inputobject")),
     cmdlet("write-output write echo", "inputobject@ noenumerate", objects::output),

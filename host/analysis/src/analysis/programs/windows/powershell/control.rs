@@ -154,6 +154,17 @@ impl Evaluator<'_, '_, '_> {
         Value::either(output)
     }
 
+    /// A second round sees what the first may have changed, such as a counter.
+    pub fn repeated(&mut self, round: &Expr) -> Value {
+        let mut output = vec![self.evaluate(round)];
+        if !self.is_in_second_round {
+            self.is_in_second_round = true;
+            output.push(self.evaluate(round));
+            self.is_in_second_round = false;
+        }
+        Value::list(output)
+    }
+
     pub fn for_each(&mut self, name: &str, items: &Value, body: &Expr) -> Value {
         let mut output = Vec::new();
         for item in items.leaves() {

@@ -51,6 +51,9 @@ pub struct Evaluator<'r, 'a, 'm> {
     pub succeeded: Option<Scope>,
     /// Code that was not followed may have set variables, so one that we have not seen need not be empty.
     pub has_missed_code: bool,
+    /// The latest text that was read from each file.
+    pub texts_read: BTreeMap<String, String>,
+    pub is_in_second_round: bool,
     pub depth: usize,
 }
 
@@ -65,6 +68,8 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
             jump: None,
             succeeded: None,
             has_missed_code: false,
+            texts_read: BTreeMap::new(),
+            is_in_second_round: false,
             depth: 0,
         }
     }
@@ -163,6 +168,7 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
                 self.for_each(name, &items, body)
             }
             Expr::Perhaps(body) => self.perhaps(|this| this.evaluate(body)),
+            Expr::Repeated(round) => self.repeated(round),
             Expr::Try(body) => {
                 let output = self.evaluate(body);
                 // A `finally` runs whatever the jump, and so must be walked.

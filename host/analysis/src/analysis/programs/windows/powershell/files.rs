@@ -117,7 +117,7 @@ pub fn read(this: &mut Evaluator, call: &Call) -> Value {
         return this.variable(&format!("env:{name}"));
     }
     let files = this.targets(call);
-    this.walk(&Line::new(&["cat", "--"]).patterns(&files), "")
+    this.read_files(&files)
 }
 
 pub fn search(this: &mut Evaluator, call: &Call) -> Value {

@@ -197,7 +197,11 @@ impl<'a> Lowering<'a> {
                         Expr::Unary("[void]".to_owned(), step.into())
                     });
                 }
-                Expr::Sequence(steps)
+                if matches!(node.kind(), "while_statement" | "do_statement") {
+                    Expr::Repeated(Expr::Sequence(steps).into())
+                } else {
+                    Expr::Sequence(steps)
+                }
             }
             ("try_statement", [body, handlers @ ..]) => {
                 let mut steps = vec![Expr::Try(self.boxed(*body))];

@@ -72,7 +72,7 @@ impl Evaluator<'_, '_, '_> {
             (Value::Null, _) => Value::Null,
             (Value::Table(_), _) if is_known(&key) => self.member(&owner, &key.to_lowercase()),
             (Value::Table(_), _) => Value::either(self.member(&owner, "values").into_items()),
-            (Value::List(items), Expr::Text(_)) if is_known(&owner.joined()) => {
+            (Value::List(items), Expr::Text(_)) if key == "0" || is_known(&owner.joined()) => {
                 let item = key.parse::<usize>().ok().and_then(|at| items.get(at));
                 item.cloned().unwrap_or_default()
             }
@@ -116,6 +116,11 @@ impl Evaluator<'_, '_, '_> {
     pub fn method(&mut self, owner: &Value, name: &str, arguments: &[Value]) -> Value {
         let first = arguments.first().cloned().unwrap_or_default();
         let text = first.joined();
+        if name == "split"
+            && let Some(parts) = self.filtered_settings(owner, name, arguments)
+        {
+            return parts;
+        }
         match (owner, name) {
             (Value::Type(kind), _) => self.static_method(kind, name, arguments),
             (Value::Block(block), "invoke") => {
@@ -256,7 +261,7 @@ impl Evaluator<'_, '_, '_> {
             "create" | "createtext" | "openwrite" => return self.store(first, &Value::Null, false),
             "readalltext" | "readalllines" | "readallbytes" | "readlines" | "opentext"
             | "openread" => {
-                return self.walk(&Line::new(&["cat", "--"]).patterns(&files), "");
+                return self.read_files(&files);
             }
             "createdirectory" => {
                 return self.walk(&Line::new(&["mkdir", "-p"]).patterns(&files), "");

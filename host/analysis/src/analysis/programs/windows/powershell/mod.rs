@@ -12,6 +12,7 @@ mod objects;
 mod operators;
 mod outline;
 mod outside;
+mod settings;
 mod syntax;
 mod targets;
 mod value;

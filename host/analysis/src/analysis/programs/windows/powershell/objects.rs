@@ -47,6 +47,8 @@ pub fn filter(this: &mut Evaluator, call: &Call) -> Value {
         match call.strays.first() {
             Some(operator) if operator == "not" => this.unary("-not", property),
             Some(operator) => this.binary(property, operator, call.get("value")),
+            // As a stray, it would be taken for the start of `-InformationAction`.
+            None if call.has("in") => this.binary(property, "in", call.get("value")),
             None => property,
         }
     })
@@ -127,6 +129,9 @@ impl Evaluator<'_, '_, '_> {
                 (Some(false), _) => {}
                 (Some(true), _) => kept.push(item.clone()),
                 (None, Value::Test(_, test)) => kept.push(self.passing(item, &test)),
+                (None, lines) if self.is_settings(item) && self.is_settings(&lines) => {
+                    kept.push(lines);
+                }
                 (None, _) => kept.push(self.passing(item, &Test::Maybe)),
             }
         }

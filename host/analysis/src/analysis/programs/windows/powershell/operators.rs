@@ -59,6 +59,10 @@ impl Evaluator<'_, '_, '_> {
         match operator {
             "[void]" => Value::Null,
             "-not" | "!" => self.negated(operand),
+            "[bool]" => match operand.truth() {
+                Some(truth) => Value::Bool(truth),
+                None => self.undecided(&operand, &Value::Null),
+            },
             "-join" => Value::Text(operand.texts().concat()),
             "," => Value::List(operand.into_items()),
             // A cast changes nothing that we keep.
@@ -89,6 +93,9 @@ impl Evaluator<'_, '_, '_> {
 
     pub fn binary(&mut self, left: Value, operator: &str, right: Value) -> Value {
         let name = operator.trim_start_matches('-');
+        if let Some(lines) = self.filtered_settings(&left, name, &right.clone().into_items()) {
+            return lines;
+        }
         // `-ceq` and `-ieq` say whether letter case counts.
         let plain = match name.strip_prefix(['c', 'i']) {
             Some(rest) if !["in", "is", "isnot", "contains"].contains(&name) => rest,
@@ -190,6 +197,11 @@ impl Evaluator<'_, '_, '_> {
         {
             return self.compared(right, operator, left);
         }
+        if let (Value::Name(_, NamePart::Whole), "match") = (left, operator)
+            && let Some(patterns) = right.known().and_then(as_wildcards)
+        {
+            return self.compared(left, "like", &patterns);
+        }
         let wanted = right.texts();
         let is_plain = right.leaves().iter().all(|leaf| leaf.known().is_some())
             && !matches!(right, Value::Either(_))
@@ -273,6 +285,18 @@ fn entry_test(subject: &Value, operator: &str, wanted: &str) -> Test {
         }
         _ => Test::Maybe,
     }
+}
+
+/// The wildcard patterns for an expression that only lists words, as `node|python` does.
+fn as_wildcards(regex: &str) -> Option<Value> {
+    let mut patterns = Vec::new();
+    for word in regex.split('|') {
+        if word.is_empty() || !word.chars().all(char::is_alphanumeric) {
+            return None;
+        }
+        patterns.push(Value::Text(format!("*{word}*")));
+    }
+    Some(Value::list(patterns))
 }
 
 /// The expression with other text for each `^` that stands for the start.

@@ -33,6 +33,8 @@ pub enum Expr {
     ForEach(String, Box<Expr>, Box<Expr>),
     /// Code that may be skipped or left early, such as the body of `while` or `catch`.
     Perhaps(Box<Expr>),
+    /// The condition and body of `while` or `do`.
+    Repeated(Box<Expr>),
     Try(Box<Expr>),
     Function(String, Rc<Block>),
     Jump(Jump, Box<Expr>),

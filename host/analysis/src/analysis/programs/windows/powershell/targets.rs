@@ -1,5 +1,7 @@
 //! Finding the files that a cmdlet's arguments name.
 
+use std::collections::BTreeSet;
+
 use guard_base::model::{Pattern, Test};
 
 use super::super::paths;
@@ -8,7 +10,8 @@ use super::binding::Call;
 use super::evaluator::Evaluator;
 use super::members::named_value;
 use super::value::Value;
-use crate::analysis::unknown::{import, is_known};
+use crate::analysis::limits::cost;
+use crate::analysis::unknown::{self, import, is_known};
 
 /// Drives that hold no files, and nothing that outlasts the shell.
 const SESSION_DRIVES: [&str; 4] = ["env:", "variable:", "alias:", "function:"];
@@ -122,10 +125,42 @@ impl Evaluator<'_, '_, '_> {
                 vec![pattern]
             };
             for file in files {
-                self.walk(&Line::redirection(&file, appends), &content.printed());
+                let text = content.printed();
+                let keeps_old = appends || self.is_made_from_file(&text, &file);
+                self.walk(&Line::redirection(&file, keeps_old), &text);
             }
         }
         Value::Null
+    }
+
+    pub fn read_files(&mut self, files: &[String]) -> Value {
+        let content = self.walk(&Line::new(&["cat", "--"]).patterns(files), "");
+        if let [file] = files {
+            let path = paths::absolute(self.run, file);
+            self.texts_read.insert(path, content.joined());
+        }
+        content
+    }
+
+    /// Writing such text back is an edit, as by `sed -i`, and does not throw the file away.
+    fn is_made_from_file(&mut self, text: &str, file: &str) -> bool {
+        let Some(old) = self.texts_read.get(&paths::absolute(self.run, file)) else {
+            return false;
+        };
+        let mut pending: Vec<char> = unknown::parts(text).collect();
+        let mut seen = BTreeSet::new();
+        while let Some(part) = pending.pop() {
+            if old.contains(part) {
+                return true;
+            }
+            if seen.insert(part)
+                && self.run.walker.spend(0, cost::LOOKUP + old.len())
+                && let Some(source) = self.run.walker.unknowns.get(part)
+            {
+                pending.extend(unknown::parts(&source.made_from));
+            }
+        }
+        false
     }
 
     pub fn new_path(&mut self, call: &Call) -> Value {
