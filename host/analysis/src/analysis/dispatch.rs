@@ -90,6 +90,7 @@ impl<'a, 'm> Run<'a, 'm> {
         } else {
             self.describe_unknown_program();
         }
+        programs::follow_own_program(self);
     }
 
     /// A variable that we cannot see, such as `$GIT` or `$PYTHON_BIN`, most likely holds the program that it is named for.

@@ -41,6 +41,7 @@ mod xargs;
 
 pub(super) use foreign_shells::{FISH_OR_CSH, is_foreign_shell};
 use guard_base::catalogue::{self, Catalogue, Program, Shim};
+pub(super) use interpreters::follow_own_program;
 use rules_sdk::Syntax;
 pub(super) use shells::is_shell;
 

@@ -6,7 +6,7 @@ use guard_base::catalogue::names;
 use guard_base::model::{Class, Extent, Mark, Pattern, Selection, Test};
 use rules_sdk::matches_any;
 
-use super::{interpreters, network};
+use super::network;
 use crate::analysis::run::Run;
 use crate::analysis::target::Reach;
 
@@ -61,7 +61,6 @@ impl Run<'_, '_> {
                     .mark(Mark::Replaces);
             }
         }
-        interpreters::follow_own_program(self);
     }
 }
 

@@ -55,6 +55,7 @@ pub enum Expr {
     Return(Box<Expr>),
     /// Goes on with the next round of a loop.
     Continue,
+    Break,
     /// Its value is that of the last statement.
     Block(Vec<Expr>),
 }
@@ -249,7 +250,7 @@ impl Expr {
     pub fn leaves(&self) -> bool {
         match self {
             Self::Block(statements) => statements.last().is_some_and(Self::leaves),
-            other => matches!(other, Self::Continue | Self::Return(_)),
+            other => matches!(other, Self::Continue | Self::Break | Self::Return(_)),
         }
     }
 }

@@ -175,6 +175,8 @@ pub enum DataCall {
     Variable,
     /// Gives its first argument back.
     Same,
+    /// Lists what a loop would go through, which for a map is its keys.
+    Items,
     Text,
     /// Gives its arguments' content in another form.
     Recode,

@@ -5,9 +5,11 @@ use std::path::Path;
 use guard_base::model::Class;
 use rules_sdk::matches_any;
 
+use super::django_commands;
 use super::languages::PYTHON;
 use super::local_files::{self, MAX_SCRIPT_BYTES};
 use super::program::Program;
+use super::sources::FRAMEWORK_SCRIPTS;
 use crate::analysis::run::Run;
 use crate::analysis::script_files::read_head;
 use crate::analysis::unknown;
@@ -20,23 +22,32 @@ const INTERPRETERS: &[&str] = &[
 /// Looking for a console script costs a few file reads, so only a call's first commands are looked up.
 const MAX_COMMANDS_LOOKED_UP: usize = 200;
 
-/// Follows a program that has no description, if it is the project's own.
+/// Follows the program if it is the project's own. A script may have the name of a well-known program.
 pub fn follow_own_program(run: &mut Run) {
-    if run.entry.is_described() || !unknown::is_known(run.program) {
+    if !unknown::is_known(run.program) {
         return;
     }
     match run.command().spelled_path.clone() {
         Some(file) if !file.contains("venv/bin/") => follow_shebang(run, &file),
-        _ if run.index < MAX_COMMANDS_LOOKED_UP => follow_console_script(run),
+        _ if !run.entry.is_described() && run.index < MAX_COMMANDS_LOOKED_UP => {
+            follow_console_script(run)
+        }
         _ => {}
     }
 }
 
 fn follow_shebang(run: &mut Run, file: &str) {
-    let head = match run.path(file) {
-        Some(path) if !local_files::is_installed(run, &path) => read_head(&path),
+    let path = match run.path(file) {
+        Some(path) if !local_files::is_installed(run, &path) => path,
         _ => return,
     };
+    if run.program == "manage.py" {
+        return django_commands::follow(run, &path, &run.argument_words());
+    }
+    if FRAMEWORK_SCRIPTS.contains(&run.program) {
+        return;
+    }
+    let head = read_head(&path);
     let Some(line) = head.lines().next().and_then(|line| line.strip_prefix("#!")) else {
         return;
     };

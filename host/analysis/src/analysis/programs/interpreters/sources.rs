@@ -16,7 +16,7 @@ use crate::analysis::target::Reach;
 use crate::analysis::unknown;
 
 /// Scripts that are a framework's command line, which packs know by these names.
-const FRAMEWORK_SCRIPTS: &[&str] = &[
+pub const FRAMEWORK_SCRIPTS: &[&str] = &[
     "manage.py",
     "setup.py",
     "artisan",

@@ -82,6 +82,12 @@ impl Evaluator<'_, '_, '_> {
             return self.table_method(database, name, Arguments(arguments));
         }
         match receiver {
+            Value::Environment if name == "setdefault" => {
+                Some(self.set_default(Arguments(arguments)))
+            }
+            Value::Environment if name == "pop" => {
+                Some(self.environment(arguments.first()?, arguments.get(1)))
+            }
             Value::Symbol(owner) if empties_model(owner, name) => {
                 self.wipe(name, Arguments(&[]));
                 Some(Value::unknown())

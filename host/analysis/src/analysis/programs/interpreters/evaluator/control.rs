@@ -10,6 +10,7 @@ use super::{EXACT_ROUNDS, Evaluator, listings};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leave {
     Round,
+    Loop,
     Function,
     /// An exception, which leaves the nearest `try`.
     Attempt,
@@ -136,8 +137,13 @@ impl Evaluator<'_, '_, '_> {
             }
             let leaving = self.leaving;
             results.extend(round(self, item));
+            let is_last = !matches!(self.leaving, None | Some(Leave::Round));
+            // The loop may have had no round at all, so what follows it still counts.
             self.leaving = leaving;
             self.conditions.truncate(conditions);
+            if is_last {
+                break;
+            }
         }
         results.retain(|value| !matches!(value, Value::Nothing));
         self.list(results)
@@ -214,6 +220,11 @@ impl Evaluator<'_, '_, '_> {
                 None => self.or(left, right),
             },
             Operator::Equals => self.equals(&left, &right),
+            Operator::In if matches!(right, Value::Environment) => {
+                let variable = self.environment(&left, None);
+                self.truth(&variable)
+                    .map_or_else(Value::unknown, Value::boolean)
+            }
             Operator::In => self.contains(&right, &left),
             Operator::Matches => self.matches(&[left, right]),
             _ => Value::unknown(),

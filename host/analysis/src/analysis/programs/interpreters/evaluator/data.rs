@@ -58,7 +58,11 @@ impl Evaluator<'_, '_, '_> {
                 None => Value::unknown(),
             },
             DataCall::Variable => self.environment(&first, arguments.get(1, &["default"])),
-            DataCall::Same => first,
+            DataCall::Items if matches!(first, Value::Map(_) | Value::Environment) => {
+                let keys = self.items(&first);
+                self.list(keys)
+            }
+            DataCall::Same | DataCall::Items => first,
             DataCall::Text if first.as_str().is_some() => Value::text(first.own_text()),
             DataCall::Text => Value::Text(self.text(&first).into()),
             DataCall::Recode => self.made_from(arguments.0),

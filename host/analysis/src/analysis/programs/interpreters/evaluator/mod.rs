@@ -227,6 +227,7 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
             Expr::Unknown => Value::Nothing,
             Expr::Null => Value::Null,
             Expr::Continue => this.left(Leave::Round),
+            Expr::Break => this.left(Leave::Loop),
             Expr::Raise => this.left(Leave::Attempt),
             Expr::Text(text) => Value::Text(Rc::clone(text)),
             Expr::Name(name) => this.name(name),

@@ -43,6 +43,10 @@ impl Evaluator<'_, '_, '_> {
             }),
             StringCall::Lower => text.map(|text| Value::text(&text.to_ascii_lowercase())),
             StringCall::Upper => text.map(|text| Value::text(&text.to_ascii_uppercase())),
+            // A script on disk most often does this to a secret in order to mask it.
+            StringCall::Replace if self.is_on_disk => {
+                Some(self.replace(text, arguments).unwrap_or_else(Value::unknown))
+            }
             StringCall::Replace => self.replace(text, arguments),
             StringCall::Slice => match (&first, arguments.at(2)) {
                 (Value::List(_), Value::Nothing) => {
@@ -95,6 +99,11 @@ impl Evaluator<'_, '_, '_> {
             (_, Some("=")) if value.known().is_none() => {
                 let rest = self.made_from_one(value);
                 return Some(Value::List([Value::unknown(), rest.clone(), rest].into()));
+            }
+            // What follows the login in an address is no secret.
+            (_, Some("@")) if value.known().is_none() => {
+                let login = self.made_from_one(value);
+                return Some(Value::List([login, Value::unknown()].into()));
             }
             // An unknown part may hold any number of separators, so only a listing's lines can be told.
             (Some(text), _)

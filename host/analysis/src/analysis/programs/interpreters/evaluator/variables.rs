@@ -9,7 +9,7 @@ use super::super::meaning::{Constant, Meaning, ParserStyle};
 use super::Evaluator;
 use super::money::is_money_library;
 use super::namespaces::{ENTRY, Kind};
-use super::value::{Handle, Value};
+use super::value::{Arguments, Handle, Value};
 use crate::analysis::unknown::{self, Empty, Shape};
 
 /// A dotted name that is longer than this is no library's.
@@ -108,6 +108,20 @@ impl Evaluator<'_, '_, '_> {
             }
             _ => Value::Text(value.into()),
         }
+    }
+
+    /// Sets a variable of the environment unless it is set, and gives its value.
+    pub(super) fn set_default(&mut self, arguments: Arguments) -> Value {
+        let name = arguments.at(0);
+        match name.known() {
+            Some(known) if self.run.var(known).is_none() => {
+                let value = self.text(&arguments.at(1));
+                self.run.set_var(known, &value);
+            }
+            Some(_) => {}
+            None => self.run.scope.secrets_loaded = true,
+        }
+        self.environment(&name, None)
     }
 
     pub(super) fn is_unseen_variable(&self, text: &str) -> bool {

@@ -105,6 +105,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "match_statement" => match_statement(code, node),
         "return_statement" => code.first(node).returned(),
         "yield" => code.first(node).returned().perhaps(),
+        "break_statement" => Expr::Break,
         "continue_statement" => Expr::Continue,
         "import_statement" | "import_from_statement" => import(code, node),
         _ => code.block(node),

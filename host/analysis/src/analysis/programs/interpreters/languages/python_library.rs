@@ -124,8 +124,9 @@ pub const LIBRARY: Table = &[
     ("__import__", Data(DataCall::ImportPackage)),
     ("getattr", Data(DataCall::Attribute)),
     ("os. getenv", Data(DataCall::Variable)),
+    ("list tuple set sorted reversed iter", Data(DataCall::Items)),
     (
-        "list tuple set sorted reversed iter dict vars compile os.path. normpath textwrap. dedent sqlalchemy. text",
+        "dict vars compile os.path. normpath textwrap. dedent sqlalchemy. text",
         Data(DataCall::Same),
     ),
     ("str bytes os. fspath", Data(DataCall::Text)),
