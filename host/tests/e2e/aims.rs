@@ -39,7 +39,7 @@ fn the_message_names_a_target_that_the_command_does_not_show() {
         (
             "project/fly.toml",
             "app = 'shop-prod'\n",
-            "fly scale count 1",
+            "fly secrets set DEBUG=1",
             "the app shop-prod",
         ),
         (

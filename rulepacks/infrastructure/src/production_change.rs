@@ -48,12 +48,14 @@ actions_on_production! {
 
     "aws" => "not configure|sso|sts, not eks update-kubeconfig, not logs|athena start-*|stop-query*, \
         not ssm start-session, not * create-change-set|create-presigned-*, not rds-data|redshift-data, \
+        not ecs execute-command, not dynamodb --statement=select*|SELECT*, \
         s3 rm|rb|mb|mv, s3 cp|sync * s3://*, \
         * create-*|update-*|put-*|delete-*|modify-*|set-*|add-*|remove-*|attach-*|detach-*|associate-*|\
         disassociate-*|authorize-*|revoke-*|register-*|deregister-*|enable-*|disable-*|start-*|stop-*|reboot-*|\
         terminate-*|restore-*|reset-*|rotate-*|run-*|change-*|replace-*|failover-*|promote-*|purge-*|execute-*|\
         batch-write-*|batch-delete-*|transact-write-*|admin-create-*|admin-delete-*|admin-set-*|admin-update-*|\
-        admin-disable-*|send-*|publish*|invoke|deploy";
+        admin-disable-*|switchover-*|rollback-*|suspend-*|resume-*|increase-*|decrease-*|copy-*|import-*|\
+        cancel-*|send-*|publish*|invoke|deploy";
     "s5cmd" => "rm|rb|mv, cp|sync * s3://*";
     "gcloud" => "not config|components|auth|topic|help, storage rm|mv, storage cp|rsync * gs://*, \
         ... create|update|update-*|patch|delete|deploy|replace|resize|restart|reset|start|stop|upgrade|import|\
@@ -78,6 +80,7 @@ actions_on_production! {
     "doppler secrets" => "secrets set|delete|upload";
     "vault kv" => "kv put|patch";
     "gh workflow", "gh secret", "gh variable" => "workflow run, secret|variable set|delete";
+    "cap" => "not -T|-n, * deploy|deploy:migrate|deploy:rollback|deploy:restart";
     "eb" => "deploy|setenv|scale|swap";
     "kamal" => "deploy|redeploy|rollback|setup|remove, app|accessory|proxy stop|reboot|remove";
     "ansible-playbook" => "!-C !--check !--syntax-check !--list-*";

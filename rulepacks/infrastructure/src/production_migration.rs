@@ -28,7 +28,8 @@ const RECIPES: &str = "not -n, not i|install|add|remove|uninstall|view|info|why,
     ... *migrate*|seed*|*:seed*|*-seed*|db:push|db-push|db:reset|db-reset|reset-db|db:rollback|migration:run|\
     migration:revert";
 
-const SCRIPTS: &str = "not -c|-e|-m|-n, not * status, not --status, *migrat*|*seed*|*backfill*";
+const SCRIPTS: &str = "not -c|-e|-m|-n|--check|--status, not * status, \
+    not *check*|*status*|*list*|*show*|*verify*|*validate*|*generate*|*test*, *migrat*|*seed*|*backfill*";
 
 actions_on_production! {
     "prisma" => "migrate dev|deploy|reset|resolve, db push|seed";
@@ -50,7 +51,8 @@ actions_on_production! {
         ... db:migrate*|db:rollback*|db:seed*|db:prepare|db:setup|db:reset*|db:drop*|db:purge*|db:truncate_all|\
         db:schema:load*|db:structure:load|db:fixtures:load|db:test:*|data:migrate";
     "mix" => "... ecto.migrate|ecto.rollback|ecto.setup|ecto.reset|ecto.drop|ecto.load, run *seeds*";
-    "manage.py", "django-admin", "django" => "migrate|migrate_schemas !--plan !--check, loaddata|flush|reset_db|seed*";
+    "manage.py", "django-admin", "django" => "migrate|migrate_schemas !--plan !--check, \
+        loaddata|flush|reset_db|createsuperuser|seed*";
     "alembic" => "upgrade|downgrade|stamp !--sql";
     "flask" => "db upgrade|downgrade|stamp !--sql";
     "aerich", "yoyo" => "upgrade|downgrade|apply|rollback|reapply";
@@ -76,6 +78,9 @@ actions_on_production! {
     "make *migrat*", "make *seed*", "just *migrat*", "just *seed*", "task *migrat*", "task *seed*" => RECIPES;
     "python* *migrat*", "python* *seed*", "python* *backfill*", "node *migrat*", "node *seed*", "node *backfill*",
     "tsx", "ts-node", "ruby *migrat*", "ruby *seed*", "php *migrat*", "php *seed*" => SCRIPTS;
+    "bun *migrat*", "bun *seed*", "deno run" => "not * *check*|*status*|*generate*|*test*, \
+        migrat*.*|seed*.*|*/migrat*.*|*/seed*.*, run *migrat*.*|*seed*.*";
     "go run" => "not run * status|version, run *migrat*|*seed*";
-    "migrate*.*", "seed*.*", "backfill*.*" => "not status";
+    "migrate*.*", "seed*.*", "backfill*.*", "*.migrate*", "*.seed*", "*.backfill*" =>
+        "not status, !--check !--status";
 }

@@ -40,6 +40,7 @@ actions_on_production! {
     "rails", "rake", "manage.py", "django-admin", "django", "artisan", "sail", "ace" =>
         "test|test:*|spec|spec:*|dusk, artisan test";
     "npm *test*", "npm t", "npm e2e*", "pnpm *test*", "pnpm t", "pnpm e2e*", "yarn *test*", "yarn e2e*",
-    "bun *test*", "make *test*", "just *test*", "task *test*", "composer *test*" => RECIPES;
+    "bun *test*", "make *test*", "just *test*", "task *test*", "composer *test*",
+    "turbo *test*", "nx *test*", "hatch *test*" => RECIPES;
     "test*.sh", "run*test*.sh" => "";
 }

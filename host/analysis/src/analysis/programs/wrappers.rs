@@ -108,7 +108,16 @@ fn env(run: &mut Run) {
     for name in args.values("-u") {
         run.scope.assign(name, vec![[].into()]);
     }
-    match take_assignments(run, words.strip_prefix(&["-"]).unwrap_or(&words)) {
+    let mut argv = take_assignments(run, words.strip_prefix(&["-"]).unwrap_or(&words));
+    // In `env $(cat .env) node app.js` the unknown word stands for settings, and must not hide the command.
+    while let [first, next, ..] = argv
+        && run.walker.unknowns.sole(first).is_some()
+        && !next.starts_with('-')
+    {
+        run.scope.secrets_loaded = true;
+        argv = take_assignments(run, &argv[1..]);
+    }
+    match argv {
         _ if args.asks_for_help() => {}
         [] => printers::print_environment(run),
         argv => run.exec(argv),

@@ -51,7 +51,7 @@ impl Address {
         let (place, settings) = rest.split_once(['?', ';', '&']).unwrap_or((rest, ""));
         let (host, name) = match place.strip_prefix("tcp(") {
             Some(place) => place.split_once(")/").unwrap_or((place, "")),
-            None if place.starts_with("$(") => (looked_up_in(place), ""),
+            None if place.starts_with("$(") => (place, ""),
             None => place.split_once('/').unwrap_or((place, "")),
         };
         Self::new(host, name).with_settings(settings)
@@ -98,14 +98,6 @@ impl Address {
             },
         }
     }
-}
-
-/// The word of a command substitution that tells most, as `.env.production` in `$(grep URL .env.production)`.
-fn looked_up_in(substitution: &str) -> &str {
-    let mut words = substitution.split([' ', '(', ')', '/', '"', '\'']);
-    words
-        .find(|word| Naming::default().is_production(word))
-        .unwrap_or("$(…)")
 }
 
 /// The first of a list of hosts, without its port.

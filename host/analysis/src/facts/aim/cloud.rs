@@ -83,7 +83,14 @@ impl Setting<'_> {
             "firebase" if self.option("-P --project").is_none() => self.firebase_project(),
             "supabase" => self.linked_supabase_project(),
             "vercel" => self.vercel_environment(),
-            "gh" => self.workflow_environment(),
+            "gh" => self
+                .stage_in("-f -F --field --raw-field")
+                .or(self.workflow()),
+            "ansible-playbook" => self.stage_in("-e --extra-vars"),
+            "ansible" | "cap" => self
+                .words()
+                .next()
+                .map(|it| self.naming().target("hosts of", it)),
             "scp" | "rsync" => self.receiving_host(),
             "docker" | "docker-compose" => self.docker_host(),
             _ if names::CLOUD_TOOLS.matches(program) => None,

@@ -17,10 +17,23 @@ const COMPOSE_FILES: &[&str] = &[
 impl Setting<'_> {
     /// As the texts of env files, in the order in which they win.
     pub fn container_variables(&self) -> Vec<Rc<str>> {
+        if !self.program().starts_with("docker") {
+            return Vec::new();
+        }
+        // The walk has the values that are spelled out. `-e NAME` and `-e NAME=$NAME` pass on Docker's own.
+        let mut lines = Vec::new();
+        for setting in self.args().values("-e --env") {
+            let name = setting.split('=').next().unwrap_or(setting);
+            lines.extend(self.var(name).map(|value| format!("{name}={value}")));
+        }
+        let mut texts: Vec<Rc<str>> = vec![lines.join("\n").into()];
+        texts.extend(self.variables_from_files());
+        texts
+    }
+
+    fn variables_from_files(&self) -> Vec<Rc<str>> {
         let own_files = self.env_file_options();
-        let is_compose = self.program() == "docker-compose"
-            || (self.program() == "docker" && self.has_word("compose"));
-        if !is_compose {
+        if self.program() == "docker" && !self.has_word("compose") {
             return self.texts_of(&own_files);
         }
         let Some(service) = self.compose_service() else {

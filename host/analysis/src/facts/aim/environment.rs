@@ -22,6 +22,9 @@ const SECRET_STORES: &[&str] = &["doppler", "infisical", "railway", "chamber", "
 const DEEPEST_REFERENCE: usize = 2;
 const MOST_REFERENCES: usize = 8;
 
+/// How many commands may lie between a substitution and the use of its value.
+const FARTHEST_SUBSTITUTION: usize = 16;
+
 /// Whether the variable may choose a target.
 pub fn depends_on(name: &str) -> bool {
     let prefixes = [
@@ -39,6 +42,8 @@ pub fn depends_on(name: &str) -> bool {
         names::DATABASE_HOST_VARIABLES,
         names::DATABASE_NAME_VARIABLES,
         names::ENVIRONMENT_VARIABLES,
+        names::TEST_STORE_VARIABLES,
+        names::ENV_FILE_VARIABLES,
     ];
     prefixes.iter().any(|prefix| name.starts_with(prefix))
         || lists.iter().any(|list| list.matches(name))
@@ -148,6 +153,9 @@ impl Variables<'_> {
             {
                 expanded.push_str(&self.expand(&value, depth - 1));
                 expanded.push_str(rest);
+            } else if let Some(source) = self.setting.production_source(piece) {
+                let (_, rest) = piece.split_once(')').unwrap_or_default();
+                expanded.push_str(&format!("$({source}){rest}"));
             } else {
                 expanded.push('$');
                 expanded.push_str(piece);
@@ -208,6 +216,18 @@ impl<'a> Setting<'a> {
             return word.to_owned();
         }
         self.variables().fill_in(word)
+    }
+
+    /// Where a substitution, shown as `(heroku …)`, has got its value, if that is named for production.
+    fn production_source(&self, substitution: &str) -> Option<&'a str> {
+        let program = substitution.strip_prefix('(')?.split([' ', ')']).next()?;
+        let mut nearby = (0..self.position).rev().take(FARTHEST_SUBSTITUTION);
+        let position = nearby.find(|it| self.analysis.commands[*it].program == program)?;
+        let mut names = self
+            .at(position)
+            .words()
+            .flat_map(|word| word.split(['/', '=']));
+        names.find(|name| !name.contains([' ', ':', '@']) && self.naming().is_production(name))
     }
 
     fn has_loaded(&self) -> bool {
@@ -271,7 +291,10 @@ impl<'a> Setting<'a> {
         }
         let names = names::ENVIRONMENT_VARIABLES.iter();
         let mut modes: Vec<_> = names.filter_map(|name| variables.get(name)).collect();
-        if names::NODE_ENV_USERS.matches(program) {
+        let mut first_words = self.words().take(2);
+        if names::NODE_ENV_USERS.matches(program)
+            || first_words.any(|word| word.contains("migrat") || word.contains("seed"))
+        {
             modes.extend(variables.get("NODE_ENV"));
         }
         modes

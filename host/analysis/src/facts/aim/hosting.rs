@@ -7,7 +7,7 @@ use super::files::ini_value;
 use super::naming::Target;
 use super::setting::Setting;
 
-/// The inputs by which a workflow is told where to deploy.
+/// The inputs by which a workflow or a playbook is told where to deploy.
 const STAGE_INPUTS: &[&str] = &["env", "environment", "stage", "target"];
 
 impl Setting<'_> {
@@ -70,14 +70,24 @@ impl Setting<'_> {
         None
     }
 
-    pub fn workflow_environment(&self) -> Option<Target> {
-        for field in self.args().values("-f -F --field --raw-field") {
+    /// The environment that one of these options gives, as in `-f environment=production`.
+    pub fn stage_in(&self, options: &str) -> Option<Target> {
+        for field in self
+            .args()
+            .values(options)
+            .iter()
+            .flat_map(|it| it.split(' '))
+        {
             if let Some((input, value)) = field.split_once('=')
                 && STAGE_INPUTS.contains(&input)
             {
                 return Some(self.naming().target("environment", value));
             }
         }
+        None
+    }
+
+    pub fn workflow(&self) -> Option<Target> {
         let workflow = self.operand_after(&["workflow", "run"])?;
         Some(self.naming().target("target of the workflow", &workflow))
     }

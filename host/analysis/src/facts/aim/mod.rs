@@ -3,6 +3,7 @@
 //! Each kind of target is found as its tool would find it, and then judged by its names.
 
 mod address;
+mod application;
 mod cloud;
 mod cluster;
 mod container;
@@ -167,6 +168,10 @@ impl Setting<'_> {
         match (own, machine) {
             (Some(own), _) if own.is_production() => Some(own),
             (_, Some(machine)) if machine.is_production() => Some(machine),
+            // An application in a local cluster may still be set up for a database elsewhere.
+            (_, Some(machine)) if machine.aim == Aim::Disposable && self.is_local_client() => {
+                Some(machine)
+            }
             (Some(own), _) if !is_here => Some(own.doubted()),
             (own, _) => own,
         }
