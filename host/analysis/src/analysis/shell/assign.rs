@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use brush_parser::ast::{Assignment, AssignmentName, AssignmentValue};
 use rules_sdk::Syntax;
 
-use super::fields::Reading;
+use super::fields::{Reading, separators};
 use super::words::Expanded;
 use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::{Outcome, Scope};
@@ -186,7 +186,11 @@ impl Walker<'_> {
             && !lines.is_empty()
         {
             let values = if scope.options.zsh && args.has("-A") {
-                let fields = |line: &String| line.split_whitespace().map(str::to_owned).collect();
+                let separators = separators(&scope);
+                let fields = |line: &String| {
+                    let fields = line.split(|c| separators.contains(c));
+                    fields.filter(|field| !field.is_empty()).map(str::to_owned).collect()
+                };
                 lines.iter().map(fields).collect()
             } else if builtin == "read" {
                 lines.into_iter().map(|line| [line].into()).collect()

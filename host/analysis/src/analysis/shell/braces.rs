@@ -5,6 +5,7 @@ use brush_parser::word::{self, BraceExpressionMember, BraceExpressionOrText};
 use guard_base::failsafe::watch_parser;
 
 use super::word_parts::refuse_overlong_number;
+use super::zsh::expansion;
 use crate::analysis::limits;
 
 type Words = Result<Vec<String>, String>;
@@ -26,6 +27,15 @@ pub fn expand(word: &str, any_number: &mut dyn FnMut() -> String) -> Words {
         Ok(Some(parts)) => product(&parts, any_number),
         _ => Ok(vec![word.to_owned()]),
     }
+}
+
+/// The same for a word whose expansions the bash parser cannot read.
+pub fn expand_in_zsh(word: &str, any_number: &mut dyn FnMut() -> String) -> Words {
+    let mut words = expand(&expansion::hide_braces(word), any_number)?;
+    for word in &mut words {
+        expansion::show_braces(word);
+    }
+    Ok(words)
 }
 
 fn unquoted_depth(word: &str) -> usize {

@@ -34,6 +34,13 @@ struct Field {
     started: bool,
 }
 
+/// The characters at which text is split into fields.
+pub(super) fn separators(scope: &Scope) -> &str {
+    let ifs = scope.variables.get("IFS").and_then(|ifs| ifs.first_text());
+    ifs.filter(|ifs| unknown::is_known(ifs))
+        .map_or(USUAL_SEPARATORS, String::as_str)
+}
+
 impl Walker<'_> {
     pub(super) fn fields(
         &mut self,
@@ -49,10 +56,7 @@ impl Walker<'_> {
             return self.fields_for_each(word, position, reading, scope);
         }
         let options = scope.options;
-        let separators = scope.variables.get("IFS").and_then(|ifs| ifs.first_text());
-        let separators = separators
-            .filter(|ifs| unknown::is_known(ifs))
-            .map_or(USUAL_SEPARATORS, String::as_str);
+        let separators = separators(scope);
         let loose = word
             .pieces
             .iter()

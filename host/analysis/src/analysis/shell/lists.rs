@@ -308,6 +308,9 @@ impl Walker<'_> {
             ),
             Command::Function(function) => {
                 let name = brush_parser::unquote_str(&function.fname.value);
+                if scope.options.zsh && super::zsh::is_hook(&name) {
+                    scope.traps.push(name.as_str().into());
+                }
                 std::rc::Rc::make_mut(&mut scope.functions)
                     .insert(name, function.body.clone().into());
                 Outcome::success(scope)

@@ -105,7 +105,12 @@ impl Walker<'_> {
             return vec![vec![Expanded::quoted(path)]];
         }
         let mut any_number = || self.unknown(Unknown::new("N", Empty::Never));
-        let words = match braces::expand(word, &mut any_number) {
+        let expanded = if scope.options.zsh && word.contains('{') {
+            braces::expand_in_zsh(word, &mut any_number)
+        } else {
+            braces::expand(word, &mut any_number)
+        };
+        let words = match expanded {
             Ok(words) => words,
             Err(cause) => {
                 self.give_up(cause);

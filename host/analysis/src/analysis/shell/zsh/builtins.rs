@@ -5,6 +5,7 @@ use std::path::Path;
 use guard_base::system::search_path;
 use rules_sdk::Syntax;
 
+use crate::analysis::limits::cost;
 use crate::analysis::scope::{Outcome, Scope};
 use crate::analysis::shell::fields::Reading;
 use crate::analysis::shell::words::{Expanded, Piece};
@@ -68,6 +69,8 @@ impl Walker<'_> {
                 scope.assign(array, vec![elements.into()]).kind = Kind::Array;
                 Outcome::success(scope)
             }
+            "shift" => self.shift_array(rest, scope.clone())?,
+            "zargs" => self.zargs(rest, scope.clone())?,
             "zmv" | "zcp" | "zln" => self.zmv(name, rest, scope.clone()),
             _ => {
                 let (_, usual) = SYNONYMS.iter().find(|(synonym, _)| *synonym == name)?;
@@ -75,6 +78,37 @@ impl Walker<'_> {
                 self.builtin_or_program(usual, &[&[&usual_word], rest].concat(), scope.clone())
             }
         })
+    }
+
+    /// `shift [count] name`
+    fn shift_array(&mut self, words: &[&Expanded], mut scope: Scope) -> Option<Outcome> {
+        let (name, count): (String, usize) = match words {
+            [name] => (name.text(), 1),
+            [count, name] => (name.text(), count.text().parse().ok()?),
+            _ => return None,
+        };
+        let array = scope.variables.get(name.as_str()).filter(|one| one.kind == Kind::Array)?;
+        let mut shifted = Vec::new();
+        for items in &array.values {
+            let bytes = items.iter().map(|item| cost::WORD + item.len()).sum();
+            self.spend(0, bytes);
+            shifted.push(items.iter().skip(count).cloned().collect());
+        }
+        scope.assign(&name, shifted).kind = Kind::Array;
+        Some(Outcome::success(scope))
+    }
+
+    /// `zargs [options] -- inputs -- command`, which gives the inputs to the command as `xargs` does.
+    fn zargs(&mut self, words: &[&Expanded], scope: Scope) -> Option<Outcome> {
+        let parts: Vec<_> = words.splitn(3, |word| word.text() == "--").collect();
+        let [.., inputs, command] = parts[..] else {
+            return None;
+        };
+        let words = match command.iter().position(|word| word.text() == "{}") {
+            Some(place) => [&command[..place], inputs, &command[place + 1..]].concat(),
+            None => [command, inputs].concat(),
+        };
+        Some(self.descend(|walker| walker.run_words(&words, scope)))
     }
 
     /// Runs words that are already expanded.

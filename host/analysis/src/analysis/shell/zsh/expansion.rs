@@ -1,5 +1,7 @@
 //! The syntax of zsh's parameter expansions, such as `$file:h`, `$list[2,-1]` and `${(s:,:)${text:u}}`.
 
+use std::ops::Range;
+
 use brush_parser::word::{Parameter, ParameterExpr, WordPiece, WordPieceWithSource};
 
 use super::modifiers::{self, Modifier};
@@ -9,6 +11,10 @@ use crate::analysis::shell::heredocs;
 
 /// The flags that take an argument. `l` and `r` take up to three.
 const FLAGS_WITH_ARGUMENT: &str = "sjlrZgI_";
+
+/// What stands for each character that brace expansion acts on. No text that is walked holds U+FFFD.
+const HIDDEN_IN_BRACES: [(&str, &str); 3] =
+    [("{", "\u{FFFD}1"), ("}", "\u{FFFD}2"), (",", "\u{FFFD}3")];
 
 pub struct Expansion<'a> {
     /// The flags in brackets and the signs `=`, `~`, `^`, `#` and `+` before the name, each with its argument.
@@ -221,9 +227,9 @@ fn enclosed_length(text: &str) -> Option<usize> {
     None
 }
 
-/// The word with each expansion overwritten by a plain one of the same length, which the bash parser accepts.
-pub fn blank(word: &str, is_heredoc: bool) -> String {
-    let mut blanked = word.to_owned();
+/// Where the word has an expansion that lies in no other, and in no substitution.
+fn places(word: &str, is_heredoc: bool) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
     let (without_bodies, _) = heredocs::blank(word);
     let (mut at, mut in_quotes) = (0, is_heredoc);
     while let Some(byte) = word.as_bytes().get(at) {
@@ -239,15 +245,7 @@ pub fn blank(word: &str, is_heredoc: bool) -> String {
             b'$' if word[at..].starts_with("$(") => enclosed(at + 1).map(|length| length + 1),
             b'$' => match Expansion::parse(&word[at..]) {
                 Some((_, length)) => {
-                    let plain = match length {
-                        ..=3 if !word[at + 1..].starts_with(['=', '~', '^', '#', '+']) => None,
-                        ..=2 => None,
-                        3 => Some("$__".to_owned()),
-                        _ => Some(format!("${{{}}}", "_".repeat(length - 3))),
-                    };
-                    if let Some(plain) = plain {
-                        blanked.replace_range(at..at + length, &plain);
-                    }
+                    places.push(at..at + length);
                     Some(length)
                 }
                 None if word[at..].starts_with("${") => enclosed(at + 1).map(|length| length + 1),
@@ -258,7 +256,44 @@ pub fn blank(word: &str, is_heredoc: bool) -> String {
         let Some(length) = length else { break };
         at += length;
     }
+    places
+}
+
+/// The word with each expansion overwritten by a plain one of the same length, which the bash parser accepts.
+pub fn blank(word: &str, is_heredoc: bool) -> String {
+    let mut blanked = word.to_owned();
+    for place in places(word, is_heredoc) {
+        let has_sign = word[place.start + 1..].starts_with(['=', '~', '^', '#', '+']);
+        let plain = match place.len() {
+            3 if has_sign => "$__".to_owned(),
+            ..=3 => continue,
+            length => format!("${{{}}}", "_".repeat(length - 3)),
+        };
+        blanked.replace_range(place, &plain);
+    }
     blanked
+}
+
+/// The word in which no expansion has a brace or a comma, so that `${(s:,:)list}` is not taken for a choice of words.
+pub fn hide_braces(word: &str) -> String {
+    let (mut hidden, mut at) = (String::new(), 0);
+    for place in places(word, false) {
+        hidden.push_str(&word[at..place.start]);
+        at = place.end;
+        let mut expansion = word[place].to_owned();
+        for (text, stand_in) in HIDDEN_IN_BRACES {
+            expansion = expansion.replace(text, stand_in);
+        }
+        hidden.push_str(&expansion);
+    }
+    hidden + &word[at..]
+}
+
+/// Undoes [`hide_braces`].
+pub fn show_braces(word: &mut String) {
+    for (text, stand_in) in HIDDEN_IN_BRACES {
+        *word = word.replace(stand_in, text);
+    }
 }
 
 /// Gives the parts of a blanked word their real text. An expansion gets all of its text as its name.

@@ -4,8 +4,6 @@
 
 mod compound;
 
-use std::borrow::Cow;
-
 use brush_parser::{SourceSpan, Token};
 
 use super::tokens::Tokens;
@@ -23,25 +21,25 @@ const REDIRECTIONS: &[&str] = &[
 /// Stands for the `#` of a flag such as `(#i)`. No text that is walked holds this character.
 const HIDDEN_HASH: &str = "\u{FFFD}";
 
-/// The text to tokenize, in which a glob's flag does not look like a comment.
-pub fn hide_glob_flags(text: &str) -> Cow<'_, str> {
-    let mut hidden = Cow::Borrowed(text);
-    if !text.contains("(#") {
-        return hidden;
-    }
-    let hidden_text = hidden.to_mut();
-    hidden_text.clear();
-    for part in text.split_inclusive("(#") {
-        if hidden_text.ends_with("(#")
-            && !hidden_text.ends_with("$(#")
-            && part.starts_with(['q', 'i', 'I', 'l', 'b', 'm', 'a', 'c', 's', 'e'])
-        {
-            hidden_text.pop();
-            hidden_text.push_str(HIDDEN_HASH);
+/// The text to tokenize, in which the `#` of `(#i)`, `(a|b)#` or `<->#` does not look like a comment.
+pub fn hide_glob_flags(text: &str) -> String {
+    let mut hidden = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        if character == '#' && is_in_pattern(&text[..at], &text[at + 1..]) {
+            hidden.push_str(HIDDEN_HASH);
+        } else {
+            hidden.push(character);
         }
-        hidden_text.push_str(part);
     }
     hidden
+}
+
+/// Whether the `#` between these texts belongs to a pattern.
+fn is_in_pattern(before: &str, after: &str) -> bool {
+    let is_flag = before.ends_with('(')
+        && !before.ends_with("$(")
+        && after.starts_with(['q', 'i', 'I', 'l', 'b', 'm', 'a', 'c', 's', 'e']);
+    is_flag || before.ends_with(')') || before.ends_with("->")
 }
 
 /// The same commands in bash's grammar, or the last line that can be at fault.

@@ -21,6 +21,11 @@ use guard_base::system::Machine;
 /// These agents start bash whatever the user's shell is.
 const ALWAYS_BASH: [&str; 2] = ["gemini", "copilot"];
 
+/// Whether zsh calls a function of this name by itself, as it runs a trap.
+pub fn is_hook(function: &str) -> bool {
+    function.starts_with("TRAP") || matches!(function, "chpwd" | "zshexit")
+}
+
 /// Whether the agent hands its commands to zsh.
 pub fn is_shell_of(agent: &str, machine: &Machine) -> bool {
     let mut shell = machine.var("SHELL");

@@ -11,6 +11,7 @@ use super::subscripts::range;
 use crate::analysis::limits::{self, cost};
 use crate::analysis::scope::Scope;
 use crate::analysis::shell::escapes;
+use crate::analysis::shell::fields::separators;
 use crate::analysis::shell::words::{Alternatives, Expanded, Piece};
 use crate::analysis::unknown::{self, Empty, Unknown, is_known};
 use crate::analysis::variables::{Kind, Value};
@@ -253,7 +254,7 @@ impl Walker<'_> {
         {
             words.join(separator);
         }
-        split(words, expansion);
+        split(words, expansion, scope);
 
         let names_the_script = matches!(
             expansion.operation,
@@ -308,13 +309,14 @@ fn flag_text(argument: &str, expansion: &Expansion) -> String {
     }
 }
 
-fn split(words: &mut Words, expansion: &Expansion) {
+fn split(words: &mut Words, expansion: &Expansion, scope: &Scope) {
     let text = words.items.join(" ");
     let parts: Vec<&str> = match expansion.flag('s') {
         Some(separator) => text.split(&flag_text(separator, expansion)).collect(),
         None if expansion.has('f') => text.split('\n').collect(),
         None if expansion.has('0') => text.split('\0').collect(),
-        None if expansion.has('=') || expansion.has('z') => text.split_whitespace().collect(),
+        None if expansion.has('=') => text.split(|c| separators(scope).contains(c)).collect(),
+        None if expansion.has('z') => text.split_whitespace().collect(),
         None => return,
     };
     let kept = parts

@@ -157,9 +157,12 @@ impl Speller {
             _ => return None,
         };
         self.write(&["in"]);
+        let outer_braces = self.open_braces;
+        self.open_braces += usize::from(closer == "}");
         loop {
             self.skip_separators();
             if self.input.skip(closer) {
+                self.open_braces = outer_braces;
                 self.write(&["esac"]);
                 return Some(());
             }
@@ -199,7 +202,11 @@ impl Speller {
             let operator = self.input.text(0);
             let takes_pattern = matches!(operator, "=" | "==" | "!=")
                 || (operator.len() == 2 && operator.starts_with('-'));
-            self.copy()?;
+            if self.input.is_word(0) && operator != "!" {
+                self.copy_word()?;
+            } else {
+                self.copy()?;
+            }
             if takes_pattern && self.input.text(0) != "]]" && self.input.starts_word() {
                 self.copy_word()?;
             }
