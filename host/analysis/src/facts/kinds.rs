@@ -10,7 +10,7 @@ use guard_base::catalogue::{databases, names};
 use guard_base::system::store;
 use rules_sdk::matches_any;
 
-pub(super) use self::data::{holds_training_run, is_kept_data};
+pub(super) use self::data::{holds_training_run, is_kept_data, is_remade_data};
 use super::names::name_of;
 use super::secrets;
 

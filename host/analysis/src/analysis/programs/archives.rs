@@ -88,6 +88,11 @@ fn is_packed_on_the_spot(run: &Run, input: &str) -> bool {
     packer.program == "tar" || (packer.program == "git" && has("archive") && !has("--prefix"))
 }
 
+/// What the call has yet to download is most often a release, which makes a folder of its own.
+fn is_on_disk(run: &Run, archive: &str) -> bool {
+    run.path(archive).is_some_and(|path| path.is_file())
+}
+
 /// The file that the input comes straight from.
 fn piped_file(run: &Run, input: &str) -> Option<String> {
     match &run.walker.unknowns.sole(input)?.shape {
@@ -136,7 +141,7 @@ fn seven_zip(run: &mut Run) {
                 folder,
                 wanted,
                 flattens: args.is("e"),
-                expects_files: run.exists(archive),
+                expects_files: is_on_disk(run, archive),
                 ..Unpacking::default()
             };
             unpacking.record(run);
@@ -187,7 +192,7 @@ fn unzip(run: &mut Run) {
                 excludes: &excludes,
                 stripped: 0,
                 flattens: args.has("-j"),
-                expects_files: run.exists(archive),
+                expects_files: is_on_disk(run, archive),
             };
             unpacking.record(run);
         }

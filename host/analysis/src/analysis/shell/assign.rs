@@ -189,7 +189,10 @@ impl Walker<'_> {
                 let separators = separators(&scope);
                 let fields = |line: &String| {
                     let fields = line.split(|c| separators.contains(c));
-                    fields.filter(|field| !field.is_empty()).map(str::to_owned).collect()
+                    fields
+                        .filter(|field| !field.is_empty())
+                        .map(str::to_owned)
+                        .collect()
                 };
                 lines.iter().map(fields).collect()
             } else if builtin == "read" {

@@ -17,6 +17,9 @@ const RUN_ENTRIES: usize = 200;
 enum Folder {
     Data,
     Generated,
+    Tests,
+    /// A hidden folder, which is some tool's own.
+    Hidden,
     Unknown,
 }
 
@@ -33,8 +36,26 @@ pub(in crate::facts) fn is_kept_data(root: &Path, file: &Path) -> bool {
     };
     match kind_of(folder) {
         Folder::Data => true,
-        Folder::Generated => false,
+        Folder::Generated | Folder::Tests | Folder::Hidden => false,
         Folder::Unknown => names::DATASET_FILES.matches(&name) && !is_typeset(file),
+    }
+}
+
+/// Whether a file that is named as a database, a dump or weights is made again all the same: by tests,
+/// as a cache, or as a build's copy of the schema.
+pub(in crate::facts) fn is_remade_data(root: &Path, file: &Path) -> bool {
+    let Some(folder) = file.strip_prefix(root).ok().and_then(Path::parent) else {
+        return false;
+    };
+    let name = name_of(file).to_ascii_lowercase();
+    let is_schema =
+        name.ends_with(".sql") && (name.contains("schema") || folder.ends_with("migrations"));
+    match kind_of(folder) {
+        Folder::Data => false,
+        Folder::Tests => true,
+        Folder::Generated | Folder::Hidden | Folder::Unknown => {
+            is_schema || name_of(folder).ends_with("cache")
+        }
     }
 }
 
@@ -54,18 +75,21 @@ fn kind_of(folder: &Path) -> Folder {
     for part in folder {
         let name = part.to_string_lossy().to_ascii_lowercase();
         so_far = format!("{so_far}/{name}");
-        let is_for_tests = kind != Folder::Data && names::TEST_FOLDERS.matches(&name);
-        if is_for_tests {
-            return Folder::Generated;
+        let bare = name.trim_start_matches('.');
+        if kind != Folder::Data && names::TEST_FOLDERS.matches(bare) {
+            return Folder::Tests;
         }
+        let is_open = matches!(kind, Folder::Unknown | Folder::Hidden);
         if names::DATA_PATHS.ends(&so_far) {
             kind = Folder::Data;
-        } else if names::THROWAWAY_FOLDERS.matches(&name) {
+        } else if names::THROWAWAY_FOLDERS.matches(bare) {
             kind = Folder::Generated;
-        } else if kind == Folder::Unknown && names::DATA_FOLDERS.matches(&name) {
+        } else if is_open && names::DATA_FOLDERS.matches(bare) {
             kind = Folder::Data;
-        } else if kind == Folder::Unknown && names::GENERATED_FOLDERS.matches(&name) {
+        } else if is_open && names::GENERATED_FOLDERS.matches(bare) {
             kind = Folder::Generated;
+        } else if is_open && bare != name {
+            kind = Folder::Hidden;
         }
     }
     kind

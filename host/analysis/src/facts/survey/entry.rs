@@ -85,9 +85,11 @@ impl Survey<'_> {
         if self.spares_ignored {
             return Ok(None);
         }
+        let root = &repository.location.root;
         let reason = match self.facts.why_irreplaceable(path) {
+            Some(Reason::Data) if kinds::is_remade_data(root, path) => return Ok(None),
             Some(reason) => reason,
-            None if kinds::is_kept_data(&repository.location.root, path) => Reason::Data,
+            None if kinds::is_kept_data(root, path) => Reason::Data,
             None => return Ok(None),
         };
         if !visit.kind.is_file() || self.is_copied_from_project(path, repository) {

@@ -127,6 +127,8 @@ pub enum FileCall {
     EmptyFolder,
     Move,
     Copy,
+    /// Puts what a folder holds into the destination, not the folder itself.
+    CopyContents,
     /// Takes a name, a format and the folder to pack.
     Archive,
     /// Takes the path, then the mode.

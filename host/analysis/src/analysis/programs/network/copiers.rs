@@ -6,6 +6,7 @@ use guard_base::model::{Class, Effect, Mark, Marks, Target};
 
 use super::detours;
 use super::request::{Request, in_folder};
+use crate::analysis::programs::copies::overlays;
 use crate::analysis::run::Run;
 use crate::facts::secrets::is_secret_file_in;
 
@@ -34,6 +35,9 @@ pub fn scp(run: &mut Run) {
             } else {
                 (*destination).to_owned()
             };
+            if args.has("-r") {
+                overlays::copy_tree(run, source, &file, &[]);
+            }
             run.write(&file, &content);
         }
         copied += &content;

@@ -87,7 +87,10 @@ impl Walker<'_> {
             [count, name] => (name.text(), count.text().parse().ok()?),
             _ => return None,
         };
-        let array = scope.variables.get(name.as_str()).filter(|one| one.kind == Kind::Array)?;
+        let array = scope
+            .variables
+            .get(name.as_str())
+            .filter(|one| one.kind == Kind::Array)?;
         let mut shifted = Vec::new();
         for items in &array.values {
             let bytes = items.iter().map(|item| cost::WORD + item.len()).sum();

@@ -47,6 +47,9 @@ impl Evaluator<'_, '_, '_> {
             FileCall::Copy => {
                 self.act_like(&["cp", "-r", "--"], [&path].into_iter().chain(destination))
             }
+            FileCall::CopyContents => {
+                self.act_like(&["cp", "-rT", "--"], [&path].into_iter().chain(destination))
+            }
             FileCall::Archive => {
                 let folder = arguments
                     .get(3, &["base_dir"])

@@ -73,7 +73,10 @@ pub const LIBRARY: Table = &[
     ("fs. rmdir", File(FileCall::DeleteFolder)),
     ("fs. emptyDir", File(FileCall::EmptyFolder)),
     ("fs. rename move Deno. rename", File(FileCall::Move)),
-    ("fs. copyFile cp copy Deno. copyFile", File(FileCall::Copy)),
+    (
+        "fs. copyFile cp copy Deno. copyFile",
+        File(FileCall::CopyContents),
+    ),
     ("fs. chmod lchmod Deno. chmod", File(FileCall::SetMode)),
     ("fs. chown lchown Deno. chown", File(FileCall::SetOwner)),
     (

@@ -86,9 +86,10 @@ pub const LIBRARY: Table = &[
         File(FileCall::Move),
     ),
     (
-        "shutil. copy copy2 copyfile copytree <path>. copy",
+        "shutil. copy copy2 copyfile <path>. copy",
         File(FileCall::Copy),
     ),
+    ("shutil. copytree", File(FileCall::CopyContents)),
     ("shutil. make_archive", File(FileCall::Archive)),
     (
         "os. chmod lchmod <path>. chmod lchmod",
