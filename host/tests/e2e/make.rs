@@ -128,7 +128,7 @@ fn conditionals_and_includes() {
 #[test]
 fn rules_of_every_kind() {
     let world = world_with(
-        ".PHONY: all src\n.SECONDEXPANSION:\nall: b a b | order\n\tprobe $@ $< $^ $+\nall: c\n\
+        ".PHONY: all src\n.SECONDEXPANSION:\nall: b a b\n\tprobe $@ $< $^ $+\nall: c | order\n\
          a b c order src: ; probe $@ $(WHO)\nall: WHO = all\nb: WHO += b\nout/%: WHO = pattern\n\
          out/%.txt: src/%.py\n\tprobe $* $< $(@D) $(@F) $(WHO)\n\
          %.gz: %.txt\n\tprobe chain $<\n\

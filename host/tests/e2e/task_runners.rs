@@ -35,7 +35,7 @@ prepare:
     step {{ justfile_directory() }} {{ file_stem("a/b.c") }} {{ replace(name, "p", "P") }}
 
 last target=(name + "-last"):
-    step {{target}} {{ parent_directory(out) }} {{ prepend("src/", "a b") }} {{ f"<{{name}}>" != "" && "x" || "y" }}
+    step {{target}} {{ parent_directory(out) }} {{ prepend("src/", "a b") }} {{ f"<{{name}}>" && "x" || "y" }}
 
 [arg("level", long, short="l")]
 [arg("force", long="force", value="yes")]

@@ -23,6 +23,7 @@ mod package_scripts;
 mod printers;
 mod privilege;
 mod readers;
+mod recipe_commands;
 mod remote_shells;
 mod removers;
 mod rsync;

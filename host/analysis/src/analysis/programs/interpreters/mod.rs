@@ -30,7 +30,6 @@ pub const HANDLERS: &[(&str, Describe)] = &[
 ];
 
 /// Follows Python code as that of a script on disk.
-#[allow(dead_code)]
-pub fn python_on_disk(run: &mut Run, file: &str, code: &str) {
-    program::Program::new(&languages::PYTHON, &[]).run_on_disk(run, file, code);
+pub fn python_on_disk(run: &mut Run, file: &str, code: &str, arguments: &[&str]) {
+    program::Program::new(&languages::PYTHON, arguments).run_on_disk(run, file, code);
 }

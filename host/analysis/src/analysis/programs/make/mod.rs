@@ -69,8 +69,8 @@ struct Memory {
     standard_input: String,
     /// What each `$(shell …)` has printed.
     outputs: HashMap<String, String>,
-    /// The first reading in which each line was walked, by its environment and text.
-    walked: HashMap<(recipes::Environment, String), usize>,
+    /// For each line, by its environment and text: the first reading that has walked it, and whether it stops make.
+    walked: HashMap<(recipes::Environment, String), (usize, bool)>,
     /// The files that the call has written before make starts.
     touched: HashSet<PathBuf>,
     bytes: usize,

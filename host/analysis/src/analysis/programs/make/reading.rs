@@ -164,7 +164,8 @@ impl Make<'_, '_, '_> {
         }
         let names = self.expand_words(definition.names());
         let is_exported = definition.export_state() == Some(ExportState::Export);
-        if definition.names().next().is_none() {
+        // The names in `export $(shell sed 's/=.*//' .env)` may be any.
+        if definition.names().next().is_none() || (is_exported && !is_known(&names)) {
             self.variables.exports_all = is_exported;
         }
         for name in names.split_whitespace() {

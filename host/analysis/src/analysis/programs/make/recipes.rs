@@ -2,15 +2,12 @@
 
 use super::Make;
 use super::variables::Origin;
-use crate::analysis::control::ShellEnd;
-use crate::analysis::programs::is_shell;
+use crate::analysis::programs::{is_shell, recipe_commands};
+use crate::analysis::run::Run;
 use crate::analysis::unknown::{self, Empty, Shape};
 
 /// The variables that make adds to its own environment, with their values.
 pub type Environment = Vec<(String, String)>;
-
-/// A line that starts with one of these may be there to stop make, as `test -n "$(OUT)"` is.
-const CHECKS: [&str; 8] = ["test", "[", "[[", "if", "false", "exit", "echo", ":"];
 
 #[derive(Clone, Default)]
 struct Line {
@@ -32,21 +29,6 @@ impl Line {
             runs_in_dry_run: self.runs_in_dry_run || prefixes.contains('+'),
         }
     }
-
-    /// Whether it can only succeed by reaching its end, as far as its text shows.
-    fn is_check(&self) -> bool {
-        let first_word = self.text.split_whitespace().next().unwrap_or_default();
-        let is_failure = |status: &str| {
-            status
-                .trim_start()
-                .starts_with(|digit: char| ('1'..='9').contains(&digit))
-        };
-        CHECKS.contains(&first_word)
-            && self.text.split("exit").skip(1).all(is_failure)
-            && !["exec ", "source ", " . ", "eval "]
-                .iter()
-                .any(|word| self.text.contains(word))
-    }
 }
 
 impl Make<'_, '_, '_> {
@@ -67,9 +49,17 @@ impl Make<'_, '_, '_> {
                 break;
             }
             let key = (environment.clone(), line.text.clone());
-            if *self.memory.walked.entry(key).or_insert(reading) == reading {
-                self.run_line(&shell, &line);
-            }
+            let stops = match self.memory.walked.get(&key) {
+                Some(&(first, stops)) if first != reading => stops,
+                _ => {
+                    let stops = self.run_line(&shell, &line);
+                    self.memory.walked.insert(key, (reading, stops));
+                    stops
+                }
+            };
+            // A wrong guess may fail a check, but it never leaves a variable empty.
+            let tests_empty_value = line.text.contains("\"\"") || line.text.contains("''");
+            self.has_stopped |= stops && (tests_empty_value || !self.guesses.has_guessed());
         }
         self.run.scope.variables = outer;
     }
@@ -99,34 +89,25 @@ impl Make<'_, '_, '_> {
         lines
     }
 
-    fn run_line(&mut self, shell: &[String], line: &Line) {
+    /// Says whether make surely stops at this line.
+    fn run_line(&mut self, shell: &[String], line: &Line) -> bool {
+        let start = |run: &mut Run, command: &str| {
+            if shell.is_empty() {
+                run.shell(command);
+            } else {
+                run.exec(&[shell, &[command.to_owned()]].concat());
+            }
+        };
+        let is_posix = shell.is_empty() || shell.iter().any(|word| is_shell(program_name(word)));
+        let may_fail =
+            line.may_fail || self.options.outlasts_errors() || self.rules.is_target(".IGNORE");
+        if is_posix && !may_fail {
+            return recipe_commands::stops(self.run, &line.text, start);
+        }
         let follows = self.run.scope.follows;
-        let end = self.start_shell(shell, &line.text);
+        start(self.run, &line.text);
         self.run.scope.follows = follows;
-        if line.may_fail || self.options.outlasts_errors() || self.rules.is_target(".IGNORE") {
-            return;
-        }
-        if let Some(end) = end {
-            self.run.scope.follows = end.follows.or(follows);
-            // After a guess, the line may fail only because the guess is wrong.
-            if !end.reaches_success && line.is_check() && !self.guesses.has_guessed() {
-                self.has_stopped = true;
-            }
-        }
-    }
-
-    /// Says how the command has ended, if a POSIX shell has run it.
-    fn start_shell(&mut self, shell: &[String], command: &str) -> Option<ShellEnd> {
-        self.run.walker.control.take_shell_end();
-        if shell.is_empty() {
-            self.run.shell(command);
-        } else {
-            self.run.exec(&[shell, &[command.to_owned()]].concat());
-            if !shell.iter().any(|word| is_shell(program_name(word))) {
-                return None;
-            }
-        }
-        self.run.walker.control.take_shell_end()
+        false
     }
 
     /// The program that runs each line, with its options. Nothing for plain `sh`, or for a program that
@@ -181,7 +162,7 @@ impl Make<'_, '_, '_> {
         if let Some(output) = self.memory.outputs.get(command) {
             return output.clone();
         }
-        let printed = self.run.piped("", |run| run.shell(command));
+        let printed = recipe_commands::printed_by(self.run, command, |run| run.shell(command));
         let printed = self.run.walker.likely(&printed, &self.run.scope);
         let mut output = printed.trim_end_matches('\n').replace('\n', " ");
         for part in unknown::parts(&printed) {

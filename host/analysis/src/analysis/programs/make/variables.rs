@@ -7,7 +7,7 @@ use super::Make;
 use crate::analysis::unknown::is_known;
 
 /// The built-in values that name a program, or that decide how recipes run.
-const BUILT_IN: [(&str, &str); 12] = [
+const BUILT_IN: [(&str, &str); 13] = [
     ("AR", "ar"),
     ("AS", "as"),
     ("CC", "cc"),
@@ -16,6 +16,7 @@ const BUILT_IN: [(&str, &str); 12] = [
     ("LD", "ld"),
     ("LEX", "lex"),
     ("MAKE", "make"),
+    (".RECIPEPREFIX", ""),
     ("RM", "rm -f"),
     ("SHELL", "/bin/sh"),
     (".SHELLFLAGS", "-c"),

@@ -6,6 +6,7 @@ use rules_sdk::Args;
 use tree_sitter::Node;
 
 use super::files::{self, children, field_text, text_of};
+use crate::analysis::programs::interpreters;
 use crate::analysis::run::Run;
 
 /// What a session's function is given, in terms of the library calls that guard knows.
@@ -79,8 +80,7 @@ pub fn describe(run: &mut Run) {
     let calls = noxfile.calls(&noxfile.chosen(&args, &words), posargs, &folder);
     code.push_str(&calls);
     run.change_dir(&folder);
-    run.remember(&files::word(&file), &code, true);
-    run.exec(&["python3", &files::word(&file)]);
+    interpreters::python_on_disk(run, &files::word(&file), &code, &[]);
 }
 
 impl<'t> Noxfile<'t> {

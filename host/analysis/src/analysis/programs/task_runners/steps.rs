@@ -3,6 +3,7 @@
 use std::mem;
 
 use crate::analysis::limits;
+use crate::analysis::programs::recipe_commands;
 use crate::analysis::run::Run;
 use crate::analysis::scope::Options;
 use crate::analysis::unknown;
@@ -47,8 +48,8 @@ pub fn shell(run: &mut Run, text: &str, options: Options, words: &[&str]) {
 }
 
 /// What a command prints for a variable. The tool stops if it fails, so that is not taken to be empty.
-pub fn output_of(run: &mut Run, command: impl FnOnce(&mut Run)) -> String {
-    let output = run.piped("", |run| apart(run, command));
+pub fn output_of(run: &mut Run, command: &str, start: impl FnOnce(&mut Run)) -> String {
+    let output = recipe_commands::printed_by(run, command, |run| apart(run, start));
     run.scope.fill(unknown::parts(&output));
     output.strip_suffix('\n').unwrap_or(&output).to_owned()
 }

@@ -94,7 +94,7 @@ impl Module {
 
     /// What a backtick or `shell()` gives.
     pub fn output_of(&self, run: &mut Run, command: &str, words: &[&str]) -> String {
-        steps::output_of(run, |run| {
+        steps::output_of(run, command, |run| {
             run.change_dir(&self.work_folder);
             self.run_line(run, command, words);
         })

@@ -5,11 +5,14 @@ use std::mem;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use rules_sdk::matches_any;
+
 use super::super::{files, steps};
 use super::module::{Module, plain_shell};
 use super::syntax::{Expr, Recipe};
 use super::values::{Locals, Values};
 use crate::analysis::limits;
+use crate::analysis::programs::{interpreters, recipe_commands};
 use crate::analysis::run::Run;
 
 #[derive(Default)]
@@ -18,6 +21,8 @@ pub struct Recipes {
     /// A recipe runs once for the same arguments.
     done: HashSet<(PathBuf, String, Vec<String>)>,
     depth: usize,
+    /// A check has surely failed, and just has ended there.
+    has_stopped: bool,
 }
 
 /// What a recipe is given: words for its parameters in order, and values for those that are options.
@@ -100,7 +105,8 @@ impl Recipes {
         );
         let frame = format!("{}#{}", files::word(&module.file), recipe.name);
         let words = arguments.words.iter().cloned().collect();
-        if !self.done.insert(key)
+        if self.has_stopped
+            || !self.done.insert(key)
             || !steps::may_start(run, self.depth)
             || !run.walker.enter_with(&frame, words, &run.scope)
         {
@@ -112,9 +118,11 @@ impl Recipes {
             if let Some((locals, positional)) = bind(run, module, recipe, arguments) {
                 let values = Values::new(module, &locals);
                 self.run_dependencies(run, module, recipe, values, false);
-                steps::apart(run, |run| {
-                    run_body(run, module, recipe, &locals, &positional)
-                });
+                if !self.has_stopped {
+                    self.has_stopped = steps::apart(run, |run| {
+                        run_body(run, module, recipe, &locals, &positional)
+                    });
+                }
                 self.run_dependencies(run, module, recipe, values, true);
             }
         });
@@ -270,7 +278,14 @@ fn bind(
     Some((locals, positional))
 }
 
-fn run_body(run: &mut Run, module: &Module, recipe: &Recipe, locals: &Locals, words: &[String]) {
+/// Says whether just surely stops in it.
+fn run_body(
+    run: &mut Run,
+    module: &Module,
+    recipe: &Recipe,
+    locals: &Locals,
+    words: &[String],
+) -> bool {
     let values = Values::new(module, locals);
     prepare(run, module, recipe, locals);
     let is_positional = module.justfile.is_set("positional-arguments")
@@ -280,25 +295,30 @@ fn run_body(run: &mut Run, module: &Module, recipe: &Recipe, locals: &Locals, wo
 
     if let Some(interpreter) = interpreter_of(run, module, recipe, values) {
         let script = values.all(run, &recipe.lines).join("\n") + "\n";
-        return run_script(run, &recipe.name, &interpreter, &script, &words);
+        run_script(run, &recipe.name, &interpreter, &script, &words);
+        return false;
     }
     let mut command = String::new();
-    for line in &recipe.lines {
-        let line = values.of(run, line);
-        command += if command.is_empty() {
-            line.trim_start_matches(['@', '-', '?'])
-        } else {
-            line.trim_start()
-        };
-        if command.ends_with('\\') {
+    for (index, line) in recipe.lines.iter().enumerate() {
+        command += values.of(run, line).trim_start();
+        if command.ends_with('\\') && index + 1 < recipe.lines.len() {
             command.pop();
-        } else {
-            module.run_line(run, &mem::take(&mut command), &words);
+        } else if run_command(run, module, &mem::take(&mut command), &words) {
+            return true;
         }
     }
-    if !command.is_empty() {
-        module.run_line(run, &command, &words);
+    false
+}
+
+/// Says whether just surely stops at it. After a `-` or a `?`, a failure does not end just.
+fn run_command(run: &mut Run, module: &Module, line: &str, words: &[&str]) -> bool {
+    let command = line.trim_start_matches(['@', '-', '?']);
+    let may_fail = line[..line.len() - command.len()].contains(['-', '?']);
+    if may_fail || plain_shell(&module.shell).is_none() {
+        module.run_line(run, command, words);
+        return false;
     }
+    recipe_commands::stops(run, command, |run, text| module.run_line(run, text, words))
 }
 
 /// Sets the recipe's directory and environment.
@@ -353,12 +373,21 @@ fn run_script(run: &mut Run, name: &str, interpreter: &[String], script: &str, w
     if let Some(options) = plain_shell(interpreter) {
         return steps::shell(run, script, options, words);
     }
-    // `uv run` knows a script by its ending.
-    let is_python = interpreter.iter().any(|word| word == "uv");
-    let file = format!("/tmp/just/{name}{}", if is_python { ".py" } else { "" });
+    let programs = interpreter
+        .iter()
+        .filter_map(|word| word.rsplit('/').next());
+    let is_among = |names: &[&str]| programs.clone().any(|name| matches_any(names, name));
+    let arguments = words.get(1..).unwrap_or_default();
+    let mut file = format!("/tmp/just/{name}");
+    if is_among(&["uv", "python*"]) {
+        return interpreters::python_on_disk(run, &format!("{file}.py"), script, arguments);
+    }
+    if is_among(&["pwsh*", "powershell*"]) {
+        file += ".ps1";
+    }
     run.remember(&file, script, true);
     let mut argv: Vec<_> = interpreter.iter().map(String::as_str).collect();
     argv.push(&file);
-    argv.extend(words.iter().skip(1).copied());
+    argv.extend(arguments);
     run.exec(&argv);
 }

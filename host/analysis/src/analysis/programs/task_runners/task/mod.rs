@@ -59,11 +59,15 @@ pub fn describe(run: &mut Run) {
     let mut tasks = Tasks {
         definitions,
         is_dry: args.has("--dry --status"),
+        is_forced: args.has("--force"),
         start: run.scope.clone(),
         done: HashSet::new(),
         depth: 0,
+        has_stopped: false,
     };
     for name in names {
+        // With `--parallel`, each starts whatever becomes of the others.
+        tasks.has_stopped = false;
         tasks.run_task(run, name, &Variables::new());
     }
 }

@@ -11,6 +11,7 @@ use super::taskfile::{self, Found};
 use super::template::{self, Variables};
 use super::variables::{Definitions, rendered};
 use crate::analysis::limits;
+use crate::analysis::programs::recipe_commands;
 use crate::analysis::run::Run;
 use crate::analysis::scope::{Options, Scope};
 use crate::analysis::unknown::import;
@@ -19,11 +20,15 @@ pub struct Tasks<'f> {
     pub definitions: Definitions<'f>,
     /// A dry run still works out variables and conditions.
     pub is_dry: bool,
+    /// `--force` passes over preconditions.
+    pub is_forced: bool,
     /// The state in which every task starts, whichever task has called it.
     pub start: Scope,
     /// A second run with the same variables would show nothing new.
     pub done: HashSet<(String, Variables)>,
     pub depth: usize,
+    /// A condition or a check has surely failed, and only deferred commands still run.
+    pub has_stopped: bool,
 }
 
 impl Tasks<'_> {
@@ -33,7 +38,8 @@ impl Tasks<'_> {
         };
         let frame = format!("{}#{name}", files::word(&task.file.path));
         let words = passed.values().map(text_of).collect();
-        if !is_for_this_system(task.fields)
+        if self.has_stopped
+            || !is_for_this_system(task.fields)
             || !self.done.insert((name.to_owned(), passed.clone()))
             || !steps::may_start(run, self.depth)
             || !run.walker.enter_with(&frame, words, &run.scope)
@@ -52,19 +58,29 @@ impl Tasks<'_> {
 
     fn run_parts(&mut self, run: &mut Run, task: &Found, variables: &Variables) {
         let fields = task.fields;
-        if !has_required(run, fields, variables) || !may_hold(run, variables, &fields["if"]) {
+        if !may_hold(run, variables, &fields["if"]) {
             return;
         }
+        if !has_required(run, fields, variables) {
+            self.has_stopped = true;
+            return;
+        }
+        // Dependencies run side by side, so one that fails does not hold back the others.
+        let mut has_failed = false;
         for dependency in files::items(&fields["deps"]) {
             match dependency.as_str() {
                 Some(name) => self.call(run, task, variables, name, &Value::Null),
                 None => self.run_entry(run, task, variables, dependency),
             }
+            has_failed |= mem::take(&mut self.has_stopped);
         }
         for condition in files::items(&fields["preconditions"]) {
-            if !may_hold(run, variables, condition.get("sh").unwrap_or(condition)) {
-                return;
-            }
+            let command = condition.get("sh").unwrap_or(condition);
+            has_failed |= !may_hold(run, variables, command) && !self.is_forced;
+        }
+        if has_failed {
+            self.has_stopped = true;
+            return;
         }
         for check in files::items(&fields["status"]) {
             may_hold(run, variables, check);
@@ -76,10 +92,15 @@ impl Tasks<'_> {
         let (deferred, entries): (Vec<_>, Vec<_>) = files::items(entries.unwrap_or(&Value::Null))
             .iter()
             .partition(|entry| entry.get("defer").is_some());
-        let deferred = deferred.into_iter().rev().map(|entry| &entry["defer"]);
-        for entry in entries.into_iter().chain(deferred) {
+        for entry in entries {
             self.run_entry(run, task, variables, entry);
         }
+        let has_stopped = self.has_stopped;
+        for entry in deferred.into_iter().rev() {
+            self.has_stopped = false;
+            self.run_entry(run, task, variables, &entry["defer"]);
+        }
+        self.has_stopped = has_stopped;
     }
 
     /// One entry of `cmds` or `deps`, in each round of its `for`.
@@ -103,11 +124,14 @@ impl Tasks<'_> {
     }
 
     fn run_once(&mut self, run: &mut Run, task: &Found, variables: &Variables, entry: &Value) {
-        if !may_hold(run, variables, &entry["if"]) {
+        if self.has_stopped || !may_hold(run, variables, &entry["if"]) {
             return;
         }
+        let may_fail = entry["ignore_error"] == true || task.fields["ignore_error"] == true;
         if let Some(name) = entry["task"].as_str() {
-            return self.call(run, task, variables, name, &entry["vars"]);
+            self.call(run, task, variables, name, &entry["vars"]);
+            self.has_stopped &= !may_fail;
+            return;
         }
         let Some(command) = entry.as_str().or(entry["cmd"].as_str()) else {
             return;
@@ -126,8 +150,14 @@ impl Tasks<'_> {
         }
         let mut options = Options::default();
         options.read(&words);
-        for text in template::render(run, variables, command) {
-            steps::shell(run, &text, options, &[]);
+        let start = |run: &mut Run, text: &str| steps::shell(run, text, options, &[]);
+        match template::render(run, variables, command).as_slice() {
+            [only] if !may_fail => self.has_stopped = recipe_commands::stops(run, only, start),
+            texts => {
+                for text in texts {
+                    start(run, text);
+                }
+            }
         }
     }
 

@@ -116,7 +116,7 @@ impl Definitions<'_> {
         if let Some(command) = definition["sh"].as_str() {
             let command = template::value(run, variables, command);
             let output = self.outputs.entry(command).or_insert_with_key(|command| {
-                steps::output_of(run, |run| {
+                steps::output_of(run, command, |run| {
                     steps::shell(run, command, Options::default(), &[])
                 })
             });
