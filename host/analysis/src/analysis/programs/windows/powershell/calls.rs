@@ -32,6 +32,10 @@ impl Evaluator<'_, '_, '_> {
                 _ if is_script(&name.joined()) => {
                     self.script_file(&name.joined(), arguments, command.is_dot_sourced)
                 }
+                _ if self.names_script_without_extension(&name.joined()) => {
+                    let file = name.joined() + ".ps1";
+                    self.script_file(&file, arguments, command.is_dot_sourced)
+                }
                 _ => self.invoke(&name.joined(), arguments, input),
             });
         }
@@ -47,6 +51,11 @@ impl Evaluator<'_, '_, '_> {
             self.succeeded = succeeded;
         }
         output
+    }
+
+    fn names_script_without_extension(&self, name: &str) -> bool {
+        let path = name.replace('\\', "/");
+        path.contains('/') && !self.run.exists(&path) && self.run.exists(&format!("{path}.ps1"))
     }
 
     fn arguments(&mut self, arguments: &[Argument<Expr>]) -> Vec<Argument<Value>> {
@@ -278,7 +287,7 @@ impl Evaluator<'_, '_, '_> {
         let file = paths::local(self.run, file);
         let code = self.run.load_file(&file);
         if code.text.is_empty() || !self.run.walker.enter(&file, &self.run.scope) {
-            self.has_missed_code |= is_dot_sourced;
+            self.unset_is_unknown |= is_dot_sourced;
             return self.program(&file, &arguments, None);
         }
         let origin = (self.run.scope.submitted, self.run.scope.followed);
@@ -329,7 +338,7 @@ impl Evaluator<'_, '_, '_> {
     /// Turns text into a block, and marks where the text came from as run.
     pub fn compile(&mut self, text: &Value) -> Value {
         let code = self.run.load(&text.printed());
-        self.has_missed_code |= !is_known(&code.text);
+        self.unset_is_unknown |= !is_known(&code.text);
         Value::Block(self.parse(&code.text).into())
     }
 

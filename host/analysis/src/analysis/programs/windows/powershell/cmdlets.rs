@@ -89,7 +89,8 @@ const CMDLETS: &[Cmdlet] = &[
     cmdlet("new-object", "typename@ argumentlist@ property=", objects::new_object),
     cmdlet("set-variable sv set new-variable nv", "name@ value@ scope= option= force", objects::set_variable),
     cmdlet("set-alias sal new-alias nal", "name@ value@ scope= option= force", objects::set_alias),
-    cmdlet("out-null start-sleep sleep set-strictmode set-executionpolicy write-progress write-debug clear-host cls clear using", "", |_, _| Value::Null),
+    cmdlet("set-strictmode", "off version=", objects::set_strict_mode),
+    cmdlet("out-null start-sleep sleep set-executionpolicy write-progress write-debug clear-host cls clear using", "", |_, _| Value::Null),
     cmdlet("remove-variable rv clear-variable clv remove-module remove-job remove-alias remove-pssession remove-psdrive remove-event clear-history clear-dnsclientcache", "", |_, _| Value::Null),
 ];
 

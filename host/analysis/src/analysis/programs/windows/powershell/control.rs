@@ -169,7 +169,7 @@ impl Evaluator<'_, '_, '_> {
         let mut output = Vec::new();
         for item in items.leaves() {
             let item = match item {
-                Value::Text(text) => Value::Text(self.run.item(text)),
+                Value::Text(text) if !self.is_settings(item) => Value::Text(self.run.item(text)),
                 other => other.clone(),
             };
             let round = |this: &mut Self| this.with(name, item, |this| this.evaluate(body));

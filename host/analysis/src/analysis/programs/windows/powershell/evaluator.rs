@@ -49,8 +49,9 @@ pub struct Evaluator<'r, 'a, 'm> {
     pub jump: Option<Jump>,
     /// The state that the latest program leaves if it succeeds.
     pub succeeded: Option<Scope>,
-    /// Code that was not followed may have set variables, so one that we have not seen need not be empty.
-    pub has_missed_code: bool,
+    /// A variable that we have not seen is not taken for empty: code that was not followed may have set it,
+    /// or strict mode makes its use an error.
+    pub unset_is_unknown: bool,
     /// The latest text that was read from each file.
     pub texts_read: BTreeMap<String, String>,
     pub is_in_second_round: bool,
@@ -67,7 +68,7 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
             aliases: BTreeMap::new(),
             jump: None,
             succeeded: None,
-            has_missed_code: false,
+            unset_is_unknown: false,
             texts_read: BTreeMap::new(),
             is_in_second_round: false,
             depth: 0,
@@ -188,7 +189,7 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
                 self.run
                     .walker
                     .leave_unread("PowerShell code that does not parse", text);
-                self.has_missed_code = true;
+                self.unset_is_unknown = true;
                 let mut output = Vec::new();
                 for command in commands {
                     output.push(self.perhaps(|this| match command {
@@ -218,7 +219,7 @@ impl<'r, 'a, 'm> Evaluator<'r, 'a, 'm> {
             "profile" => Value::Text(paths::home(self.run) + PROFILE),
             "pwd" => Value::File(self.run.dir().to_owned()),
             "pscmdlet" => Value::Type(name.to_owned()),
-            _ if self.has_missed_code || AUTOMATIC_VARIABLES.contains(&name) => {
+            _ if self.unset_is_unknown || AUTOMATIC_VARIABLES.contains(&name) => {
                 Value::Text(self.run.unknown(&format!("${name}"), ""))
             }
             _ => Value::Null,

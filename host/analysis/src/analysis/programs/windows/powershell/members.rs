@@ -9,10 +9,11 @@ use super::syntax::{Argument, Expr};
 use super::value::{NamePart, Value};
 use crate::analysis::unknown::is_known;
 
-const FILE_TYPES: [&str; 3] = [
+const FILE_TYPES: [&str; 4] = [
     "io.file",
     "io.directory",
     "microsoft.visualbasic.fileio.filesystem",
+    "scripting.filesystemobject",
 ];
 
 impl Evaluator<'_, '_, '_> {
@@ -171,7 +172,7 @@ impl Evaluator<'_, '_, '_> {
 
     fn static_method(&mut self, kind: &str, name: &str, arguments: &[Value]) -> Value {
         let [first, second] = [0, 1].map(|at| arguments.get(at).cloned().unwrap_or_default());
-        if FILE_TYPES.contains(&kind) {
+        if FILE_TYPES.contains(&kind) && name != "new" {
             return self.file_method(name, &first, &second, arguments);
         }
         match (kind, name) {
@@ -246,7 +247,7 @@ impl Evaluator<'_, '_, '_> {
             "delete" | "deletefile" => {
                 posix::delete(self.run, &files, second.truth() != Some(false))
             }
-            "deletedirectory" => posix::delete(self.run, &files, true),
+            "deletedirectory" | "deletefolder" => posix::delete(self.run, &files, true),
             "move" | "replace" | "movefile" | "movedirectory" | "copy" | "copyfile" => {
                 let destination = self.path(second);
                 let program = if name.starts_with("copy") { "cp" } else { "mv" };

@@ -110,6 +110,11 @@ pub fn set_variable(this: &mut Evaluator, call: &Call) -> Value {
     Value::Null
 }
 
+pub fn set_strict_mode(this: &mut Evaluator, call: &Call) -> Value {
+    this.unset_is_unknown |= !call.has("off");
+    Value::Null
+}
+
 pub fn set_alias(this: &mut Evaluator, call: &Call) -> Value {
     this.aliases.insert(
         call.get("name").joined().to_lowercase(),

@@ -55,8 +55,10 @@ struct End {
 }
 
 pub fn parse(text: &str) -> Block {
+    // PowerShell takes the quotes of a word processor too.
+    let plain = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
     let mut reader = Reader {
-        rest: text,
+        rest: &plain,
         depth: 0,
         parser: Parser::new(),
         is_too_deep: false,
@@ -102,6 +104,9 @@ impl<'t> Reader<'t> {
         let source = self.rest;
         let (mut outline, mut ends) = (Outline::default(), Vec::new());
         loop {
+            if outline.open.len() > limits::NESTING {
+                (self.is_too_deep, self.rest) = (true, "");
+            }
             let next = self.peek();
             let is_last = next.is_none() || (next == closer && outline.open.is_empty());
             if is_last || (outline.open.is_empty() && self.ends_statement(&outline)) {

@@ -24,7 +24,11 @@ impl Evaluator<'_, '_, '_> {
         let operands: Vec<&str> = operands.iter().map(Value::known).collect::<Option<_>>()?;
         let input = lines.printed();
         Some(match (operator, operands.as_slice()) {
-            ("match", [regex]) => self.posix(&["grep", "-iE", "-e", regex], &input),
+            ("match", [regex]) => {
+                let matching = self.posix(&["grep", "-iE", "-e", regex], &input);
+                self.set_matches(regex, &matching);
+                matching
+            }
             ("notmatch", [regex]) => self.posix(&["grep", "-viE", "-e", regex], &input),
             ("like", [pattern]) => {
                 let regex = format!("^{}$", regex::escape(pattern).replace(r"\*", ".*"));
@@ -43,6 +47,21 @@ impl Evaluator<'_, '_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// Each group in `$matches` may hold a value, except a first one that stands before the `=`.
+    fn set_matches(&mut self, regex: &str, lines: &Value) {
+        let first_is_name = regex
+            .split_once(')')
+            .is_some_and(|(_, rest)| rest.contains('='));
+        let part = self.derived(lines);
+        let mut groups = Vec::new();
+        for number in ["0", "1", "2", "3"] {
+            if number != "1" || !first_is_name {
+                groups.push((number.to_owned(), part.clone()));
+            }
+        }
+        self.set("matches", Value::Table(groups));
     }
 
     /// What a filter prints need not lead back to its input, once no secret is left in it.
