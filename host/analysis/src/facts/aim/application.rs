@@ -131,8 +131,13 @@ impl Setting<'_> {
 
     /// The env files that exist and that the program would load if it loads any, in the order in which they win.
     fn usual_env_files(&self, variables: &Variables, is_test_run: bool) -> Vec<PathBuf> {
-        let mut files = vec![".env".to_owned()];
         let program = self.program();
+        let mut files = vec![".env".to_owned()];
+        if names::ENV_FILE_SEEKERS.matches(program)
+            && let Some(nearest) = self.nearest_env_file()
+        {
+            files = vec![nearest.to_string_lossy().into_owned()];
+        }
         if names::MODE_FILE_LOADERS.matches(program) {
             let mut modes = self.modes(variables);
             if is_test_run && modes.is_empty() {
@@ -161,17 +166,13 @@ impl Setting<'_> {
                 files.insert(0, file);
             }
         }
-        let mut paths: Vec<_> = files.iter().filter_map(|file| self.path(file)).collect();
-        paths.retain(|path| self.text_of(path).is_some());
-        if paths.is_empty() && names::ENV_FILE_SEEKERS.matches(program) {
-            paths.extend(self.nearest_env_file());
-        }
-        paths
+        let paths = files.iter().filter_map(|file| self.path(file));
+        paths.filter(|path| self.text_of(path).is_some()).collect()
     }
 
     /// The first `.env` on the way up from the script, or from the working folder, to the project's root.
     fn nearest_env_file(&self) -> Option<PathBuf> {
-        let start = self.script_folder().or(self.command.cwd.as_deref())?;
+        let start = self.script_folder().or(self.command.cwd.clone())?;
         let folders = start
             .ancestors()
             .take_while(|it| it.starts_with(&self.facts.project));
@@ -180,7 +181,10 @@ impl Setting<'_> {
     }
 
     /// `python backend/manage.py` is recorded as the interpreter, and then as the script.
-    fn script_folder(&self) -> Option<&Path> {
+    fn script_folder(&self) -> Option<PathBuf> {
+        if let Some(script) = &self.command.spelled_path {
+            return self.path(script)?.parent().map(Path::to_owned);
+        }
         let interpreter = &self.analysis.commands[self.position.checked_sub(1)?];
         for effect in &interpreter.effects {
             if effect.class == Class::Execute
@@ -188,7 +192,7 @@ impl Setting<'_> {
                 && let Some(script) = effect.file()
                 && script.path.ends_with(&self.command.program)
             {
-                return script.path.parent();
+                return script.path.parent().map(Path::to_owned);
             }
         }
         None
