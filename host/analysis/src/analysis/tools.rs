@@ -154,7 +154,10 @@ fn remove(run: &mut Run, class: Class, path: &str) {
 pub fn other(walker: &mut Walker, scope: Scope, tool: &str, input: &Value) {
     let name = [import(tool)];
     let mut run = Run::start(walker, "tool:other", &name, scope);
-    run.named(Class::Unknown, &name[0]);
+    // All that the PowerShell tool does is in its command.
+    if !(tool.eq_ignore_ascii_case("powershell") && input["command"].is_string()) {
+        run.named(Class::Unknown, &name[0]);
+    }
     for (key, value) in note_fields(&mut run, input) {
         if key == "code" && verbs::runs_python("", tool) {
             run.exec(&["python3", "-c", &import(&value)]);

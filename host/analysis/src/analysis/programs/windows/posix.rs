@@ -106,7 +106,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// Walks code in a new Windows shell.
-pub fn in_new_shell(run: &mut Run, code: &Code, walk: impl FnOnce(&mut Run)) {
+pub fn in_new_shell(run: &mut Run, program: &str, code: &Code, walk: impl FnOnce(&mut Run)) {
     let environment = run.machine().env.keys().map(String::as_str);
     let mut scope = run.scope.child_shell(environment.chain(["HOME"]));
     scope.functions = Rc::default();
@@ -115,7 +115,6 @@ pub fn in_new_shell(run: &mut Run, code: &Code, walk: impl FnOnce(&mut Run)) {
     scope.options.dotglob = true;
     scope.submitted &= !code.from_disk;
     scope.followed |= code.from_disk;
-    let program = run.program;
     run.print("");
     run.walker.follow_code(code, |walker| {
         walk(&mut Run::start(walker, program, &[], scope));

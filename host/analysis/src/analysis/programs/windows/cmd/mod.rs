@@ -50,7 +50,7 @@ pub fn start(run: &mut Run) {
         None => run.input().to_string(),
     };
     let code = run.load(&text);
-    posix::in_new_shell(run, &code, |run| {
+    posix::in_new_shell(run, "cmd", &code, |run| {
         let mut cmd = Cmd {
             run,
             script: Script::default(),

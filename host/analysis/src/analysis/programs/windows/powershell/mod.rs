@@ -110,7 +110,7 @@ fn run_file(run: &mut Run, file: &str, words: &[String]) {
 
 fn run_code(run: &mut Run, code: &Code, file: &str, words: &[String]) {
     let arguments: Vec<_> = words.iter().map(|word| script_argument(word)).collect();
-    posix::in_new_shell(run, code, |run| {
+    posix::in_new_shell(run, "pwsh", code, |run| {
         let mut evaluator = Evaluator::new(run);
         let output = evaluator.script(&code.text, file, arguments, true);
         evaluator.show(&output);
