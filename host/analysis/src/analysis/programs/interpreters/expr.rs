@@ -259,3 +259,8 @@ impl Expr {
 pub fn own_member(name: &str) -> String {
     [OWN_PREFIX, name].concat()
 }
+
+/// The variable that holds the function behind such a member, if the member is a property.
+pub fn getter_of(member: &str) -> String {
+    format!("getter of {member}")
+}

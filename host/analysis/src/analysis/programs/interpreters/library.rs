@@ -1,8 +1,9 @@
 //! The meanings of one language's library, by name.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
-use super::meaning::{DataCall, FileCall, Meaning, OutsideCall, PathCall, StringCall};
+use super::meaning::{Constant, DataCall, FileCall, Meaning, OutsideCall, PathCall, StringCall};
 
 /// Each row gives some names, separated by spaces, and their meaning. `"os. remove unlink"` stands
 /// for `os.remove` and `os.unlink`.
@@ -14,6 +15,7 @@ pub type Table = &'static [(&'static str, Meaning)];
 
 pub struct Library {
     meanings: HashMap<(&'static str, &'static str), Meaning>,
+    acting_members: OnceCell<HashSet<&'static str>>,
 }
 
 impl Library {
@@ -30,7 +32,10 @@ impl Library {
                 }
             }
         }
-        Self { meanings }
+        Self {
+            meanings,
+            acting_members: OnceCell::new(),
+        }
     }
 
     /// Node's `rmSync` means what `rm` does.
@@ -54,6 +59,27 @@ impl Library {
     pub fn symbol(&self, dotted: &str) -> Option<Meaning> {
         let (owner, name) = dotted.rsplit_once('.').unwrap_or(("", dotted));
         self.member(owner, name)
+    }
+
+    /// Whether some function or method of this name does more than compute and print.
+    pub fn is_acting_name(&self, name: &str) -> bool {
+        let acts = |meaning: &Meaning| match meaning {
+            Meaning::Constant(constant) => *constant == Constant::Environment,
+            Meaning::Path(call) => *call == PathCall::ChangeFolder,
+            Meaning::Data(call) => matches!(
+                call,
+                DataCall::Import
+                    | DataCall::ImportPackage
+                    | DataCall::Variable
+                    | DataCall::Attribute
+            ),
+            other => *other != Meaning::File(FileCall::Print),
+        };
+        let names = self.acting_members.get_or_init(|| {
+            let acting = self.meanings.iter().filter(|(_, meaning)| acts(meaning));
+            acting.map(|(&(_, name), _)| name).collect()
+        });
+        names.contains(name)
     }
 
     /// Code can do more than compute and print only by naming one of these modules or functions.
@@ -99,7 +125,7 @@ const COMMON: Table = {
         ("<any>. index indexOf", Data(Position)),
         ("<any>. empty? nil?", Data(IsEmpty)),
         (
-            "<any>. key? has has_key? hasOwnProperty sections options close exists",
+            "<any>. key? has_key? hasOwnProperty sections options close exists",
             Data(Measure),
         ),
         (
@@ -126,7 +152,7 @@ const COMMON: Table = {
         ("<any>. filter select", Data(Filter)),
         ("<any>. startswith startsWith start_with?", Data(StartsWith)),
         ("<any>. endswith endsWith end_with?", Data(EndsWith)),
-        ("<any>. includes include?", Data(Contains)),
+        ("<any>. includes include? has", Data(Contains)),
         ("<any>. test match match?", Data(Matches)),
         ("<any>. is_file isFile file?", Data(IsKind("fl"))),
         ("<any>. is_dir isDirectory directory?", Data(IsKind("d"))),

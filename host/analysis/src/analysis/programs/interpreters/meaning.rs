@@ -201,6 +201,7 @@ pub enum DataCall {
     /// Calls a function with each item.
     Each,
     Filter,
+    Find,
     StartsWith,
     EndsWith,
     Contains,
@@ -230,6 +231,13 @@ pub enum StringCall {
     Bytes,
 }
 
+/// What Python and Node call the system that guard runs on.
+pub const PLATFORM: &str = if cfg!(target_os = "macos") {
+    "darwin"
+} else {
+    "linux"
+};
+
 impl PathCall {
     /// Whether a member of this meaning has its value without being called.
     pub fn is_property(self) -> bool {
@@ -247,7 +255,7 @@ impl DataCall {
     }
 
     pub fn takes_function(self) -> bool {
-        matches!(self, Self::Each | Self::Filter)
+        matches!(self, Self::Each | Self::Filter | Self::Find)
     }
 }
 

@@ -171,6 +171,9 @@ impl Evaluator<'_, '_, '_> {
                 if let Some(result) = this.money_call(name, arguments) {
                     return result;
                 }
+                if let Some(result) = this.aws_command(name) {
+                    return result;
+                }
                 // In `help(shutil.rmtree)` the function is given nothing to act on.
                 if !matches!(arguments, [Value::Symbol(_)]) && this.calls_back(name) {
                     this.call_back(Value::unknown(), arguments);

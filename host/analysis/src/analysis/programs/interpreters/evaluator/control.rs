@@ -64,6 +64,7 @@ impl Evaluator<'_, '_, '_> {
                     }
                     value
                 }
+                other if self.is_idle_call(other) => Value::Nothing,
                 other => self.evaluate(other),
             };
         }

@@ -17,6 +17,7 @@ impl Evaluator<'_, '_, '_> {
             }
             DataCall::EndsWith => self.text_test(&first, &second, |text, it| text.ends_with(it)),
             DataCall::Contains => self.decide(Operator::In, &second, &first),
+            DataCall::IsKind(letters) => self.kind_test(&first, letters),
             _ => None,
         };
         if let Some(outcome) = decided {
@@ -79,6 +80,7 @@ impl Evaluator<'_, '_, '_> {
                 vec![this.list(vec![Value::unknown(), item])]
             }),
             DataCall::Each | DataCall::Filter => self.apply(call, arguments),
+            DataCall::Find => self.find(&first, &second),
             DataCall::StartsWith => self.name_test(&first, &second, |text| {
                 Test::Name(Pattern::new(&format!("{text}*")))
             }),
@@ -120,6 +122,28 @@ impl Evaluator<'_, '_, '_> {
             other => vec![pair(Value::unknown(), self.made_from_one(other))],
         };
         self.list(pairs)
+    }
+
+    /// The first item that passes a test. That can be told only of the words on the command line.
+    fn find(&mut self, collection: &Value, test: &Value) -> Value {
+        let Some(words) = self.given_words(collection) else {
+            if self.is_callable(test) {
+                self.apply(
+                    DataCall::Each,
+                    Arguments(&[collection.clone(), test.clone()]),
+                );
+            }
+            return self.made_from_one(collection);
+        };
+        for word in words {
+            let outcome = self.call(test, std::slice::from_ref(word));
+            match self.truth(&outcome) {
+                Some(true) => return word.clone(),
+                Some(false) => {}
+                None => return Value::unknown(),
+            }
+        }
+        Value::Null
     }
 
     /// The function comes first in Python, and last elsewhere.

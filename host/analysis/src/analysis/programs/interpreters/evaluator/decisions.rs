@@ -31,10 +31,16 @@ impl Evaluator<'_, '_, '_> {
         let Value::Text(text) = value else {
             return matches!(value, Value::Null);
         };
-        self.is_unseen_variable(text) && !self.run.scope.secrets_loaded && {
-            let name = self.run.show(text);
-            !NEEDED_VARIABLES.iter().any(|word| name.contains(word))
+        if !self.is_unseen_variable(text) {
+            return false;
         }
+        let spelling = self.run.show(text);
+        let name = spelling.trim_start_matches('$');
+        let may_be_loaded = match &self.loaded_settings {
+            Some(settings) => settings.entry(name).or(settings.entry("")).is_some(),
+            None => self.run.scope.secrets_loaded,
+        };
+        !may_be_loaded && !NEEDED_VARIABLES.iter().any(|word| name.contains(word))
     }
 
     /// Where a variable is not set, Python fails or spells it `None`, and JavaScript spells it `undefined`.
@@ -134,6 +140,14 @@ impl Evaluator<'_, '_, '_> {
         Some(Value::text(
             &found.map_or("-1".to_owned(), |at| at.to_string()),
         ))
+    }
+
+    /// Whether a path that exists is of a kind, which `letters` gives as `find -type` does.
+    pub(super) fn kind_test(&self, path: &Value, letters: &str) -> Option<Value> {
+        let path = path
+            .known()
+            .filter(|path| self.is_on_disk && self.run.exists(path))?;
+        Some(Value::boolean(self.run.is_folder(path) == (letters == "d")))
     }
 
     /// Tests a known text against a known start or ending.

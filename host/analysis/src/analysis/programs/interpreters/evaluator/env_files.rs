@@ -36,6 +36,8 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn load_env_file(&mut self, file: &str, options: Arguments) -> Value {
         let overrides = options.is_on(&["override"]);
         let settings = self.read_env_file(file);
+        let is_first = !self.run.scope.secrets_loaded && settings.is_collection();
+        self.loaded_settings = is_first.then(|| settings.clone());
         self.run.load_env_file(file, overrides);
         // An address with no login in it is no secret, whatever its name.
         if let Value::Map(entries) = &settings {

@@ -203,6 +203,7 @@ impl Evaluator<'_, '_, '_> {
         let returned = self.returned.take();
         self.within(module, |this| {
             this.set("__name__", Value::text("imported"));
+            let code = this.defer_definitions(&code);
             this.code_in(language, &code)
         });
         self.returned = returned;
@@ -224,7 +225,7 @@ impl Evaluator<'_, '_, '_> {
         let value = self
             .value_in(module, &format!("exports.{name}"))
             .or_else(|| self.value_in(module, "default")?.entry(name).cloned())
-            .or_else(|| self.value_in(module, name));
+            .or_else(|| self.defined_in(module, name));
         match (value, self.value_in(module, "default")) {
             (Some(Value::Imported(other, name)), _) => self.object_member(other, &name),
             (Some(value), _) => value,

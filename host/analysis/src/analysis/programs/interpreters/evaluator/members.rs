@@ -1,5 +1,6 @@
 //! Members and entries of values.
 
+use super::super::languages::Family;
 use super::super::meaning::Meaning;
 use super::Evaluator;
 use super::databases::Database;
@@ -63,6 +64,12 @@ impl Evaluator<'_, '_, '_> {
                 return Value::unknown();
             }
             (Value::List(items), _, Some(position)) => match item_at(items, position).or(default) {
+                // Ruby's `nil` is spelled as nothing in a string.
+                None if self.given_words(object).is_some()
+                    && self.program.language.family == Family::Ruby =>
+                {
+                    return Value::text("");
+                }
                 None if self.given_words(object).is_some() => return Value::Null,
                 item => item,
             },

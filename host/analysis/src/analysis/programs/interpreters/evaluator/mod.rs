@@ -9,6 +9,7 @@ mod control;
 mod data;
 mod databases;
 mod decisions;
+mod deferred;
 mod env_files;
 mod files;
 mod imports;
@@ -83,6 +84,8 @@ pub struct Evaluator<'e, 'a, 'm> {
     uses_test_money: bool,
     /// A later link of the chain of calls picks rows, as in `delete(users).where(…)`.
     is_filtered_later: bool,
+    /// The settings that the code has loaded, while they are the only ones that have been.
+    loaded_settings: Option<Value>,
     /// What the innermost branch has assigned, with the values from before it.
     overwritten: Vec<(usize, Rc<str>, Value)>,
     /// What the enclosing conditions say about the files of each listing.
@@ -125,6 +128,7 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
             word_lists: Vec::new(),
             parsers: Vec::new(),
             uses_test_money: false,
+            loaded_settings: None,
             is_filtered_later: false,
             overwritten: Vec::new(),
             conditions: Vec::new(),
@@ -146,7 +150,10 @@ impl<'e, 'a, 'm> Evaluator<'e, 'a, 'm> {
             self.set("$_", lines);
         }
         self.set("__name__", Value::text("__main__"));
-        let result = self.within(ENTRY, |this| this.code(code));
+        let result = self.within(ENTRY, |this| {
+            let code = this.defer_definitions(code);
+            this.code(&code)
+        });
         if self.program.prints_result {
             self.print(&[result]);
         }

@@ -7,7 +7,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::super::expr::{Expr, OWN_PREFIX, own_member};
+use super::super::expr::{Expr, OWN_PREFIX, getter_of, own_member};
 use super::super::languages::Family;
 use super::Evaluator;
 use super::value::Value;
@@ -86,7 +86,7 @@ impl Evaluator<'_, '_, '_> {
     }
 
     /// The namespace that has the name: this one, or one that it includes.
-    fn holder_in(&self, namespace: usize, name: &str) -> Option<usize> {
+    pub(super) fn holder_in(&self, namespace: usize, name: &str) -> Option<usize> {
         if self.namespaces[namespace].variables.contains_key(name) {
             return Some(namespace);
         }
@@ -211,6 +211,9 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn object_member(&mut self, object: usize, name: &str) -> Value {
         if self.namespaces[object].kind == Kind::Module {
             return self.deeper(|this| this.module_member(object, name));
+        }
+        if let Some(getter) = self.value_in(object, &getter_of(&own_member(name))) {
+            return self.call(&getter, &[]);
         }
         let spellings = [own_member(name), name.to_owned(), format!("@{name}")];
         match spellings

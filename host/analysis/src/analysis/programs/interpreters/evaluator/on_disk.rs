@@ -106,9 +106,9 @@ impl Evaluator<'_, '_, '_> {
                 _ if matches!(effect.class, Class::Read | Class::Send | Class::Execute) => false,
                 _ if rests_on_guess(effect) => true,
                 Some((_, Extent::Unknown(_))) => true,
-                // A sweep of the whole project with a filter that was not understood.
+                // A sweep within the project with a filter that was not understood.
                 Some((root, Extent::Selected(selection))) => {
-                    is_undecided(&selection.test) && *root == find_project()
+                    is_undecided(&selection.test) && root.starts_with(find_project())
                 }
                 _ => false,
             };

@@ -184,6 +184,24 @@ impl Evaluator<'_, '_, '_> {
         Value::handle(Handle::Client(start))
     }
 
+    /// `new DeleteBucketCommand()` of `@aws-sdk/client-s3` is `aws s3api delete-bucket`.
+    pub(super) fn aws_command(&mut self, dotted: &str) -> Option<Value> {
+        let (service, class) = dotted.strip_prefix("@aws-sdk/client-")?.split_once('.')?;
+        let class = class.strip_suffix("Command")?.replace("DB", "Db");
+        let mut method = String::new();
+        for letter in class.chars() {
+            if letter.is_ascii_uppercase() && !method.is_empty() {
+                method.push('_');
+            }
+            method.push(letter.to_ascii_lowercase());
+        }
+        Some(self.client_call(
+            &["aws", service].map(str::to_owned),
+            &method,
+            Arguments(&[]),
+        ))
+    }
+
     /// `ec2.terminate_instances()` is `aws ec2 terminate-instances`.
     pub(super) fn client_call(
         &mut self,

@@ -63,6 +63,7 @@ impl Evaluator<'_, '_, '_> {
             PathCall::TempPair => {
                 return Value::List([Value::unknown(), Value::text(&self.temp_name())].into());
             }
+            PathCall::Object if parts.len() < 2 && path.is_empty() => ".".to_owned(),
             PathCall::Object if parts.is_empty() => path,
             PathCall::Object | PathCall::Join => self.join_path(&parts, true),
             PathCall::Append => self.join_path(&parts, false),

@@ -32,6 +32,8 @@ pub enum Value {
     Object(usize),
     /// A member of a module that has not been read yet.
     Imported(usize, Rc<str>),
+    /// A function or class whose code has not been parsed yet.
+    Deferred(Rc<str>),
     Environment,
     Handle(Rc<Handle>),
     /// The extension of each file in a listing.

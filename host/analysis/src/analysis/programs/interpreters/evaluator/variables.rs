@@ -30,7 +30,7 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn variable(&mut self, name: &str) -> Value {
         let value = self
             .holder(name)
-            .and_then(|holder| self.value_in(holder, name));
+            .and_then(|holder| self.defined_in(holder, name));
         match (
             value,
             name.strip_prefix(OWN_PREFIX),

@@ -21,7 +21,8 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
             code.string_of(&children(node), "template_substitution", unescape)
         }
         "regex" => Expr::text(code.field_text(node, "pattern")),
-        "array" | "array_pattern" => Expr::List(code.all(node)),
+        "array" => Expr::List(code.all(node)),
+        "array_pattern" => array_pattern(code, node),
         "object" | "object_pattern" => code.map(node),
         "pair" | "pair_pattern" => code.pair(node),
         "object_assignment_pattern" => Expr::Map(vec![(
@@ -84,10 +85,7 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "try_statement" => code.attempt(node, &["catch_clause"], "finally_clause"),
         "throw_statement" => Expr::Block(vec![code.block(node), Expr::Raise]),
         "export_statement" => export(code, node),
-        "required_parameter" | "optional_parameter" => match node.child_by_field_name("value") {
-            Some(default) => code.field(node, "pattern").assign(code.expr(default)),
-            None => code.field(node, "pattern"),
-        },
+        "required_parameter" | "optional_parameter" => parameter(code, node),
         "as_expression" | "satisfies_expression" => code.first(node),
         "type_assertion" => code.optional(children(node).pop()),
         "type_annotation"
@@ -129,6 +127,36 @@ pub fn lower(code: &mut Lowering, node: Node) -> Expr {
         "import_statement" => import(code, node),
         "program" | "statement_block" => Expr::hoisted(code.all(node)),
         _ => code.block(node),
+    }
+}
+
+/// A pattern may skip items, as in `[, , folder]`.
+fn array_pattern(code: &mut Lowering, node: Node) -> Expr {
+    let mut patterns = Vec::new();
+    let mut previous = "";
+    for child in node.children(&mut node.walk()) {
+        match (previous, child.kind()) {
+            (_, "comment") => continue,
+            ("[" | ",", ",") => patterns.push(Expr::Unknown),
+            _ if child.is_named() => patterns.push(code.expr(child)),
+            _ => {}
+        }
+        previous = child.kind();
+    }
+    Expr::List(patterns)
+}
+
+/// In TypeScript, a constructor's parameter with a modifier is a field.
+fn parameter(code: &mut Lowering, node: Node) -> Expr {
+    let pattern = match node.child(0).map(|first| first.kind()) {
+        Some("accessibility_modifier" | "readonly") => {
+            Expr::name(&own_member(code.field_text(node, "pattern")))
+        }
+        _ => code.field(node, "pattern"),
+    };
+    match node.child_by_field_name("value") {
+        Some(default) => pattern.assign(code.expr(default)),
+        None => pattern,
     }
 }
 

@@ -6,7 +6,8 @@ use super::super::meaning::DataCall::String;
 use super::super::meaning::Meaning::{Constant, Data, File, Outside, Parser, Path};
 use super::super::meaning::PathCall::List;
 use super::super::meaning::{
-    DataCall, FileCall, Listed, OutsideCall, ParserCall, ParserStyle, PathCall, StringCall,
+    DataCall, FileCall, Listed, OutsideCall, PLATFORM, ParserCall, ParserStyle, PathCall,
+    StringCall,
 };
 
 pub const LIBRARY: Table = &[
@@ -27,6 +28,11 @@ pub const LIBRARY: Table = &[
         "createRequire() module. createRequire()",
         Constant(Alias("require")),
     ),
+    (
+        "process. platform os. platform()",
+        Constant(Literal(PLATFORM)),
+    ),
+    ("<any>. some find", Data(DataCall::Find)),
     ("path. sep", Constant(Literal("/"))),
     (
         "__filename import.meta. url filename path",
@@ -107,7 +113,7 @@ pub const LIBRARY: Table = &[
         Data(DataCall::Import),
     ),
     (
-        "util. promisify path. normalize Array. from Promise. all resolve url. fileURLToPath pathToFileURL",
+        "Set util. promisify path. normalize Array. from Promise. all resolve url. fileURLToPath pathToFileURL",
         Data(DataCall::Same),
     ),
     ("String", Data(DataCall::Text)),

@@ -7,6 +7,7 @@ mod perl;
 mod perl_library;
 mod python;
 mod python_library;
+mod python_outline;
 mod ruby;
 mod ruby_library;
 
@@ -15,6 +16,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use lowering::{Lowered, Lowering};
+pub use python_outline::outline;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use super::expr::Expr;

@@ -3,7 +3,7 @@
 use guard_base::model::Fact;
 use tree_sitter::Node;
 
-use super::super::expr::{Expr, own_member};
+use super::super::expr::{Expr, getter_of, own_member};
 use super::lowering::{Lowering, children, fields, unescape};
 
 /// The builtins that reach code or files.
@@ -156,6 +156,12 @@ fn decorated(code: &mut Lowering, node: Node) -> Expr {
     let mut parts = code.all(node);
     let definition = parts.pop().unwrap_or_default();
     let name = definition.bound_name().cloned().unwrap_or_default();
+    let is_property = children(node)
+        .first()
+        .is_some_and(|first| code.text(*first).ends_with("property"));
+    if is_property && let Expr::Assign(_, getter) = definition {
+        return Expr::name(&getter_of(&name)).assign(*getter);
+    }
     Expr::Block(vec![definition, Expr::Decorate(name, parts)])
 }
 

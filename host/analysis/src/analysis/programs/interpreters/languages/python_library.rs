@@ -6,7 +6,8 @@ use super::super::meaning::DataCall::String;
 use super::super::meaning::Meaning::{Constant, Data, File, Outside, Parser, Path};
 use super::super::meaning::PathCall::List;
 use super::super::meaning::{
-    DataCall, FileCall, Listed, OutsideCall, ParserCall, ParserStyle, PathCall, StringCall,
+    DataCall, FileCall, Listed, OutsideCall, PLATFORM, ParserCall, ParserStyle, PathCall,
+    StringCall,
 };
 
 pub const LIBRARY: Table = &[
@@ -19,6 +20,9 @@ pub const LIBRARY: Table = &[
         Constant(Alias("requests")),
     ),
     ("os. sep os.path. sep", Constant(Literal("/"))),
+    ("sys. platform", Constant(Literal(PLATFORM))),
+    ("os. name", Constant(Literal("posix"))),
+    ("<path>. is_relative_to", Data(DataCall::StartsWith)),
     ("os. curdir", Constant(Literal("."))),
     ("os. pardir", Constant(Literal(".."))),
     ("os. O_WRONLY O_RDWR", Constant(Literal("r+"))),
