@@ -166,7 +166,10 @@ impl Cmd<'_, '_, '_> {
                 }
             }
             Statement::Label(_) => {}
-            Statement::Unread(text) => self.run.walker.leave_unread("part of a batch file", text),
+            Statement::TooDeep => {
+                let cause = "its batch code nests too deeply".to_owned();
+                self.run.walker.give_up(cause);
+            }
         }
         self.depth -= 1;
         finished

@@ -22,8 +22,8 @@ pub enum Statement {
         body: Box<Statement>,
     },
     Label(String),
-    /// Text that nests too deeply.
-    Unread(String),
+    /// Stands for all the rest of the text.
+    TooDeep,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +103,8 @@ impl Reader<'_> {
 
     fn chain(&mut self) -> Statement {
         if self.depth >= limits::NESTING {
-            return Statement::Unread(std::mem::take(&mut self.rest).to_owned());
+            self.rest = "";
+            return Statement::TooDeep;
         }
         self.depth += 1;
         let first = self.statement();

@@ -344,10 +344,13 @@ impl Evaluator<'_, '_, '_> {
 
     fn parse(&mut self, text: &str) -> Block {
         if self.run.walker.spend(1, cost::NESTING * text.len()) {
-            outline::parse(text)
-        } else {
-            Block::of(Expr::nothing())
+            if let Some(block) = outline::parse(text) {
+                return block;
+            }
+            let cause = "its PowerShell code nests too deeply".to_owned();
+            self.run.walker.give_up(cause);
         }
+        Block::of(Expr::nothing())
     }
 }
 

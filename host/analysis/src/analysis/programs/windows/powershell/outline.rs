@@ -54,7 +54,8 @@ struct End {
     held: usize,
 }
 
-pub fn parse(text: &str) -> Block {
+/// Nothing if the code nests too deeply.
+pub fn parse(text: &str) -> Option<Block> {
     // PowerShell takes the quotes of a word processor too.
     let plain = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
     let mut reader = Reader {
@@ -68,10 +69,7 @@ pub fn parse(text: &str) -> Block {
         .parser
         .set_language(&tree_sitter_powershell::LANGUAGE.into());
     let block = reader.code(None);
-    if reader.is_too_deep {
-        return Block::of(Expr::Unread(text.to_owned(), vec![block.body]));
-    }
-    block
+    (!reader.is_too_deep).then_some(block)
 }
 
 pub fn is_in_name(letter: char) -> bool {
