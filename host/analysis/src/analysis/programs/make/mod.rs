@@ -106,10 +106,11 @@ fn make(run: &mut Run) {
     run.scope.submitted = false;
     run.scope.followed = true;
 
-    let follows = run.scope.follows;
+    let (follows, secrets_loaded) = (run.scope.follows, run.scope.secrets_loaded);
     let mut next = Some(Guesses::default());
     while let Some(guesses) = next {
         run.scope.follows = follows;
+        run.scope.secrets_loaded = secrets_loaded;
         let mut make = Make {
             run: &mut *run,
             options: &options,

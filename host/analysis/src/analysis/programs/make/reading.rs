@@ -45,6 +45,10 @@ impl Make<'_, '_, '_> {
         self.read_makefile(&makefile);
         if is_secret {
             self.hide_secrets(&makefile);
+            // The aim needs the hidden values. Which variables a recipe gets is for `export` to say.
+            let environment = self.run.scope.variables.clone();
+            self.run.load_env_file(file, true);
+            self.run.scope.variables = environment;
         }
         true
     }

@@ -12,7 +12,7 @@ use crate::analysis::run::Run;
 /// What a session's function is given, in terms of the library calls that guard knows.
 /// `_nox_unknown` is defined nowhere, so what it returns is unknown.
 const SESSION_OBJECT: &str = r#"
-import os as _nox_os, subprocess as _nox_subprocess, tempfile as _nox_tempfile
+import os as _nox_os, subprocess as _nox_subprocess, sys as _nox_sys, tempfile as _nox_tempfile
 def _nox_start(name, posargs=None):
     _nox_os.chdir(_nox_folder)
     _nox_functions[name]()
@@ -25,7 +25,7 @@ _nox_session = {
     "create_tmp": _nox_tempfile.mkdtemp,
     "notify": _nox_start,
     "env": _nox_os.environ,
-    "posargs": _nox_posargs,
+    "posargs": _nox_sys.argv[1:],
     "invoked_from": _nox_folder,
     "bin": _nox_folder + "/.nox/session/bin",
     "cache_dir": _nox_os.path.join(_nox_folder, ".nox/.cache"),
@@ -77,10 +77,10 @@ pub fn describe(run: &mut Run) {
     words.extend(from_environment.split_terminator(','));
 
     let folder = files::word(files::folder_of(&file));
-    let calls = noxfile.calls(&noxfile.chosen(&args, &words), posargs, &folder);
+    let calls = noxfile.calls(&noxfile.chosen(&args, &words), &folder);
     code.push_str(&calls);
     run.change_dir(&folder);
-    interpreters::python_on_disk(run, &files::word(&file), &code, &[]);
+    interpreters::python_on_disk(run, &files::word(&file), &code, posargs);
 }
 
 impl<'t> Noxfile<'t> {
@@ -140,13 +140,8 @@ impl<'t> Noxfile<'t> {
     }
 
     /// Python that runs these sessions.
-    fn calls(&self, chosen: &[&Session], posargs: &[&str], folder: &str) -> String {
-        let posargs: Vec<_> = posargs.iter().map(|word| literal(word)).collect();
-        let mut code = format!(
-            "\n_nox_folder = {}\n_nox_posargs = [{}]\n_nox_functions = {{\n",
-            literal(folder),
-            posargs.join(", ")
-        );
+    fn calls(&self, chosen: &[&Session], folder: &str) -> String {
+        let mut code = format!("\n_nox_folder = {}\n_nox_functions = {{\n", literal(folder));
         for session in &self.sessions {
             code += &format!(
                 "    {}: lambda: {}(_nox_session{}),\n",

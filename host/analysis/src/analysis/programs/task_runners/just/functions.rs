@@ -92,10 +92,7 @@ fn on_known_text(name: &str, arguments: &[&str]) -> Option<String> {
         ("append", [end, words]) if is_modest(words, end) => around_each(words, "", end),
         ("prepend", [start, words]) if is_modest(words, start) => around_each(words, start, ""),
         ("clean", [path]) => files::clean(path),
-        ("parent_dir", [path]) => match Path::new(path).parent()?.to_str()? {
-            "" => ".".to_owned(),
-            parent => parent.to_owned(),
-        },
+        ("parent_dir", [path]) => Path::new(path).parent()?.to_str()?.to_owned(),
         ("file_name", [path]) => Path::new(path).file_name()?.to_str()?.to_owned(),
         ("file_stem", [path]) => Path::new(path).file_stem()?.to_str()?.to_owned(),
         ("extension", [path]) => Path::new(path).extension()?.to_str()?.to_owned(),
