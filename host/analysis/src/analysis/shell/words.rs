@@ -404,9 +404,7 @@ impl Walker<'_> {
             || expression.contains("--")
         {
             // A name after `$`, `${` or `$#` is only read.
-            let text = expression
-                .replace("${", "$")
-                .replace("$#", "$");
+            let text = expression.replace("${", "$").replace("$#", "$");
             let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$');
             for name in names {
                 if name.starts_with(|c: char| c.is_ascii_alphabetic()) {

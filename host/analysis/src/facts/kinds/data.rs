@@ -54,7 +54,10 @@ pub(in crate::facts) fn is_remade_data(root: &Path, file: &Path) -> bool {
         Folder::Data => false,
         Folder::Tests => true,
         Folder::Generated | Folder::Hidden | Folder::Unknown => {
-            is_schema || folder.ancestors().any(|above| name_of(above).ends_with("cache"))
+            is_schema
+                || folder
+                    .ancestors()
+                    .any(|above| name_of(above).ends_with("cache"))
         }
     }
 }
