@@ -20,14 +20,15 @@ const USUAL_FILES: [&str; 4] = [
 const WITHOUT_VALUES: &str =
     "-q --quiet --services --volumes --profiles --images --networks --hash --variables --help";
 
-pub fn describe(run: &mut Run, args: &Args) {
+/// `global` holds the options before the subcommand, which name the files, and `args` those after it.
+pub fn describe(run: &mut Run, global: &Args, args: &Args) {
     if args.has(WITHOUT_VALUES) {
         return run.print("");
     }
-    let project = project_text(run, args);
+    let project = project_text(run, global);
     let mut printed = String::new();
     if !args.has("--no-interpolate") {
-        let mut files = args.values("--env-file");
+        let mut files = global.values("--env-file");
         if files.is_empty() && run.exists(".env") {
             files.push(".env");
         }

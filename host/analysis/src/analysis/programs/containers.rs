@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Fact, Mark};
-use rules_sdk::{Args, matches_any};
+use rules_sdk::{Args, Syntax, matches_any};
 
 use super::{Handlers, compose_config, network, syntax_shared_with};
 use crate::analysis::run::Run;
@@ -30,12 +30,15 @@ fn docker(run: &mut Run) {
     let global = outer
         .subcommand("compose|container", &global_syntax)
         .unwrap_or(outer);
+    let config_syntax = Syntax::exact("-o|--output= --format= --hash=");
+    if is_compose && let Some(args) = global.subcommand("config|convert", &config_syntax) {
+        return compose_config::describe(run, &global, &args);
+    }
     match global.subcommand(
         "run|create|exec",
         &syntax_shared_with("docker", Some("run")),
     ) {
         Some(args) if !args.asks_for_help() => run_in_container(run, &global, &args, is_compose),
-        _ if is_compose && global.is("config|convert") => compose_config::describe(run, &global),
         _ => other_subcommand(run, &global),
     }
 }
