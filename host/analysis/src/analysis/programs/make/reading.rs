@@ -80,7 +80,8 @@ impl Make<'_, '_, '_> {
     /// The secrets of a file such as `.env` must stay out of the analysis.
     fn hide_secrets(&mut self, makefile: &Makefile) {
         for name in makefile.variable_definitions().filter_map(|it| it.name()) {
-            let Some(variable) = self.variables.defined.get_mut(&name) else {
+            let variable = self.variables.defined.get_mut(&name);
+            let Some(variable) = variable.filter(|it| it.origin != Origin::CommandLine) else {
                 continue;
             };
             variable.text = if is_secret_name(&name) {

@@ -1,6 +1,6 @@
 //! A justfile with its imports, its variables and the environment that its recipes get.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashSet, VecDeque};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -27,6 +27,8 @@ pub struct Module {
     pub shell: Vec<String>,
     /// The state in which its recipes start.
     pub scope: Scope,
+    /// An `error(…)` has surely been reached, and just has ended there.
+    pub has_failed: Cell<bool>,
 }
 
 impl Module {
@@ -41,6 +43,7 @@ impl Module {
                 values: RefCell::default(),
                 shell: vec!["sh".to_owned(), "-cu".to_owned()],
                 scope: Scope::default(),
+                has_failed: Cell::new(false),
             };
             if file == call.root {
                 module.values.get_mut().clone_from(&call.overrides);

@@ -295,6 +295,9 @@ fn run_body(
 
     if let Some(interpreter) = interpreter_of(run, module, recipe, values) {
         let script = values.all(run, &recipe.lines).join("\n") + "\n";
+        if module.has_failed.get() {
+            return true;
+        }
         run_script(run, &recipe.name, &interpreter, &script, &words);
         return false;
     }
@@ -303,7 +306,9 @@ fn run_body(
         command += values.of(run, line).trim_start();
         if command.ends_with('\\') && index + 1 < recipe.lines.len() {
             command.pop();
-        } else if run_command(run, module, &mem::take(&mut command), &words) {
+        } else if module.has_failed.get()
+            || run_command(run, module, &mem::take(&mut command), &words)
+        {
             return true;
         }
     }

@@ -374,7 +374,12 @@ impl Reader<'_> {
                 let operator = field_text(self.source, node, "operator");
                 Expr::Call(operator.to_owned(), operands(node))
             }
-            "assert_expression" => Expr::Text(String::new()),
+            "assert_expression" => {
+                let condition = operands(node).into_iter().next().unwrap_or_default();
+                let failure = Expr::Call("error".to_owned(), Vec::new());
+                let parts = vec![condition, Expr::Text(String::new()), failure];
+                Expr::Call("if".to_owned(), parts)
+            }
             "function_call" => {
                 let arguments = node.child_by_field_name("arguments");
                 match field_text(self.source, node, "name") {

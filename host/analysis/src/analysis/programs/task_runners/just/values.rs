@@ -19,6 +19,8 @@ pub struct Values<'v> {
     module: &'v Module,
     locals: &'v Locals,
     depth: usize,
+    /// It is in a branch that may not be taken.
+    is_guess: bool,
 }
 
 impl<'v> Values<'v> {
@@ -27,6 +29,7 @@ impl<'v> Values<'v> {
             module,
             locals,
             depth: 0,
+            is_guess: false,
         }
     }
 
@@ -84,14 +87,16 @@ impl<'v> Values<'v> {
             module: self.module,
             locals,
             depth: self.depth,
+            is_guess: self.is_guess,
         }
     }
 
-    fn call(self, run: &mut Run, name: &str, operands: &[Expr]) -> String {
+    fn call(mut self, run: &mut Run, name: &str, operands: &[Expr]) -> String {
         match (name, operands) {
             ("if", [condition, branches @ ..]) => return self.choose(run, condition, branches),
             ("&&" | "||", [left, right]) => {
                 let left = self.of(run, left);
+                self.is_guess |= !is_known(&left);
                 let needs_right = left.is_empty() == (name == "||");
                 return if needs_right {
                     self.of(run, right)
@@ -99,6 +104,7 @@ impl<'v> Values<'v> {
                     left
                 };
             }
+            ("error", _) if !self.is_guess => self.module.has_failed.set(true),
             _ => {}
         }
         let arguments = self.all(run, operands);
@@ -111,16 +117,20 @@ impl<'v> Values<'v> {
             .unwrap_or_else(|| run.unknown(&format!("{name}(…)"), &arguments.concat()))
     }
 
-    fn choose(self, run: &mut Run, condition: &Expr, branches: &[Expr]) -> String {
+    fn choose(mut self, run: &mut Run, condition: &Expr, branches: &[Expr]) -> String {
         let condition = self.of(run, condition);
         if is_known(&condition) {
             let branch = branches.get(usize::from(condition.is_empty()));
             return branch.map(|it| self.of(run, it)).unwrap_or_default();
         }
+        self.is_guess = true;
         let values = self.all(run, branches);
         let is_command = |value: &&String| value.contains(' ');
         match values.as_slice() {
             [first, second] if first == second => first.clone(),
+            // just goes on only if the other branch is taken.
+            [value, _] if branches.last().is_some_and(is_error) => value.clone(),
+            [_, value] if branches.first().is_some_and(is_error) => value.clone(),
             // A branch of several words is a command or its options, which an unknown value would hide.
             _ => match values.iter().find(is_command) {
                 Some(command) => command.clone(),
@@ -128,6 +138,10 @@ impl<'v> Values<'v> {
             },
         }
     }
+}
+
+fn is_error(expr: &Expr) -> bool {
+    matches!(expr, Expr::Call(name, _) if name == "error")
 }
 
 fn too_deep(run: &mut Run) -> String {
