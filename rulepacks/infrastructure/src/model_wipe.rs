@@ -89,7 +89,10 @@ fn console_runs(command: &Command, test: fn(&str) -> bool) -> bool {
 
 fn wipes(script: &str) -> bool {
     let code = bare_code(script);
-    matches_any(WIPES, &code) || wipes_class(&code) || wipes_ecto_schema(&code)
+    matches_any(WIPES, &code)
+        || wipes_class(&code)
+        || wipes_ecto_schema(&code)
+        || wipes_named_query(script)
 }
 
 /// Ruby's `User.delete_all`, called on the class itself and not on a query or an association.
@@ -103,9 +106,34 @@ fn wipes_class(code: &str) -> bool {
         let destroys_each = matches_any(&["each{|*", "find_each{|*"], method)
             && !method.contains("if")
             && matches_any(&["destroy}*", "destroy!}*", "delete}*"], next);
-        receiver.is_some_and(|name| name.contains(|letter: char| letter.is_ascii_uppercase()))
-            && (matches_any(CLASS_WIPES, method) || destroys_each)
+        let is_model = |name: &str| {
+            name.contains(|letter: char| letter.is_ascii_uppercase()) && !name.ends_with("Repo")
+        };
+        receiver.is_some_and(is_model) && (matches_any(CLASS_WIPES, method) || destroys_each)
     })
+}
+
+/// Django's `rows = User.objects.all()`, followed by `rows.delete()`.
+fn wipes_named_query(script: &str) -> bool {
+    if !script.contains(".objects.all()") {
+        return false;
+    }
+    let mut whole_tables: Vec<&str> = Vec::new();
+    for statement in script.split(['\n', ';']).map(str::trim) {
+        if let Some((name, call)) = statement.split_once('.')
+            && whole_tables.contains(&name)
+            && matches_any(&["delete()*", "update(*"], call)
+        {
+            return true;
+        }
+        if let Some((name, value)) = statement.split_once('=') {
+            whole_tables.retain(|known| *known != name.trim());
+            if value.ends_with(".objects.all()") {
+                whole_tables.push(name.trim());
+            }
+        }
+    }
+    false
 }
 
 /// Elixir's `Repo.delete_all(Shop.User)`, given a schema and not a query.

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule::ask("production-data", check)
     .message("may change many rows or the schema of production ({subject}): {command}")
     .safer("Count the rows with a query that only reads, and let your user run the change.")
     .programs(&PROGRAMS)
-    .effects(&["network body=*"])
+    .effects(&["network body=*", "network target=*?*query=*"])
     .fires(&[
         "psql -h db.prod.example.com shop -c 'DELETE FROM orders WHERE paid = false'",
         "RAILS_ENV=production bin/rails runner 'User.where(confirmed_at: nil).destroy_all'",
@@ -53,11 +53,7 @@ fn changes_broadly(command: &Command) -> bool {
         _ => {
             sql_wipe::statement(command, BROAD_STATEMENTS).is_some()
                 || model_wipe::changes_broadly(command)
-                || McpTool::of(command).is_some_and(|tool| changes_documents(&tool))
+                || McpTool::of(command).is_some_and(|tool| mongo_wipe::tool_changes_many(&tool))
         }
     }
-}
-
-fn changes_documents(tool: &McpTool) -> bool {
-    tool.says(&["update", "delete"]) && tool.says(&["many"])
 }

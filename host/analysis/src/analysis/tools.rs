@@ -196,6 +196,10 @@ fn note_fields<'a>(run: &mut Run, input: &'a Value) -> Vec<(&'a str, String)> {
     let mut pending = vec![("", input)];
     while let Some((key, value)) = pending.pop() {
         match value {
+            // An empty filter picks everything, so a rule must be able to see it.
+            Value::Object(members) if members.is_empty() && key == "filter" => {
+                fields.push((key, "{}".to_owned()));
+            }
             Value::Object(members) => pending.extend(
                 members
                     .iter()

@@ -26,6 +26,8 @@ pub mod notes {
     pub const TEXT: &str = "sql-text";
     /// `sqlparser`'s name for the client's dialect.
     pub const DIALECT: &str = "sql-dialect";
+    /// The name of the database that the client's arguments choose.
+    pub const DATABASE: &str = "sql-database";
     /// Present if the database is on this machine.
     pub const IS_LOCAL: &str = "sql-is-local";
 }
@@ -128,13 +130,18 @@ fn read(command: &Command, made: Made) -> (Vec<Statement>, Made) {
     (session.statements, session.made)
 }
 
+/// Whether the command may make a database or a table, which later commands are then free to change.
+pub fn may_create(command: &Command) -> bool {
+    command.program == "createdb" || command.noted(notes::DIALECT, "").next().is_some()
+}
+
 /// What earlier commands of the call have made on the same server.
 fn made_before(analysis: &Analysis, command: &Command) -> Made {
-    let is_client = |other: &&Command| {
-        other.program == "createdb" || other.noted(notes::DIALECT, "").next().is_some()
-    };
     let earlier = analysis.surely_before(command).take(EARLIER_COMMANDS);
-    let clients: Vec<&Command> = earlier.filter(is_client).take(EARLIER_CLIENTS).collect();
+    let clients: Vec<&Command> = earlier
+        .filter(|it| may_create(it))
+        .take(EARLIER_CLIENTS)
+        .collect();
 
     let mut made = Made::default();
     for client in clients.into_iter().rev() {
@@ -151,6 +158,8 @@ fn made_before(analysis: &Analysis, command: &Command) -> Made {
             made.databases.extend(elsewhere.databases);
         }
     }
+    let mut chosen = command.noted(notes::DATABASE, "");
+    made.is_database_new = chosen.any(|name| made.databases.contains(&name.to_lowercase()));
     made
 }
 

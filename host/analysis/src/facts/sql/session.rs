@@ -1,5 +1,7 @@
 //! The statements of one connection in their order: what is rolled back, and what the call itself made.
 
+use std::collections::HashSet;
+
 use guard_base::model::Sql;
 use sqlparser::tokenizer::Token;
 
@@ -26,16 +28,19 @@ pub struct Statement {
 /// The names of what was not there before this call.
 #[derive(Default)]
 pub struct Made {
-    pub tables: Vec<String>,
+    pub tables: HashSet<String>,
     /// Each with its table.
-    pub columns: Vec<(String, String)>,
-    pub databases: Vec<String>,
+    pub columns: HashSet<(String, String)>,
+    pub databases: HashSet<String>,
+    /// The database in use is one of those, so all its tables are new too.
+    pub is_database_new: bool,
 }
 
 impl Made {
     fn forget_tables(&mut self) {
         self.tables.clear();
         self.columns.clear();
+        self.is_database_new = false;
     }
 }
 
@@ -91,9 +96,19 @@ impl<'a> Session<'a> {
         let is_own = self.follow_made(tokens, &names, names_database)
             || self.follow_columns(tokens, &names.concat());
 
+        let may_leave = self.dialect.calls_databases_schemas() && names.concat().contains('.');
+        let is_in_new_database = self.made.is_database_new
+            && !names_database
+            && !may_leave
+            && !is_at(tokens, 1, "user role owned tablespace");
+
         let count = self.statements.len();
         self.record(
-            if is_own { Sql::Add } else { kind },
+            if is_own || is_in_new_database {
+                kind.min(Sql::Add)
+            } else {
+                kind
+            },
             summary(tokens),
             origin,
         );
@@ -164,7 +179,7 @@ impl<'a> Session<'a> {
             // With `IF NOT EXISTS`, it may have been there before.
             let is_new = !says(start, "if replace") || says(start, "temp temporary");
             if is_new && says(start, "table database schema") {
-                made.extend_from_slice(names);
+                made.extend(names.iter().cloned());
             }
             return false;
         }
@@ -175,7 +190,9 @@ impl<'a> Session<'a> {
         let reaches_further = says(tokens, "join") || tokens.iter().filter(is_verb).count() > 1;
         let is_own = !reaches_further && names.iter().all(|name| made.contains(name));
         if is_at(tokens, 0, "drop") || says(tokens, "rename") {
-            made.retain(|name| !names.contains(name));
+            for name in names {
+                made.remove(name);
+            }
         }
         is_own
     }

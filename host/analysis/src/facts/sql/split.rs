@@ -30,6 +30,8 @@ pub fn pieces(text: &str, dialect: &Dialect) -> Vec<Piece> {
         retry_at: 0,
         delimiter: None,
         is_in_copy_data: false,
+        counted: 0,
+        open_blocks: 0,
     };
     for line in with_plain_placeholders(text).lines() {
         splitter.take_line(line);
@@ -62,6 +64,9 @@ struct Splitter<'a> {
     /// What MySQL's `DELIMITER` has put in the place of `;`.
     delimiter: Option<String>,
     is_in_copy_data: bool,
+    /// How many of the statement's tokens have been searched for `BEGIN` and `END`.
+    counted: usize,
+    open_blocks: isize,
 }
 
 impl Splitter<'_> {
@@ -129,7 +134,7 @@ impl Splitter<'_> {
             match token {
                 Token::Whitespace(_) => {}
                 Token::CopyData { terminated, .. } => self.is_in_copy_data = !terminated,
-                Token::SemiColon if !is_in_routine_body(&self.statement) => self.end_statement(),
+                Token::SemiColon if !self.is_in_routine_body() => self.end_statement(),
                 Token::Backslash => self.take_client_command(&mut tokens),
                 // PostgreSQL has `?` as an operator, and its drivers as a value.
                 Token::Question if self.statement.last() == Some(&Token::Eq) => {
@@ -168,7 +173,29 @@ impl Splitter<'_> {
         }
     }
 
+    /// Whether the statement so far ends between the `BEGIN` and the `END` of a trigger or a procedure.
+    fn is_in_routine_body(&mut self) -> bool {
+        let statement = &self.statement;
+        if !creates_routine(statement) {
+            return false;
+        }
+        for index in self.counted.max(1)..statement.len() {
+            let next_is = |keywords| is_at(statement, index + 1, keywords);
+            if is_at(statement, index, "end") && !next_is("if loop while repeat") {
+                self.open_blocks -= 1;
+            } else if is_at(statement, index, "begin case")
+                && !is_at(statement, index - 1, "end")
+                && !next_is("tran transaction")
+            {
+                self.open_blocks += 1;
+            }
+        }
+        self.counted = statement.len();
+        self.open_blocks > 0
+    }
+
     fn end_statement(&mut self) {
+        (self.counted, self.open_blocks) = (0, 0);
         let statement = mem::take(&mut self.statement);
         if is_at(&statement, 0, "copy") && says(&statement, "stdin") {
             self.is_in_copy_data = true;
@@ -210,23 +237,4 @@ pub fn creates_routine(statement: &[Token]) -> bool {
         .take_while(|token| !is(token, "table view index"));
     is_at(statement, 0, "create alter")
         && start.any(|token| is(token, "trigger procedure proc function event"))
-}
-
-/// Whether the statement so far ends between the `BEGIN` and the `END` of a trigger or a procedure.
-fn is_in_routine_body(statement: &[Token]) -> bool {
-    if !creates_routine(statement) {
-        return false;
-    }
-    let mut depth = 0;
-    for (index, token) in statement.iter().enumerate().skip(1) {
-        if is(token, "end") && !is_at(statement, index + 1, "if loop while repeat") {
-            depth -= 1;
-        } else if is(token, "begin case")
-            && !is_at(statement, index - 1, "end")
-            && !is_at(statement, index + 1, "tran transaction")
-        {
-            depth += 1;
-        }
-    }
-    depth > 0
 }

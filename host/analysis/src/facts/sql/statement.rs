@@ -20,6 +20,9 @@ use super::words::{
 const HOLDERS: &str = "table tables database schema keyspace tablespace owned user role \
     materialized stream catalog";
 
+/// No column depends on these, so `CASCADE` takes no data with them.
+const HOLD_NOTHING: &str = "view index trigger policy rule";
+
 /// What `ALTER TABLE ... DROP` can take without losing a value.
 const CONSTRAINTS: &str =
     "constraint index key default not foreign primary check identity expression unique";
@@ -154,7 +157,19 @@ impl<'a> Reader<'a> {
             if !starts_statement(tokens, index) {
                 continue;
             }
-            let end = tokens.len().min(index + MOST_PARSED_TOKENS + 1);
+            // `ALTER` and `MERGE` have verbs within them.
+            let enders = if is_at(tokens, index, "alter merge") {
+                "create merge"
+            } else {
+                CHANGING_VERBS
+            };
+            let limit = tokens.len().min(index + MOST_PARSED_TOKENS + 1);
+            let ends = |next: &usize| {
+                let starts_alter =
+                    is_at(tokens, *next, "alter") && is_at(tokens, next + 1, "table");
+                starts_alter || (is_at(tokens, *next, enders) && starts_statement(tokens, *next))
+            };
+            let end = (index + 1..limit).find(ends).unwrap_or(limit);
             let inner = within_parentheses(&tokens[index..end]);
             gravest = gravest.max(match self.understood(inner) {
                 Some(kind) => kind,
@@ -288,9 +303,10 @@ fn insert(tokens: &[Token]) -> Sql {
 }
 
 fn drop(tokens: &[Token]) -> Sql {
+    let cascades = is_at(tokens, tokens.len() - 1, "cascade");
     if is_at(tokens, 1, "temporary") {
         Sql::Add
-    } else if is_at(tokens, 1, HOLDERS) || is_at(tokens, tokens.len() - 1, "cascade") {
+    } else if is_at(tokens, 1, HOLDERS) || (cascades && !is_at(tokens, 1, HOLD_NOTHING)) {
         Sql::Drop
     } else {
         Sql::Alter

@@ -1,11 +1,11 @@
 //! Notes the text of the queries that a database client is given, from its arguments, its input and files.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::mem;
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
 use guard_base::model::{Class, Command, Fact, Mark};
-use guard_base::system::store;
 use rules_sdk::matches_any;
 
 use super::query_clients::{self, Client, Language};
@@ -51,6 +51,9 @@ const INCLUDES: &[&str] = &[
     ":r",
     "!source",
 ];
+
+/// How a console's code starts to run a file.
+const LOADS: &[&str] = &["exec(open(", "load(", "load ", "require ", "include "];
 
 /// Methods of frameworks whose first argument is SQL.
 const RAW_SQL_CALLS: &[&str] = &[
@@ -112,6 +115,17 @@ struct Collector<'r, 'a, 'm> {
 impl Collector<'_, '_, '_> {
     fn take_all(&mut self, client: &Client) {
         let args = self.run.parse(&client.syntax);
+        if let Some(database) = args.value("-d -D").or(args.operand(0))
+            && client.is_local_by_default
+        {
+            let name = database.rsplit('/').next().unwrap_or(database);
+            if name
+                .chars()
+                .all(|it| it.is_alphanumeric() || it == '_' || it == '-')
+            {
+                self.run.note(notes::DATABASE, "", name);
+            }
+        }
         let mut input_origin = Origin::Given;
         for (names, value) in args.options() {
             match value {
@@ -168,12 +182,10 @@ impl Collector<'_, '_, '_> {
             }
             return;
         }
-        let mut bytes = Vec::new();
-        let limit = self.bytes_left as u64;
-        let read = open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
-        if store::if_present(read).is_err() {
+        // A file that is missing now may be made by a program earlier in the call.
+        let Ok(mut bytes) = read_start(path, self.bytes_left) else {
             return self.note_sql(UNKNOWN_VALUE, Origin::Given);
-        }
+        };
         self.bytes_left -= bytes.len();
         let is_cut_short = self.bytes_left == 0;
         if is_cut_short {
@@ -222,7 +234,11 @@ impl Collector<'_, '_, '_> {
     fn take_text(&mut self, text: &str, origin: Origin, folder: Option<&Path>) {
         let mut taken = String::new();
         for piece in text.split_inclusive(['\n', ';']) {
-            if let Some(file) = included_file(piece, folder) {
+            let included = match self.language {
+                Language::Console => loaded_file(piece),
+                _ => included_file(piece, folder),
+            };
+            if let Some(file) = included {
                 self.note_text(&mem::take(&mut taken), origin);
                 self.take_named_file(&file);
             } else if is_known(piece) {
@@ -292,6 +308,19 @@ impl Collector<'_, '_, '_> {
     }
 }
 
+/// The first bytes of a file. A dump that is packed with gzip is unpacked.
+fn read_start(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = open(path)?;
+    let reader: Box<dyn Read> = match path.extension().and_then(|it| it.to_str()) {
+        Some("gz") => Box::new(MultiGzDecoder::new(file)),
+        Some("bz2" | "xz" | "zst" | "zip") => return Err(io::ErrorKind::Unsupported.into()),
+        _ => Box::new(file),
+    };
+    let mut bytes = Vec::new();
+    reader.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// The file that a line such as `\i FILE` or `source FILE;` runs.
 fn included_file(line: &str, folder: Option<&Path>) -> Option<String> {
     let (verb, rest) = line.trim().split_once(' ')?;
@@ -307,6 +336,15 @@ fn included_file(line: &str, folder: Option<&Path>) -> Option<String> {
         }
         _ => Some(file.to_owned()),
     }
+}
+
+/// The file that a line such as `exec(open("tidy.py").read())` runs.
+fn loaded_file(line: &str) -> Option<String> {
+    let rest = LOADS
+        .iter()
+        .find_map(|start| line.trim().strip_prefix(start))?;
+    let file = rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
+    matches_any(&["*.py", "*.rb", "*.php"], file).then(|| file.to_owned())
 }
 
 /// Whether the command prints a dump that drops each table before it makes it again.
