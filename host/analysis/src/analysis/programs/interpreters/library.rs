@@ -76,7 +76,11 @@ impl Library {
             other => *other != Meaning::File(FileCall::Print),
         };
         let names = self.acting_members.get_or_init(|| {
-            let acting = self.meanings.iter().filter(|(_, meaning)| acts(meaning));
+            // An open file has to come from a call that acts.
+            let acting = self
+                .meanings
+                .iter()
+                .filter(|((owner, _), meaning)| *owner != "<file>" && acts(meaning));
             acting.map(|(&(_, name), _)| name).collect()
         });
         names.contains(name)
