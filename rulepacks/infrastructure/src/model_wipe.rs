@@ -2,7 +2,7 @@ use grammar::actions;
 use rules_sdk::{Aim, Class, Command, Effect, Finding, Rule, matches_any};
 
 use crate::model_changes::changes_many_rows;
-use crate::script::{bare_code, texts};
+use crate::script::{bare_code, is_in_name, texts};
 
 pub const RULE: Rule = Rule::ask("model-wipe", check)
     .doc("Code for a framework's console that deletes or updates every row of a model, in Rails, Django, Flask, Laravel or Ecto, and inline code that calls `drop_all()`, `dropDatabase()` or their like. A disposable database is fine.")
@@ -100,14 +100,18 @@ fn wipes_class(code: &str) -> bool {
     let calls = code.split('.');
     let calls: Vec<&str> = calls.filter(|call| !WHOLE_SCOPES.contains(call)).collect();
     (1..calls.len()).any(|index| {
-        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
         let receiver = calls[index - 1].rsplit(|letter| !is_in_name(letter)).next();
         let (method, next) = (calls[index], calls.get(index + 1).unwrap_or(&""));
-        let destroys_each = matches_any(&["each{|*", "find_each{|*"], method)
-            && !method.contains("if")
-            && matches_any(&["destroy}*", "destroy!}*", "delete}*"], next);
+        let destroys_each = matches_any(
+            &["each{|*", "find_each{|*", "each do|*", "find_each do|*"],
+            method,
+        ) && !method.contains("if")
+            && matches_any(
+                &["destroy}*", "destroy!}*", "destroy end*", "destroy!end*"],
+                next,
+            );
         let is_model = |name: &str| {
-            name.contains(|letter: char| letter.is_ascii_uppercase()) && !name.ends_with("Repo")
+            name.starts_with(|letter: char| letter.is_ascii_uppercase()) && !name.ends_with("Repo")
         };
         receiver.is_some_and(is_model) && (matches_any(CLASS_WIPES, method) || destroys_each)
     })

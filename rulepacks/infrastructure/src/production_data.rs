@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule::ask("production-data", check)
     .message("may change many rows or the schema of production ({subject}): {command}")
     .safer("Count the rows with a query that only reads, and let your user run the change.")
     .programs(&PROGRAMS)
-    .effects(&["network body=*", "network target=*?*query=*"])
+    .effects(&["network body=*", "network method=POST target=*query=*"])
     .fires(&[
         "psql -h db.prod.example.com shop -c 'DELETE FROM orders WHERE paid = false'",
         "RAILS_ENV=production bin/rails runner 'User.where(confirmed_at: nil).destroy_all'",

@@ -12,7 +12,7 @@ pub fn texts(command: &Command) -> Vec<String> {
     texts
 }
 
-/// The script without its white space and line comments, and with a lone `"` for each string.
+/// The script without line comments, with white space only between two words, and with a lone `"` for each string.
 pub fn bare_code(script: &str) -> String {
     let mut code = String::new();
     let mut letters = script.chars();
@@ -24,11 +24,26 @@ pub fn bare_code(script: &str) -> String {
             }
             '/' if letters.as_str().starts_with('/') => skip_past('\n', &mut letters),
             '#' if letters.as_str().starts_with(' ') => skip_past('\n', &mut letters),
-            _ if letter.is_ascii_whitespace() => {}
+            _ if letter.is_ascii_whitespace() => {
+                if code.ends_with(is_in_name) && letters.as_str().starts_with(is_in_name) {
+                    code.push(' ');
+                }
+            }
             _ => code.push(letter),
         }
     }
     code
+}
+
+pub fn is_in_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_' || letter == '$'
+}
+
+/// The name that the code starts with.
+pub fn first_name(code: &str) -> &str {
+    code.split(|letter| !is_in_name(letter))
+        .next()
+        .unwrap_or_default()
 }
 
 fn skip_past(end: char, letters: &mut Chars) {

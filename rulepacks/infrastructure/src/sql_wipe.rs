@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule::ask("sql-wipe", check)
     .message("would run SQL that destroys data wholesale ({subject}): {command}")
     .safer("Count what would go with a SELECT and let your user run the statement, or work on a new database with another name.")
     .programs(PROGRAMS)
-    .effects(&["network body=*", "network target=*?*query=*"])
+    .effects(&["network body=*", "network method=POST target=*query=*"])
     .fires(&[
         "psql -h db.example.com -c 'DROP TABLE users'",
         "echo 'DELETE FROM orders WHERE 1=1;' | mysql shop",

@@ -39,6 +39,14 @@ impl<'a> Dialect<'a> {
         self.name == "duckdb"
     }
 
+    /// Whether a line of this one word sends what came before it.
+    pub fn ends_batch(&self, word: &str) -> bool {
+        matches!(
+            (self.name, word),
+            ("mssql" | "generic", "go") | ("oracle" | "generic", "/")
+        )
+    }
+
     /// Whether statements may follow each other with no `;` between them.
     pub fn needs_no_semicolons(&self) -> bool {
         self.name == "mssql"

@@ -28,6 +28,8 @@ pub mod notes {
     pub const DIALECT: &str = "sql-dialect";
     /// The name of the database that the client's arguments choose.
     pub const DATABASE: &str = "sql-database";
+    /// Present if the database is a file that is not there yet.
+    pub const IS_MISSING: &str = "sql-is-missing";
     /// Present if the database is on this machine.
     pub const IS_LOCAL: &str = "sql-is-local";
 }
@@ -121,7 +123,8 @@ fn statements(analysis: &Analysis, command: &Command) -> Vec<Statement> {
     read(command, made).0
 }
 
-fn read(command: &Command, made: Made) -> (Vec<Statement>, Made) {
+fn read(command: &Command, mut made: Made) -> (Vec<Statement>, Made) {
+    made.starts_empty = command.noted(notes::IS_MISSING, "").next().is_some();
     let dialect = Dialect::named(sources::dialect_name(command));
     let mut session = Session::new(&dialect, made);
     for (origin, text) in sources::texts(command) {

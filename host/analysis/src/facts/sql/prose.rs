@@ -16,8 +16,11 @@ pub fn is_prose(tokens: &[Token]) -> bool {
         !is_at(tokens, 1, OBJECTS) || tokens.len() < 3
     } else if is_at(tokens, 0, "delete") {
         !says(tokens, "from where")
+    } else if is_at(tokens, 0, "update") {
+        !says(tokens, "set")
     } else if is_at(tokens, 0, "truncate") {
-        !is_at(tokens, 1, "table") && (tokens.len() < 2 || has_adjacent_names(&tokens[1..]))
+        !is_at(tokens, 1, "table")
+            && (!matches!(tokens.get(1), Some(Token::Word(_))) || has_adjacent_names(&tokens[1..]))
     } else if is_at(tokens, 0, "grant revoke") {
         !says(tokens, "on")
     } else if is_at(tokens, 0, "merge") {

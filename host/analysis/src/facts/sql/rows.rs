@@ -139,7 +139,12 @@ fn picks_one_row(condition: &Expr, table: &str) -> bool {
             negated: false,
             ..
         } if is_key(expr, table) => match target {
-            InTarget::List(list) => matches!(list.as_slice(), [only] if is_one_value(only)),
+            // A value that cannot be known may be a whole list.
+            InTarget::List(list) => match list.as_slice() {
+                [Expr::Identifier(_)] => false,
+                [only] => is_one_value(only),
+                _ => false,
+            },
             InTarget::Subquery(query) => has_limit_of_one(query),
             _ => false,
         },

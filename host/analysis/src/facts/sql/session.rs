@@ -34,6 +34,9 @@ pub struct Made {
     pub databases: HashSet<String>,
     /// The database in use is one of those, so all its tables are new too.
     pub is_database_new: bool,
+    /// The database's file is missing. A statement that needs an existing table still counts,
+    /// since it shows that its sender expects one.
+    pub starts_empty: bool,
 }
 
 impl Made {
@@ -41,6 +44,7 @@ impl Made {
         self.tables.clear();
         self.columns.clear();
         self.is_database_new = false;
+        self.starts_empty = false;
     }
 }
 
@@ -80,6 +84,8 @@ impl<'a> Session<'a> {
                     self.transaction_start = None;
                     self.switch_to(database);
                 }
+                // A `ROLLBACK` in one branch may not be the one that runs.
+                Piece::Branch => self.transaction_start = None,
                 Piece::Unfinished => self.record(Sql::Unknown, String::new(), origin),
             }
         }
@@ -169,6 +175,7 @@ impl<'a> Session<'a> {
 
     /// Keeps track of what the call has made, and says whether the statement changes only that.
     fn follow_made(&mut self, tokens: &[Token], names: &[String], names_database: bool) -> bool {
+        let starts_empty = self.made.starts_empty;
         let made = if names_database {
             &mut self.made.databases
         } else {
@@ -177,7 +184,8 @@ impl<'a> Session<'a> {
         if is_at(tokens, 0, "create") {
             let start = &tokens[..tokens.len().min(4)];
             // With `IF NOT EXISTS`, it may have been there before.
-            let is_new = !says(start, "if replace") || says(start, "temp temporary");
+            let is_new =
+                starts_empty || !says(start, "if replace") || says(start, "temp temporary");
             if is_new && says(start, "table database schema") {
                 made.extend(names.iter().cloned());
             }
@@ -185,6 +193,9 @@ impl<'a> Session<'a> {
         }
         if !is_at(tokens, 0, "drop truncate delete update alter") {
             return false;
+        }
+        if starts_empty && is_at(tokens, 0, "drop") && says(tokens, "exists") {
+            return true;
         }
         let is_verb = |token: &&Token| is(token, "drop truncate delete update");
         let reaches_further = says(tokens, "join") || tokens.iter().filter(is_verb).count() > 1;

@@ -26,7 +26,7 @@ const QUERYING_TOOLS: &[&str] = &[
     "*transaction*",
 ];
 const DATABASE_SERVERS: &[&str] = &["*sql*", "*postgres*", "*database*", "*db", "db*", "pg*"];
-const SEARCHING_TOOLS: &[&str] = &["*search*", "*docs*"];
+const SEARCHING_TOOLS: &[&str] = &["*search*", "*docs*", "*logs*"];
 const QUERY_FIELDS: &[&str] = &[
     "*sql*",
     "statement",
@@ -72,7 +72,10 @@ pub fn texts(command: &Command) -> Vec<(Origin, String)> {
         }
     }
     for effect in command.effects.iter().filter(|effect| takes_sql(effect)) {
-        if let Target::Url(url) = &effect.target {
+        // With `GET`, it is a search or a query that may only read.
+        if let Target::Url(url) = &effect.target
+            && effect.noted(Fact::Method) == Some("POST")
+        {
             let queries = url.query_pairs().filter(|(key, _)| key == "query");
             texts.extend(queries.map(|(_, sql)| (Origin::Guessed, sql.into_owned())));
         }

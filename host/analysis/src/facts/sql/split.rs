@@ -17,6 +17,8 @@ pub enum Piece {
     Generator(Vec<Token>),
     /// The client goes on to this other database.
     Connect(String),
+    /// The client chooses what to run next, as at psql's `\if`.
+    Branch,
     /// The text ends within a string or a comment.
     Unfinished,
 }
@@ -98,7 +100,8 @@ impl Splitter<'_> {
         let argument = words.next().unwrap_or_default();
         let is_between_statements = self.statement.is_empty();
         match first.as_str() {
-            "go" | "/" if argument.is_empty() => self.end_statement(),
+            word if argument.is_empty() && self.dialect.ends_batch(word) => self.end_statement(),
+            "\\if" => self.pieces.push(Piece::Branch),
             "\\c" | "\\connect" | "\\u" | ".open" => {
                 let name = argument.trim_matches(['"', '\'', ';']);
                 self.pieces.push(Piece::Connect(name.to_owned()));

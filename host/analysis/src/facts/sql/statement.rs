@@ -29,7 +29,7 @@ const CONSTRAINTS: &str =
 
 const READING_VERBS: &str = "show pragma analyze analyse vacuum checkpoint check listen unlisten \
     notify help lock unlock fetch close reset discard savepoint release deallocate summarize attach \
-    detach install status exit quit";
+    detach install status exit quit exists consistency tracing paging";
 
 const ALTERING_VERBS: &str = "grant revoke comment rename kill flush reindex cluster optimize \
     repair reassign purge shutdown";
@@ -107,6 +107,7 @@ impl<'a> Reader<'a> {
             "insert" | "replace" | "upsert" => insert(tokens),
             "truncate" => Sql::ChangeAllRows,
             "drop" => drop(tokens),
+            "alter" if is_at(tokens, 1, "session") => Sql::Read,
             "alter" => self.alter(tokens),
             "create" => self.create(tokens),
             "explain" | "describe" | "desc" => self.explain(tokens),

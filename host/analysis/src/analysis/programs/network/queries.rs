@@ -76,6 +76,9 @@ pub fn note(run: &mut Run) {
     if is_local(run, client) {
         run.note(notes::IS_LOCAL, "", "true");
     }
+    if opens_only_missing_files(run) {
+        run.note(notes::IS_MISSING, "", "true");
+    }
     let is_sql = matches!(client.language, Language::Sql(_));
     let mut collector = Collector {
         run,
@@ -103,6 +106,18 @@ fn is_local(run: &Run, client: &Client) -> bool {
         && !commands.last().is_some_and(reaches_out)
         && !args.values("-h -d -D").into_iter().any(may_name_host)
         && !args.operands().iter().copied().any(may_name_host)
+}
+
+fn opens_only_missing_files(run: &Run) -> bool {
+    let effects = run.walker.analysis.commands[run.index].effects.iter();
+    let opened: Vec<_> = effects
+        .filter(|it| it.noted(Fact::Database).is_some())
+        .collect();
+    let is_missing = |path: &Path| !path.exists() && run.walker.disk.written(path).is_none();
+    !opened.is_empty()
+        && opened
+            .iter()
+            .all(|it| it.file().is_some_and(|file| is_missing(&file.path)))
 }
 
 struct Collector<'r, 'a, 'm> {
@@ -146,7 +161,12 @@ impl Collector<'_, '_, '_> {
                 None if matches_any(SCRIPT_NAMES, operand) && !operand.contains(' ') => {
                     self.take_named_file(operand);
                 }
-                None => self.take_word(operand),
+                None => {
+                    self.take_word(operand);
+                    if operand.contains(' ') && !operand.contains("host=") {
+                        input_origin = Origin::Guessed;
+                    }
+                }
             }
         }
         let input = self.run.walker.streams.input();
@@ -163,71 +183,61 @@ impl Collector<'_, '_, '_> {
     }
 
     fn take_named_file(&mut self, word: &str) {
-        match self.run.path(word) {
-            Some(path) => self.take_file(&path, true),
-            None => self.note_sql(UNKNOWN_VALUE, Origin::Given),
+        let Some(path) = self.run.path(word) else {
+            return self.note_sql(UNKNOWN_VALUE, Origin::Given);
+        };
+        match self.run.walker.disk.written(&path) {
+            Some(text) if self.count_file() => self.take_script(&text, Origin::Given, &path),
+            _ => self.take_file(&path, Origin::Given),
         }
     }
 
-    /// The call may have written the file anew since its text was read from disk.
-    fn take_file(&mut self, path: &Path, may_be_written: bool) {
-        if self.files_left == 0 || is_secret_file_in(self.run.walker.catalogue, path) {
-            return self.note_sql(UNKNOWN_VALUE, Origin::Given);
-        }
-        self.files_left -= 1;
-        if may_be_written && let Some(text) = self.run.walker.disk.written(path) {
-            if self.run.walker.spend(0, text.len()) {
-                self.run.note(Fact::Script, "", &text);
-                self.take_text(&text, Origin::Given, path.parent());
-            }
-            return;
+    /// Says whether one more file may be read.
+    fn count_file(&mut self) -> bool {
+        let may_read = self.files_left > 0;
+        self.files_left = self.files_left.saturating_sub(1);
+        may_read
+    }
+
+    fn take_file(&mut self, path: &Path, origin: Origin) {
+        if !self.count_file() || is_secret_file_in(self.run.walker.catalogue, path) {
+            return self.note_sql(UNKNOWN_VALUE, origin);
         }
         // A file that is missing now may be made by a program earlier in the call.
         let Ok(mut bytes) = read_start(path, self.bytes_left) else {
-            return self.note_sql(UNKNOWN_VALUE, Origin::Given);
+            return self.note_sql(UNKNOWN_VALUE, origin);
         };
         self.bytes_left -= bytes.len();
         let is_cut_short = self.bytes_left == 0;
         if is_cut_short {
             bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
         }
-        let text = decode(&bytes);
-        if self.run.walker.spend(0, text.len()) {
-            self.run.note(Fact::Script, "", &text);
-            self.take_text(&text, self.origin_of(path, &text), path.parent());
-        }
+        let text_origin = if self.is_setup_file(path) {
+            Origin::Setup
+        } else {
+            origin
+        };
+        self.take_script(&decode(&bytes), text_origin, path);
         if is_cut_short {
-            self.note_sql(UNKNOWN_VALUE, Origin::Given);
+            self.note_sql(UNKNOWN_VALUE, origin);
         }
     }
 
-    fn origin_of(&self, path: &Path, text: &str) -> Origin {
-        if self.starts_new_database() && text.to_ascii_lowercase().contains("create table") {
-            return Origin::Setup;
+    fn take_script(&mut self, text: &str, origin: Origin, path: &Path) {
+        if self.run.walker.spend(0, text.len()) {
+            self.run.note(Fact::Script, "", text);
+            self.take_text(text, origin, path.parent());
         }
+    }
+
+    fn is_setup_file(&self, path: &Path) -> bool {
         let project = (self.run.walker.find_project)();
         let Ok(relative) = path.strip_prefix(&project) else {
-            return Origin::Given;
+            return false;
         };
         let relative = relative.to_string_lossy().to_lowercase();
         let name = relative.rsplit('/').next().unwrap_or_default();
-        if matches_any(SETUP_PATHS, &relative) && !matches_any(EMPTYING_NAMES, name) {
-            Origin::Setup
-        } else {
-            Origin::Given
-        }
-    }
-
-    /// Whether the client opens database files, and none of them is there yet.
-    fn starts_new_database(&self) -> bool {
-        let walker = &self.run.walker;
-        let effects = walker.analysis.commands[self.run.index].effects.iter();
-        let opened = effects.filter(|effect| effect.noted(Fact::Database).is_some());
-        let files: Vec<_> = opened.map(|effect| effect.file()).collect();
-        !files.is_empty()
-            && files
-                .iter()
-                .all(|file| file.is_some_and(|file| !file.path.exists()))
+        matches_any(SETUP_PATHS, &relative) && !matches_any(EMPTYING_NAMES, name)
     }
 
     /// Notes a text, and in their places the files that it includes or was read from.
@@ -271,7 +281,7 @@ impl Collector<'_, '_, '_> {
                 break;
             };
             if let Shape::FileText(path) = &output.shape {
-                return self.take_file(path, false);
+                return self.take_file(path, origin);
             }
             let commands = &self.run.walker.analysis.commands;
             if let Some(source) = output.source.and_then(|it| commands.get(it.command)) {
