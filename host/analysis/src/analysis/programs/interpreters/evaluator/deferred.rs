@@ -6,9 +6,9 @@ use std::borrow::Cow;
 
 use super::super::expr::Expr;
 use super::super::languages::{Family, outline};
-use super::Evaluator;
 use super::money::is_money_library;
 use super::value::Value;
+use super::{BYTES_PER_STEP, Evaluator};
 
 /// A shorter file is parsed whole.
 const LONG_FILE_BYTES: usize = 8 << 10;
@@ -48,7 +48,7 @@ impl Evaluator<'_, '_, '_> {
 
     /// Whether the statement calls a deferred function that can only compute and print, with plain arguments.
     /// A statement's value is not used, so that function need not be parsed.
-    pub(super) fn is_idle_call(&self, statement: &Expr) -> bool {
+    pub(super) fn is_idle_call(&mut self, statement: &Expr) -> bool {
         let Expr::Call(callee, arguments) = statement else {
             return false;
         };
@@ -58,6 +58,11 @@ impl Evaluator<'_, '_, '_> {
         let Some(Value::Deferred(code)) = self.value_in(self.current_module(), name) else {
             return false;
         };
+        // Each call looks through the function anew, so that counts as work.
+        self.expressions_on_disk += code.len() / BYTES_PER_STEP;
+        if !self.may_go_on_in_file() {
+            return false;
+        }
         let is_plain = |argument: &Expr| match argument {
             Expr::Name(variable) => self.holder(variable).is_some() && !self.may_act(variable),
             other => matches!(other, Expr::Text(_)),
