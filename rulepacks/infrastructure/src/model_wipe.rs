@@ -31,6 +31,8 @@ const WIPES: &[&str] = &[
     "*.query.delete()*",
     "*.query.update(*",
     "*.drop_all()*",
+    "*].each(&:delete_all)*",
+    "*].each(&:destroy_all)*",
     "*connection.drop_table*",
     "*connection.truncate*",
     "*.objects.update(*",

@@ -58,7 +58,7 @@ pub fn must_succeed(command: &Command) -> bool {
     let is_save =
         |name: &str| [STASHES, STAGES, COMMITS, APPLIES, RESETS_INDEX, COPIES].contains(&name);
     command.facts.iter().any(|(name, ..)| is_save(name))
-        || crate::facts::sql::may_create(command)
+        || crate::facts::sql::creation_may_fail(command)
         || command
             .effects
             .iter()

@@ -134,8 +134,13 @@ fn read(command: &Command, mut made: Made) -> (Vec<Statement>, Made) {
 }
 
 /// Whether the command may make a database or a table, which later commands are then free to change.
-pub fn may_create(command: &Command) -> bool {
+fn may_create(command: &Command) -> bool {
     command.program == "createdb" || command.noted(notes::DIALECT, "").next().is_some()
+}
+
+/// Whether what it would make may be there already, so that only its success shows that it is new.
+pub fn creation_may_fail(command: &Command) -> bool {
+    may_create(command) && command.noted(notes::IS_MISSING, "").next().is_none()
 }
 
 /// What earlier commands of the call have made on the same server.

@@ -4,6 +4,7 @@ use std::mem;
 
 use sqlparser::tokenizer::{Token, Whitespace};
 
+use super::UNKNOWN_VALUE;
 use super::dialect::Dialect;
 use super::words::{is, is_at, says};
 
@@ -48,11 +49,11 @@ fn with_plain_placeholders(text: &str) -> String {
     for part in parts {
         let after_name = part.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
         match after_name.strip_prefix(")s") {
-            Some(rest) => plain.extend(["$1", rest]),
+            Some(rest) => plain.extend([UNKNOWN_VALUE, rest]),
             None => plain.extend(["%(", part]),
         }
     }
-    plain.replace("%s", "$1")
+    plain.replace("%s", UNKNOWN_VALUE)
 }
 
 struct Splitter<'a> {
