@@ -53,7 +53,7 @@ pub fn is_tool_file(name: &str) -> bool {
 
 /// Whether an untracked file of this name in a project is left over from working, such as `debug.log`.
 pub fn is_leftover(name: &str) -> bool {
-    is_tool_file(name) || names::LEFTOVER_FILES.matches(name)
+    is_tool_file(name) || names::LEFTOVER_FILES.matches(name) || names::LOCK_FILES.matches(name)
 }
 
 /// Whether a file matters although git ignores it: a secret, a database, weights or infrastructure state.

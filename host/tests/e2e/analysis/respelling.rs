@@ -155,6 +155,8 @@ fn harmful_commands() -> Vec<String> {
     let mut commands: Vec<_> = harmful.filter_map(|case| case.command).collect();
     // A final backslash would join the command to the line that closes a block, which is another command.
     commands.retain(|command| !command.ends_with('\\'));
+    // Inside a loop, these words would really skip what follows them.
+    commands.retain(|command| !command.contains("break") && !command.contains("continue"));
     commands
 }
 

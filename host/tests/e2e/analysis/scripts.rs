@@ -79,11 +79,10 @@ fn package_scripts_are_followed_through_each_other() {
     world.assert_verdict(Verdict::Ask, "npm run fresh");
 }
 
-/// SECURITY.md lists this as the gap "scripts on disk".
 #[test]
-fn a_python_script_on_disk_is_not_followed() {
+fn a_python_script_is_followed_on_disk_and_on_standard_input() {
     let world = with_script("tidy.py", "import shutil\nshutil.rmtree('drafts')\n");
-    world.assert_verdict(Verdict::Allow, "python3 tidy.py");
+    world.assert_verdict(Verdict::Ask, "python3 tidy.py");
     world.assert_verdict(Verdict::Ask, "python3 - < tidy.py");
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use gix::index::Entry;
 use gix::index::entry::Flags;
+use guard_base::catalogue::names;
 use guard_base::model::{Analysis, Command, GitScope};
 use guard_base::system::store;
 
@@ -106,6 +107,12 @@ impl<'r> Overwriting<'r> {
             Some(source) => Ok(source.id_at(path)? == Some(entry.id)),
             None => Ok(self.keeps_index && self.revision().is_none()),
         }
+    }
+
+    /// Whether a change to this file is no work: a tool has made it, and can make it again.
+    fn discards_freely(&self, path: &Path) -> bool {
+        let name = name_of(path);
+        kinds::is_tool_file(&name) || (self.command.is_some() && names::LOCK_FILES.matches(&name))
     }
 
     /// Whether git leaves this changed file as it is.
@@ -212,7 +219,7 @@ impl Survey<'_> {
             }
             let change = repository.change(entry, &path)?;
             if self.is_unsaved(entry, change, &path)
-                && !kinds::is_tool_file(&name_of(&path))
+                && !overwriting.discards_freely(&path)
                 && !overwriting.passes_over(entry, change, &path)?
                 && !self.survives(overwriting, sides, change, &path)?
             {
