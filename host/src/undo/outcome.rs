@@ -292,10 +292,8 @@ fn is_leftover(path: &Path) -> bool {
 }
 
 fn is_named(record: &Record, path: &Path) -> bool {
-    record
-        .roots
-        .iter()
-        .any(|root| root.target.reach != Reach::Project && path.starts_with(&root.target.path))
+    let mut targets = record.roots.iter().map(|root| &root.target);
+    targets.any(|it| it.reach != Reach::Project && !it.is_indirect && path.starts_with(&it.path))
 }
 
 fn describe(store: &Store, path: &Path, before: &Entry, after: Option<&Entry>) -> Lost {

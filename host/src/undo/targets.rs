@@ -1,6 +1,6 @@
 //! Which paths a call could destroy.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,9 @@ use super::record::escaped_path;
 use super::request::is_undo_command;
 use crate::facts::git::Location;
 use crate::facts::{self, Disposable, Facts};
-use crate::model::{Analysis, Class, Command, Effect, Extent, Fact, FileTarget, Place, Selection};
+use crate::model::{
+    Analysis, Class, Command, Effect, Extent, Fact, FileTarget, Mark, Place, Selection,
+};
 use crate::system::paths;
 
 /// SQLite keeps part of a database in files with these endings, and they are sound only together.
@@ -30,6 +32,9 @@ pub struct Target {
     pub reach: Reach,
     /// The call only deletes or moves it, which a hard link survives.
     pub is_only_deleted: bool,
+    /// Only a script or a recipe names it, so the agent may not know that it is at stake.
+    #[serde(default)]
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,6 +54,7 @@ impl Target {
             path,
             reach,
             is_only_deleted: false,
+            is_indirect: false,
         }
     }
 }
@@ -60,6 +66,8 @@ pub struct Targets<'a> {
     found: BTreeMap<(Reach, PathBuf), bool>,
     /// The folders that git or an opaque program works in, so that each is looked up once.
     workplaces: HashSet<(bool, PathBuf)>,
+    /// For each path that a command names: whether all those commands lie in scripts or recipes.
+    indirect: HashMap<PathBuf, bool>,
 }
 
 impl<'a> Targets<'a> {
@@ -68,6 +76,7 @@ impl<'a> Targets<'a> {
             facts,
             found: BTreeMap::new(),
             workplaces: HashSet::new(),
+            indirect: HashMap::new(),
         }
     }
 
@@ -104,7 +113,9 @@ impl<'a> Targets<'a> {
 
         let mut targets = Vec::new();
         for ((reach, path), is_only_deleted) in self.found {
+            let nearest = path.ancestors().find_map(|it| self.indirect.get(it));
             targets.push(Target {
+                is_indirect: nearest == Some(&true),
                 path,
                 reach,
                 is_only_deleted: is_only_deleted && !is_opaque,
@@ -149,6 +160,8 @@ impl<'a> Targets<'a> {
             && (changes || effect.noted(Fact::Database).is_some())
         {
             self.add_named(effect, file);
+            *self.indirect.entry(file.path.clone()).or_insert(true) &=
+                !command.marks.has(Mark::Submitted);
         }
     }
 

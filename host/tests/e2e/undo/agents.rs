@@ -6,8 +6,8 @@ use crate::policy::assert_holds;
 const CAN: &str = "guard undo can bring it back";
 const CANNOT: &str = "guard cannot undo this";
 
-/// Runs a recipe through make, which guard does not see into. Gives the notice.
-fn run_unseen(trial: &Trial, recipe: &str) -> String {
+/// Runs a recipe through make, so that the call itself names no file. Gives the notice.
+fn run_recipe(trial: &Trial, recipe: &str) -> String {
     trial.write("Makefile", &format!("all:\n\t@{recipe}\n"));
     trial.agent_runs("make")
 }
@@ -23,7 +23,7 @@ fn assert_reply(trial: &Trial, line: &str, decision: &str, parts: &[&str]) {
 fn the_notice_gives_a_command_that_the_agent_may_run() {
     let trial = Trial::new();
     for (recipe, verb) in [("rm notes.txt", "deleted"), ("echo > notes.txt", "gutted")] {
-        let notice = run_unseen(&trial, recipe);
+        let notice = run_recipe(&trial, recipe);
         assert_holds(&notice, &[verb, "notes.txt"]);
         let command = notice.split('`').nth(1).unwrap();
         assert_reply(&trial, command, "pass", &[]);
@@ -42,7 +42,7 @@ fn ordinary_work_gets_no_notice() {
         "rm src/util.py",
         "git stash -q",
     ] {
-        assert_eq!(run_unseen(&trial, recipe), "", "{recipe}");
+        assert_eq!(run_recipe(&trial, recipe), "", "{recipe}");
     }
     assert_eq!(trial.agent_runs("rm drafts/plan.md"), "");
 }
