@@ -23,10 +23,17 @@ pub struct Entry {
     /// The variable from which it takes its temporary folder, if `TMPDIR` is not enough.
     pub temp_variable: Option<String>,
 
+    /// The version lines whose real client was run against guard. `2.1` stands for every `2.1.x`.
+    pub tested: Vec<String>,
+    /// Its records of conversations, in its folder or starting with `~/`. A `*` matches within one name.
+    pub transcripts: Vec<String>,
+
     /// The files in its folder that carry guard's hook. One that lies elsewhere starts with `~/`.
     pub hook_files: Vec<String>,
     /// Other files in its folder that can switch hooks off.
     pub switch_files: Vec<String>,
+    /// An administrator's settings, for every user, in the order in which it reads them. A name may hold a `*`.
+    pub managed_files: Vec<String>,
     /// Settings that it reads only from a project's folder of the same name.
     pub project_only_files: Vec<String>,
     /// The files that list its MCP servers. A relative path starts at the project's root.
