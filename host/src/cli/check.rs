@@ -77,15 +77,19 @@ impl Check {
                 }
             }
         }
-        Ok(ExitCode::from(match judgement.decision.verdict() {
-            Verdict::Allow | Verdict::Warn => 0,
-            Verdict::Deny => 1,
-            Verdict::Ask => 3,
-        }))
+        Ok(exit_code(judgement.decision.verdict()))
     }
 }
 
-fn decision_as_json(decision: &Decision) -> Value {
+pub(super) fn exit_code(verdict: Verdict) -> ExitCode {
+    ExitCode::from(match verdict {
+        Verdict::Allow | Verdict::Warn => 0,
+        Verdict::Deny => 1,
+        Verdict::Ask => 3,
+    })
+}
+
+pub(super) fn decision_as_json(decision: &Decision) -> Value {
     json!({"verdict": decision.verdict(), "class": decision.class.name(), "findings": decision.findings})
 }
 

@@ -1,6 +1,7 @@
 //! The commands that put guard in front of an agent.
 
 mod doctor;
+mod hook_json;
 mod init;
 mod sandbox;
 mod shim;
@@ -23,8 +24,9 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// Judge the tool call on standard input, as an agent's pre-tool hook
     Hook {
-        #[arg(value_parser = agent_name())]
-        agent: &'static Agent,
+        /// The agent that sends it, or `json` for any other framework
+        #[arg(value_name = "AGENT", value_parser = sender_name())]
+        sender: Sender,
         /// Judge nothing, and report unsaved work that the finished call destroyed
         #[arg(long)]
         after: bool,
@@ -35,12 +37,28 @@ pub enum Command {
     Exec(shim::Exec),
 }
 
+/// Who calls a hook.
+#[derive(Clone, Copy)]
+pub enum Sender {
+    Agent(&'static Agent),
+    Framework,
+}
+
+impl Sender {
+    fn named(name: &str) -> Option<Self> {
+        if name == agents::json::NAME {
+            return Some(Self::Framework);
+        }
+        Agent::named(name).map(Self::Agent)
+    }
+}
+
 impl Command {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
         match self {
             Self::Init(command) => command.run(machine),
             Self::Doctor(command) => command.run(machine),
-            Self::Hook { agent, after } => Ok(serve_hook(agent, after)),
+            Self::Hook { sender, after } => Ok(serve_hook(sender, after)),
             Self::Shim(command) => command.run(machine),
             Self::Exec(command) => command.run(machine),
         }
@@ -54,23 +72,30 @@ pub fn without_parsing() -> Option<ExitCode> {
     }
     match std::env::args_os().collect::<Vec<_>>().as_slice() {
         [_, command, agent] if command == "hook" => {
-            Some(serve_hook(Agent::named(agent.to_str()?)?, false))
+            Some(serve_hook(Sender::named(agent.to_str()?)?, false))
         }
         [_, command, agent, flag] if command == "hook" && flag == AFTER_FLAG => {
-            Some(serve_hook(Agent::named(agent.to_str()?)?, true))
+            Some(serve_hook(Sender::named(agent.to_str()?)?, true))
         }
         _ => None,
     }
 }
 
-fn serve_hook(agent: &Agent, is_after: bool) -> ExitCode {
-    let code = if is_after {
-        after::serve(agent)
-    } else {
-        hook::serve(agent, folder::chosen)
+fn serve_hook(sender: Sender, is_after: bool) -> ExitCode {
+    let code = match sender {
+        Sender::Agent(agent) if is_after => after::serve(agent),
+        Sender::Agent(agent) => hook::serve(agent, folder::chosen),
+        Sender::Framework if is_after => hook_json::after_call(),
+        Sender::Framework => hook_json::before_call(),
     };
     undo::prune_later(&Machine::current());
     code
+}
+
+fn sender_name() -> impl TypedValueParser<Value = Sender> {
+    let names = agents::ALL.map(|agent| agent.name);
+    PossibleValuesParser::new(names.into_iter().chain([agents::json::NAME]))
+        .try_map(|name| Sender::named(&name).ok_or("no such agent"))
 }
 
 fn agent_name() -> impl TypedValueParser<Value = &'static Agent> {

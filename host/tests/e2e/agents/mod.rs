@@ -5,6 +5,7 @@ mod after;
 mod doctor;
 mod faults;
 mod init;
+mod json;
 mod replies;
 
 use std::fs;
