@@ -17,6 +17,11 @@ const XDG_FOLDERS: [&str; 4] = [
     "XDG_STATE_HOME",
 ];
 
+/// Debian's cron refuses a longer command, and other crons cut it short.
+const MAX_CRON_BYTES: usize = 990;
+/// Leaves room on a line for the variable's name.
+const PATH_PART_BYTES: usize = 900;
+
 // In minutes.
 const HOUR: u64 = 60;
 const DAY: u64 = 24 * HOUR;
@@ -32,6 +37,8 @@ pub enum Scheduler {
 pub struct Schedule {
     id: String,
     argv: [String; 3],
+    path: String,
+    /// The variables other than PATH.
     env: Vec<(&'static str, String)>,
     minutes: u64,
 }
@@ -48,7 +55,8 @@ impl Schedule {
             "run".to_owned(),
             text(&job.path),
         ];
-        let mut env = vec![("PATH", search_path(machine))];
+        let path = search_path(machine);
+        let mut env = Vec::new();
         // A scheduler's environment is nearly empty, and without these it would start a differently set-up guard.
         for name in XDG_FOLDERS
             .into_iter()
@@ -61,6 +69,7 @@ impl Schedule {
         }
         if let Some(word) = argv
             .iter()
+            .chain([&path])
             .chain(env.iter().map(|pair| &pair.1))
             .find(|word| word.contains(char::is_control))
         {
@@ -69,6 +78,7 @@ impl Schedule {
         Ok(Self {
             id: job.custody.id.clone(),
             argv,
+            path,
             env,
             minutes,
         })
@@ -97,20 +107,38 @@ impl Schedule {
                 "cron can only divide an hour or a day evenly, or run weekly; try 30m, 6h, 1d or 7d"
             ),
         };
-        // cron reads `%` as a newline, and drops the backslash that prevents this.
-        let quoted =
-            |word: &str| format!("'{}'", word.replace('\'', r"'\''").replace('%', r"'\%'"));
-        let assignments = self
-            .env
-            .iter()
-            .map(|(name, value)| format!("{name}={}", quoted(value)));
-        let words: Vec<_> = assignments
-            .chain(self.argv.iter().map(|word| quoted(word)))
-            .collect();
+        let path = cron_quoted(&self.path);
+        let command = self.cron_command(&path);
+        if command.len() <= MAX_CRON_BYTES {
+            return Ok(format!("# cron: add this line with `crontab -e`.\n{times} {command}\n"));
+        }
+
+        let (variables, path) = path_in_variables(&self.path);
+        let command = self.cron_command(&path);
+        ensure!(
+            variables.iter().chain([&command]).all(|line| line.len() <= MAX_CRON_BYTES),
+            "cron takes at most {MAX_CRON_BYTES} bytes on a line; move the job file to a shorter path, \
+             or use another scheduler"
+        );
         Ok(format!(
-            "# cron: add this line with `crontab -e`.\n{times} {} >/dev/null\n",
-            words.join(" ")
+            "# cron: add these lines with `crontab -e`.\n{}\n{times} {command}\n",
+            variables.join("\n")
         ))
+    }
+
+    /// `path` is the shell's word for the PATH.
+    fn cron_command(&self, path: &str) -> String {
+        let mut words = vec![format!("PATH={path}")];
+        for (name, value) in &self.env {
+            words.push(format!("{name}={}", cron_quoted(value)));
+        }
+        words.extend(self.argv.iter().map(|word| cron_quoted(word)));
+        format!("{} >/dev/null", words.join(" "))
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (&str, &String)> {
+        let others = self.env.iter().map(|(name, value)| (*name, value));
+        [("PATH", &self.path)].into_iter().chain(others)
     }
 
     /// With `KillMode=mixed`, TERM goes to the runner alone, which ends the job and logs why.
@@ -125,8 +153,7 @@ impl Schedule {
         };
         let [guard, _, file] = self.argv.each_ref().map(|word| quoted(word));
         let env = self
-            .env
-            .iter()
+            .variables()
             .map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))));
         let env: String = env.collect();
         let unit = format!("guard-{}", self.id);
@@ -158,8 +185,7 @@ impl Schedule {
             .map(|word| format!("    {}\n", string(word)))
             .collect();
         let env: String = self
-            .env
-            .iter()
+            .variables()
             .map(|(name, value)| format!("    <key>{name}</key>{}\n", string(value)))
             .collect();
         // A comment may not hold two hyphens in a row.
@@ -190,4 +216,31 @@ impl Schedule {
 "#
         )
     }
+}
+
+/// cron reads `%` as a newline, and drops the backslash that prevents this.
+fn cron_quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''").replace('%', r"'\%'"))
+}
+
+/// A long PATH as lines that set crontab variables, and the shell's word that joins them again.
+/// cron takes a value as it stands but for blanks and quotes at its ends, so each one ends with a colon.
+fn path_in_variables(path: &str) -> (Vec<String>, String) {
+    let mut folders = path.split_inclusive(':');
+    let last = folders.next_back().unwrap_or_default();
+    let mut parts: Vec<String> = Vec::new();
+    for folder in folders {
+        match parts.last_mut() {
+            Some(part) if part.len() + folder.len() <= PATH_PART_BYTES => part.push_str(folder),
+            _ => parts.push(folder.to_owned()),
+        }
+    }
+    let (mut lines, mut word) = (Vec::new(), String::new());
+    for (index, part) in parts.iter().enumerate() {
+        let name = format!("JOB_PATH_{}", index + 1);
+        lines.push(format!("{name}={part}"));
+        word.push('$');
+        word.push_str(&name);
+    }
+    (lines, format!("\"{word}\"{}", cron_quoted(last)))
 }
