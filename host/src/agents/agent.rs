@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::profile::AfterWiring;
+use super::profile::{AfterWiring, EarlierScript};
 use super::{Answer, Reply, Request, after, programs, wiring};
 use crate::catalogue;
 use crate::system::Machine;
@@ -65,10 +65,14 @@ impl Agent {
 
     /// Whether the text is the script that an earlier release wrote around this line.
     pub(crate) fn is_earlier_script(&self, text: &str, line: &str) -> bool {
-        match after::of(self).map(|after| &after.wiring) {
-            Some(AfterWiring::Script { earlier }) => earlier(line) == text,
-            _ => false,
-        }
+        self.earlier_script(text, line).is_some()
+    }
+
+    pub(crate) fn earlier_script(&self, text: &str, line: &str) -> Option<&'static EarlierScript> {
+        let AfterWiring::Script { earlier } = after::of(self)?.wiring else {
+            return None;
+        };
+        earlier.iter().find(|script| (script.text)(line) == text)
     }
 
     /// The files in which its hook is wired.

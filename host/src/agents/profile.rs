@@ -56,8 +56,15 @@ pub struct AfterTool {
 pub enum AfterWiring {
     /// Further entries for the agent's settings: the lists of hooks, by event.
     Hooks(fn(after_line: &str) -> Value),
-    /// The agent's script sends both events. Earlier releases wrote a script that sends only the first.
-    Script { earlier: fn(line: &str) -> String },
+    /// The agent's script sends both events.
+    Script { earlier: &'static [EarlierScript] },
+}
+
+/// A script that an earlier release wrote, and that guard must still know for its own.
+pub struct EarlierScript {
+    pub text: fn(line: &str) -> String,
+    /// Whether it sends the event after a call too.
+    pub has_notice: bool,
 }
 
 /// The further change that goes with a change to the hook's file.

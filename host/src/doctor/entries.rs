@@ -64,7 +64,9 @@ fn missing_notice(agent: &Agent, path: &Path, machine: &Machine) -> Option<Check
             fields(&agent.after_hooks(""))
                 .all(|(event, _)| !settings.entries(agent, event).is_empty())
         }
-        Wiring::Scripts { .. } => !agent.is_earlier_script(&text, &line::in_script(agent, &text)?),
+        Wiring::Scripts { .. } => agent
+            .earlier_script(&text, &line::in_script(agent, &text)?)
+            .is_none_or(|script| script.has_notice),
     };
     let flag = if !is_wired {
         ""

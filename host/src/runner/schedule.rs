@@ -110,13 +110,18 @@ impl Schedule {
         let path = cron_quoted(&self.path);
         let command = self.cron_command(&path);
         if command.len() <= MAX_CRON_BYTES {
-            return Ok(format!("# cron: add this line with `crontab -e`.\n{times} {command}\n"));
+            return Ok(format!(
+                "# cron: add this line with `crontab -e`.\n{times} {command}\n"
+            ));
         }
 
         let (variables, path) = path_in_variables(&self.path);
         let command = self.cron_command(&path);
         ensure!(
-            variables.iter().chain([&command]).all(|line| line.len() <= MAX_CRON_BYTES),
+            variables
+                .iter()
+                .chain([&command])
+                .all(|line| line.len() <= MAX_CRON_BYTES),
             "cron takes at most {MAX_CRON_BYTES} bytes on a line; move the job file to a shorter path, \
              or use another scheduler"
         );
