@@ -54,7 +54,10 @@ fn a_command_is_answered_as_check_answers_it() {
         let checked = answer(&send(&world, &["check", "--json", &command], ""));
         assert_eq!(checked.0, code, "{command}");
         let call = json!({"tool": "shell", "command": command, "cwd": world.project});
-        assert_eq!(before(&world, &call), checked);
+        let (code, reply) = before(&world, &call);
+        // Only a hook saves, so only its asks say what can be undone.
+        let reply = reply.to_string().replace("; guard cannot undo this", "");
+        assert_eq!((code, reply), (checked.0, checked.1.to_string()));
     }
 }
 
