@@ -18,7 +18,6 @@ pub(crate) mod dialog;
 pub mod hook;
 pub mod json;
 pub mod message;
-mod patch;
 mod payload;
 pub(crate) mod profile;
 pub mod programs;
@@ -40,6 +39,7 @@ pub use reply::{Answer, Reply};
 pub use windsurf::hook::WINDSURF;
 
 use self::profile::Profile;
+use crate::model::patch;
 
 /// The registry. Agents are listed, and their dialogs tried, in this order.
 pub(crate) const PROFILES: &[&Profile] = &[

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::model::{Call, Content, FileUse};
 
 /// Fields of a tool's input that hold what it writes into a file.
-const CONTENT_FIELDS: [&str; 12] = [
+const CONTENT_FIELDS: [&str; 20] = [
     "content",
     "contents",
     "file_text",
@@ -14,6 +14,14 @@ const CONTENT_FIELDS: [&str; 12] = [
     "new_str",
     "old_str",
     "new_source",
+    "newString",
+    "oldString",
+    "new_text",
+    "old_text",
+    "newText",
+    "oldText",
+    "CodeContent",
+    "patchText",
     "edits",
     "patch",
     "diff",

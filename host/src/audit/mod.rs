@@ -1,10 +1,14 @@
 //! The audit log: one JSON line for each decision.
 
 pub mod call_text;
+mod entry;
 mod reader;
 mod record;
 mod writer;
 
-pub use reader::{Follower, latest, latest_since, read_all, read_since};
+pub use entry::Entry;
+pub use reader::{
+    Follower, entries_since, latest, latest_entries, latest_since, read_all, read_since,
+};
 pub use record::{Lifted, Record};
 pub use writer::{Log, examine};

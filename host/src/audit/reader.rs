@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Log, Record};
+use super::{Entry, Log, Record};
 use crate::system::store;
 
 const BLOCK_BYTES: u64 = 64 << 10;
@@ -37,6 +37,18 @@ pub fn read_since(
     log: &Log,
     since: Option<Timestamp>,
 ) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
+    Ok(entries_since(log, since)?.map(record_of))
+}
+
+fn record_of(entry: io::Result<Entry>) -> io::Result<Record> {
+    Ok(entry?.record)
+}
+
+/// As [`read_since`], with the whole of each line.
+pub fn entries_since(
+    log: &Log,
+    since: Option<Timestamp>,
+) -> io::Result<impl Iterator<Item = io::Result<Entry>> + use<>> {
     let mut parts = Vec::new();
     for mut file in open_parts(log)?.into_iter().rev() {
         let start = start_of(&file, since)?;
@@ -58,6 +70,14 @@ pub fn latest_since(
     log: &Log,
     since: Option<Timestamp>,
 ) -> io::Result<impl Iterator<Item = io::Result<Record>> + use<>> {
+    Ok(latest_entries(log, since)?.map(record_of))
+}
+
+/// As [`latest_since`], with the whole of each line.
+pub fn latest_entries(
+    log: &Log,
+    since: Option<Timestamp>,
+) -> io::Result<impl Iterator<Item = io::Result<Entry>> + use<>> {
     let mut parts = Vec::new();
     for file in open_parts(log)? {
         let start = start_of(&file, since)?;
@@ -83,8 +103,11 @@ fn start_of(mut file: &File, since: Option<Timestamp>) -> io::Result<u64> {
     for offset in (0..file.metadata()?.len()).step_by(STRIDE_BYTES as usize) {
         file.seek(SeekFrom::Start(offset))?;
         let lines = BufReader::with_capacity(2048, file.take(STRIDE_BYTES)).split(b'\n');
-        match lines.map_while(Result::ok).find_map(|line| parse(&line)) {
-            Some(record) if since.duration_since(record.time) > DISORDER => start = offset,
+        match lines
+            .map_while(Result::ok)
+            .find_map(|line| Entry::parse(&line))
+        {
+            Some(entry) if since.duration_since(entry.record.time) > DISORDER => start = offset,
             _ => break,
         }
     }
@@ -105,7 +128,7 @@ impl Lines {
         }
     }
 
-    fn next(&mut self) -> io::Result<Option<Record>> {
+    fn next(&mut self) -> io::Result<Option<Entry>> {
         while self
             .reader
             .by_ref()
@@ -114,7 +137,7 @@ impl Lines {
             > 0
         {
             if self.line.ends_with(b"\n") || self.line.len() as u64 >= MAX_LINE_BYTES {
-                let record = parse(&self.line);
+                let record = Entry::parse(&self.line);
                 self.line.clear();
                 if record.is_some() {
                     return Ok(record);
@@ -123,10 +146,6 @@ impl Lines {
         }
         Ok(None)
     }
-}
-
-fn parse(line: &[u8]) -> Option<Record> {
-    serde_json::from_str(str::from_utf8(line).ok()?).ok()
 }
 
 struct Backwards {
@@ -138,12 +157,12 @@ struct Backwards {
 }
 
 impl Backwards {
-    fn next(&mut self) -> io::Result<Option<Record>> {
+    fn next(&mut self) -> io::Result<Option<Entry>> {
         while self.unread > 0 || !self.block.is_empty() {
             let newline = self.block.iter().rposition(|&byte| byte == b'\n');
             if newline.is_none() && self.unread > 0 && (self.block.len() as u64) < MAX_LINE_BYTES {
                 self.read_block()?;
-            } else if let Some(record) = parse(&self.block.split_off(newline.unwrap_or(0))) {
+            } else if let Some(record) = Entry::parse(&self.block.split_off(newline.unwrap_or(0))) {
                 return Ok(Some(record));
             }
         }
@@ -182,6 +201,11 @@ impl Follower {
 
     /// The next record, or `None` if there is none yet.
     pub fn poll(&mut self) -> io::Result<Option<Record>> {
+        Ok(self.poll_entry()?.map(|entry| entry.record))
+    }
+
+    /// As [`Self::poll`], with the whole line.
+    pub fn poll_entry(&mut self) -> io::Result<Option<Entry>> {
         // Looked at first, since nothing is added to a file once it has been rotated away.
         let newest = store::if_present(fs::metadata(self.log.path()))?.map(|found| found.ino());
         if let Some(lines) = &mut self.current {

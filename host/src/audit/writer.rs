@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use nix::libc;
 use nix::sys::resource::{Resource, getrlimit};
 
-use super::Record;
+use super::{Entry, Record};
 use crate::model::{Finding, Verdict};
 use crate::system::{Machine, store};
 
@@ -60,7 +60,14 @@ impl Log {
     }
 
     pub fn append(&self, record: &Record) -> io::Result<()> {
-        let mut line = serde_json::to_vec(record)?;
+        self.append_line(serde_json::to_vec(record)?)
+    }
+
+    pub(crate) fn append_entry(&self, entry: &Entry) -> io::Result<()> {
+        self.append_line(serde_json::to_vec(entry)?)
+    }
+
+    fn append_line(&self, mut line: Vec<u8>) -> io::Result<()> {
         line.push(b'\n');
         let (mut file, length, is_locked) = self.open_with_room()?;
         // A writer that was killed may have left half a line.

@@ -18,13 +18,13 @@ use std::time::Instant;
 use self::case::Case;
 use self::consent::Consent;
 pub use self::pass::Pass;
-use crate::audit::{Log, Record};
-use crate::facts;
+use crate::audit::{Entry, Log, Record};
 use crate::model::{Call, Decision, Invocation, Verdict};
 use crate::packs::Subject;
 use crate::policy::Job;
 use crate::policy::budgets::{self, Limit};
 use crate::system::Machine;
+use crate::{analysis, facts};
 
 /// The warning that stands in for the asks of a call that a person has approved.
 pub const APPROVED: &str = "guard/approved";
@@ -124,10 +124,11 @@ pub(crate) fn decide_with_consent(
         &decision,
         machine,
     );
+    let unknown_tool = analysis::is_unknown_tool(&case.subject().invocation);
     record.lifted = case.lifted;
     record.job = case.job.map(|job| job.name);
     record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
-    log(&record, machine);
+    log(record, unknown_tool, machine);
     let consent = if decision.verdict() == Verdict::Deny {
         Consent::default()
     } else {
@@ -148,14 +149,19 @@ pub fn record_failure(agent: &str, decision: &Decision, machine: &Machine) {
     invocation.unattended = is_unattended(machine);
     let project = facts::project_root(&invocation, machine);
     log(
-        &Record::new(&invocation, &project, decision, machine),
+        Record::new(&invocation, &project, decision, machine),
+        false,
         machine,
     );
 }
 
 /// A log that cannot be written changes no verdict; `guard doctor` reports it.
-fn log(record: &Record, machine: &Machine) {
-    drop(Log::new(machine).append(record));
+fn log(record: Record, unknown_tool: bool, machine: &Machine) {
+    let entry = Entry {
+        record,
+        unknown_tool,
+    };
+    drop(Log::new(machine).append_entry(&entry));
 }
 
 pub fn is_unattended(machine: &Machine) -> bool {

@@ -31,6 +31,7 @@ use guard_base::catalogue::Catalogue;
 use guard_base::model::{Analysis, Call, Class, Invocation, Mark};
 use guard_base::system::Machine;
 use scope::Scope;
+pub use tools::is_unknown_tool;
 use walker::Walker;
 
 use crate::facts;
@@ -75,6 +76,7 @@ pub fn analyse_with(
         } => tools::mcp(
             &mut walker,
             scope,
+            &invocation.tool,
             server,
             tool,
             input,

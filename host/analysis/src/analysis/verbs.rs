@@ -135,14 +135,20 @@ pub fn class_of(server: &str, tool: &str) -> Class {
 
 /// Whether the tool's paths are files on this machine, not those of a forge or a cloud drive.
 pub fn is_about_files(server: &str, tool: &str) -> bool {
-    let server = words(server);
-    let is_hosted = any_in(&server, HOSTED_FILES);
-    !is_hosted
-        && (any_in(&server, &["filesystem", "fs", "files"])
+    !is_hosted(server)
+        && (has_word(server, &["filesystem", "fs", "files"])
             || any_in(
                 &words(tool),
                 &["file", "files", "directory", "folder", "grep", "glob"],
             ))
+}
+
+pub fn is_hosted(name: &str) -> bool {
+    has_word(name, HOSTED_FILES)
+}
+
+pub fn has_word(name: &str, list: &[&str]) -> bool {
+    any_in(&words(name), list)
 }
 
 /// Whether the tool loads the page whose address it is given.

@@ -8,6 +8,7 @@ mod effect;
 mod ground;
 mod invocation;
 mod marks;
+pub mod patch;
 mod pattern;
 mod selection;
 mod verdict;

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::filter::Filter;
 use super::local_time;
-use crate::audit::{self, Follower, Record};
+use crate::audit::{self, Entry, Follower, Record};
 use crate::cli::json::write_json;
 use crate::system::Machine;
 use crate::system::text::printable;
@@ -39,13 +39,13 @@ impl Log {
         let since = self.filter.since;
         let is_wanted = self.filter.into_test(machine)?;
         let is_wanted_or_failed =
-            |read: &io::Result<Record>| read.as_ref().map_or(true, &is_wanted);
+            |read: &io::Result<Entry>| read.as_ref().map_or(true, |entry| is_wanted(&entry.record));
         let out = &mut BufWriter::new(io::stdout().lock());
-        let show = |out: &mut BufWriter<_>, record: &Record| {
+        let show = |out: &mut BufWriter<_>, entry: &Entry| {
             if self.json {
-                write_json(out, record)
+                write_json(out, entry)
             } else {
-                write_text(out, record, &zone)
+                write_text(out, &entry.record, &zone)
             }
         };
 
@@ -59,30 +59,30 @@ impl Log {
             limit = limit.or(Some(RECORDS_BEFORE_FOLLOWING));
         }
         let Some(limit) = limit else {
-            let records = audit::read_since(&log, since)
+            let entries = audit::entries_since(&log, since)
                 .with_context(cannot_read)?
                 .filter(is_wanted_or_failed);
-            for record in records {
-                show(out, &record?)?;
+            for entry in entries {
+                show(out, &entry?)?;
             }
             return Ok(out.flush()?);
         };
-        let latest = audit::latest_since(&log, since)
+        let latest = audit::latest_entries(&log, since)
             .with_context(cannot_read)?
             .filter(is_wanted_or_failed);
         let latest: Vec<_> = latest.take(limit).collect::<io::Result<_>>()?;
-        for record in latest.iter().rev() {
-            show(out, record)?;
+        for entry in latest.iter().rev() {
+            show(out, entry)?;
         }
         out.flush()?;
         let Some(mut follower) = follower else {
             return Ok(());
         };
         loop {
-            match follower.poll().with_context(cannot_read)? {
+            match follower.poll_entry().with_context(cannot_read)? {
                 // What came just after the follower started has been shown already.
-                Some(record) if is_wanted(&record) && !latest.contains(&record) => {
-                    show(out, &record)?
+                Some(entry) if is_wanted(&entry.record) && !latest.contains(&entry) => {
+                    show(out, &entry)?
                 }
                 Some(_) => {}
                 None => {

@@ -1,6 +1,6 @@
 //! The `*** Begin Patch` format, with which Codex and several others change files.
 
-use crate::model::{Call, Content, Edit, FileUse};
+use super::{Call, Content, Edit, FileUse};
 
 /// Headers are matched as leniently as the agents match them, so that none is missed.
 pub fn read(patch: &str) -> Call {

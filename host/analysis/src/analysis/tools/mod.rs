@@ -1,8 +1,14 @@
 //! File, fetch and MCP tools, as the same effects that shell commands have.
 
-use guard_base::model::{Class, Content, Fact, FileUse, Mark, Marks};
+mod fields;
+mod file_shape;
+mod inert;
+mod shape;
+
+use guard_base::model::{Call, Class, Content, Fact, FileUse, Invocation, Mark, Marks};
 use serde_json::Value;
 
+use self::shape::{Action, Step};
 use super::programs::{is_foreign_shell, network, windows};
 use super::run::Run;
 use super::scope::Scope;
@@ -33,6 +39,38 @@ const COMMAND_FIELDS: &[&str] = &[
 ];
 /// These hold commands only in a tool that is a shell or a terminal.
 const TERMINAL_FIELDS: &[&str] = &["input", "commands", "script", "code", "keys"];
+
+/// First words of tools' names, beside the verbs, that are no MCP server's name.
+const NO_SERVERS: &[&str] = &["file", "str", "apply", "multi", "web", "notebook"];
+
+/// Whether guard knows the call's tool by no name, and so judges it by the shape of its input.
+pub fn is_unknown_tool(invocation: &Invocation) -> bool {
+    let name = &invocation.tool;
+    match &invocation.call {
+        Call::Other(input) => !inert::is_inert(name) && !is_powershell(name, input),
+        Call::Mcp { server, tool, .. } => is_no_mcp_tool(name, server, tool),
+        _ => false,
+    }
+}
+
+/// Some agents name an MCP tool `server_tool`, which any tool's name of two words looks like.
+fn is_server_guessed(name: &str, server: &str, tool: &str) -> bool {
+    let rest = name.strip_prefix(server);
+    rest.and_then(|rest| rest.strip_prefix(['_', '-'])) == Some(tool)
+}
+
+/// Whether the guess was wrong, as for `write_file`.
+fn is_no_mcp_tool(name: &str, server: &str, tool: &str) -> bool {
+    is_server_guessed(name, server, tool)
+        && server != tool
+        && !server.contains(['_', '-'])
+        && (NO_SERVERS.contains(&server) || verbs::class_of("", server) != Class::Unknown)
+        && !inert::is_inert(name)
+}
+
+fn is_powershell(tool: &str, input: &Value) -> bool {
+    tool.eq_ignore_ascii_case("powershell") && input["command"].is_string()
+}
 
 pub fn files(walker: &mut Walker, scope: Scope, uses: &[FileUse]) {
     let mut run = Run::start(walker, "tool:file", &[], scope);
@@ -86,6 +124,7 @@ pub fn fetch(walker: &mut Walker, scope: Scope, urls: &[String]) {
 pub fn mcp(
     walker: &mut Walker,
     scope: Scope,
+    name: &str,
     server: &str,
     tool: &str,
     input: &Value,
@@ -96,7 +135,17 @@ pub fn mcp(
     let class = configured.unwrap_or_else(|| verbs::class_of(server, tool));
     run.named(class, &names.join("/"));
 
+    if is_no_mcp_tool(name, server, tool) {
+        note_fields(&mut run, input);
+        return take_steps(&mut run, name, input, shape::steps(name, input));
+    }
     let about_files = verbs::is_about_files(server, tool);
+    let is_guessed = is_server_guessed(name, server, tool);
+    if is_guessed && !about_files && input["content"].is_string() {
+        let mut steps = shape::steps(name, input);
+        steps.retain(|step| matches!(step.action, Action::Files(_)));
+        take_steps(&mut run, name, input, steps);
+    }
     let visits = class == Class::Read || verbs::visits(tool);
     let is_terminal =
         verbs::is_terminal(tool) || (class == Class::Execute && verbs::is_terminal(server));
@@ -106,6 +155,7 @@ pub fn mcp(
             run.exec(&["python3", "-c", &import(&value)]);
         } else if (COMMAND_FIELDS.contains(&key) && !has_run_words)
             || (TERMINAL_FIELDS.contains(&key) && is_terminal)
+            || (key == "commands" && is_guessed)
         {
             run_command(&mut run, &names.join(" "), input, &value);
         } else if (matches!(key, "url" | "urls") && visits) || is_file_address(key, &value) {
@@ -155,20 +205,35 @@ pub fn other(walker: &mut Walker, scope: Scope, tool: &str, input: &Value) {
     let name = [import(tool)];
     let mut run = Run::start(walker, "tool:other", &name, scope);
     // All that the PowerShell tool does is in its command.
-    if !(tool.eq_ignore_ascii_case("powershell") && input["command"].is_string()) {
+    if !is_powershell(tool, input) {
         run.named(Class::Unknown, &name[0]);
     }
-    for (key, value) in note_fields(&mut run, input) {
-        if key == "code" && verbs::runs_python("", tool) {
-            run.exec(&["python3", "-c", &import(&value)]);
-        } else if (COMMAND_FIELDS.contains(&key) || TERMINAL_FIELDS.contains(&key))
-            && verbs::is_terminal(tool)
-        {
-            run_command(&mut run, tool, input, &value);
-        } else if is_file_address(key, &value) {
-            network::fetch(&mut run, &import(&value));
+    note_fields(&mut run, input);
+    if !inert::is_inert(tool) {
+        take_steps(&mut run, tool, input, shape::steps(tool, input));
+    }
+}
+
+fn take_steps(run: &mut Run, tool: &str, input: &Value, steps: Vec<Step>) {
+    if steps.len() > limits::STEPS {
+        let cause = format!("its input has over {} steps", limits::STEPS);
+        run.walker.give_up(cause);
+        return;
+    }
+    let start = run.dir().to_owned();
+    for Step { folder, action } in steps {
+        run.change_dir(&start);
+        if let Some(folder) = folder.to_str().filter(|folder| !folder.is_empty()) {
+            run.change_dir(&run.path_word(folder));
+        }
+        match action {
+            Action::Command(text) => run_command(run, tool, input, &text),
+            Action::Code(argv) => run.exec(&argv.map(|word| import(&word))),
+            Action::Files(uses) => files(run.walker, run.scope.clone(), &uses),
+            Action::Fetch(url) => fetch(run.walker, run.scope.clone(), &[url]),
         }
     }
+    run.change_dir(&start);
 }
 
 /// Runs a tool's command in the shell that the tool's name or its `shell` field speaks of.

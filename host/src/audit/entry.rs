@@ -1,0 +1,26 @@
+//! A whole line of the log. [`Record`] is public and cannot gain fields, so newer ones stand beside it.
+
+use serde::Serialize;
+
+use super::Record;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    #[serde(flatten)]
+    pub record: Record,
+    /// guard did not know the tool, and judged it by the shape of its input.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unknown_tool: bool,
+}
+
+impl Entry {
+    pub(super) fn parse(line: &[u8]) -> Option<Self> {
+        let line = str::from_utf8(line).ok()?;
+        Some(Self {
+            record: serde_json::from_str(line).ok()?,
+            // A flattened struct is slow to parse. No text can pose as the field, since its quotes are escaped.
+            unknown_tool: line.contains(r#""unknown_tool":true"#),
+        })
+    }
+}
