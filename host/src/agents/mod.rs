@@ -16,6 +16,7 @@ pub(crate) mod after;
 mod agent;
 pub(crate) mod dialog;
 pub mod hook;
+mod locations;
 pub mod json;
 pub mod message;
 mod payload;

@@ -123,7 +123,7 @@ impl Log {
     }
 
     /// Writes as much as a record beside the log, since a full disk shows only on writing.
-    fn probe(&self) -> io::Result<()> {
+    pub(crate) fn probe(&self) -> io::Result<()> {
         let found = self.open()?.metadata()?;
         if !found.is_file() {
             return Err(io::Error::other("it is not a regular file"));

@@ -85,7 +85,7 @@ fn missing_notice(agent: &Agent, path: &Path, machine: &Machine) -> Option<Check
 }
 
 /// Collects the lines, and says whether the entries are just as `guard init` writes them.
-fn in_settings(
+pub(super) fn in_settings(
     agent: &Agent,
     text: &str,
     entries: fn(&str) -> Value,

@@ -1,16 +1,25 @@
 //! Proves that guard is live, and says how to mend it where it is not.
 
 mod entries;
+pub(crate) mod history;
 mod probe;
+mod program;
 mod saves;
 mod shims;
+pub(crate) mod standing;
+mod summary;
 pub mod switches;
+mod transcripts;
+mod version;
 
 use std::path::Path;
 use std::time::Duration;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
+use self::history::History;
+use self::standing::{Standing, State};
 use crate::agents::Agent;
 use crate::model::{Finding, Verdict};
 use crate::system::Machine;
@@ -18,6 +27,8 @@ use crate::{audit, packs, policy};
 
 /// A call that takes this long, shell included, is many times slower than it should be.
 const SLOW: Duration = Duration::from_millis(50);
+/// How many things of one kind a check names.
+const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -42,6 +53,15 @@ pub struct Check {
 pub struct Report {
     pub protected: bool,
     pub checks: Vec<Check>,
+}
+
+/// A report, with what it comes to for each agent.
+#[derive(Serialize)]
+pub(crate) struct Examination {
+    #[serde(flatten)]
+    pub report: Report,
+    pub summary: String,
+    pub agents: Vec<Standing>,
 }
 
 impl Check {
@@ -78,6 +98,55 @@ pub fn examine(
     project: &Path,
     machine: &Machine,
 ) -> Report {
+    examine_fully(agents, required, project, machine).report
+}
+
+pub(crate) fn examine_fully(
+    agents: &[&'static Agent],
+    required: bool,
+    project: &Path,
+    machine: &Machine,
+) -> Examination {
+    let own = examine_own_files(project, machine);
+    let history = History::read(machine);
+    let versions: Vec<_> = agents.par_iter().map(|agent| version::installed(agent, machine)).collect();
+
+    let (mut checks, mut standings, mut times) = (Vec::new(), Vec::new(), Vec::new());
+    for (agent, version) in agents.iter().zip(versions) {
+        let mut standing = Standing::of(agent, version, &history, project, machine);
+        if standing.state == State::NotWired {
+            checks.push(not_wired(agent, &standing, required, machine));
+        } else {
+            checks.push(version::check(agent, standing.version.as_deref()));
+            times.extend(try_lines(agent, &mut standing, project, machine));
+            checks.append(&mut standing.checks);
+        }
+        standings.push(standing);
+    }
+    checks.extend(shims::examine(machine));
+    if checks.iter().all(|check| check.status == Status::Warning)
+        && standings.iter().all(|agent| agent.state == State::NotWired)
+    {
+        let cure = "Run `guard init`, or start your agent with `guard exec -- AGENT`.";
+        checks.push(Check::problem(
+            "agents",
+            "no agent runs guard's hook, and no shims are on the PATH",
+            cure,
+        ));
+    }
+    checks.extend(own);
+    checks.extend(times.into_iter().min().map(speed));
+    Examination {
+        summary: summary::summary(&standings, &checks),
+        agents: standings,
+        report: Report {
+            protected: checks.iter().all(|check| check.status != Status::Problem),
+            checks,
+        },
+    }
+}
+
+fn examine_own_files(project: &Path, machine: &Machine) -> Vec<Check> {
     let mut pack_faults = packs::examine(machine);
     pack_faults.extend(cache_fault(project, machine));
     let mut own = reported(
@@ -101,50 +170,31 @@ pub fn examine(
         audit::examine(machine),
     ));
     own.extend(saves::examine(project, machine));
+    own
+}
 
-    let (mut checks, mut times) = (Vec::new(), Vec::new());
-    for agent in agents {
-        let (found, time) = examine_agent(agent, required, project, machine);
-        checks.extend(found);
-        times.extend(time);
-    }
-    checks.extend(shims::examine(machine));
-    if checks.iter().all(|check| check.status == Status::Warning) {
-        let cure = "Run `guard init`, or start your agent with `guard exec -- AGENT`.";
-        checks.push(Check::problem(
-            "agents",
-            "no agent runs guard's hook, and no shims are on the PATH",
-            cure,
-        ));
-    }
-    checks.extend(own);
-    checks.extend(times.into_iter().min().map(speed));
-    Report {
-        protected: checks.iter().all(|check| check.status != Status::Problem),
-        checks,
+fn not_wired(agent: &Agent, standing: &Standing, required: bool, machine: &Machine) -> Check {
+    let detail = match &standing.version {
+        Some(version) => format!("{} {version} does not run guard's hook", agent.title),
+        None => format!("{} does not run guard's hook", agent.title),
+    };
+    let cure = format!("Run `guard init {}`.", agent.name);
+    if required || agent.is_in_use(machine) {
+        Check::problem(agent.name, detail, cure)
+    } else {
+        Check::warning(agent.name, detail, cure)
     }
 }
 
-fn examine_agent(
+/// Runs the agent's hook lines, adds what came of it to its standing, and gives the time of a call.
+fn try_lines(
     agent: &Agent,
-    required: bool,
+    standing: &mut Standing,
     project: &Path,
     machine: &Machine,
-) -> (Vec<Check>, Option<Duration>) {
-    let (lines, mut checks) = entries::examine(agent, machine);
-    if lines.is_empty() && checks.is_empty() {
-        let detail = format!("{} does not run guard's hook", agent.title);
-        let cure = format!("Run `guard init {}`.", agent.name);
-        let check = if required || agent.is_in_use(machine) {
-            Check::problem(agent.name, detail, cure)
-        } else {
-            Check::warning(agent.name, detail, cure)
-        };
-        return (vec![check], None);
-    }
-    checks.extend(switches::examine(agent, project, machine));
+) -> Option<Duration> {
     let mut time = None;
-    for line in &lines {
+    for line in &standing.lines {
         match probe::run(agent, line, project, machine) {
             Ok(taken) => time = Some(taken),
             Err(error) => {
@@ -152,20 +202,16 @@ fn examine_agent(
                     "Mend any other problem listed here, then run `guard init {}`.",
                     agent.name
                 );
-                checks.push(Check::problem(agent.name, format!("{error:#}"), cure));
+                standing.checks.insert(0, Check::problem(agent.name, format!("{error:#}"), cure));
+                standing.state = State::Broken;
             }
         }
     }
-    if checks.iter().all(|check| check.status != Status::Problem) {
-        checks.insert(
-            0,
-            Check::ok(
-                agent.name,
-                "its hook line blocked a forbidden call and let an ordinary one through",
-            ),
-        );
+    if standing.state != State::Broken {
+        let detail = "in a trial, its hook line blocked a forbidden call and let an ordinary one through";
+        standing.checks.insert(0, Check::ok(agent.name, detail));
     }
-    (checks, time)
+    time
 }
 
 fn cache_fault(project: &Path, machine: &Machine) -> Option<Finding> {
@@ -192,6 +238,15 @@ fn reported(subject: &'static str, when_sound: &str, faults: Vec<Finding>) -> Ve
         Verdict::Ask | Verdict::Deny => Check::problem(subject, fault.reason, fault.safer),
     };
     faults.into_iter().map(check).collect()
+}
+
+fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+    let further = items.len().saturating_sub(MOST_NAMED);
+    let named = items.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
+    if further == 0 {
+        return named;
+    }
+    format!("{named} and {further} more")
 }
 
 fn speed(time: Duration) -> Check {

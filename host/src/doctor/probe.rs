@@ -3,23 +3,17 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use nix::libc::STDOUT_FILENO;
 
+use super::program::{self, Outcome};
 use crate::agents::{Agent, Answer, Reply};
 use crate::system::Machine;
 
 const PATIENCE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 200 } else { 30 });
 const TIMED_CALLS: usize = 5;
-
-struct Outcome {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-    time: Duration,
-}
 
 /// Checks that the line blocks what the floor forbids and passes ordinary work. Gives the median time of a call.
 pub fn run(
@@ -65,43 +59,18 @@ fn call(
     scratch: &Path,
     machine: &Machine,
 ) -> anyhow::Result<Outcome> {
-    let [stdin, stdout, stderr] = ["stdin", "stdout", "stderr"].map(|name| scratch.join(name));
+    let stdin = scratch.join("stdin");
     fs::write(&stdin, (agent.shell_payload)(command).to_string())
         .context("cannot write a payload to try its hook line")?;
-    let start = Instant::now();
-    let mut child = Command::new("/bin/sh")
+    let mut shell = Command::new("/bin/sh");
+    shell
         .args(["-c", line])
         .current_dir(project)
         .env("HOME", &machine.home)
         // These calls are no agent's, so they stay out of the log and the budgets.
         .env("XDG_STATE_HOME", scratch)
-        .stdin(File::open(stdin)?)
-        .stdout(File::create(&stdout)?)
-        .stderr(File::create(&stderr)?)
-        .spawn()
-        .context("cannot start /bin/sh")?;
-    let code = loop {
-        if let Some(status) = child.try_wait()? {
-            break status.code();
-        }
-        if start.elapsed() > PATIENCE {
-            child.kill()?;
-            bail!(
-                "its hook line gave no answer in {} seconds",
-                PATIENCE.as_secs()
-            );
-        }
-        // Looking this often adds at most 2% to the time that is measured.
-        std::thread::sleep(start.elapsed() / 50);
-    };
-    let time = start.elapsed();
-    let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(Outcome {
-        code,
-        stdout: text(stdout)?,
-        stderr: text(stderr)?,
-        time,
-    })
+        .stdin(File::open(stdin)?);
+    program::run(&mut shell, scratch, PATIENCE).context("its hook line failed")
 }
 
 impl Outcome {

@@ -2,15 +2,12 @@
 
 use std::path::Path;
 
-use super::Check;
+use super::{Check, first_few};
 use crate::policy::{FullPolicy, Size};
 use crate::system::Machine;
 use crate::undo;
 
 const SUBJECT: &str = "undo";
-
-/// How many paths of one kind are named.
-const MOST_NAMED: usize = 5;
 
 pub fn examine(project: &Path, machine: &Machine) -> Vec<Check> {
     let policy = FullPolicy::load(machine, project, false);
@@ -64,13 +61,4 @@ pub fn examine(project: &Path, machine: &Machine) -> Vec<Check> {
         checks.push(Check::warning(SUBJECT, detail, cure));
     }
     checks
-}
-
-fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
-    let further = items.len().saturating_sub(MOST_NAMED);
-    let named = items.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
-    if further == 0 {
-        return named;
-    }
-    format!("{named} and {further} more")
 }

@@ -1,6 +1,6 @@
 //! The settings with which Claude Code skips hooks.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -8,11 +8,6 @@ use crate::agents::switches::{Switches, dotted, load};
 
 /// With either of these set, it runs no hooks.
 pub const VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
-
-const MANAGED_SETTINGS: [&str; 2] = [
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-];
 
 type IsValid = fn(&Value) -> bool;
 
@@ -61,15 +56,19 @@ const TYPES: [(&str, IsValid, &[&str]); 5] = [
 ];
 
 pub fn check(switches: &mut Switches) {
-    let files = switches.files(
+    switches.forbid_variables(&VARIABLES);
+    let managed = switches.managed.clone();
+    // Only the administrator can switch a managed hook off.
+    if switches.has_managed_hook {
+        switches.forbid_outcome("/disableAllHooks", true, &managed);
+        return;
+    }
+    let files = switches.layers(
         &["settings.json"],
         &[".claude/settings.json", ".claude/settings.local.json"],
     );
-    let managed = MANAGED_SETTINGS.map(PathBuf::from);
-    switches.forbid_setting("/disableAllHooks", true, &files);
-    switches.forbid_setting("/disableAllHooks", true, &managed);
-    switches.forbid_setting("/allowManagedHooksOnly", true, &managed);
-    switches.forbid_variables(&VARIABLES);
+    switches.forbid_outcome("/disableAllHooks", true, &files);
+    switches.forbid_users_hooks(&managed);
     if let Some((file, text)) = switches.hook_file() {
         check_types(switches, &file);
         switches.require_plain_json(&file, text.trim_start_matches('\u{feff}'));

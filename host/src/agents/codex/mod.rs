@@ -38,8 +38,14 @@ pub static PROFILE: Profile = Profile {
 };
 
 fn check_switches(switches: &mut Switches) {
-    let configs = switches.files(&["config.toml"], &[".codex/config.toml"]);
-    switches.forbid_setting("/features/hooks", false, &configs);
+    let configs = switches.layers(&["config.toml"], &[".codex/config.toml"]);
+    switches.forbid_outcome("/features/hooks", false, &configs);
+    // A managed hook needs no record of trust.
+    if switches.has_managed_hook {
+        return;
+    }
+    let managed = switches.managed.clone();
+    switches.forbid_outcome("/allow_managed_hooks_only", true, &managed);
     let Some((file, text)) = switches.hook_file() else {
         return;
     };

@@ -15,9 +15,18 @@ pub static PROFILE: Profile = Profile {
 };
 
 fn check_switches(switches: &mut Switches) {
+    // Nothing switches a policy's hook off.
+    if switches.has_managed_hook {
+        return;
+    }
+    // Of its managed files, the strictest wins.
+    for file in switches.managed.clone() {
+        switches.forbid_users_hooks(std::slice::from_ref(&file));
+        switches.forbid_setting("/disableAllHooks", true, &[file]);
+    }
     let files = switches.files(
         &["config.json", "settings.json", "hooks/guard.json"],
-        &[".github/copilot/settings.json"],
+        &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
     );
     switches.forbid_setting("/disableAllHooks", true, &files);
 }

@@ -2,22 +2,21 @@
 
 mod dialog;
 pub mod hook;
+mod switches;
 
 use anyhow::ensure;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::hook::GEMINI;
 use super::dialog::Dialog;
 use super::profile::{Headless, OwnFolder, Profile, Start};
-use super::switches::{Switches, load};
-use super::wiring::line;
 use super::wiring::settings::Settings;
 
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
-    check_switches,
+    check_switches: switches::check,
     dialog: Some(Dialog::new(dialog::read)),
     headless: Some(Headless {
         flags: &["--skip-trust", "--approval-mode=yolo"],
@@ -31,22 +30,6 @@ pub static PROFILE: Profile = Profile {
     }),
     ..Profile::hook_only(&GEMINI)
 };
-
-fn check_switches(switches: &mut Switches) {
-    let files = switches.files(&["settings.json"], &[PROJECT_SETTINGS]);
-    switches.forbid_setting("/hooksConfig/enabled", false, &files);
-    for file in &files {
-        let settings = load(file);
-        let Some(disabled) = settings["hooksConfig"]["disabled"].as_array() else {
-            continue;
-        };
-        let mut hooks = disabled.iter().filter_map(Value::as_str);
-        if hooks.any(|hook| line::recognise(&GEMINI, hook).is_some() && !line::is_after(hook)) {
-            let cause = format!("{} lists it in hooksConfig.disabled", file.display());
-            switches.report(cause, "Take it off that list.");
-        }
-    }
-}
 
 /// No flag outranks a project's settings, so a project that switches the hook off is refused.
 fn hook_flags(start: &Start) -> anyhow::Result<Vec<String>> {

@@ -8,12 +8,13 @@ use anstyle::{AnsiColor, Style};
 use crate::agents::message::clean;
 use crate::agents::{self, Agent};
 use crate::cli::json::write_json;
-use crate::doctor::{self, Report, Status};
+use crate::doctor::standing::State;
+use crate::doctor::{self, Examination, Status};
 use crate::system::Machine;
 
 /// Prove that guard is live, and say how to mend it if not
 ///
-/// Exits with 0 when protected, and with 1 when not.
+/// Exits with 1 if it finds a problem, and otherwise with 0.
 #[derive(clap::Args)]
 pub struct Doctor {
     /// The agents to examine [default: every one that is installed]
@@ -32,18 +33,18 @@ impl Doctor {
             agents.extend(agents::ALL);
             agents.retain(|agent| agent.is_installed(machine));
         }
-        let mut report = doctor::examine(&agents, named, &super::project(machine), machine);
-        for check in &mut report.checks {
+        let mut found = doctor::examine_fully(&agents, named, &super::project(machine), machine);
+        for check in &mut found.report.checks {
             check.detail = clean(&check.detail);
             check.cure = check.cure.as_deref().map(clean);
         }
         let mut out = anstream::stdout().lock();
         if self.json {
-            write_json(&mut out, &report)?;
+            write_json(&mut out, &found)?;
         } else {
-            show(&mut out, &report)?;
+            show(&mut out, &found)?;
         }
-        Ok(if report.protected {
+        Ok(if found.report.protected {
             ExitCode::SUCCESS
         } else {
             ExitCode::FAILURE
@@ -51,18 +52,20 @@ impl Doctor {
     }
 }
 
-fn show(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let problems = report
-        .checks
-        .iter()
-        .filter(|check| check.status == Status::Problem);
-    let (answer, status) = match problems.count() {
-        0 => ("Protected.".to_owned(), Status::Ok),
-        1 => ("Not protected: 1 problem.".to_owned(), Status::Problem),
-        count => (format!("Not protected: {count} problems."), Status::Problem),
+fn show(out: &mut impl Write, found: &Examination) -> io::Result<()> {
+    let status = if !found.report.protected {
+        Status::Problem
+    } else if found.agents.iter().all(|agent| agent.state == State::Protected) {
+        Status::Ok
+    } else {
+        Status::Warning
     };
-    writeln!(out, "{0}{answer}{0:#}\n", style(status))?;
-    for check in &report.checks {
+    writeln!(out, "{0}{1}{0:#}", style(status), found.summary)?;
+    if !found.agents.windows(2).all(|pair| pair[0].state == pair[1].state) {
+        show_groups(out, found)?;
+    }
+    writeln!(out)?;
+    for check in &found.report.checks {
         writeln!(
             out,
             "{0}{1:8}{0:#} {2:9} {3}",
@@ -73,6 +76,24 @@ fn show(out: &mut impl Write, report: &Report) -> io::Result<()> {
         )?;
         if let Some(cure) = &check.cure {
             writeln!(out, "{:18} {cure}", "")?;
+        }
+    }
+    Ok(())
+}
+
+/// Names the agents in each state.
+fn show_groups(out: &mut impl Write, found: &Examination) -> io::Result<()> {
+    let groups = [
+        (State::Protected, "Calls reach guard:"),
+        (State::Unproved, "Not proved yet:"),
+        (State::Broken, "Not working:"),
+        (State::NotWired, "Not wired:"),
+    ];
+    for (state, label) in groups {
+        let agents = found.agents.iter().filter(|agent| agent.state == state);
+        let titles: Vec<_> = agents.map(|agent| agent.title).collect();
+        if !titles.is_empty() {
+            writeln!(out, "{label:18} {}", titles.join(", "))?;
         }
     }
     Ok(())

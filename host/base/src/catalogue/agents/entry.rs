@@ -27,6 +27,8 @@ pub struct Entry {
     pub tested: Vec<String>,
     /// Its records of conversations, in its folder or starting with `~/`. A `*` matches within one name.
     pub transcripts: Vec<String>,
+    /// The text that marks a transcript's line as a tool call. Such a line is JSON with a `timestamp`.
+    pub transcript_call: Option<String>,
 
     /// The files in its folder that carry guard's hook. One that lies elsewhere starts with `~/`.
     pub hook_files: Vec<String>,
@@ -34,6 +36,10 @@ pub struct Entry {
     pub switch_files: Vec<String>,
     /// An administrator's settings, for every user, in the order in which it reads them. A name may hold a `*`.
     pub managed_files: Vec<String>,
+    /// An administrator's settings that a user's own overrule.
+    pub managed_defaults: Vec<String>,
+    /// The environment variable that names one file in place of `managed_files`.
+    pub managed_variable: Option<String>,
     /// Settings that it reads only from a project's folder of the same name.
     pub project_only_files: Vec<String>,
     /// The files that list its MCP servers. A relative path starts at the project's root.
