@@ -102,9 +102,14 @@ impl<'a> Switches<'a> {
         let key = "strictPluginOnlyCustomization";
         for file in managed {
             let locked = &load(file)[key];
-            let lists_hooks = locked.as_array().is_some_and(|kinds| kinds.contains(&"hooks".into()));
+            let lists_hooks = locked
+                .as_array()
+                .is_some_and(|kinds| kinds.contains(&"hooks".into()));
             if *locked == true || lists_hooks {
-                self.report(format!("{} sets {key} for hooks", file.display()), MANAGED_CURE);
+                self.report(
+                    format!("{} sets {key} for hooks", file.display()),
+                    MANAGED_CURE,
+                );
             }
         }
     }
@@ -158,7 +163,10 @@ pub fn load(file: &Path) -> Value {
 
 pub fn try_load(file: &Path) -> anyhow::Result<Value> {
     let text = change::read(file)?.unwrap_or_default();
-    if file.extension().is_some_and(|extension| extension == "toml") {
+    if file
+        .extension()
+        .is_some_and(|extension| extension == "toml")
+    {
         return toml::from_str(&text).ok().context("it is not valid TOML");
     }
     Ok(Settings::parse(&text)?.value())

@@ -109,7 +109,10 @@ pub(crate) fn examine_fully(
 ) -> Examination {
     let own = examine_own_files(project, machine);
     let history = History::read(machine);
-    let versions: Vec<_> = agents.par_iter().map(|agent| version::installed(agent, machine)).collect();
+    let versions: Vec<_> = agents
+        .par_iter()
+        .map(|agent| version::installed(agent, machine))
+        .collect();
 
     let (mut checks, mut standings, mut times) = (Vec::new(), Vec::new(), Vec::new());
     for (agent, version) in agents.iter().zip(versions) {
@@ -202,13 +205,16 @@ fn try_lines(
                     "Mend any other problem listed here, then run `guard init {}`.",
                     agent.name
                 );
-                standing.checks.insert(0, Check::problem(agent.name, format!("{error:#}"), cure));
+                standing
+                    .checks
+                    .insert(0, Check::problem(agent.name, format!("{error:#}"), cure));
                 standing.state = State::Broken;
             }
         }
     }
     if standing.state != State::Broken {
-        let detail = "in a trial, its hook line blocked a forbidden call and let an ordinary one through";
+        let detail =
+            "in a trial, its hook line blocked a forbidden call and let an ordinary one through";
         standing.checks.insert(0, Check::ok(agent.name, detail));
     }
     time

@@ -49,6 +49,8 @@ pub fn run(command: &mut Command, scratch: &Path, patience: Duration) -> anyhow:
 
 fn text(file: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    File::open(file)?.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    File::open(file)?
+        .take(MAX_OUTPUT_BYTES)
+        .read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -63,10 +63,14 @@ impl Standing {
             name: agent.name,
             title: agent.title,
             state: State::NotWired,
-            tested: version.as_deref().is_some_and(|version| version::is_tested(agent, version)),
+            tested: version
+                .as_deref()
+                .is_some_and(|version| version::is_tested(agent, version)),
             version,
             last_call: calls.map(|calls| calls.last),
-            unknown_tools: calls.map(|calls| calls.unknown_tools.clone()).unwrap_or_default(),
+            unknown_tools: calls
+                .map(|calls| calls.unknown_tools.clone())
+                .unwrap_or_default(),
             lines,
             checks,
         };
@@ -106,8 +110,10 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
     let calls = history.by_agent.get(agent.name);
     let seen = match (calls, history.horizon) {
         (Some(calls), _) => format!("its last call reached guard {}", ago(calls.last)),
-        (None, Some(horizon)) => format!("no call from it has reached guard since {}", ago(horizon)),
-        (None, None) => "it is wired, but has never called guard".to_owned(),
+        (None, Some(horizon)) => {
+            format!("no call from it has reached guard since {}", ago(horizon))
+        }
+        (None, None) => "it has never called guard".to_owned(),
     };
     let try_it = format!(
         "Start {} anew, have it run any command, then run `guard doctor` again.",
@@ -115,32 +121,38 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
     );
 
     // What it did before its hook was last written says nothing about that hook.
-    let files = agent.files(machine).into_iter().chain(agent.managed_files(machine));
+    let files = agent
+        .files(machine)
+        .into_iter()
+        .chain(agent.managed_files(machine));
     let since = files
         .filter_map(|file| transcripts::modified(&file))
         .chain(calls.and_then(|calls| calls.last.checked_add(LAG).ok()))
         .chain(history.horizon)
         .max();
     if let Some(growth) = since.and_then(|since| transcripts::growth(agent, since, machine)) {
-        let quiet = if calls.is_some() { "its hook has gone quiet: " } else { "" };
         let when = ago(growth.time);
         match growth.new_calls {
             Some(0) => {}
             Some(count) if count >= TELLING_CALLS => {
                 let detail = format!(
-                    "{quiet}{seen}, yet its transcripts, written {when}, show {count} tool calls since"
+                    "its hook has gone quiet: {seen}, yet its transcripts show {count} tool calls since, up to {when}"
                 );
-                let cure = format!("{try_it} If that fails, look for a flag or alias that switches its hooks off.");
+                let cure = format!(
+                    "{try_it} If that fails, look for a flag or alias that switches its hooks off."
+                );
                 return Check::problem(agent.name, detail, cure);
             }
             _ => {
-                let detail = format!("{quiet}{seen}, yet its transcripts grew {when}");
+                let detail = format!(
+                    "its hook may have gone quiet: {seen}, yet its transcripts grew {when}"
+                );
                 return Check::warning(agent.name, detail, try_it);
             }
         }
     }
     match calls.map(|calls| &calls.fault) {
-        None => Check::warning(agent.name, seen, try_it),
+        None => Check::warning(agent.name, format!("its hook is wired, but {seen}"), try_it),
         Some(None) => Check::ok(agent.name, seen),
         Some(Some(fault)) => Check::warning(
             agent.name,
@@ -157,7 +169,9 @@ fn unknown_tools(agent: &Agent, calls: &Calls) -> Option<Check> {
     let names = first_few(calls.unknown_tools.iter().cloned());
     Some(Check::warning(
         agent.name,
-        format!("it used unknown tools, which guard judged by the shape of their input alone: {names}"),
+        format!(
+            "it used unknown tools, which guard judged by the shape of their input alone: {names}"
+        ),
         "A newer guard may know them. `guard log` shows the calls.",
     ))
 }

@@ -6,10 +6,18 @@ use super::{Check, Status};
 /// One sentence that claims no more than the checks have shown.
 pub fn summary(agents: &[Standing], checks: &[Check]) -> String {
     let count = |state| agents.iter().filter(|agent| agent.state == state).count();
-    let (proved, unproved, all) = (count(State::Protected), count(State::Unproved), agents.len());
+    let (proved, unproved, all) = (
+        count(State::Protected),
+        count(State::Unproved),
+        agents.len(),
+    );
     let wired = proved + unproved;
-    let problems: Vec<_> = checks.iter().filter(|check| check.status == Status::Problem).collect();
-    let concerns_one_agent = |check: &&Check| agents.iter().any(|agent| agent.name == check.subject);
+    let problems: Vec<_> = checks
+        .iter()
+        .filter(|check| check.status == Status::Problem)
+        .collect();
+    let concerns_one_agent =
+        |check: &&Check| agents.iter().any(|agent| agent.name == check.subject);
 
     if !problems.is_empty() && (wired == 0 || !problems.iter().all(concerns_one_agent)) {
         return match problems.len() {

@@ -38,7 +38,10 @@ pub(super) fn examine_version(
 /// The lines with which the managed settings run guard before every tool.
 pub(super) fn managed_lines(agent: &Agent, machine: &Machine) -> BTreeSet<String> {
     let mut lines = BTreeSet::new();
-    let Wiring::Settings { entries: wanted, .. } = agent.wiring else {
+    let Wiring::Settings {
+        entries: wanted, ..
+    } = agent.wiring
+    else {
         return lines;
     };
     for file in agent.managed_files(machine) {
@@ -57,7 +60,10 @@ pub(super) fn unreadable(agent: &Agent, machine: &Machine) -> Vec<Check> {
         if let Err(error) = switches::try_load(&file) {
             checks.push(Check::warning(
                 agent.name,
-                format!("cannot tell whether {} switches hooks off: {error:#}", file.display()),
+                format!(
+                    "cannot tell whether {} switches hooks off: {error:#}",
+                    file.display()
+                ),
                 "Ask your administrator to mend that file.",
             ));
         }

@@ -26,7 +26,10 @@ fn check_switches(switches: &mut Switches) {
     }
     let files = switches.files(
         &["config.json", "settings.json", "hooks/guard.json"],
-        &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+        &[
+            ".github/copilot/settings.json",
+            ".github/copilot/settings.local.json",
+        ],
     );
     switches.forbid_setting("/disableAllHooks", true, &files);
 }

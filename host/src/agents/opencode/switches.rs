@@ -10,7 +10,9 @@ const PLUGIN_ID: &str = "guard";
 pub fn check(switches: &mut Switches) {
     switches.forbid_variables(&["OPENCODE_PURE"]);
     check_plugin_lists(switches);
-    let major = switches.version.and_then(|version| version.split('.').next());
+    let major = switches
+        .version
+        .and_then(|version| version.split('.').next());
     if major.is_some_and(|major| !["0", "1"].contains(&major))
         && let Some((file, text)) = switches.hook_file()
         && !text.contains("export default")
@@ -49,6 +51,9 @@ fn check_plugin_lists(switches: &mut Switches) {
         }
     }
     if let Some(cause) = cause {
-        switches.report(cause, format!("Add \"{PLUGIN_ID}\" to the end of that list."));
+        switches.report(
+            cause,
+            format!("Add \"{PLUGIN_ID}\" to the end of that list."),
+        );
     }
 }

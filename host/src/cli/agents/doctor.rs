@@ -55,13 +55,21 @@ impl Doctor {
 fn show(out: &mut impl Write, found: &Examination) -> io::Result<()> {
     let status = if !found.report.protected {
         Status::Problem
-    } else if found.agents.iter().all(|agent| agent.state == State::Protected) {
+    } else if found
+        .agents
+        .iter()
+        .all(|agent| agent.state == State::Protected)
+    {
         Status::Ok
     } else {
         Status::Warning
     };
     writeln!(out, "{0}{1}{0:#}", style(status), found.summary)?;
-    if !found.agents.windows(2).all(|pair| pair[0].state == pair[1].state) {
+    if !found
+        .agents
+        .windows(2)
+        .all(|pair| pair[0].state == pair[1].state)
+    {
         show_groups(out, found)?;
     }
     writeln!(out)?;

@@ -82,7 +82,7 @@ impl Init {
             match (failures.is_empty(), self.undo) {
                 (true, false) => writeln!(
                     out,
-                    "Done. Restart any running agent; `guard doctor` proves that guard is live."
+                    "Done. Restart any running agent; `guard doctor` says whether guard is live."
                 )?,
                 (true, true) => writeln!(out, "Done.")?,
                 (false, _) => {}

@@ -36,7 +36,7 @@ fn a_home_is_unprotected_until_it_is_wired() {
     );
     let output = succeed(&world, &["doctor"]);
     assert!(
-        output.starts_with("Protected.") && output.contains(" ms"),
+        output.starts_with("Ready, but not proved") && output.contains(" ms"),
         "{output}"
     );
     assert_eq!(

@@ -3,6 +3,8 @@
 mod adapters;
 mod after;
 mod doctor;
+mod doctor_proof;
+mod doctor_switches;
 mod faults;
 mod init;
 mod json;
