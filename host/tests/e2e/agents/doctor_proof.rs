@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use guard::agents::{Agent, CLAUDE, CODEX};
 use jiff::{SignedDuration, Timestamp};
@@ -42,7 +42,7 @@ fn wired_long_ago() -> World {
     succeed(&world, &["init", "claude"]);
     let settings = File::open(world.home.join(".claude/settings.json")).unwrap();
     settings
-        .set_modified(SystemTime::from(hours_ago(72)))
+        .set_modified(SystemTime::now() - Duration::from_secs(72 * 3600))
         .unwrap();
     world
 }
