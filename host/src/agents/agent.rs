@@ -29,7 +29,7 @@ pub struct Agent {
 
 /// How an agent is told to run a hook line.
 pub enum Wiring {
-    /// Entries in a JSON file in the agent's folder, beside the user's own.
+    /// Entries in a JSON file in the agent's folder, beside the user's own. One that lies elsewhere starts with `~/`.
     Settings {
         file: &'static str,
         entries: fn(line: &str) -> Value,
@@ -78,7 +78,9 @@ impl Agent {
     /// The files in which its hook is wired.
     pub fn files(&self, machine: &Machine) -> Vec<PathBuf> {
         match self.wiring {
-            Wiring::Settings { file, .. } => vec![(self.folder)(machine).join(file)],
+            Wiring::Settings { file, .. } => {
+                vec![(self.folder)(machine).join(machine.expand_tilde(file))]
+            }
             Wiring::Scripts { files, .. } => files(machine),
         }
     }
@@ -89,7 +91,8 @@ impl Agent {
     }
 
     pub fn is_installed(&self, machine: &Machine) -> bool {
-        self.is_in_use(machine) || programs::named(self.name, machine).next().is_some()
+        self.is_in_use(machine)
+            || (!self.entry().shares_name && programs::named(self.name, machine).next().is_some())
     }
 
     /// Its names, folders and files.

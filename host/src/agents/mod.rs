@@ -7,9 +7,13 @@ mod claude;
 mod cline;
 mod codex;
 mod copilot;
+mod crush;
 mod cursor;
+mod droid;
 mod gemini;
+mod goose;
 mod opencode;
+mod qwen;
 mod windsurf;
 
 pub(crate) mod after;
@@ -52,6 +56,10 @@ pub(crate) const PROFILES: &[&Profile] = &[
     &cursor::PROFILE,
     &windsurf::PROFILE,
     &cline::PROFILE,
+    &qwen::PROFILE,
+    &droid::PROFILE,
+    &crush::PROFILE,
+    &goose::PROFILE,
 ];
 
 /// The agent of each profile.

@@ -32,6 +32,14 @@ pub enum Reply {
 }
 
 impl Reply {
+    /// For an agent whose hook can only block a call or let it pass.
+    pub(super) fn by_exit_code(answer: Answer) -> Self {
+        match answer {
+            Answer::Allow | Answer::Warn(_) => Self::Silence,
+            Answer::Ask(message) | Answer::Deny(message) => Self::Blocked(message.to_owned()),
+        }
+    }
+
     pub fn send(&self) -> ExitCode {
         let sent = match self {
             Self::Silence => true,

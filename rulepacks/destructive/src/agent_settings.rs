@@ -47,6 +47,18 @@ const SETTINGS: &[&str] = &[
     "*/.opencode/plugin*/*",
     "*/opencode/opencode.json*",
     "*/.amp/plugins/*",
+    "*/.qwen/settings.json",
+    "/etc/qwen-code/*",
+    "*/.factory/settings*.json",
+    "*/.factory/hooks.json",
+    "*/.factory/hooks/hooks.json",
+    "/etc/factory/*",
+    "*/crush/crush.json",
+    "*/.config/goose/config.yaml",
+    "*/.config/goose/settings*.json",
+    "*/.agents/plugins/guard",
+    "*/.agents/plugins/guard/*",
+    "*/.agents/plugins/*/hooks/hooks.json",
 ];
 
 const FOLDERS: &[&str] = &[
@@ -57,6 +69,8 @@ const FOLDERS: &[&str] = &[
     "*/.cursor",
     "*/.windsurf",
     "*/.cline",
+    "*/.qwen",
+    "*/.factory",
 ];
 
 /// An editor's settings matter only where they let its agent act unasked.

@@ -41,7 +41,7 @@ fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
                 .is_some_and(|link| is_named_as_settings(Path::new(link)))
             || users.iter().any(|path| paths::same(path, &file.path));
         let removes_hook = if effect.class == Class::Write {
-            is_settings && switches_off(command, effect, &read(&file.path))
+            is_settings && switches_off(command, effect, &file.path, machine)
         } else {
             let takes_hook = |path: &PathBuf| takes(file, path) && has_entry(&read(path));
             users.iter().any(takes_hook) || (is_settings && takes_hook(&file.path))
@@ -74,7 +74,8 @@ fn settings_endings() -> Vec<PathBuf> {
         .collect()
 }
 
-fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {
+fn switches_off(command: &Command, effect: &Effect, path: &Path, machine: &Machine) -> bool {
+    let old = &read(path);
     let new = match &effect.content {
         Some(Content::Whole(text)) => text.to_string(),
         Some(Content::Appended(text)) => format!("{old}{text}"),
@@ -93,7 +94,26 @@ fn switches_off(command: &Command, effect: &Effect, old: &str) -> bool {
                     .any(|arg| arg.text.contains("guard") && !arg.text.contains(".json"));
         }
     };
-    (has_entry(old) && !has_entry(&new)) || (disables_hooks(&new) && !disables_hooks(old))
+    (has_entry(old) && !has_entry(&new))
+        || (disables_hooks(&new) && !disables_hooks(old))
+        || (lists_other_hooks(&new) && !lists_other_hooks(old) && overrides_hook(path, machine))
+}
+
+/// Whether the text has, at its top level, hooks for before a call that leave guard out.
+fn lists_other_hooks(text: &str) -> bool {
+    parse(text)["PreToolUse"].is_array() && !has_entry(text)
+}
+
+/// Whether the hooks in this file take the place of those among which guard is wired.
+fn overrides_hook(path: &Path, machine: &Machine) -> bool {
+    agents::all().any(|(_, agent)| {
+        let overriding = agent.overriding_paths(&machine.home, |name| machine.var(name));
+        let wired = agent.hook_paths(&machine.home, |name| machine.var(name));
+        with_link_targets(&overriding)
+            .iter()
+            .any(|file| paths::same(file, path))
+            && wired.iter().any(|file| has_entry(&read(file)))
+    })
 }
 
 fn edited(old: &str, edits: &[Edit]) -> String {
@@ -119,14 +139,21 @@ fn has_entry(settings: &str) -> bool {
 }
 
 fn disables_hooks(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}');
-    let json = jsonc_parser::parse_to_serde_value(text, &Default::default()).ok();
-    let settings: serde_json::Value = json
-        .or_else(|| toml::from_str(text).ok())
-        .unwrap_or_default();
+    let settings = parse(text);
+    let disabled_plugins = settings["disabledPlugins"].as_array();
     settings["disableAllHooks"] == true
         || settings["hooksConfig"]["enabled"] == false
         || settings["features"]["hooks"] == false
+        || settings["hooksDisabled"] == true
+        || settings["hooks"]["hooksDisabled"] == true
+        || disabled_plugins.is_some_and(|names| names.iter().any(|name| name == "guard"))
+}
+
+fn parse(text: &str) -> serde_json::Value {
+    let text = text.trim_start_matches('\u{feff}');
+    let json = jsonc_parser::parse_to_serde_value(text, &Default::default()).ok();
+    json.or_else(|| toml::from_str(text).ok())
+        .unwrap_or_default()
 }
 
 fn read(path: &Path) -> String {

@@ -25,7 +25,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static Entry)> {
 /// An editor is not an agent.
 pub fn named(program: &str) -> Option<&'static str> {
     let (name, entry) = find(program)?;
-    if entry.editor && program == name {
+    if (entry.editor || entry.shares_name) && program == name {
         return None;
     }
     Some(name)
@@ -66,6 +66,17 @@ impl Entry {
         files.map(|file| resolve(file, &folder, home)).collect()
     }
 
+    /// The user's files whose hooks take the place of those in [`Self::hook_paths`].
+    pub fn overriding_paths<'a>(
+        &self,
+        home: &Path,
+        var: impl Fn(&str) -> Option<&'a str>,
+    ) -> Vec<PathBuf> {
+        let folder = self.folder(home, var);
+        let files = self.overriding_files.iter();
+        files.map(|file| resolve(file, &folder, home)).collect()
+    }
+
     /// The user's files that carry guard's hook or can switch it off.
     pub fn settings_paths<'a>(
         &self,
@@ -73,18 +84,22 @@ impl Entry {
         var: impl Fn(&str) -> Option<&'a str>,
     ) -> Vec<PathBuf> {
         let folder = self.folder(home, var);
-        let files = self.hook_files.iter().chain(&self.switch_files);
+        let files = self.settings_files();
         files.map(|file| resolve(file, &folder, home)).collect()
     }
 
     /// How the path of such a file ends in any home or project, such as `.claude/settings.local.json`.
     pub fn settings_endings(&self) -> Vec<PathBuf> {
         let folder = Path::new(&self.base).join(&self.subfolder);
-        let files = self.hook_files.iter().chain(&self.switch_files);
-        files
+        self.settings_files()
             .chain(&self.project_only_files)
             .map(|file| resolve(file, &folder, Path::new("")))
             .collect()
+    }
+
+    fn settings_files(&self) -> impl Iterator<Item = &String> {
+        let with_hooks = self.hook_files.iter().chain(&self.overriding_files);
+        with_hooks.chain(&self.switch_files)
     }
 }
 

@@ -36,7 +36,7 @@ fn entries(line: &str) -> Value {
     json!({"hooks": {"BeforeTool": groups(line)}})
 }
 
-fn groups(line: &str) -> Value {
+pub fn groups(line: &str) -> Value {
     let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS * 1000});
     json!([{"matcher": ".*", "hooks": [hook]}])
 }

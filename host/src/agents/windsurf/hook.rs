@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agents::payload::{Fields, as_claude_tool, hook_folder, mcp, shell};
-use crate::agents::{Agent, Answer, Reply, Request, Wiring};
+use crate::agents::{Agent, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::Call;
 use crate::system::Machine;
@@ -18,7 +18,7 @@ pub static WINDSURF: Agent = Agent {
     },
     read,
     shell_payload: |command| json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": command}}),
-    reply,
+    reply: Reply::by_exit_code,
     heeds_exit_two: true,
 };
 
@@ -51,11 +51,4 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     Request::new(action, call, &payload["trajectory_id"], Asking::Impossible)
         .started_in(hook_folder(machine))
         .within(&[cwd.as_deref()], machine)
-}
-
-fn reply(answer: Answer) -> Reply {
-    match answer {
-        Answer::Allow | Answer::Warn(_) => Reply::Silence,
-        Answer::Ask(message) | Answer::Deny(message) => Reply::Blocked(message.to_owned()),
-    }
 }

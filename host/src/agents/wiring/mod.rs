@@ -3,6 +3,7 @@
 pub mod change;
 
 pub mod line;
+pub(crate) mod overriding;
 pub mod settings;
 
 use std::path::Path;
@@ -47,6 +48,7 @@ pub fn connect(
         changes.push(change);
         changes.extend(record);
     }
+    changes.extend(overriding::connect(agent, program, machine)?);
     changes.retain(|change| {
         change.before != change.after || (change.executable && !is_executable(&change.path))
     });
@@ -69,6 +71,7 @@ pub fn disconnect(agent: &Agent, machine: &Machine) -> anyhow::Result<Vec<Change
         changes.push(change);
         changes.extend(record);
     }
+    changes.extend(overriding::disconnect(agent, machine)?);
     changes.retain(|change| change.before != change.after);
     // A folder can go only after the files that were put into it later.
     changes.reverse();
@@ -105,16 +108,7 @@ fn with_guard(agent: &Agent, program: &Path, old: &str) -> anyhow::Result<String
 
 fn without_guard(agent: &Agent, text: &str) -> anyhow::Result<Text> {
     match agent.wiring {
-        Wiring::Settings { .. } => {
-            let settings = Settings::parse(text)?;
-            let untouched = settings.text();
-            settings.remove(agent);
-            Ok(Some(if settings.text() == untouched {
-                text.to_owned()
-            } else {
-                settings.text()
-            }))
-        }
+        Wiring::Settings { .. } => Ok(Some(Settings::parse(text)?.without(agent, text))),
         Wiring::Scripts { .. } if !text.contains(SIGNATURE) => Ok(Some(text.to_owned())),
         Wiring::Scripts { text: script, .. } => {
             let is_untouched = line::in_script(agent, text)

@@ -28,6 +28,8 @@ pub struct Settings {
     mark: &'static str,
     root: CstRootNode,
     top: CstObject,
+    /// The events are the keys of the whole file, and not of its `hooks`.
+    has_events_at_top: bool,
 }
 
 /// One of guard's hooks in a settings file.
@@ -48,7 +50,33 @@ impl Settings {
         let top = root
             .object_value_or_create()
             .context("it does not hold a JSON object")?;
-        Ok(Self { mark, root, top })
+        Ok(Self {
+            mark,
+            root,
+            top,
+            has_events_at_top: false,
+        })
+    }
+
+    /// Parses a file that has the events at its top level.
+    pub(super) fn parse_events(text: &str) -> anyhow::Result<Self> {
+        Ok(Self {
+            has_events_at_top: true,
+            ..Self::parse(text)?
+        })
+    }
+
+    /// The object that has a list of hooks for each event.
+    fn events(&self) -> Option<CstObject> {
+        if self.has_events_at_top {
+            return Some(self.top.clone());
+        }
+        self.top.object_value("hooks")
+    }
+
+    fn events_or_create(&self) -> Option<CstObject> {
+        self.events()
+            .or_else(|| self.top.object_value_or_create("hooks"))
     }
 
     pub fn text(&self) -> String {
@@ -61,10 +89,7 @@ impl Settings {
 
     /// guard's hooks for one event.
     pub fn entries(&self, agent: &Agent, event: &str) -> Vec<Entry> {
-        let groups = self
-            .top
-            .object_value("hooks")
-            .and_then(|hooks| hooks.array_value(event));
+        let groups = self.events().and_then(|hooks| hooks.array_value(event));
         let mut entries = Vec::new();
         for group in groups.iter().flat_map(CstArray::elements) {
             for hook in hooks_in(&group) {
@@ -96,8 +121,7 @@ impl Settings {
         }
         ensure_single(&self.top, "hooks")?;
         let hooks = self
-            .top
-            .object_value_or_create("hooks")
+            .events_or_create()
             .context("its \"hooks\" is not an object")?;
         for (event, groups) in fields(&wanted["hooks"]) {
             ensure_single(&hooks, event)?;
@@ -133,9 +157,19 @@ impl Settings {
             .any(|entry| entry.form == Form::Shared)
     }
 
+    /// The text without guard's entries, or the `original` that was parsed if it has none.
+    pub(super) fn without(&self, agent: &Agent, original: &str) -> String {
+        let untouched = self.text();
+        self.remove(agent);
+        if self.text() == untouched {
+            return original.to_owned();
+        }
+        self.text()
+    }
+
     /// Takes out guard's entries, and whatever held nothing else. A line that it shares stays.
     pub fn remove(&self, agent: &Agent) {
-        let Some(hooks) = self.top.object_value("hooks") else {
+        let Some(hooks) = self.events() else {
             return;
         };
         for event in hooks.properties() {

@@ -44,7 +44,7 @@ pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
     }
     let reply: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
     let (field, denial, message) = match agent.name {
-        "claude" | "codex" => (
+        "claude" | "codex" | "qwen" => (
             "/hookSpecificOutput/permissionDecision",
             "\"deny\"",
             "/hookSpecificOutput/permissionDecisionReason",

@@ -133,7 +133,8 @@ fn its_log_counts_approvals_and_job_history_are_still_shown() {
 #[test]
 fn its_hook_lines_and_shims_still_block() {
     let world = frozen_world();
-    for agent in ALL {
+    // The release that made this home knew the first eight agents.
+    for agent in &ALL[..8] {
         for file in agent.files(&world.machine()) {
             let line = &hook_line(&fs::read_to_string(file).unwrap());
             let mut shell = assert_cmd::Command::from_std(world.program("/bin/sh"));

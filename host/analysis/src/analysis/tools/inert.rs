@@ -21,6 +21,8 @@ const INERT: &str = "\
     readprojectstructure lsp listmcpresourcestool listmcpresources mcplistservers mcplisttools \
     bashoutput readbash listbash stopbash killshell killbash killterminal awaitterminal getoutput \
     getterminaloutput gettaskoutput terminalselection terminallastcommand \
+    joboutput jobkill crushinfo crushlogs sourcegraph lspdiagnostics lspreferences lsprestart \
+    getgoal updategoal proposegoal loopwakeup exitspecmode waitforscript delegate \
     croncreate crondelete cronlist schedulewakeup enterworktree exitworktree";
 
 pub fn is_inert(tool: &str) -> bool {

@@ -13,6 +13,8 @@ pub struct Entry {
     pub editor: bool,
     /// That editor's command line can also set the agent to work.
     pub editor_starts_agent: bool,
+    /// An unrelated program has its main name too, so the name alone does not show that it is the agent.
+    pub shares_name: bool,
 
     /// The folder below the home in which its settings lie, unless `variable` is set.
     pub base: String,
@@ -32,6 +34,8 @@ pub struct Entry {
 
     /// The files in its folder that carry guard's hook. One that lies elsewhere starts with `~/`.
     pub hook_files: Vec<String>,
+    /// Files in its folder whose lists of hooks take the place of those in `hook_files`.
+    pub overriding_files: Vec<String>,
     /// Other files in its folder that can switch hooks off.
     pub switch_files: Vec<String>,
     /// An administrator's settings, for every user, in the order in which it reads them. A name may hold a `*`.
