@@ -93,6 +93,14 @@ pub fn content(git: &mut Git) {
             .run
             .exec(&[&["diff", format, "--"], args.operands()].concat());
     }
+    if git.subcommand == "diff"
+        && !args.has("--cached --staged")
+        && let [word] = args.operands()
+        && is_untracked_secret(git, word)
+    {
+        // git compares the index with the worktree, and passes over a file that the index lacks.
+        return;
+    }
     let is_blame = matches!(git.subcommand, "blame" | "annotate");
     if is_blame
         || args.has("--patch --unified")
@@ -100,6 +108,18 @@ pub fn content(git: &mut Git) {
     {
         print_secrets(git, args.operands());
     }
+}
+
+fn is_untracked_secret(git: &mut Git, word: &str) -> bool {
+    if word.contains([':', '*', '?', '['])
+        || !is_secret_file_in(git.run.walker.catalogue, Path::new(word))
+    {
+        return false;
+    }
+    let (Some(path), Some(repository)) = (git.run.path(word), git.repository()) else {
+        return false;
+    };
+    path.starts_with(&repository.location.root) && matches!(repository.tracked(&path), Ok([]))
 }
 
 pub fn grep(git: &mut Git) {
