@@ -59,10 +59,7 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
                 ("replace_all", "change_all"),
             ],
         ),
-        "ApplyPatch" => match input.as_str() {
-            Some(text) => Ok(patch::read(text)),
-            None => Ok(patch::read(input.text("input")?)),
-        },
+        "ApplyPatch" => apply_patch(input),
         "Grep" => Ok(Call::Files(vec![FileUse::Search {
             path: input.optional_text("path")?.unwrap_or(".").to_owned(),
             glob: input.optional_text("glob_pattern")?.map(str::to_owned),
@@ -75,6 +72,14 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
             Some((server, tool)) => mcp(server, tool, input),
             None => Call::Other(input),
         }),
+    }
+}
+
+/// Droid puts whatever the model sent under `input`: the patch, or JSON that holds it under that key again.
+fn apply_patch(mut input: Value) -> anyhow::Result<Call> {
+    match input.take_arguments("input") {
+        Value::String(text) => Ok(patch::read(&text)),
+        sent => Ok(patch::read(sent.text("input")?)),
     }
 }
 

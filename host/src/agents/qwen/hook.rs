@@ -34,16 +34,10 @@ pub const AFTER_TOOL: AfterTool = AfterTool {
 };
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
-    let mut input = payload.take_field("tool_input");
-    let mut tool = payload.text("tool_name")?.to_owned();
-    // The model reaches the tools that it was not offered at the start through this one.
-    if tool == "tool_call" {
-        tool = input.text("name")?.to_owned();
-        input = input.take_arguments("arguments");
-    }
-    let cwd = payload.optional_text("cwd")?;
+    let input = payload.take_field("tool_input");
+    let (tool, cwd) = (payload.text("tool_name")?, payload.optional_text("cwd")?);
     let mut workdir = None;
-    let call = match tool.as_str() {
+    let call = match tool {
         "run_shell_command" | "monitor" => {
             workdir = input.optional_text("directory")?;
             shell(&input, "command")?
@@ -59,7 +53,7 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         }
         other => Call::from_claude_tool(claude_name(other), input)?,
     };
-    Request::new(&tool, call, &payload["session_id"], Asking::Possible)
+    Request::new(tool, call, &payload["session_id"], Asking::Possible)
         .started_in(machine.var("QWEN_PROJECT_DIR").or(cwd))
         .within(&[cwd, workdir], machine)
 }

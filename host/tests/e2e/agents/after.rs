@@ -18,7 +18,21 @@ const NOTE: &str = "To add that notice";
 /// Each event, as the fields that it adds to the payload from before the call.
 fn events() -> Vec<(&'static Agent, Value)> {
     let output = "<output>";
+    let named = |name| Agent::named(name).unwrap();
     vec![
+        (
+            named("qwen"),
+            json!({"hook_event_name": "PostToolUse", "tool_response": {"llmContent": output}}),
+        ),
+        (
+            named("qwen"),
+            json!({"hook_event_name": "PostToolUseFailure", "error": output}),
+        ),
+        (
+            named("droid"),
+            json!({"hook_event_name": "PostToolUse", "tool_response": output}),
+        ),
+        (named("goose"), json!({"event": "PostToolUseFailure"})),
         (
             &CLAUDE,
             json!({"hook_event_name": "PostToolUse", "tool_response": {"stdout": output}}),
@@ -98,7 +112,7 @@ fn a_file_that_a_script_deleted_is_reported_in_each_dialect() {
         );
         let expected = match agent.name {
             "copilot" => json!({"systemMessage": notice, "additionalContext": notice}),
-            "opencode" => json!({"notice": notice}),
+            "opencode" | "goose" => json!({"notice": notice}),
             _ => json!({
                 "systemMessage": notice,
                 "hookSpecificOutput": {"hookEventName": event["hook_event_name"], "additionalContext": notice},

@@ -8,6 +8,7 @@ mod doctor_switches;
 mod faults;
 mod init;
 mod json;
+mod own_ways;
 mod replies;
 
 use std::fs;
