@@ -10,6 +10,7 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::profile::{AfterTool, Profile};
+use super::sender::Sender;
 use super::{Agent, Reply, hook, payload};
 use crate::failsafe::{self, LastWords};
 use crate::system::Machine;
@@ -30,7 +31,9 @@ pub(crate) fn serve(agent: &Agent) -> ExitCode {
     match failsafe::read_input(payload::MAX_BYTES) {
         Ok(bytes) => {
             if let Some(payload) = parse(&bytes) {
-                let _ = reply(agent, payload, &Machine::current()).send();
+                let machine = Machine::current();
+                let sender = Sender::of(agent, &payload, &machine);
+                let _ = reply(sender, payload, &machine).send();
             }
         }
         Err(error) if error.kind() == io::ErrorKind::TimedOut => {}
@@ -43,8 +46,8 @@ pub(crate) fn serve(agent: &Agent) -> ExitCode {
 }
 
 /// Whether this payload comes after a call, and not before one.
-pub(super) fn is_event(agent: &Agent, payload: &Value) -> bool {
-    of(agent).is_some_and(|after| (after.is_event)(payload))
+pub(super) fn is_event(sender: Sender, payload: &Value) -> bool {
+    of(sender.after_dialect()).is_some_and(|after| (after.is_event)(payload))
 }
 
 /// How this agent reports a finished call, if it does.
@@ -53,12 +56,12 @@ pub(crate) fn of(agent: &Agent) -> Option<&'static AfterTool> {
 }
 
 /// The notice in the agent's dialect, or silence.
-pub(super) fn reply(agent: &Agent, payload: Value, machine: &Machine) -> Reply {
-    let Some(after) = of(agent) else {
+pub(super) fn reply(sender: Sender, payload: Value, machine: &Machine) -> Reply {
+    let Some(after) = of(sender.after_dialect()) else {
         return Reply::Silence;
     };
     let event = payload["hook_event_name"].clone();
-    let Ok(request) = hook::understand(agent, payload, machine) else {
+    let Ok(request) = hook::understand(sender.agent, payload, machine) else {
         return Reply::Silence;
     };
     match undo::after_call(&request.invocation, machine) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::profile::{AfterWiring, EarlierScript};
-use super::{Answer, Reply, Request, after, programs, wiring};
+use super::{Answer, Reply, Request, after, programs, sender, wiring};
 use crate::catalogue;
 use crate::system::Machine;
 
@@ -119,7 +119,7 @@ impl Agent {
         if self.heeds_exit_two {
             Reply::Blocked(message.to_owned())
         } else {
-            (self.reply)(Answer::Deny(message))
+            sender::denial_for_all(self, message)
         }
     }
 }

@@ -6,20 +6,17 @@ use std::process::ExitCode;
 use anyhow::Context;
 use serde_json::Value;
 
+use super::sender::Sender;
+use super::twice::Arrival;
 use super::{Agent, Answer, Reply, Request, after, message, payload, vouch};
+use crate::engine::Asking;
 use crate::engine::consent::Consent;
-use crate::model::{Call, Class, Decision, Finding, Verdict};
+use crate::model::{Call, Class, Decision, Finding, Invocation, Verdict};
 use crate::system::Machine;
 use crate::{engine, failsafe};
 
 /// Stands for the cause in the failsafe's reply, which is prepared before anything can go wrong.
 const CAUSE: &str = "<cause>";
-
-enum Event {
-    Before(Box<Request>),
-    /// The call has been judged, logged and charged already.
-    After(Value),
-}
 
 /// Judges the call on standard input. Whatever happens, the agent gets a reply that it honours.
 ///
@@ -30,14 +27,8 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
     failsafe.refuse_on_termination();
     let mut machine = Machine::current();
     let reply = match receive(agent, &machine) {
-        Ok(Event::After(payload)) => after::reply(agent, payload, &machine),
-        Ok(Event::Before(request)) => {
-            let folders = shim_folders(&machine);
-            let has_shims = folders.is_some();
-            machine.own_files.extend(folders.unwrap_or_default());
-            decide(agent, *request, has_shims, &machine)
-        }
-        Err(error) => refuse(agent, &error, &machine),
+        Ok(payload) => answer(agent, payload, shim_folders, &mut machine),
+        Err(error) => agent.failure(&record_fault(agent, &error, &machine)),
     };
     failsafe.stop_clock();
     reply.send()
@@ -45,7 +36,8 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
 
 /// Understands a payload of this agent.
 pub fn read(agent: &Agent, bytes: &[u8], machine: &Machine) -> anyhow::Result<Request> {
-    understand(agent, payload::parse(bytes)?, machine)
+    let payload = payload::parse(bytes)?;
+    understand(Sender::of(agent, &payload, machine).agent, payload, machine)
 }
 
 pub(super) fn understand(
@@ -58,25 +50,41 @@ pub(super) fn understand(
     Ok(request)
 }
 
-fn receive(agent: &Agent, machine: &Machine) -> anyhow::Result<Event> {
+fn receive(agent: &Agent, machine: &Machine) -> anyhow::Result<Value> {
     let bytes =
         failsafe::read_input(payload::MAX_BYTES).context("the payload could not be read")?;
-    let payload = match payload::parse(&bytes) {
-        Ok(payload) => payload,
+    payload::parse(&bytes).or_else(|error| {
         // The fault may lie in a tool's output, which guard does not need.
-        Err(error) => after::parse(&bytes)
-            .filter(|payload| after::is_event(agent, payload))
-            .ok_or(error)?,
-    };
-    if after::is_event(agent, &payload) {
-        return Ok(Event::After(payload));
-    }
-    Ok(Event::Before(Box::new(understand(
-        agent, payload, machine,
-    )?)))
+        after::parse(&bytes)
+            .filter(|payload| after::is_event(Sender::of(agent, payload, machine), payload))
+            .ok_or(error)
+    })
 }
 
-fn refuse(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Reply {
+fn answer(
+    host: &Agent,
+    payload: Value,
+    shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>,
+    machine: &mut Machine,
+) -> Reply {
+    let sender = Sender::of(host, &payload, machine);
+    if after::is_event(sender, &payload) {
+        // The call has been judged, logged and charged already.
+        return after::reply(sender, payload, machine);
+    }
+    match understand(sender.agent, payload, machine) {
+        Ok(request) => {
+            let folders = shim_folders(machine);
+            let has_shims = folders.is_some();
+            machine.own_files.extend(folders.unwrap_or_default());
+            decide(sender, request, has_shims, machine)
+        }
+        Err(error) => sender.failure(&record_fault(sender.agent, &error, machine)),
+    }
+}
+
+/// Logs a refusal, and gives its message.
+fn record_fault(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> String {
     let cause = message::clean(&format!("{error:#}"));
     let finding = Finding::new(message::FAULT, Verdict::Deny, &cause, "Run `guard doctor`.");
     engine::record_failure(
@@ -84,10 +92,10 @@ fn refuse(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Reply {
         &Decision::new(Class::Unknown, vec![finding]),
         machine,
     );
-    agent.failure(&message::fault(&cause))
+    message::fault(&cause)
 }
 
-fn decide(agent: &Agent, request: Request, has_shims: bool, machine: &Machine) -> Reply {
+fn decide(sender: Sender, request: Request, has_shims: bool, machine: &Machine) -> Reply {
     let Request {
         invocation, asking, ..
     } = request;
@@ -97,16 +105,45 @@ fn decide(agent: &Agent, request: Request, has_shims: bool, machine: &Machine) -
         Call::Shell(text) if is_for_shims => Some(text.clone()),
         _ => None,
     };
-    let (decision, consent) =
-        engine::decide_with_consent(invocation, machine, asking, Consent::default);
+    let (decision, consent) = decide_once(sender, invocation, asking, machine);
     if is_for_shims {
-        vouch::note_hook_call(agent, text.as_deref(), consent, machine);
+        vouch::note_hook_call(sender.host, text.as_deref(), consent, machine);
     }
     let message = message::explain(&decision);
-    (agent.reply)(match decision.verdict() {
+    sender.reply(match decision.verdict() {
         Verdict::Allow => Answer::Allow,
         Verdict::Warn => Answer::Warn(&message),
         Verdict::Ask => Answer::Ask(&message),
         Verdict::Deny => Answer::Deny(&message),
     })
+}
+
+/// Decides so that a call which comes through two hooks uses one approval, and is charged once.
+fn decide_once(
+    sender: Sender,
+    invocation: Invocation,
+    asking: Asking,
+    machine: &Machine,
+) -> (Decision, Consent) {
+    let (mut arrival, mut is_second) = (None, false);
+    // The engine calls this only for an ask or a budget, so an ordinary call pays nothing.
+    let settled = |invocation: &Invocation| {
+        if !sender.has_two_hooks() {
+            return Consent::default();
+        }
+        let earlier = arrival
+            .insert(Arrival::new(sender, invocation, machine))
+            .take_settled();
+        is_second = earlier.is_some();
+        earlier.unwrap_or_default()
+    };
+    let (decision, consent) = engine::decide_with_consent(invocation, machine, asking, settled);
+    // An open question settles nothing: anybody can run a hook, and ignore what it asks.
+    if let Some(arrival) = arrival
+        && !is_second
+        && matches!(decision.verdict(), Verdict::Allow | Verdict::Warn)
+    {
+        arrival.leave(consent.clone());
+    }
+    (decision, consent)
 }

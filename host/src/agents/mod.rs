@@ -9,11 +9,13 @@ mod codex;
 mod copilot;
 mod crush;
 mod cursor;
+mod devin;
 mod droid;
 mod gemini;
 mod goose;
 mod opencode;
 mod qwen;
+mod vscode;
 mod windsurf;
 
 pub(crate) mod after;
@@ -27,7 +29,9 @@ mod payload;
 pub(crate) mod profile;
 pub mod programs;
 mod reply;
+mod sender;
 pub(crate) mod switches;
+mod twice;
 pub mod vouch;
 pub mod wiring;
 
@@ -37,6 +41,7 @@ pub use cline::hook::CLINE;
 pub use codex::hook::CODEX;
 pub use copilot::hook::COPILOT;
 pub use cursor::hook::CURSOR;
+pub use devin::hook::DEVIN;
 pub use gemini::hook::GEMINI;
 pub use opencode::hook::OPENCODE;
 pub use payload::Request;
@@ -56,6 +61,7 @@ pub(crate) const PROFILES: &[&Profile] = &[
     &cursor::PROFILE,
     &windsurf::PROFILE,
     &cline::PROFILE,
+    &devin::PROFILE,
     &qwen::PROFILE,
     &droid::PROFILE,
     &crush::PROFILE,

@@ -32,6 +32,20 @@ pub enum Reply {
 }
 
 impl Reply {
+    /// One reply in two dialects. Where both have a field, this one's counts.
+    pub(super) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Json(Value::Object(mut fields)), Self::Json(Value::Object(more))) => {
+                for (key, value) in more {
+                    fields.entry(key).or_insert(value);
+                }
+                Self::Json(fields.into())
+            }
+            (Self::Silence, other) => other,
+            (own, _) => own,
+        }
+    }
+
     /// For an agent whose hook can only block a call or let it pass.
     pub(super) fn by_exit_code(answer: Answer) -> Self {
         match answer {
@@ -69,7 +83,8 @@ impl Reply {
         LastWords {
             stream,
             before: before.to_owned(),
-            after: after.to_owned(),
+            // A reply in two dialects has room for the cause only in the first.
+            after: after.replace(placeholder, "it crashed or ran out of time"),
             exit_code,
         }
     }

@@ -76,7 +76,7 @@ fn open_case(mut invocation: Invocation, machine: &Machine) -> Case<'_> {
 
 /// Judges a call that is about to run: uses up approvals, saves what it could destroy, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
-    let (decision, _) = decide_with_consent(invocation, machine, asking, Consent::default);
+    let (decision, _) = decide_with_consent(invocation, machine, asking, |_| Consent::default());
     decision
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn decide_with_consent(
     invocation: Invocation,
     machine: &Machine,
     asking: Asking,
-    settled: impl FnOnce() -> Consent,
+    settled: impl FnOnce(&Invocation) -> Consent,
 ) -> (Decision, Consent) {
     let started = Instant::now();
     let mut case = open_case(invocation, machine);
@@ -94,7 +94,8 @@ pub(crate) fn decide_with_consent(
         case.limits.clear();
     }
     if case.verdict() == Verdict::Ask || !case.limits.is_empty() {
-        case.apply_consent(&settled());
+        let settled = settled(&case.subject().invocation);
+        case.apply_consent(&settled);
     }
     // Looked at before the charge too, so that a call which is denied anyway uses up no approval.
     case.consult_budgets(budgets::check);

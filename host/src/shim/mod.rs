@@ -132,7 +132,7 @@ fn admit(
     } else {
         Asking::Impossible
     };
-    let settled = || vouch::consent_for_this_process(&machine, shell::unwrap);
+    let settled = |_: &Invocation| vouch::consent_for_this_process(&machine, shell::unwrap);
     let (decision, consent) = engine::decide_with_consent(invocation, &machine, asking, settled);
     failsafe.stop_clock();
 

@@ -1,11 +1,12 @@
-//! Claude Code's hook. Copilot and Cursor also run the hooks in its settings.
+//! Claude Code's hook. Other agents also run the hooks in its settings: see `sender`.
 
 use serde_json::{Value, json};
 
+use super::skills;
 use crate::agents::payload::Fields;
 use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::wiring::TIMEOUT_SECONDS;
-use crate::agents::{Agent, Answer, CURSOR, Reply, Request, Wiring};
+use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::Call;
 use crate::system::Machine;
@@ -61,20 +62,25 @@ pub fn shell_payload(command: &str) -> Value {
     json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}})
 }
 
+/// Whether a payload has a mark of Claude Code's: its permission mode, or a tool with a capital letter.
+pub fn may_be_own(payload: &Value) -> bool {
+    let tool = payload["tool_name"].as_str().unwrap_or_default();
+    payload["permission_mode"].is_string() || tool.starts_with(char::is_uppercase)
+}
+
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
-    if payload["cursor_version"].is_string() {
-        return (CURSOR.read)(payload, machine);
-    }
     let input = payload.take_field("tool_input");
     let tool = payload.text("tool_name")?;
-    Request::new(
+    let mut request = Request::new(
         tool,
         call(tool, input)?,
         &payload["session_id"],
         Asking::Possible,
     )
     .started_in(machine.var("CLAUDE_PROJECT_DIR"))
-    .within(&[payload.optional_text("cwd")?], machine)
+    .within(&[payload.optional_text("cwd")?], machine)?;
+    skills::reveal(&mut request.invocation, machine)?;
+    Ok(request)
 }
 
 fn call(tool: &str, input: Value) -> anyhow::Result<Call> {

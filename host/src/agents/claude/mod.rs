@@ -3,6 +3,8 @@
 mod dialog;
 mod headless;
 pub mod hook;
+mod skill_files;
+mod skills;
 mod switches;
 
 use serde_json::json;

@@ -14,15 +14,17 @@ pub static COPILOT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
     folder: |machine| COPILOT.catalogued_folder(machine),
-    wiring: Wiring::Settings {
-        file: "hooks/guard.json",
-        entries,
-    },
+    wiring: WIRING,
     read,
     shell_payload: |command| json!({"toolName": "bash", "toolArgs": {"command": command}}),
     reply,
     // It blocks, but drops the message.
     heeds_exit_two: false,
+};
+
+pub const WIRING: Wiring = Wiring::Settings {
+    file: "hooks/guard.json",
+    entries,
 };
 
 pub const AFTER_TOOL: AfterTool = AfterTool {
@@ -43,12 +45,18 @@ fn hooks(line: &str) -> Value {
 }
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
-    let input = payload.take_arguments("toolArgs");
-    let tool = payload.text("toolName")?;
+    // The hooks in Claude Code's settings get Claude Code's envelope.
+    let [tool, input, conversation] = if payload["tool_name"].is_string() {
+        ["tool_name", "tool_input", "session_id"]
+    } else {
+        ["toolName", "toolArgs", "sessionId"]
+    };
+    let input = payload.take_arguments(input);
+    let tool = payload.text(tool)?;
     Request::new(
         tool,
         call(tool, input)?,
-        &payload["sessionId"],
+        &payload[conversation],
         Asking::Possible,
     )
     .started_in(
@@ -85,6 +93,14 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
         },
         "grep" | "rg" | "glob" => Ok(search(&input, action != "glob")),
         "web_fetch" => as_claude_tool("WebFetch", input, &[("url", "url")]),
+        // In Claude Code's envelope, tools have its names too.
+        "Edit" if input.is_string() => call("apply_patch", input),
+        "Grep" => Ok(search(&input, true)),
+        _ if tool.starts_with("mcp__")
+            || (tool.starts_with(char::is_uppercase) && !tool.contains('-')) =>
+        {
+            Ok(Call::from_claude_tool(tool, input)?)
+        }
         _ => Ok(match server_and_tool(tool) {
             Some((server, tool)) => mcp(server, tool, input),
             None => Call::Other(input),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use crate::agents::reply::BLOCKED;
-use crate::agents::{Agent, Reply};
+use crate::agents::{Agent, Answer, Reply};
 
 const NO_VERDICT: &str = "guard is missing or crashed, so this call is blocked. Try no other way: \
     ask your user to reinstall guard, then run guard init and guard doctor.";
@@ -60,6 +60,17 @@ fn fallback(agent: &Agent) -> String {
     }
 }
 
+/// The line with today's fallback. Earlier releases denied in the dialect of this agent alone.
+fn with_todays_fallback(agent: &Agent, line: &str) -> String {
+    if let Reply::Json(denial) = (agent.reply)(Answer::Deny(NO_VERDICT))
+        && !agent.heeds_exit_two
+        && let Some(start) = line.strip_suffix(&format!(" || echo '{denial}'"))
+    {
+        return format!("{start}{}", fallback(agent));
+    }
+    line.to_owned()
+}
+
 /// Who made a line that runs guard's hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -75,6 +86,8 @@ pub enum Form {
 
 /// `None` for a line that does not run guard's hook for this agent.
 pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
+    let line = with_todays_fallback(agent, line);
+    let line = line.as_str();
     let words: Vec<_> = shlex::Shlex::new(line).collect();
     let program = Path::new(words.first()?);
     if write(agent, program).is_ok_and(|standard| standard == line)

@@ -10,6 +10,9 @@ mod init;
 mod json;
 mod own_ways;
 mod replies;
+mod senders;
+mod skills;
+mod unknown_tools;
 
 use std::fs;
 use std::path::Path;
@@ -50,6 +53,7 @@ pub fn blocked(agent: &Agent, output: &Output) -> Option<String> {
             "\"deny\"",
             "/hookSpecificOutput/permissionDecisionReason",
         ),
+        "devin" => ("/decision", "\"block\"", "/reason"),
         "gemini" => ("/decision", "\"deny\"", "/reason"),
         "copilot" => (
             "/permissionDecision",
