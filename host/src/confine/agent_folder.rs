@@ -5,23 +5,23 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::caches;
+use super::moved_folder::MovedFolder;
 use crate::agents::profile::{OwnFolder, Profile};
+use crate::agents::wiring::line;
 use crate::agents::wiring::settings::Settings;
-use crate::agents::{Agent, programs};
+use crate::agents::{Agent, Wiring, programs};
 use crate::system::{Machine, store};
 
 pub struct AgentFolder {
     agent: &'static Agent,
     setup: &'static OwnFolder,
-    /// Names `root` to the agent.
-    variable: &'static str,
-    root: PathBuf,
-    users: PathBuf,
+    settings: MovedFolder,
+    others: Vec<MovedFolder>,
 }
 
 /// Holds what one job or project keeps between runs. It lies beside guard's state, which no agent may change.
@@ -37,60 +37,77 @@ impl AgentFolder {
     /// `None` for an agent that guard cannot move to another folder.
     pub fn new(agent: &str, id: &str, machine: &Machine) -> Option<Self> {
         let profile = Profile::named(agent)?;
+        let entry = profile.agent.entry();
+        let workspace = workspace(id, machine);
+        let others = entry.other_folders.iter().map(|other| {
+            let base = machine.var(&other.variable).unwrap_or(&other.base);
+            MovedFolder {
+                variable: &other.variable,
+                root: workspace.join(format!("{agent}-{}", other.variable)),
+                subfolder: &entry.subfolder,
+                users: machine.home.join(base).join(&entry.subfolder),
+                logins: &other.logins,
+            }
+        });
         Some(Self {
             agent: profile.agent,
             setup: profile.own_folder.as_ref()?,
-            variable: profile.agent.entry().variable.as_deref()?,
-            root: workspace(id, machine).join(agent),
-            users: (profile.agent.folder)(machine),
+            settings: MovedFolder {
+                variable: entry.variable.as_deref()?,
+                root: workspace.join(agent),
+                subfolder: &entry.subfolder,
+                users: (profile.agent.folder)(machine),
+                logins: &entry.logins,
+            },
+            others: others.collect(),
         })
     }
 
-    /// The variable that moves the agent here.
+    /// The variable that moves the agent's settings here.
     pub fn variable(&self) -> (String, String) {
-        (
-            self.variable.to_owned(),
-            self.root.to_string_lossy().into_owned(),
-        )
+        self.settings.variable()
     }
 
-    /// The folder, and the user's login.
+    /// The variables that move its settings, its data and its cache.
+    pub fn variables(&self) -> Vec<(String, String)> {
+        self.folders().map(MovedFolder::variable).collect()
+    }
+
+    /// The folders, and the user's login.
     pub fn writable(&self) -> Vec<PathBuf> {
-        self.agent
-            .entry()
-            .logins
-            .iter()
-            .map(|name| self.users.join(name))
-            .chain([self.path()])
-            .collect()
+        self.folders().flat_map(MovedFolder::writable).collect()
     }
 
     /// The files that keep the hook switched on.
     pub fn settings_files(&self) -> Vec<PathBuf> {
         let entry = self.agent.entry();
         let names = entry.hook_files.iter().chain(&entry.switch_files);
-        names.map(|name| self.path().join(name)).collect()
+        names.map(|name| self.settings.path().join(name)).collect()
     }
 
     /// Puts the user's settings there afresh, with the hook wired in and switched on.
     pub fn fill(&self, machine: &Machine) -> anyhow::Result<()> {
         let fill = || {
-            store::create_private_folder(&self.path())?;
-            // A login is linked and not copied, since renewing a copy's token could sign the user out.
+            if self.folders().any(MovedFolder::is_shared) {
+                // A cache must exist to be linked.
+                caches::prepare(machine);
+            }
+            for folder in self.folders() {
+                folder.create()?;
+            }
             let entry = self.agent.entry();
-            for name in entry.instructions.iter().chain(&entry.logins) {
-                let (original, link) = (self.users.join(name), self.path().join(name));
-                if original.exists() && link.symlink_metadata().is_err() {
-                    symlink(original, link)?;
-                }
+            self.settings.link(&entry.instructions)?;
+            for name in &entry.copied_files {
+                let settings = Settings::parse(&self.users_version_of(name)?)?;
+                self.replace(name, &self.switched_on(&settings))?;
             }
             self.wire(machine)
         };
         fill().with_context(|| {
             format!(
                 "cannot copy the settings in {} to {}",
-                self.users.display(),
-                self.path().display()
+                self.settings.users.display(),
+                self.settings.path().display()
             )
         })
     }
@@ -101,42 +118,57 @@ impl AgentFolder {
             .hook_files
             .first()
             .context("the agent has no file for hooks")?;
-        let hook = self
-            .agent
-            .hook_settings(&programs::stable_guard(machine)?)?;
-        let settings = Settings::parse(&self.users_version_of(hook_name)?)?;
-        settings.remove(self.agent);
-        settings.add(self.agent, &hook.unwrap_or_default())?;
-        let mut settings = settings.value();
-        (self.setup.switch_on)(&mut settings);
-        let hook_file = self.path().join(hook_name);
-        let hook_text = format!("{settings:#}\n");
-        replace(&hook_file, &hook_text)?;
+        let guard = programs::stable_guard(machine)?;
+        let hook_text = match self.agent.wiring {
+            Wiring::Scripts { text, .. } => text(&line::write(self.agent, &guard)?),
+            Wiring::Settings { .. } => {
+                let hook = self.agent.hook_settings(&guard)?;
+                let settings = Settings::parse(&self.users_version_of(hook_name)?)?;
+                settings.remove(self.agent);
+                settings.add(self.agent, &hook.unwrap_or_default())?;
+                self.switched_on(&settings)
+            }
+        };
+        self.replace(hook_name, &hook_text)?;
 
         if let Some(switch_file) = self.setup.switch_file
             && let Some(name) = entry.switch_files.first()
         {
+            let hook_file = self.settings.path().join(hook_name);
             let text = switch_file(&self.users_version_of(name)?, &hook_file, &hook_text)?;
-            replace(&self.path().join(name), &text)?;
+            self.replace(name, &text)?;
         }
         Ok(())
     }
 
+    fn switched_on(&self, settings: &Settings) -> String {
+        let mut settings = settings.value();
+        (self.setup.switch_on)(&mut settings);
+        format!("{settings:#}\n")
+    }
+
     fn users_version_of(&self, name: &str) -> io::Result<String> {
-        Ok(store::if_present(fs::read_to_string(self.users.join(name)))?.unwrap_or_default())
+        let text = fs::read_to_string(self.settings.users.join(name));
+        Ok(store::if_present(text)?.unwrap_or_default())
     }
 
-    fn path(&self) -> PathBuf {
-        self.root
-            .join(&self.agent.entry().subfolder)
-            .components()
-            .collect()
+    /// The agent may have left a link in place of the file or of a folder on the way to it.
+    /// That must be replaced and not written through.
+    fn replace(&self, name: &str, text: &str) -> io::Result<()> {
+        let mut folder = self.settings.path();
+        for step in Path::new(name).parent().into_iter().flatten() {
+            folder.push(step);
+            if folder.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                fs::remove_file(&folder)?;
+            }
+            store::create_private_folder(&folder)?;
+        }
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.persist(self.settings.path().join(name)).map(drop)?)
     }
-}
 
-/// The agent may have left a link of this name, which must be replaced and not written through.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.persist(path).map(drop)?)
+    fn folders(&self) -> impl Iterator<Item = &MovedFolder> {
+        [&self.settings].into_iter().chain(&self.others)
+    }
 }

@@ -7,6 +7,7 @@ pub mod agent_folder;
 mod caches;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
 mod kernel;
+mod moved_folder;
 mod secrets;
 
 use std::fs;

@@ -78,9 +78,9 @@ impl Plan {
         let mut agent_folder = None;
         if let Some(agent) = agent {
             warnings.extend(vet_agent(&program, &policy, machine)?);
-            // An agent that takes its hook from a flag needs a folder of its own only in the sandbox.
-            let takes_hook_from_flag = headless.is_some_and(|headless| headless.settings.is_some());
-            if job.file.sandbox || !takes_hook_from_flag {
+            // Outside the sandbox, the folder serves only to give the hook to an agent with no flag for it.
+            let takes_hook_from_folder = headless.is_some_and(|headless| headless.settings.is_none());
+            if job.file.sandbox || takes_hook_from_folder {
                 agent_folder = AgentFolder::new(agent, &job.custody.id, &inside);
             }
         }

@@ -40,7 +40,7 @@ impl Stage {
         );
 
         let mut env = plan.env.clone();
-        env.extend(plan.agent_folder.as_ref().map(AgentFolder::variable));
+        env.extend(plan.agent_folder.iter().flat_map(AgentFolder::variables));
         env.insert("TMPDIR".to_owned(), text(&scratch));
         env.insert(DONE_FILE.to_owned(), text(&done_file));
         env.insert(

@@ -5,7 +5,7 @@ mod entry;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub use entry::Entry;
+pub use entry::{Entry, OtherFolder};
 
 use super::table::Table;
 

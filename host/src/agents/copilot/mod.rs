@@ -4,12 +4,16 @@ mod dialog;
 pub mod hook;
 
 use super::dialog::Dialog;
-use super::profile::Profile;
+use super::profile::{OwnFolder, Profile};
 use super::switches::Switches;
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
     check_switches,
+    own_folder: Some(OwnFolder {
+        switch_on: |settings| settings["disableAllHooks"] = false.into(),
+        switch_file: None,
+    }),
     dialog: Some(Dialog::new(dialog::read)),
     ..Profile::hook_only(&hook::COPILOT)
 };

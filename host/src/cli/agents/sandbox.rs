@@ -75,7 +75,7 @@ impl Sandbox {
         if let Some(own) = agent.and_then(|agent| AgentFolder::new(agent, &id, machine)) {
             own.fill(machine)?;
             needs.writable.extend(own.writable());
-            variables.push(own.variable());
+            variables.extend(own.variables());
         }
         let confinement = Confinement::prepare(&needs, machine)?;
         if let Some(warning) = confinement.exposes_guard() {

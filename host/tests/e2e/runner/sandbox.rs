@@ -193,6 +193,54 @@ fn an_agent_gets_a_folder_of_its_own_and_its_own_login_alone() {
     site.run(0);
 }
 
+#[test]
+fn opencode_gets_its_own_xdg_folders_and_other_programs_keep_theirs() {
+    let site = Site::new("", "");
+    for file in [
+        ".config/opencode/opencode.json",
+        ".config/tool/settings",
+        ".local/share/opencode/auth.json",
+        ".local/state/opencode/service.json",
+    ] {
+        site.world.write(file, "{}\n").unwrap();
+    }
+    let script = r#"set -e
+        for folder in "$XDG_CONFIG_HOME" "$XDG_DATA_HOME" "$XDG_STATE_HOME" "$XDG_CACHE_HOME"; do
+            : > "$folder/opencode/new"
+            test -L "$folder/guard"
+            if (: > "$folder/new"); then exit 1; fi
+        done
+        read x < "$XDG_CONFIG_HOME/opencode/opencode.json"
+        read x < "$XDG_CONFIG_HOME/tool/settings"
+        read x < "$XDG_DATA_HOME/opencode/auth.json"
+        /bin/grep -q 'hook opencode' "$XDG_CONFIG_HOME/opencode/plugins/guard.js"
+        ! (: >> ~/.config/opencode/opencode.json) && ! (read x < ~/.local/state/opencode/service.json)"#;
+    site.script(".local/bin/opencode", script);
+    let mut start = site.guard(&["exec", "--sandbox", "--", "opencode"]);
+    site.expect(&start.output().unwrap(), 0);
+}
+
+#[test]
+fn copilots_hook_is_switched_on_and_never_written_through_a_link() {
+    let site = Site::new("", "");
+    let settings = r#"{"model": "mine", "disableAllHooks": true}"#;
+    site.world.write(".copilot/settings.json", settings).unwrap();
+    let script = r#"set -e
+        : > "$COPILOT_CACHE_HOME/new"
+        cd "$COPILOT_HOME"
+        /bin/grep -q mine settings.json
+        /bin/grep -q '"disableAllHooks": false' settings.json
+        /bin/grep -q 'hook copilot' hooks/guard.json
+        /bin/mv hooks "hooks.$$"
+        /bin/ln -s ~/Documents hooks"#;
+    site.script(".local/bin/copilot", script);
+    for _ in 0..2 {
+        let mut start = site.guard(&["exec", "--sandbox", "--", "copilot"]);
+        site.expect(&start.output().unwrap(), 0);
+    }
+    assert!(!site.world.home.join("Documents/guard.json").exists());
+}
+
 /// Landlock stacks at most 16 sandboxes, which is a real way to have the kernel refuse one.
 #[test]
 fn a_sandbox_that_the_kernel_refuses_runs_nothing() {

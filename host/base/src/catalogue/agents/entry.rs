@@ -54,4 +54,18 @@ pub struct Entry {
     pub instructions: Vec<String>,
     /// The files in its folder that hold the user's login.
     pub logins: Vec<String>,
+    /// Further JSON settings in its folder, which it rewrites. A folder of its own gets copies.
+    pub copied_files: Vec<String>,
+    /// The folders beside that of its settings in which it must be able to write.
+    pub other_folders: Vec<OtherFolder>,
+}
+
+/// A folder for an agent's data or cache. The keys mean what they do in [`Entry`], whose `subfolder` holds here too.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct OtherFolder {
+    pub variable: String,
+    pub base: String,
+    pub logins: Vec<String>,
 }
