@@ -125,3 +125,29 @@ fn a_period_that_cron_cannot_keep_still_gets_the_other_schedulers() {
         "=45min",
     );
 }
+
+#[test]
+fn a_long_path_reaches_the_job_through_lines_that_cron_accepts() {
+    let site = Site::new("", "echo \"$PATH\" > path");
+    let mut folders = Vec::new();
+    for number in 0..40 {
+        let folder = site.world.home.join(format!("it's 100% $a long \"name\" {number} "));
+        std::fs::create_dir(&folder).unwrap();
+        folders.push(folder.to_str().unwrap().to_owned());
+    }
+    let path = folders.join(":");
+    let mut schedule = site.command(&["--schedule", "cron"]);
+    let entry = site.expect(&schedule.env("PATH", &path).output().unwrap(), 0);
+    assert!(entry.lines().all(|line| line.len() < 1000), "{entry}");
+
+    let lines: Vec<_> = entry.lines().skip(1).collect();
+    let (line, variables) = lines.split_last().unwrap();
+    let command = line.strip_prefix("0 * * * * ").unwrap();
+    let mut cron = std::process::Command::new("/bin/sh");
+    cron.args(["-c", &command.replace(r"\%", "%")])
+        .env_clear()
+        .env("HOME", &site.world.home)
+        .envs(variables.iter().map(|line| line.split_once('=').unwrap()));
+    site.expect(&cron.output().unwrap(), 0);
+    assert_has(&site.read("path"), &path);
+}
