@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::profile::{AfterWiring, EarlierScript};
+use super::profile::{AfterWiring, EarlierScript, Profile};
 use super::{Answer, Reply, Request, after, programs, sender, wiring};
 use crate::catalogue;
 use crate::system::Machine;
@@ -69,9 +69,7 @@ impl Agent {
     }
 
     pub(crate) fn earlier_script(&self, text: &str, line: &str) -> Option<&'static EarlierScript> {
-        let AfterWiring::Script { earlier } = after::of(self)?.wiring else {
-            return None;
-        };
+        let earlier = Profile::named(self.name)?.earlier_scripts;
         earlier.iter().find(|script| (script.text)(line) == text)
     }
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use serde_json::Value;
 
+use super::cline::turn::Turn;
 use super::sender::Sender;
 use super::twice::Arrival;
 use super::{Agent, Answer, Reply, Request, after, message, payload, vouch};
@@ -27,7 +28,10 @@ pub fn serve(agent: &Agent, shim_folders: fn(&Machine) -> Option<Vec<PathBuf>>) 
     failsafe.refuse_on_termination();
     let mut machine = Machine::current();
     let reply = match receive(agent, &machine) {
-        Ok(payload) => answer(agent, payload, shim_folders, &mut machine),
+        Ok(payload) => match Turn::of(agent, &payload, &machine) {
+            Some(turn) => turn.reply(|| answer(agent, payload, shim_folders, &mut machine)),
+            None => answer(agent, payload, shim_folders, &mut machine),
+        },
         Err(error) => agent.failure(&record_fault(agent, &error, &machine)),
     };
     failsafe.stop_clock();

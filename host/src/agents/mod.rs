@@ -3,6 +3,7 @@
 //! All code that is special to one agent lies in the folder of its name. To add an agent, give it an
 //! entry in `host/base/catalogue/agents.toml` and a folder like `windsurf`, and list it in `PROFILES`.
 
+mod amp;
 mod claude;
 mod cline;
 mod codex;
@@ -62,6 +63,7 @@ pub(crate) const PROFILES: &[&Profile] = &[
     &windsurf::PROFILE,
     &cline::PROFILE,
     &devin::PROFILE,
+    &amp::PROFILE,
     &qwen::PROFILE,
     &droid::PROFILE,
     &crush::PROFILE,

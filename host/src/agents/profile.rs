@@ -22,6 +22,10 @@ pub struct Profile {
     pub trust: Option<Trust>,
     /// For `guard doctor`: looks for settings with which the agent would skip the hook.
     pub check_switches: fn(&mut Switches),
+    /// For `guard init --undo` and `guard doctor`.
+    pub earlier_scripts: &'static [EarlierScript],
+    /// For `guard doctor`: the narrower matchers that earlier releases wrote.
+    pub earlier_matchers: &'static [&'static str],
     /// For `guard watch`.
     pub dialog: Option<Dialog>,
     /// For `guard run`.
@@ -37,6 +41,8 @@ impl Profile {
             after_tool: None,
             trust: None,
             check_switches: |_| {},
+            earlier_scripts: &[],
+            earlier_matchers: &[],
             dialog: None,
             headless: None,
             own_folder: None,
@@ -57,14 +63,14 @@ pub enum AfterWiring {
     /// Further entries for the agent's settings: the lists of hooks, by event.
     Hooks(fn(after_line: &str) -> Value),
     /// The agent's script sends both events.
-    Script { earlier: &'static [EarlierScript] },
+    Script,
 }
 
 /// A script that an earlier release wrote, and that guard must still know for its own.
 pub struct EarlierScript {
     pub text: fn(line: &str) -> String,
-    /// Whether it sends the event after a call too.
-    pub has_notice: bool,
+    /// What goes wrong until it is updated.
+    pub fault: &'static str,
 }
 
 /// The further change that goes with a change to the hook's file.

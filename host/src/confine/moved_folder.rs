@@ -20,7 +20,10 @@ pub(super) struct MovedFolder {
 
 impl MovedFolder {
     pub fn variable(&self) -> (String, String) {
-        (self.variable.to_owned(), self.root.to_string_lossy().into_owned())
+        (
+            self.variable.to_owned(),
+            self.root.to_string_lossy().into_owned(),
+        )
     }
 
     pub fn path(&self) -> PathBuf {
@@ -63,12 +66,16 @@ impl MovedFolder {
         let usual = self.users.parent().unwrap_or(Path::new("/"));
         // guard's own folder may be made only later.
         let mut names = vec!["guard".into()];
-        for entry in store::if_present(fs::read_dir(usual))?.into_iter().flatten() {
+        for entry in store::if_present(fs::read_dir(usual))?
+            .into_iter()
+            .flatten()
+        {
             names.push(entry?.file_name());
         }
         for name in names {
             let (original, link) = (usual.join(&name), self.root.join(&name));
-            if name == self.subfolder || fs::read_link(&link).is_ok_and(|target| target == original) {
+            if name == self.subfolder || fs::read_link(&link).is_ok_and(|target| target == original)
+            {
                 continue;
             }
             store::if_present(fs::remove_file(&link))?;

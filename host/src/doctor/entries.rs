@@ -7,6 +7,7 @@ use anyhow::{bail, ensure};
 use serde_json::Value;
 
 use super::Check;
+use crate::agents::profile::Profile;
 use crate::agents::wiring::line::{self, Form};
 use crate::agents::wiring::settings::{Settings, fields};
 use crate::agents::wiring::{self, change};
@@ -64,9 +65,7 @@ fn missing_notice(agent: &Agent, path: &Path, machine: &Machine) -> Option<Check
             fields(&agent.after_hooks(""))
                 .all(|(event, _)| !settings.entries(agent, event).is_empty())
         }
-        Wiring::Scripts { .. } => agent
-            .earlier_script(&text, &line::in_script(agent, &text)?)
-            .is_none_or(|script| script.has_notice),
+        Wiring::Scripts { .. } => return earlier_script(agent, path, &text),
     };
     let flag = if !is_wired {
         ""
@@ -84,6 +83,19 @@ fn missing_notice(agent: &Agent, path: &Path, machine: &Machine) -> Option<Check
     ))
 }
 
+fn earlier_script(agent: &Agent, path: &Path, text: &str) -> Option<Check> {
+    let script = agent.earlier_script(text, &line::in_script(agent, text)?)?;
+    Some(Check::warning(
+        agent.name,
+        format!(
+            "{} is from an older guard: {}",
+            path.display(),
+            script.fault
+        ),
+        format!("To update it, run `guard init {}`.", agent.name),
+    ))
+}
+
 /// Collects the lines, and says whether the entries are just as `guard init` writes them.
 pub(super) fn in_settings(
     agent: &Agent,
@@ -92,6 +104,9 @@ pub(super) fn in_settings(
     lines: &mut BTreeSet<String>,
 ) -> anyhow::Result<bool> {
     let settings = Settings::parse(text)?;
+    let earlier_matchers = Profile::named(agent.name)
+        .map(|profile| profile.earlier_matchers)
+        .unwrap_or_default();
     let (mut standard, mut missing) = (true, None);
     for (event, wanted) in fields(&entries("")["hooks"]) {
         let mut covered = false;
@@ -100,7 +115,9 @@ pub(super) fn in_settings(
                 [entry.group, entry.hook].map(|node| node.to_serde_value().unwrap_or_default());
             let matcher = group["matcher"].as_str().unwrap_or_default();
             covered |= hook["async"] != true
-                && (EVERY_TOOL.contains(&matcher) || wanted[0]["matcher"] == matcher);
+                && (EVERY_TOOL.contains(&matcher)
+                    || earlier_matchers.contains(&matcher)
+                    || wanted[0]["matcher"] == matcher);
             standard &=
                 entry.form == Form::Standard && group == entries(&entry.line)["hooks"][event][0];
             lines.insert(entry.line);

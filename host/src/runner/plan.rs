@@ -79,7 +79,8 @@ impl Plan {
         if let Some(agent) = agent {
             warnings.extend(vet_agent(&program, &policy, machine)?);
             // Outside the sandbox, the folder serves only to give the hook to an agent with no flag for it.
-            let takes_hook_from_folder = headless.is_some_and(|headless| headless.settings.is_none());
+            let takes_hook_from_folder =
+                headless.is_some_and(|headless| headless.settings.is_none());
             if job.file.sandbox || takes_hook_from_folder {
                 agent_folder = AgentFolder::new(agent, &job.custody.id, &inside);
             }

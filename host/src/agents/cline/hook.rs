@@ -1,13 +1,17 @@
-//! Cline, from its documentation. The editor extension and the CLI have different tools and payloads.
+//! Cline. The editor extension and the CLI have different tools and payloads.
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
-use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
+use super::turn::SCRIPT_VARIABLE;
+use crate::agents::payload::{Fields, as_claude_tool, has_too_many_values, mcp, shell};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
 use crate::system::Machine;
+
+pub const SCRIPT_HEAD: &str =
+    "#!/bin/sh\n# Written by `guard init cline`, and removed by `guard init cline --undo`.\n";
 
 pub static CLINE: Agent = Agent {
     name: "cline",
@@ -15,11 +19,7 @@ pub static CLINE: Agent = Agent {
     folder: |machine| CLINE.catalogued_folder(machine),
     wiring: Wiring::Scripts {
         files: |machine| CLINE.catalogued_hook_files(machine),
-        text: |line| {
-            format!(
-                "#!/bin/sh\n# Written by `guard init cline`, and removed by `guard init cline --undo`.\n{line}\n"
-            )
-        },
+        text: |line| format!("{SCRIPT_HEAD}export {SCRIPT_VARIABLE}=\"$0\"\n{line}\n"),
     },
     read,
     shell_payload: |command| json!({"preToolUse": {"toolName": "execute_command", "parameters": {"command": command}}}),
@@ -50,11 +50,11 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
     const FILE: (&str, &str) = ("file_path", "path");
     Ok(match tool {
         "execute_command" => shell(&input, "command")?,
-        "run_commands" => Call::Shell(script(items(&input, &["commands", "command"])?)?),
+        "run_commands" => Call::Shell(script(&items(input, &["commands", "command"])?)?),
         "read_file" => as_claude_tool("Read", input, &[FILE])?,
         "read_files" => {
             let paths = texts(
-                items(&input, &["files", "file_paths", "paths", "path"])?,
+                &items(input, &["files", "file_paths", "paths", "path"])?,
                 "path",
             )?;
             Call::Files(paths.into_iter().map(FileUse::Read).collect())
@@ -82,7 +82,7 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
             as_claude_tool("Glob", input, &[("path", "path")])?
         }
         "web_fetch" | "fetch_web_content" => {
-            Call::Fetch(texts(items(&input, &["requests", "url"])?, "url")?)
+            Call::Fetch(texts(&items(input, &["requests", "url"])?, "url")?)
         }
         "browser_action" => match input.optional_text("url")? {
             Some(url) => Call::Fetch(vec![url.to_owned()]),
@@ -103,18 +103,36 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
     })
 }
 
-/// The CLI's tools take one item or a list of them, bare or under one of several keys.
-fn items<'a>(input: &'a Value, keys: &[&str]) -> anyhow::Result<&'a [Value]> {
-    let list = match input {
-        Value::Object(fields) if !fields.contains_key("args") => {
-            keys.iter().find_map(|key| fields.get(*key))
+/// These tools take one item or a list of them, bare or under one of several keys.
+fn items(mut input: Value, keys: &[&str]) -> anyhow::Result<Vec<Value>> {
+    if input.is_object() {
+        let key = keys.iter().find(|key| input.get(**key).is_some());
+        let key = *key.with_context(|| format!("the tool's input has no \"{}\"", keys[0]))?;
+        if key == "command" && input.get("args").is_some() {
+            input["args"] = decoded(input.take_field("args"))?;
+        } else {
+            input = decoded(input.take_field(key))?;
         }
-        _ => Some(input),
+    }
+    Ok(match input {
+        Value::Array(items) => items,
+        item => vec![item],
+    })
+}
+
+/// The extension sends a list or an object as JSON text. Any other text, such as `[ -f a ]`, is itself.
+fn decoded(value: Value) -> anyhow::Result<Value> {
+    let Some(text) = value.as_str() else {
+        return Ok(value);
     };
-    let list = list.with_context(|| format!("the tool's input has no \"{}\"", keys[0]))?;
-    Ok(list
-        .as_array()
-        .map_or(std::slice::from_ref(list), Vec::as_slice))
+    ensure!(
+        !has_too_many_values(text.as_bytes()),
+        "a list in the tool's input is too long"
+    );
+    Ok(match serde_json::from_str(text) {
+        Ok(json @ (Value::Array(_) | Value::Object(_))) => json,
+        _ => value,
+    })
 }
 
 fn texts(items: &[Value], key: &str) -> anyhow::Result<Vec<String>> {

@@ -35,6 +35,8 @@ pub static PROFILE: Profile = Profile {
         switch_on: |_| {},
         switch_file: Some(trusting_config),
     }),
+    earlier_scripts: &[],
+    earlier_matchers: &[],
 };
 
 fn check_switches(switches: &mut Switches) {

@@ -1,4 +1,5 @@
-//! Cursor, from its documentation. It enforces an ask for shell and MCP calls, but not for file tools.
+//! Cursor, from its documentation. Only an MCP call can be asked about: Cursor ignores an ask for a file
+//! tool, and in Auto-review mode it runs a shell command without one. No payload tells the mode.
 
 use serde_json::{Value, json};
 
@@ -8,6 +9,10 @@ use crate::agents::{Agent, Answer, Reply, Request, Wiring};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
 use crate::system::Machine;
+
+/// Every tool but `Shell` and `MCP:…`, which have events of their own and must not be judged twice.
+/// It is spelled out because Cursor does not say whether its patterns can look ahead.
+const OTHER_TOOLS: &str = "^([^SM]|S[^h]|Sh[^e]|She[^l]|Shel[^l]|Shell.|M[^C]|MC[^P]|MCP[^:]).*";
 
 pub static CURSOR: Agent = Agent {
     name: "cursor",
@@ -25,9 +30,8 @@ pub static CURSOR: Agent = Agent {
 
 fn entries(line: &str) -> Value {
     let hook = json!({"command": line, "timeout": TIMEOUT_SECONDS, "failClosed": true});
-    // Shell and MCP calls are left out here, so that no call is judged twice.
     let mut other_tools = hook.clone();
-    other_tools["matcher"] = json!("^(Read|Write|Edit|StrReplace|Delete|Grep|WebFetch)$");
+    other_tools["matcher"] = json!(OTHER_TOOLS);
     json!({
         "version": 1,
         "hooks": {"beforeShellExecution": [hook], "beforeMCPExecution": [hook], "preToolUse": [other_tools]},
@@ -41,7 +45,7 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         .or(input["cwd"].as_str())
         .map(str::to_owned);
     let (tool, call, asking) = match payload.text("hook_event_name")? {
-        "beforeShellExecution" => ("Shell", shell(&payload, "command")?, Asking::Possible),
+        "beforeShellExecution" => ("Shell", shell(&payload, "command")?, Asking::Impossible),
         "beforeMCPExecution" => {
             let server = payload["mcp_server_name"].as_str().unwrap_or_default();
             let tool = payload.text("tool_name")?;
@@ -87,6 +91,7 @@ fn tool_call(tool: &str, input: Value) -> anyhow::Result<Call> {
                 ("content", "contents"),
             ],
         )?,
+        "Fetch" => Call::from_claude_tool("WebFetch", input)?,
         "StrReplace" => Call::from_claude_tool("Edit", input)?,
         _ => match tool.strip_prefix("MCP:") {
             Some(tool) => mcp("", tool, input),

@@ -27,21 +27,21 @@ pub static OPENCODE: Agent = Agent {
 };
 
 pub const AFTER_TOOL: AfterTool = AfterTool {
-    wiring: AfterWiring::Script {
-        earlier: &[
-            EarlierScript {
-                text: |line| with_line(include_str!("earlier/without_notice.js"), line),
-                has_notice: false,
-            },
-            EarlierScript {
-                text: |line| with_line(include_str!("earlier/version_1_only.js"), line),
-                has_notice: true,
-            },
-        ],
-    },
+    wiring: AfterWiring::Script,
     is_event: |payload| payload["event"] == "tool.execute.after",
     notice: |notice, _| json!({"notice": notice}),
 };
+
+pub const EARLIER_PLUGINS: &[EarlierScript] = &[
+    EarlierScript {
+        text: |line| with_line(include_str!("earlier/without_notice.js"), line),
+        fault: "it does not run guard after a call, and opencode 2 would skip it",
+    },
+    EarlierScript {
+        text: |line| with_line(include_str!("earlier/version_1_only.js"), line),
+        fault: "opencode 2 would skip it",
+    },
+];
 
 fn with_line(plugin: &str, line: &str) -> String {
     plugin.replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)

@@ -13,7 +13,7 @@ use super::{FORBIDDEN, blocked, hook, read, shell_payload, succeed, text};
 use crate::support::{GUARD, World};
 
 const SCRIPT: &str = "python3 tidy.py";
-const NOTE: &str = "To add that notice";
+const NOTE: &str = "does not run guard after a call";
 
 /// Each event, as the fields that it adds to the payload from before the call.
 fn events() -> Vec<(&'static Agent, Value)> {

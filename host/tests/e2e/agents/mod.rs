@@ -9,6 +9,7 @@ mod faults;
 mod init;
 mod json;
 mod own_ways;
+mod plugins;
 mod replies;
 mod senders;
 mod skills;

@@ -48,7 +48,7 @@ fn an_agent_that_cannot_ask_gets_a_denial_with_an_approval_code() {
     for agent in ALL {
         let output = hook(&world, agent, shell_payload(agent, QUESTIONABLE));
         match agent.name {
-            "claude" | "qwen" | "copilot" | "cursor" => {
+            "claude" | "qwen" | "copilot" => {
                 assert!(text(&output.stdout).contains("\"ask\""), "{output:?}")
             }
             _ => assert!(

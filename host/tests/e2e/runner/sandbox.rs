@@ -224,7 +224,9 @@ fn opencode_gets_its_own_xdg_folders_and_other_programs_keep_theirs() {
 fn copilots_hook_is_switched_on_and_never_written_through_a_link() {
     let site = Site::new("", "");
     let settings = r#"{"model": "mine", "disableAllHooks": true}"#;
-    site.world.write(".copilot/settings.json", settings).unwrap();
+    site.world
+        .write(".copilot/settings.json", settings)
+        .unwrap();
     let script = r#"set -e
         : > "$COPILOT_CACHE_HOME/new"
         cd "$COPILOT_HOME"

@@ -131,7 +131,10 @@ fn a_long_path_reaches_the_job_through_lines_that_cron_accepts() {
     let site = Site::new("", "echo \"$PATH\" > path");
     let mut folders = Vec::new();
     for number in 0..40 {
-        let folder = site.world.home.join(format!("it's 100% $a long \"name\" {number} "));
+        let folder = site
+            .world
+            .home
+            .join(format!("it's 100% $a long \"name\" {number} "));
         std::fs::create_dir(&folder).unwrap();
         folders.push(folder.to_str().unwrap().to_owned());
     }
