@@ -6,12 +6,13 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Instant;
 
 use nix::fcntl::{AtFlags, OFlag, open};
 use nix::sys::stat::{FileStat, Mode, fstatat};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::entry::{Content, Entry, Stamp};
 use super::git;
@@ -20,6 +21,13 @@ use super::store::Store;
 /// More threads only queue in the kernel.
 const MAX_THREADS: usize = 8;
 
+/// One call scans several times, and in a small project starting threads costs more than a scan.
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
+    pool.build().ok()
+});
+
 /// The folders at or below a path that are, with all that they hold, as this entry says.
 pub fn folders(store: &Store, path: &Path, entry: &Entry, deadline: Instant) -> HashSet<PathBuf> {
     let search = Search {
@@ -27,9 +35,7 @@ pub fn folders(store: &Store, path: &Path, entry: &Entry, deadline: Instant) -> 
         deadline,
         found: Mutex::default(),
     };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
-    if let (Ok(pool), Ok(metadata)) = (pool.build(), fs::symlink_metadata(path)) {
+    if let (Some(pool), Ok(metadata)) = (POOL.as_ref(), fs::symlink_metadata(path)) {
         pool.install(|| search.visit(path, entry, entry.is_untouched(&metadata)));
     }
     search.found.into_inner().unwrap_or_default()
