@@ -79,6 +79,8 @@ fn main() -> anyhow::Result<()> {
         ("follow/make-recipe", "make release"),
         ("follow/1000-lines-of-shell", "bash long.sh"),
         ("follow/1000-lines-of-python", "python3 long.py"),
+        ("follow/1000-lines-that-delete", "python3 deleting.py"),
+        ("follow/1000-lines-of-javascript", "node long.js"),
     ] {
         calls.push(Call::new(name, &guard, &with_scripts, text, true));
     }

@@ -106,7 +106,8 @@ pub fn with_a_large_repository() -> anyhow::Result<SampleHome> {
     Ok(sample)
 }
 
-/// The project gains a `Makefile` of 300 lines, and a `long.sh` and a `long.py` of 1,000 lines each.
+/// The project gains a `Makefile` of 300 lines, and four scripts of 1,000 lines each.
+/// The functions of `long.py` only print, so guard need not parse them; those of `deleting.py` all matter.
 /// All end in a delete that guard objects to, which shows that it has read that far.
 pub fn with_long_scripts() -> anyhow::Result<SampleHome> {
     let sample = SampleHome::new()?;
@@ -122,6 +123,7 @@ pub fn with_long_scripts() -> anyhow::Result<SampleHome> {
     sample.write("project/Makefile", &makefile)?;
 
     let (mut shell, mut python) = (String::new(), "import os, shutil\n".to_owned());
+    let mut javascript = "const fs = require('fs');\nconst path = require('path');\n".to_owned();
     for number in 0..100 {
         shell.push_str(&format!(
             "# Step {number}.\n\
@@ -136,8 +138,20 @@ pub fn with_long_scripts() -> anyhow::Result<SampleHome> {
              sizes = [len(part) for part in out.split('/')]\n    return sum(sizes) + {number}\n\n\
              step{number}('part{number}')\n\n"
         ));
+        javascript.push_str(&format!(
+            "// Step {number}.\n\
+             function step{number}(name) {{\n  const out = path.join('build', name);\n  \
+             if (fs.existsSync(out)) {{\n    console.log('checking', out);\n  }}\n  \
+             return out.split('/').length + {number};\n}}\n\
+             step{number}('part{number}');\n\n"
+        ));
     }
+    python.push_str("shutil.rmtree('drafts')\n");
+    javascript.push_str("fs.rmSync('drafts', { recursive: true });\n");
+    let deleting = python.replace("print('checking', out)", "shutil.rmtree(out)");
     sample.write("project/long.sh", &(shell + "rm -rf drafts\n"))?;
-    sample.write("project/long.py", &(python + "shutil.rmtree('drafts')\n"))?;
+    sample.write("project/long.py", &python)?;
+    sample.write("project/deleting.py", &deleting)?;
+    sample.write("project/long.js", &javascript)?;
     Ok(sample)
 }
