@@ -71,15 +71,31 @@ pub fn pick<'a>(
     subject: &Subject,
     options: &Options,
 ) -> Vec<Check<'a>> {
+    let names = names_run(&subject.analysis.commands);
     let mut checks = Vec::new();
     for row in rows(table) {
         if !row.applies(pack, subject, options) {
             continue;
         }
-        let programs: Vec<_> = items(row.programs).collect();
-        let effects: Vec<_> = items(row.effects).collect();
+        // A script runs a few programs many times, so the selectors are first narrowed to those.
+        let programs: Vec<_> = items(row.programs)
+            .filter(|selector| {
+                selector.starts_with(FACT_PREFIX)
+                    || names.iter().any(|name| names_program(selector, name))
+            })
+            .collect();
+        let effects: Vec<_> = items(row.effects).map(head_and_rest).collect();
+        if programs.is_empty() && effects.is_empty() {
+            continue;
+        }
         for (position, command) in subject.analysis.commands.iter().enumerate() {
-            if picks_by_program(&programs, subject, command) || picks_by_effect(&effects, command) {
+            let is_picked = programs
+                .iter()
+                .any(|selector| picks_program(selector, subject, command))
+                || effects
+                    .iter()
+                    .any(|(class, conditions)| picks_effect(class, conditions, command));
+            if is_picked {
                 checks.push(Check {
                     rule: row.rule,
                     command: position,
@@ -141,46 +157,49 @@ fn rows(table: &str) -> impl Iterator<Item = Row<'_>> {
     })
 }
 
+/// The names by which these commands can be picked, each once.
+fn names_run(commands: &[Command]) -> Vec<&str> {
+    let mut names: Vec<_> = commands.iter().flat_map(names_of).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
 /// A program is picked by the name that was typed, and by the catalogue's main name for it.
-fn picks_by_program(selectors: &[&str], subject: &Subject, command: &Command) -> bool {
-    let picks = |name: &str| {
-        selectors
-            .iter()
-            .any(|selector| picks_program(selector, name, subject, command))
-    };
-    let main_name = command.main_name();
-    picks(&command.program) || (main_name != command.program && picks(main_name))
+fn names_of(command: &Command) -> [&str; 2] {
+    [command.program.as_str(), command.main_name()]
 }
 
-fn picks_by_effect(selectors: &[&str], command: &Command) -> bool {
-    !command.effects.is_empty()
-        && selectors
-            .iter()
-            .any(|selector| picks_effect(selector, command))
+fn names_program(selector: &str, name: &str) -> bool {
+    // Every call meets hundreds of selectors, and the first letter settles most of them.
+    (selector.starts_with('*') || selector.bytes().next() == name.bytes().next())
+        && wildcard_matches(head_and_rest(selector).0, name)
 }
 
-fn picks_program(selector: &str, name: &str, subject: &Subject, command: &Command) -> bool {
+fn picks_program(selector: &str, subject: &Subject, command: &Command) -> bool {
     if let Some(fact) = selector.strip_prefix(FACT_PREFIX) {
         return command.noted(fact, "").next().is_some();
     }
-    // Every call meets hundreds of selectors, and the first letter settles most of them.
-    if !selector.starts_with('*') && selector.bytes().next() != name.bytes().next() {
+    let names = names_of(command);
+    if !names.iter().any(|name| names_program(selector, name)) {
         return false;
     }
-    let (program, mut words) = head_and_rest(selector);
-    wildcard_matches(program, name)
-        && words.all(|word| match aim_condition(word) {
-            Some((kind, aim)) => subject.facts.aim(&subject.analysis, command, kind).name() == aim,
-            // An argument that cannot be known may be any word.
-            None => command
-                .args
-                .iter()
-                .any(|arg| !arg.known || wildcard_matches(word, &arg.text)),
-        })
+    let (_, mut words) = head_and_rest(selector);
+    words.all(|word| match aim_condition(word) {
+        Some((kind, aim)) => subject.facts.aim(&subject.analysis, command, kind).name() == aim,
+        // An argument that cannot be known may be any word.
+        None => command
+            .args
+            .iter()
+            .any(|arg| !arg.known || wildcard_matches(word, &arg.text)),
+    })
 }
 
-fn picks_effect(selector: &str, command: &Command) -> bool {
-    let (class, conditions) = head_and_rest(selector);
+fn picks_effect<'a>(
+    class: &str,
+    conditions: &(impl Iterator<Item = &'a str> + Clone),
+    command: &Command,
+) -> bool {
     let mut effects = command
         .effects
         .iter()

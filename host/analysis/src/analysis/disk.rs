@@ -33,6 +33,7 @@ pub struct Disk {
     made_links: Vec<Link>,
     /// What the real disk has said. Most paths of a call share their first steps.
     links: RefCell<HashMap<OsString, Option<PathBuf>>>,
+    texts: RefCell<HashMap<OsString, Option<Rc<String>>>>,
 }
 
 impl Disk {
@@ -93,6 +94,23 @@ impl Disk {
         }
     }
 
+    /// The text of a file that many commands look at. The real disk is asked only the first time.
+    pub fn read_once(
+        &self,
+        path: &Path,
+        read: impl FnOnce() -> Option<String>,
+    ) -> Option<Rc<String>> {
+        if let Some(text) = self.written(path) {
+            return Some(text);
+        }
+        if let Some(known) = self.texts.borrow().get(path.as_os_str()) {
+            return known.clone();
+        }
+        let text = read().map(Rc::new);
+        self.texts.borrow_mut().insert(path.into(), text.clone());
+        text
+    }
+
     pub fn is_folder(&self, path: &Path) -> bool {
         match self.changes.get(path) {
             Some(entry) => matches!(entry, Entry::Folder),
@@ -110,14 +128,12 @@ impl Disk {
     pub fn resolve(&self, path: &Path, follow_last: bool) -> PathBuf {
         paths::resolve(path, follow_last, &|path| match self.changes.get(path) {
             Some(Entry::Link(target)) => Some(target.clone()),
-            // These links would lead to guard's own open files, not the command's.
-            _ if is_stream(path) || path.starts_with("/proc/self") => None,
             // A removal may fail or be skipped, so a link that is there now still counts.
             _ => self
                 .links
                 .borrow_mut()
                 .entry(path.into())
-                .or_insert_with(|| fs::read_link(path).ok())
+                .or_insert_with(|| read_link(path))
                 .clone(),
         })
     }
@@ -128,6 +144,14 @@ impl Disk {
                 .ancestors()
                 .any(|path| matches!(self.changes.get(path), Some(Entry::Removed)))
     }
+}
+
+fn read_link(path: &Path) -> Option<PathBuf> {
+    // These links would lead to guard's own open files, not the command's.
+    if is_stream(path) || path.starts_with("/proc/self") {
+        return None;
+    }
+    fs::read_link(path).ok()
 }
 
 fn is_stream(path: &Path) -> bool {

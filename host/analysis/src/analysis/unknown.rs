@@ -118,6 +118,9 @@ pub fn parts(text: &str) -> impl Iterator<Item = char> {
 
 /// Every outside text passes through here, so that none can pose as an unknown part.
 pub fn import(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     text.replace(
         |character| is_unknown(character) || character == char::REPLACEMENT_CHARACTER,
         "\u{F0000}",

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use rules_sdk::wildcard_matches;
+use rules_sdk::matches_any;
 use serde::de::DeserializeOwned;
 
 /// The start and end of a piece of the table's text.
@@ -31,7 +31,7 @@ impl<Entry: DeserializeOwned> Table<Entry> {
             Err(_) => *self
                 .patterns
                 .iter()
-                .find(|(span, _)| wildcard_matches(self.slice(*span), name))?,
+                .find(|(span, _)| matches_any(&[self.slice(*span)], name))?,
         };
         Some(self.entry(position.into()))
     }

@@ -115,6 +115,10 @@ pub fn takes_every_name(pattern: &str) -> bool {
 impl Walker<'_> {
     /// The matches, sorted. Too many become one unknown word that stands for them all.
     pub(super) fn glob(&mut self, pattern: &str, scope: &Scope) -> Vec<String> {
+        // The command `[` can only stand for itself, and scripts are full of it.
+        if pattern == "[" {
+            return Vec::new();
+        }
         let steps: Vec<&str> = pattern.split('/').collect();
         let Some(first_open) = steps.iter().position(|step| is_pattern(step)) else {
             return Vec::new();

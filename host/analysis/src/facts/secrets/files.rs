@@ -97,7 +97,7 @@ fn is_stand_in(name: &str) -> bool {
 fn lies_in_secret_place(path: &str, name: &str) -> bool {
     (is_directly_in(".ssh", Path::new(path)) && !names::PUBLIC_IN_SSH.matches(name))
         || names::SECRET_PATHS.ends(path)
-        || names::VAULTS.iter().any(|vault| lies_in(path, vault))
+        || lies_in_vault(path)
         || (name == "environ" && Path::new(path).starts_with("/proc"))
         || is_browser_store(path, name)
 }
@@ -112,12 +112,15 @@ fn is_directly_in(folder: &str, path: &Path) -> bool {
     path.parent().is_some_and(|parent| parent.ends_with(folder))
 }
 
-fn lies_in(path: &str, folder: &str) -> bool {
-    path.match_indices(folder).any(|(at, _)| {
-        let before = &path[..at];
-        let after = &path[at + folder.len()..];
-        (before.is_empty() || before.ends_with('/')) && after.starts_with('/')
-    })
+fn lies_in_vault(path: &str) -> bool {
+    let starts_in_vault = |ending: &str| {
+        names::VAULTS
+            .iter()
+            .filter_map(|vault| ending.strip_prefix(vault))
+            .any(|rest| rest.starts_with('/'))
+    };
+    let mut endings = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+    starts_in_vault(path) || endings.any(starts_in_vault)
 }
 
 /// Whether each component of the pattern fits its counterpart at the end of the path.

@@ -19,7 +19,7 @@ const INTERPRETERS: &[&str] = &[
     "python*", "pypy*", "uv", "node*", "tsx", "ts-node", "zx", "deno", "bun", "npx", "ruby*",
 ];
 
-/// Looking for a console script costs a few file reads, so only a call's first commands are looked up.
+/// Looking for a console script may cost a parse, so only a call's first commands are looked up.
 const MAX_COMMANDS_LOOKED_UP: usize = 200;
 
 /// Follows the program if it is the project's own. A script may have the name of a well-known program.
@@ -70,8 +70,9 @@ fn follow_shebang(run: &mut Run, file: &str) {
 fn follow_console_script(run: &mut Run) {
     let Some(here) = run.path(".") else { return };
     let found = here.ancestors().find_map(|folder| {
-        let text = local_files::read(run, &folder.join("pyproject.toml"), MAX_SCRIPT_BYTES)?;
-        Some((folder, text))
+        let file = folder.join("pyproject.toml");
+        let read = || local_files::read(run, &file, MAX_SCRIPT_BYTES);
+        Some((folder, run.walker.disk.read_once(&file, read)?))
     });
     let Some((project, text)) = found else { return };
     let Some(target) = entry_point(&text, run.program) else {

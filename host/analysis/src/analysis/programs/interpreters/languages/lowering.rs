@@ -1,6 +1,8 @@
 //! What the lowerings of all languages share.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU16;
 use std::ops::Range;
 
 use guard_base::model::Fact;
@@ -27,6 +29,8 @@ pub struct Lowering<'a> {
     facts: BTreeSet<(&'static str, String)>,
     is_whole: bool,
     depth: usize,
+    /// The grammar's number for each field, which it finds only by a slow search.
+    field_ids: RefCell<BTreeMap<&'static str, Option<NonZeroU16>>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -38,6 +42,7 @@ impl<'a> Lowering<'a> {
             facts: BTreeSet::new(),
             is_whole: true,
             depth: 0,
+            field_ids: RefCell::default(),
         };
         let expr = lowering.expr(root);
         Lowered {
@@ -72,13 +77,20 @@ impl<'a> Lowering<'a> {
         self.source.get(node.byte_range()).unwrap_or_default()
     }
 
-    pub fn field_text(&self, node: Node, field: &str) -> &'a str {
-        node.child_by_field_name(field)
-            .map_or("", |child| self.text(child))
+    fn child<'tree>(&self, node: Node<'tree>, field: &'static str) -> Option<Node<'tree>> {
+        let mut ids = self.field_ids.borrow_mut();
+        let id = *ids
+            .entry(field)
+            .or_insert_with(|| node.language().field_id_for_name(field));
+        node.child_by_field_id(id?.get())
     }
 
-    pub fn field(&mut self, node: Node, field: &str) -> Expr {
-        self.optional(node.child_by_field_name(field))
+    pub fn field_text(&self, node: Node, field: &'static str) -> &'a str {
+        self.child(node, field).map_or("", |child| self.text(child))
+    }
+
+    pub fn field(&mut self, node: Node, field: &'static str) -> Expr {
+        self.optional(self.child(node, field))
     }
 
     pub fn optional(&mut self, node: Option<Node>) -> Expr {
@@ -97,8 +109,8 @@ impl<'a> Lowering<'a> {
     }
 
     /// The children of a field, such as a function's parameters.
-    pub fn all_in(&mut self, node: Node, field: &str) -> Vec<Expr> {
-        node.child_by_field_name(field)
+    pub fn all_in(&mut self, node: Node, field: &'static str) -> Vec<Expr> {
+        self.child(node, field)
             .map(|list| self.all(list))
             .unwrap_or_default()
     }
