@@ -138,6 +138,7 @@ pub(crate) fn examine_fully(
         ));
     }
     checks.extend(own);
+    checks.extend(history.iter().flat_map(standing::other_senders));
     checks.extend(times.into_iter().min().map(speed));
     Examination {
         summary: summary::summary(&standings, &checks),

@@ -100,7 +100,7 @@ impl Standing {
         if is_sound || use_check.status != Status::Warning {
             checks.push(use_check);
         }
-        checks.extend(calls.and_then(|calls| unknown_tools(agent, calls)));
+        checks.extend(calls.and_then(|calls| unknown_tools(agent.name, "it", calls)));
         standing
     }
 }
@@ -113,7 +113,7 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
         (None, Some(horizon)) => {
             format!("no call from it has reached guard since {}", ago(horizon))
         }
-        (None, None) => "it has never called guard".to_owned(),
+        (None, None) => "it is wired, but has never called guard".to_owned(),
     };
     let try_it = format!(
         "Start {} anew, have it run any command, then run `guard doctor` again.",
@@ -131,13 +131,18 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
         .chain(history.horizon)
         .max();
     if let Some(growth) = since.and_then(|since| transcripts::growth(agent, since, machine)) {
-        let when = ago(growth.time);
+        let (surely, perhaps) = match calls {
+            Some(_) => (
+                "its hook has gone quiet: ",
+                "its hook may have gone quiet: ",
+            ),
+            None => ("", ""),
+        };
         match growth.new_calls {
             Some(0) => {}
             Some(count) if count >= TELLING_CALLS => {
-                let detail = format!(
-                    "its hook has gone quiet: {seen}, yet its transcripts show {count} tool calls since, up to {when}"
-                );
+                let detail =
+                    format!("{surely}{seen}, yet its transcripts show {count} newer tool calls");
                 let cure = format!(
                     "{try_it} If that fails, look for a flag or alias that switches its hooks off."
                 );
@@ -145,14 +150,15 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
             }
             _ => {
                 let detail = format!(
-                    "its hook may have gone quiet: {seen}, yet its transcripts grew {when}"
+                    "{perhaps}{seen}, yet its transcripts grew {}",
+                    ago(growth.time)
                 );
                 return Check::warning(agent.name, detail, try_it);
             }
         }
     }
     match calls.map(|calls| &calls.fault) {
-        None => Check::warning(agent.name, format!("its hook is wired, but {seen}"), try_it),
+        None => Check::warning(agent.name, seen, try_it),
         Some(None) => Check::ok(agent.name, seen),
         Some(Some(fault)) => Check::warning(
             agent.name,
@@ -162,15 +168,26 @@ fn real_use(agent: &Agent, history: &History, machine: &Machine) -> Check {
     }
 }
 
-fn unknown_tools(agent: &Agent, calls: &Calls) -> Option<Check> {
+/// The unknown tools of senders that have no hook of their own, such as an editor that loads another agent's.
+pub(super) fn other_senders(history: &History) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for (sender, calls) in &history.by_agent {
+        if Agent::named(sender).is_none() {
+            checks.extend(unknown_tools("log", sender, calls));
+        }
+    }
+    checks
+}
+
+fn unknown_tools(subject: &'static str, sender: &str, calls: &Calls) -> Option<Check> {
     if calls.unknown_tools.is_empty() {
         return None;
     }
     let names = first_few(calls.unknown_tools.iter().cloned());
     Some(Check::warning(
-        agent.name,
+        subject,
         format!(
-            "it used unknown tools, which guard judged by the shape of their input alone: {names}"
+            "{sender} used unknown tools, which guard judged by the shape of their input alone: {names}"
         ),
         "A newer guard may know them. `guard log` shows the calls.",
     ))

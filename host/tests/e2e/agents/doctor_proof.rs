@@ -126,7 +126,7 @@ fn the_screen_follows_what_has_been_proved() {
 fn a_hook_is_quiet_when_the_transcripts_hold_calls_that_guard_never_saw() {
     let world = wired_long_ago();
     world.write(TRANSCRIPT, &tool_calls(&[99, 98, 97])).unwrap();
-    assert_stands(&world, "unproved", "wired, but it has never called guard");
+    assert_stands(&world, "unproved", "wired, but has never called guard");
     world.write(TRANSCRIPT, &tool_calls(&[3, 2, 1])).unwrap();
     assert_stands(
         &world,
@@ -204,6 +204,10 @@ fn a_tool_that_guard_does_not_know_is_named() {
         report(&world)["agents"][0]["unknown_tools"],
         json!(["Terminal2"])
     );
+
+    let editors = json!({"agent": "vscode", "tool": "run_task", "unknown_tool": true});
+    world.write(LOG, &record(&world, editors)).unwrap();
+    assert_stands(&world, "unproved", "vscode used unknown tools");
 }
 
 #[test]
