@@ -47,12 +47,31 @@ pub fn read(path: &Path) -> anyhow::Result<Text> {
 }
 
 fn receipt(path: &Path, machine: &Machine) -> Option<Receipt> {
-    let text = read(&receipt_file(path, machine)).ok()??;
+    read_receipt(&receipt_file(path, machine))
+}
+
+fn read_receipt(file: &Path) -> Option<Receipt> {
+    let text = read(file).ok()??;
     versioned::parse(text.as_bytes(), RECEIPT_VERSION).ok()
 }
 
+/// The folders that were made for any file that is still wired.
+fn folders_made(machine: &Machine) -> Vec<PathBuf> {
+    let Ok(files) = fs::read_dir(receipts_folder(machine)) else {
+        return Vec::new();
+    };
+    let receipts = files
+        .flatten()
+        .filter_map(|file| read_receipt(&file.path()));
+    receipts.flat_map(|receipt| receipt.new_folders).collect()
+}
+
+fn receipts_folder(machine: &Machine) -> PathBuf {
+    machine.folders.state.join("init")
+}
+
 fn receipt_file(path: &Path, machine: &Machine) -> PathBuf {
-    machine.folders.state.join("init").join(hex::encode(
+    receipts_folder(machine).join(hex::encode(
         &Sha256::digest(path.as_os_str().as_bytes())[..8],
     ))
 }
@@ -125,16 +144,15 @@ impl Change {
             read(&self.path)? == self.before,
             "something else has just changed it; run this again"
         );
-        let mut new_folders = receipt(&self.path, machine)
-            .map(|receipt| receipt.new_folders)
-            .unwrap_or_default();
-        new_folders.extend(
-            self.path
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| !folder.exists())
-                .map(Path::to_owned),
-        );
+        // Two agents may share a folder that guard made, such as `~/.config`. The last one out removes it.
+        let made = folders_made(machine);
+        let new_folders: Vec<_> = self
+            .path
+            .ancestors()
+            .skip(1)
+            .map(Path::to_owned)
+            .take_while(|folder| !folder.exists() || made.contains(folder))
+            .collect();
 
         // The receipt goes first, so that a kill in between cannot leave a changed file without one.
         // With no receipt `--undo` still takes guard's entries out, so its failure is no failure of the change.
