@@ -63,11 +63,11 @@ pub(crate) const PROFILES: &[&Profile] = &[
     &windsurf::PROFILE,
     &cline::PROFILE,
     &devin::PROFILE,
-    &amp::PROFILE,
     &qwen::PROFILE,
     &droid::PROFILE,
     &crush::PROFILE,
     &goose::PROFILE,
+    &amp::PROFILE,
 ];
 
 /// The agent of each profile.

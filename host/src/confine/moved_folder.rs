@@ -64,15 +64,10 @@ impl MovedFolder {
     /// Leads every other program back to its usual folder. The links lie outside what the agent may write.
     fn link_neighbours(&self) -> io::Result<()> {
         let usual = self.users.parent().unwrap_or(Path::new("/"));
-        // guard's own folder may be made only later.
-        let mut names = vec!["guard".into()];
-        for entry in store::if_present(fs::read_dir(usual))?
-            .into_iter()
-            .flatten()
-        {
-            names.push(entry?.file_name());
-        }
-        for name in names {
+        // guard may need its folder only later, and takes a link that leads nowhere for a fault.
+        store::create_private_folder(&usual.join("guard"))?;
+        for entry in fs::read_dir(usual)? {
+            let name = entry?.file_name();
             let (original, link) = (usual.join(&name), self.root.join(&name));
             if name == self.subfolder || fs::read_link(&link).is_ok_and(|target| target == original)
             {

@@ -207,7 +207,7 @@ fn opencode_gets_its_own_xdg_folders_and_other_programs_keep_theirs() {
     let script = r#"set -e
         for folder in "$XDG_CONFIG_HOME" "$XDG_DATA_HOME" "$XDG_STATE_HOME" "$XDG_CACHE_HOME"; do
             : > "$folder/opencode/new"
-            test -L "$folder/guard"
+            test -d "$folder/guard"
             if (: > "$folder/new"); then exit 1; fi
         done
         read x < "$XDG_CONFIG_HOME/opencode/opencode.json"
