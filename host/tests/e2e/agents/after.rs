@@ -272,7 +272,7 @@ fn the_earlier_plugin_protects_and_can_be_updated_or_removed() {
 fn assert_init_adds_the_notice(world: &World, agent: &Agent) {
     let report = succeed(world, &["doctor", agent.name]);
     assert!(
-        report.starts_with("Protected.") && report.contains(NOTE),
+        report.starts_with("Ready, but not proved") && report.contains(NOTE),
         "{report}"
     );
     succeed(world, &["init", agent.name]);
