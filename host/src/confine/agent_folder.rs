@@ -101,6 +101,9 @@ impl AgentFolder {
                 let settings = Settings::parse(&self.users_version_of(name)?)?;
                 self.replace(name, &self.switched_on(&settings))?;
             }
+            for (name, text) in &entry.fixed_files {
+                self.replace(name, text)?;
+            }
             self.wire(machine)
         };
         fill().with_context(|| {

@@ -213,6 +213,7 @@ fn opencode_gets_its_own_xdg_folders_and_other_programs_keep_theirs() {
         read x < "$XDG_CONFIG_HOME/opencode/opencode.json"
         read x < "$XDG_CONFIG_HOME/tool/settings"
         read x < "$XDG_DATA_HOME/opencode/auth.json"
+        /bin/grep -q disabled "$XDG_CONFIG_HOME/opencode/service.json"
         /bin/grep -q 'hook opencode' "$XDG_CONFIG_HOME/opencode/plugins/guard.js"
         ! (: >> ~/.config/opencode/opencode.json) && ! (read x < ~/.local/state/opencode/service.json)"#;
     site.script(".local/bin/opencode", script);

@@ -1,5 +1,7 @@
 //! What the catalogue says of one agent. The build script uses this same form.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// What an agent is called, and where it keeps its settings.
@@ -56,6 +58,8 @@ pub struct Entry {
     pub logins: Vec<String>,
     /// Further JSON settings in its folder, which it rewrites. A folder of its own gets copies.
     pub copied_files: Vec<String>,
+    /// The files that a folder of its own gets whatever the user has, each with its text.
+    pub fixed_files: BTreeMap<String, String>,
     /// The folders beside that of its settings in which it must be able to write.
     pub other_folders: Vec<OtherFolder>,
 }
