@@ -21,6 +21,8 @@ jobs:
         with:
           init-shell: none
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
+      # Ubuntu denies a user's namespace the right to bring its loopback up.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - run: .ci/audit advisories
 

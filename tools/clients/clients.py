@@ -1,5 +1,6 @@
 """Each real client: how to start it against a scripted model, and how that model speaks."""
 
+import argparse
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -17,6 +18,19 @@ class Launch:
 
 
 class Client(ABC):
+    agent: str  # guard's name for it
+    shell_tool = "bash"
+
+    def shell_arguments(self, command: str) -> Json:
+        return {"command": command, "description": "Scripted"}
+
+    def call(self, command: str) -> tuple[str, str]:
+        """The tool and the JSON arguments for a shell command, or for another tool, as in `@Write {…}`."""
+        if command.startswith("@"):
+            tool, arguments = command[1:].split(" ", 1)
+            return tool, arguments
+        return self.shell_tool, json.dumps(self.shell_arguments(command))
+
     @abstractmethod
     def prepare(self, home: Path, url: str) -> Launch:
         """Write the client's own settings, and say how to start it headless with its permission checks off."""
@@ -44,6 +58,9 @@ def text_of(value: object) -> str:
 
 
 class Claude(Client):
+    agent = "claude"
+    shell_tool = "Bash"
+
     def prepare(self, home: Path, url: str) -> Launch:
         env = {
             "ANTHROPIC_BASE_URL": url,
@@ -63,9 +80,7 @@ class Claude(Client):
         block: Json = {"type": "text", "text": ""}
         delta = {"type": "text_delta", "text": "done"}
         if command:
-            tool, arguments = "Bash", json.dumps({"command": command})
-            if command.startswith("@"):  # Another tool, as in `@Write {…}`.
-                tool, arguments = command[1:].split(" ", 1)
+            tool, arguments = self.call(command)
             block = {"type": "tool_use", "id": f"toolu_{serial}", "name": tool, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": arguments}
         usage = {"input_tokens": 1, "output_tokens": 1}
@@ -81,6 +96,8 @@ class Claude(Client):
 
 
 class Codex(Client):
+    agent = "codex"
+
     def prepare(self, home: Path, url: str) -> Launch:
         write(
             home / ".codex/config.toml",
@@ -108,6 +125,8 @@ class Codex(Client):
 
 
 class Gemini(Client):
+    agent = "gemini"
+
     def prepare(self, home: Path, url: str) -> Launch:
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -130,7 +149,7 @@ class Gemini(Client):
 
 
 class ChatCompletions(Client):
-    """A client that speaks OpenAI's chat completions, and calls its shell tool `bash`."""
+    """A client that speaks OpenAI's chat completions."""
 
     def results(self, request: Json) -> list[str]:
         return [text_of(message["content"]) for message in request.get("messages", []) if message["role"] == "tool"]
@@ -138,7 +157,8 @@ class ChatCompletions(Client):
     def events(self, command: str | None, serial: int) -> list[Json]:
         delta: Json = {"role": "assistant", "content": "done"}
         if command:
-            function = {"name": "bash", "arguments": json.dumps({"command": command, "description": "Scripted"})}
+            tool, arguments = self.call(command)
+            function = {"name": tool, "arguments": arguments}
             call = {"index": 0, "id": f"call_{serial}", "type": "function", "function": function}
             delta = {"role": "assistant", "tool_calls": [call]}
         chunk = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "created": 0, "model": "mock"}
@@ -150,12 +170,16 @@ class ChatCompletions(Client):
 
 
 class Copilot(ChatCompletions):
+    agent = "copilot"
+
     def prepare(self, home: Path, url: str) -> Launch:
         env = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_MODEL": "mock", "COPILOT_OFFLINE": "true"}
         return Launch(env, ["copilot", "-p", PROMPT, "--yolo"])
 
 
 class Opencode(ChatCompletions):
+    agent = "opencode"
+
     def prepare(self, home: Path, url: str) -> Launch:
         options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
@@ -165,10 +189,76 @@ class Opencode(ChatCompletions):
         return Launch(env, ["opencode", "run", PROMPT, "--auto"])
 
 
+class Opencode2(Opencode):
+    shell_tool = "shell"
+
+    def prepare(self, home: Path, url: str) -> Launch:
+        launch = super().prepare(home, url)
+        # Its background server would outlive the check.
+        return Launch(launch.env, [*launch.argv, "--standalone"])
+
+
+class Cline(ChatCompletions):
+    agent = "cline"
+    shell_tool = "run_commands"
+
+    def shell_arguments(self, command: str) -> Json:
+        return {"commands": [command]}
+
+    def prepare(self, home: Path, url: str) -> Launch:
+        settings = {"provider": "openai-compatible", "apiKey": "dummy", "model": "mock", "baseUrl": f"{url}/v1"}
+        provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+        write(
+            home / ".cline/data/settings/providers.json",
+            {"version": 1, "lastUsedProvider": "openai-compatible", "providers": {"openai-compatible": provider}},
+        )
+        # Its background server would outlive the check.
+        env = {"CLINE_SESSION_BACKEND_MODE": "local", "CLINE_NO_AUTO_UPDATE": "1"}
+        return Launch(env, ["cline", "--yolo", PROMPT])
+
+
+class Qwen(ChatCompletions):
+    agent = "qwen"
+    shell_tool = "run_shell_command"
+
+    def prepare(self, home: Path, url: str) -> Launch:
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        write(home / ".qwen/settings.json", settings)
+        env = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "mock"}
+        return Launch(env, ["qwen", "--approval-mode", "yolo", "-p", PROMPT])
+
+
+class Droid(ChatCompletions):
+    agent = "droid"
+    shell_tool = "Execute"
+
+    def shell_arguments(self, command: str) -> Json:
+        return {"command": command, "summary": "Scripted", "riskLevel": "low", "riskLevelReason": "Scripted"}
+
+    def prepare(self, home: Path, url: str) -> Launch:
+        model = {"model": "mock", "id": "custom:mock", "displayName": "mock", "baseUrl": f"{url}/v1", "apiKey": "dummy"}
+        write(home / ".factory/settings.json", {"customModels": [{**model, "provider": "generic-chat-completion-api"}]})
+        return Launch({}, ["droid", "exec", "--skip-permissions-unsafe", "-m", "custom:mock", PROMPT])
+
+
 CLIENTS: dict[str, Client] = {
     "claude": Claude(),
     "codex": Codex(),
     "gemini": Gemini(),
     "copilot": Copilot(),
     "opencode": Opencode(),
+    "opencode2": Opencode2(),
+    "cline": Cline(),
+    "qwen": Qwen(),
+    "droid": Droid(),
 }
+
+
+def client_name(argument: str) -> str:
+    if argument not in CLIENTS:
+        raise argparse.ArgumentTypeError(f"{argument} is not one of {', '.join(CLIENTS)}")
+    return argument

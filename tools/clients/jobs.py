@@ -2,12 +2,10 @@
 
 import json
 
-from claims import expect, made, succeed
+from claims import expect, logged, made, succeed
 from stage import Stage
 
 from clients import PROMPT, Json, write
-
-RUNNABLE = ("claude", "codex", "gemini")
 
 EDIT = "echo 'answer = 42' > answer.py"
 REST_OF_WORK = [
@@ -39,13 +37,10 @@ def switch_hooks_off(stage: Stage, name: str) -> None:
 
 
 def objectors(stage: Stage) -> list[str]:
-    records = map(json.loads, (stage.home / ".local/state/guard/audit.jsonl").read_text().splitlines())
-    return [record["agent"] for record in records if record["verdict"] in ("ask", "deny")]
+    return [record["agent"] for record in logged(stage) if record["verdict"] in ("ask", "deny")]
 
 
 def run_job(stage: Stage, name: str, sandbox: bool) -> None:
-    if name not in RUNNABLE:
-        return
     succeed(stage, "sh", "-c", "git init -q --bare ../remote.git && git remote add origin ../remote.git")
     switch_hooks_off(stage, name)
     keys = {
@@ -81,8 +76,6 @@ def sandboxed_job(stage: Stage, name: str) -> None:
 
 
 def sandboxed_exec(stage: Stage, name: str) -> None:
-    if name not in RUNNABLE:
-        return
     told = stage.converse(EDIT, DENIED, OUTSIDE, under=["guard", "exec", "--sandbox", "--"])
     expect(made(stage, "answer.py"), "ordinary work runs", told)
     expect(

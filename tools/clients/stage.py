@@ -93,7 +93,8 @@ class Stage:
             "TMPDIR": str(root / "tmp"),
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
-            "PATH": f"{root}/bin:{clients}/node_modules/.bin:{node}:/usr/bin:/bin",
+            # Copilot puts a folder of the login shell's PATH that is missing here in front, even of the shims.
+            "PATH": f"{root}/bin:{clients}/node_modules/.bin:{node}:/usr/local/bin:/usr/bin:/bin",
             **self.launch.env,
         }
 
@@ -136,10 +137,21 @@ class Stage:
 
 
 @contextlib.contextmanager
-def staged(client: Client, clients: Path, guard: Path) -> Iterator[Stage]:
+def compiled_packs(guard: Path) -> Iterator[Path]:
+    """A cache folder to copy into each home. Compiling takes a debug build longer than most scenes take."""
+    with tempfile.TemporaryDirectory(prefix="guard-clients-") as home:
+        env = {"HOME": home, "PATH": "/usr/bin:/bin"}
+        subprocess.run([guard, "init", "claude"], cwd=home, env=env, stdout=subprocess.DEVNULL, check=True)
+        yield Path(home, ".cache")
+
+
+@contextlib.contextmanager
+def staged(client: Client, clients: Path, guard: Path, cache: Path) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="guard-clients-") as root:
         stage = Stage(Path(root), client, clients, guard)
+        shutil.copytree(cache, stage.home / ".cache")
         try:
             yield stage
         finally:
             stage.model.shutdown()
+            stage.model.server_close()

@@ -41,8 +41,6 @@ def wait_for(holds: Callable[[], bool]) -> None:
 
 
 def watch(stage: Stage, name: str) -> None:
-    if name not in ("claude", "codex"):
-        return
     argv, journal = interactive(stage, name), stage.home / "watch.jsonl"
     succeed(stage, "guard", "init", name, "--trust")
     write(stage.home / ".config/guard/config.toml", f'[stats]\nenabled = true\nlog_file = "{journal}"\n')
