@@ -2,7 +2,9 @@
 
 mod agents;
 mod check;
+mod help;
 mod json;
+mod layout;
 mod manual;
 mod packs;
 mod policy;
@@ -13,7 +15,7 @@ mod watch;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::failsafe;
 use crate::system::Machine;
@@ -22,7 +24,7 @@ use crate::system::text::printable;
 /// The exit code of every command that could not do its job.
 const ERROR: u8 = 2;
 
-/// Stands in front of an AI coding agent's tool calls and refuses the catastrophic ones.
+/// Judges an AI coding agent's tool calls, and refuses the catastrophic ones.
 #[derive(Parser)]
 #[command(name = "guard", version)]
 struct Cli {
@@ -53,7 +55,9 @@ pub fn main() -> ExitCode {
     }
     failsafe::survive_file_size_limit();
     let machine = Machine::current();
-    let outcome = match Cli::parse().command {
+    let matches = help::grouped(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Agents(command) => command.run(&machine),
         Command::Check(command) => command.run(&machine),
         Command::Undo(request) => undo::run(request, &machine),

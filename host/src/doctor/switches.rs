@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{Check, entries};
 use crate::agents::profile::Profile;
 use crate::agents::switches::{self, Switches};
+use crate::agents::wiring::codex_trust;
 use crate::agents::{Agent, Wiring};
 use crate::system::Machine;
 
@@ -33,6 +34,11 @@ pub(super) fn examine_version(
         checks.push(Check::problem(agent.name, detail, problem.cure));
     }
     checks
+}
+
+/// Whether recording the user's trust in the hook would mend this problem.
+pub(crate) fn is_lack_of_trust(check: &Check) -> bool {
+    check.cure.as_deref() == Some(codex_trust::CURE)
 }
 
 /// The lines with which the managed settings run guard before every tool.

@@ -19,6 +19,9 @@ pub const RULE: Rule = Rule {
     passes: &[
         "guard check -- ls",
         "guard doctor",
+        "guard",
+        "guard status --json",
+        "guard replay",
         "guard pack list",
         "guard undo --list",
         "guard approve --help",

@@ -88,7 +88,7 @@ fn codex_must_trust_the_entry_as_it_stands() {
     world
         .write(".codex/config.toml", "# mine\nmodel = 'x'\n")
         .unwrap();
-    assert!(succeed(&world, &["init", "codex"]).contains("Not live yet"));
+    assert!(succeed(&world, &["init", "codex"]).contains("guard init codex --trust"));
     assert_problem(&world, "codex", "no trust");
 
     succeed(&world, &["init", "codex", "--trust"]);
