@@ -11,6 +11,7 @@ mod marks;
 pub mod patch;
 mod pattern;
 mod selection;
+mod stakes;
 mod verdict;
 
 pub use claude_tools::MissingField;
@@ -22,4 +23,5 @@ pub use marks::Marks;
 pub use pattern::Pattern;
 pub use rules_sdk::{Aim, Class, Fact, Loss, Mark, Place, Sql, State};
 pub use selection::{Choice, Selection, Test};
+pub use stakes::{AtStake, StakeKind, Stakes};
 pub use verdict::{Decision, Finding, Source, Verdict};
