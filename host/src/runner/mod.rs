@@ -3,6 +3,7 @@
 //! A pass makes its `checks`, works out a `plan`, sets a `stage`, and has a `keeper` run the job while it
 //! `supervise`s. Whatever happens goes to the `history` and the `log`, and bad news to the operator by `ping`.
 
+mod attention;
 pub mod checks;
 mod custody;
 mod environment;
@@ -28,6 +29,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+pub use self::attention::{TroubledJob, needing_a_look};
 use self::custody::Custody;
 use self::history::{History, Outcome, Pass};
 pub use self::job::Job;
