@@ -12,6 +12,7 @@ pub mod confine;
 pub mod doctor;
 pub mod engine;
 pub mod policy;
+mod replay;
 pub mod runner;
 pub mod shim;
 pub mod undo;

@@ -11,7 +11,7 @@ use guard_base::system::Machine;
 
 use super::cache::Cache;
 use super::selectors::{self, Check};
-use super::{Loaded, Manifest, Options, Pack, Sandbox, Subject, wording};
+use super::{Loaded, Manifest, Options, Pack, Sandbox, Subject, kept, wording};
 
 pub struct Runner {
     /// Made when the first pack is needed, which for most calls is never.
@@ -49,6 +49,9 @@ impl Runner {
 
     /// The pack's code from the cache, or else verified, compiled and cached.
     pub fn load(&self, pack: &Pack) -> anyhow::Result<Loaded> {
+        if let Some(loaded) = kept::find(pack) {
+            return Ok(loaded);
+        }
         let wasm = || Ok(pack.verify()?.files.wasm);
         match &self.cache {
             Some(folder) => Cache::new(self.sandbox()?, folder).load(pack.sha256(), wasm),

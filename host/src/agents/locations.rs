@@ -10,12 +10,22 @@ use crate::system::{Machine, globs};
 impl Agent {
     /// Its records of this user's conversations.
     pub(crate) fn transcripts(&self, machine: &Machine) -> Vec<PathBuf> {
+        self.transcripts_with_suffix("", machine)
+    }
+
+    /// Codex packs its older transcripts.
+    pub(crate) fn compressed_transcripts(&self, machine: &Machine) -> Vec<PathBuf> {
+        self.transcripts_with_suffix(".zst", machine)
+    }
+
+    fn transcripts_with_suffix(&self, suffix: &str, machine: &Machine) -> Vec<PathBuf> {
         let folder = self.catalogued_folder(machine);
         let mut files = Vec::new();
         for pattern in &self.entry().transcripts {
+            let pattern = format!("{pattern}{suffix}");
             files.extend(match pattern.strip_prefix("~/") {
                 Some(below_home) => matching(&machine.home, below_home),
-                None => matching(&folder, pattern),
+                None => matching(&folder, &pattern),
             });
         }
         files

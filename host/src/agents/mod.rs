@@ -32,6 +32,7 @@ pub mod programs;
 mod reply;
 mod sender;
 pub(crate) mod switches;
+pub(crate) mod transcript;
 mod twice;
 pub mod vouch;
 pub mod wiring;

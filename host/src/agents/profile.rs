@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Agent;
 use super::dialog::Dialog;
 use super::switches::Switches;
+use super::transcript::ReadLine;
 use super::wiring::change::Change;
 use crate::system::Machine;
 
@@ -32,6 +33,8 @@ pub struct Profile {
     pub headless: Option<Headless>,
     /// For jobs and the sandbox, if the agent can be moved to another folder.
     pub own_folder: Option<OwnFolder>,
+    /// For `guard replay`.
+    pub transcript: Option<ReadLine>,
 }
 
 impl Profile {
@@ -46,6 +49,7 @@ impl Profile {
             dialog: None,
             headless: None,
             own_folder: None,
+            transcript: None,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Log {
         self.part(0)
     }
 
-    pub(super) fn parts_newest_first(&self) -> impl DoubleEndedIterator<Item = PathBuf> {
+    pub(crate) fn parts_newest_first(&self) -> impl DoubleEndedIterator<Item = PathBuf> {
         (0..=OLD_FILES).map(|age| self.part(age))
     }
 

@@ -217,7 +217,7 @@ fn show_pass(out: &mut impl Write, pass: &Pass) -> io::Result<()> {
     Ok(())
 }
 
-fn coloured(verdict: Verdict) -> String {
+pub(super) fn coloured(verdict: Verdict) -> String {
     let colour = match verdict {
         Verdict::Allow => AnsiColor::Green,
         Verdict::Warn | Verdict::Ask => AnsiColor::Yellow,

@@ -8,6 +8,7 @@ mod layout;
 mod manual;
 mod packs;
 mod policy;
+mod replay;
 mod run;
 mod undo;
 mod watch;
@@ -37,6 +38,7 @@ enum Command {
     #[command(flatten)]
     Agents(agents::Command),
     Check(check::Check),
+    Replay(replay::Replay),
     Undo(undo::Request),
     #[command(flatten)]
     Policy(policy::Command),
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Agents(command) => command.run(&machine),
         Command::Check(command) => command.run(&machine),
+        Command::Replay(command) => command.run(&machine),
         Command::Undo(request) => undo::run(request, &machine),
         Command::Policy(command) => command.run(&machine),
         Command::Packs(command) => command.run(&machine),

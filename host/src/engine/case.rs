@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use jiff::Timestamp;
 
@@ -19,7 +20,7 @@ use crate::system::text::printable;
 
 pub(super) struct Case<'a> {
     pub machine: &'a Machine,
-    pub policy: FullPolicy,
+    pub policy: Rc<FullPolicy>,
     pub job: Option<Job>,
     /// Every pass over the call. The first is the one with the built-in catalogue.
     pub passes: Vec<Pass>,
@@ -36,6 +37,14 @@ impl<'a> Case<'a> {
     pub fn open(invocation: Invocation, machine: &'a Machine) -> Self {
         let project = facts::project_root(&invocation, machine);
         let policy = FullPolicy::load(machine, &project, invocation.unattended);
+        Self::open_under(Rc::new(policy), invocation, machine)
+    }
+
+    pub fn open_under(
+        policy: Rc<FullPolicy>,
+        invocation: Invocation,
+        machine: &'a Machine,
+    ) -> Self {
         let job = Job::current(machine);
         let grants = match &job {
             Ok(Some(job)) => &job.grants,

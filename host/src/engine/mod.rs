@@ -2,6 +2,7 @@
 //!
 //! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, saving, budgets and the log.
 
+mod batch;
 mod case;
 pub(crate) mod consent;
 mod findings;
@@ -15,6 +16,7 @@ mod undo_command;
 use std::rc::Rc;
 use std::time::Instant;
 
+pub(crate) use self::batch::Batch;
 use self::case::Case;
 use self::consent::Consent;
 pub use self::pass::Pass;

@@ -27,8 +27,18 @@ pub struct FullPolicy {
 impl FullPolicy {
     /// Reads and merges the three files. A broken one is left out, and listed in `faults`.
     pub fn load(machine: &Machine, project: &Path, unattended: bool) -> Self {
+        Self::load_with(None, machine, project, unattended)
+    }
+
+    /// The same, with another file in place of the user's.
+    pub(crate) fn load_with(
+        user_file: Option<&Path>,
+        machine: &Machine,
+        project: &Path,
+        unattended: bool,
+    ) -> Self {
         resolve::resolve(
-            layer::read_all(machine, project),
+            layer::read_all(user_file, machine, project),
             machine,
             project,
             unattended,

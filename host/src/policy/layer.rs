@@ -37,10 +37,17 @@ pub fn config_path(origin: Origin, machine: &Machine, project: &Path) -> PathBuf
     }
 }
 
-pub(super) fn read_all(machine: &Machine, project: &Path) -> Vec<Result<Layer, Fault>> {
+pub(super) fn read_all(
+    user_file: Option<&Path>,
+    machine: &Machine,
+    project: &Path,
+) -> Vec<Result<Layer, Fault>> {
     let mut layers = Vec::new();
     for origin in [Origin::System, Origin::User, Origin::Project] {
-        let path = config_path(origin, machine, project);
+        let path = match user_file {
+            Some(file) if origin == Origin::User => file.to_owned(),
+            _ => config_path(origin, machine, project),
+        };
         layers.extend(Layer::read(origin, &path, machine).transpose());
     }
     layers

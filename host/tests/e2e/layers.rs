@@ -14,7 +14,7 @@ const ORDER: [(&str, &[&str]); 3] = [
         "src",
         &[
             "policy", "audit", "undo", "engine", "agents", "shim", "confine", "doctor", "runner",
-            "watch", "cli",
+            "watch", "replay", "cli",
         ],
     ),
 ];

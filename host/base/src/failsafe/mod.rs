@@ -122,6 +122,12 @@ impl Failsafe {
         watchdog::stop();
     }
 
+    /// Gives the next call all of a call's time, in a process that judges many.
+    pub fn restart_clock(&self) {
+        alarm::set(DEADLINE_SECONDS);
+        watchdog::start();
+    }
+
     /// Puts the signals back as this process inherited them. Only `exec` may follow.
     pub fn disarm(self) {
         self.stop_clock();

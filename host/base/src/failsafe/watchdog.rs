@@ -36,6 +36,7 @@ pub fn watch_parser<T>(parse: impl FnOnce() -> T) -> T {
 }
 
 pub(super) fn start() {
+    PARSED_MILLISECONDS.store(0, Relaxed);
     tick_every(TICK_MILLISECONDS);
 }
 

@@ -23,6 +23,7 @@ pub struct Sandbox {
 }
 
 /// A compiled pack whose imports and exports fit the contract.
+#[derive(Clone)]
 pub struct Loaded(PackPre<Session>);
 
 impl Sandbox {

@@ -6,6 +6,7 @@ pub mod hook;
 mod skill_files;
 mod skills;
 mod switches;
+mod transcript;
 
 use serde_json::json;
 
@@ -21,5 +22,6 @@ pub static PROFILE: Profile = Profile {
         switch_on: |settings| settings["disableAllHooks"] = json!(false),
         switch_file: None,
     }),
+    transcript: Some(transcript::read_line),
     ..Profile::hook_only(&hook::CLAUDE)
 };

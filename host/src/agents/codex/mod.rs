@@ -2,6 +2,7 @@
 
 mod dialog;
 pub mod hook;
+mod transcript;
 pub mod trust;
 
 use std::path::Path;
@@ -35,6 +36,7 @@ pub static PROFILE: Profile = Profile {
         switch_on: |_| {},
         switch_file: Some(trusting_config),
     }),
+    transcript: Some(transcript::read_line),
     earlier_scripts: &[],
     earlier_matchers: &[],
 };

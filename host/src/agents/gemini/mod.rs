@@ -3,6 +3,7 @@
 mod dialog;
 pub mod hook;
 mod switches;
+mod transcript;
 
 use anyhow::ensure;
 use serde_json::json;
@@ -28,6 +29,7 @@ pub static PROFILE: Profile = Profile {
         switch_on: |settings| settings["hooksConfig"] = json!({"enabled": true}),
         switch_file: None,
     }),
+    transcript: Some(transcript::read_line),
     ..Profile::hook_only(&GEMINI)
 };
 

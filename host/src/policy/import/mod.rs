@@ -90,7 +90,7 @@ impl Policy {
 impl FullPolicy {
     /// See [`Policy::load_for_watcher`].
     pub fn load_for_watcher(machine: &Machine, project: &Path) -> Self {
-        let mut layers = layer::read_all(machine, project);
+        let mut layers = layer::read_all(None, machine, project);
         if !layers
             .iter()
             .flatten()
