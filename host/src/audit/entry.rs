@@ -12,6 +12,9 @@ pub struct Entry {
     /// guard did not know the tool, and judged it by the shape of its input.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unknown_tool: bool,
+    /// The denial stands for an ask: it gave a code, with which a person can let the call through.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub waits: bool,
 }
 
 impl Entry {
@@ -19,8 +22,9 @@ impl Entry {
         let line = str::from_utf8(line).ok()?;
         Some(Self {
             record: serde_json::from_str(line).ok()?,
-            // A flattened struct is slow to parse. No text can pose as the field, since its quotes are escaped.
+            // A flattened struct is slow to parse. No text can pose as a field, since its quotes are escaped.
             unknown_tool: line.contains(r#""unknown_tool":true"#),
+            waits: line.contains(r#""waits":true"#),
         })
     }
 }

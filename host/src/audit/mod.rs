@@ -1,11 +1,13 @@
 //! The audit log: one JSON line for each decision.
 
 pub mod call_text;
+mod counts;
 mod entry;
 mod reader;
 mod record;
 mod writer;
 
+pub use counts::Counts;
 pub use entry::Entry;
 pub use reader::{
     Follower, entries_since, latest, latest_entries, latest_since, read_all, read_since,

@@ -57,7 +57,19 @@ pub struct Lifted {
     pub by: String,
 }
 
+impl Lifted {
+    pub(crate) const BY_ALLOWANCE: &str = "allowance";
+}
+
 impl Record {
+    /// The rules that an allowance lifted, unless the call was stopped all the same.
+    pub fn let_through_by_allowance(&self) -> impl Iterator<Item = &str> {
+        self.lifted
+            .iter()
+            .filter(|lifted| self.verdict < Verdict::Ask && lifted.by == Lifted::BY_ALLOWANCE)
+            .map(|lifted| lifted.rule.as_str())
+    }
+
     pub fn new(
         invocation: &Invocation,
         project: &Path,

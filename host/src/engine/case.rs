@@ -12,6 +12,7 @@ use crate::audit::{Lifted, call_text};
 use crate::facts;
 use crate::model::{Class, Decision, Finding, Ground, Invocation, Verdict};
 use crate::packs::Subject;
+use crate::policy::allowances::Scoped;
 use crate::policy::approvals::Request;
 use crate::policy::budgets::Limit;
 use crate::policy::{FullPolicy, Grants, Job};
@@ -29,7 +30,12 @@ pub(super) struct Case<'a> {
     pub lifted: Vec<Lifted>,
     /// The budgets that the call counts against.
     pub limits: Vec<Limit>,
+    /// The allowances that lifted an ask.
+    pub used_allowances: Vec<Scoped>,
+    /// The asking rules, if `guard allow --here` would lift them all.
     pub allowable_rules: Vec<String>,
+    /// The narrowest `guard allow` for each asking rule, if each has one. They are quoted and printable.
+    pub suggested_allowances: Vec<String>,
     pub now: Timestamp,
 }
 
@@ -74,7 +80,9 @@ impl<'a> Case<'a> {
             findings,
             lifted: Vec::new(),
             limits: Vec::new(),
+            used_allowances: Vec::new(),
             allowable_rules: Vec::new(),
+            suggested_allowances: Vec::new(),
             now: Timestamp::now(),
         };
         case.apply_policy();
@@ -190,6 +198,7 @@ impl<'a> Case<'a> {
         let unattended = self.subject().invocation.unattended;
         if self.verdict() != Verdict::Ask {
             self.allowable_rules.clear();
+            self.suggested_allowances.clear();
         }
         self.findings
             .sort_by_key(|finding| Reverse(finding.verdict));

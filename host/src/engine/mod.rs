@@ -2,6 +2,7 @@
 //!
 //! [`judge`] works out the findings and leaves no trace. [`decide`] goes on to approvals, saving, budgets and the log.
 
+mod allowing;
 mod batch;
 mod case;
 pub(crate) mod consent;
@@ -23,8 +24,8 @@ pub use self::pass::Pass;
 use crate::audit::{Entry, Log, Record};
 use crate::model::{Call, Decision, Invocation, Verdict};
 use crate::packs::Subject;
-use crate::policy::Job;
 use crate::policy::budgets::{self, Limit};
+use crate::policy::{Job, allowances};
 use crate::system::Machine;
 use crate::{analysis, facts};
 
@@ -121,6 +122,9 @@ pub(crate) fn decide_with_consent(
         approval_code,
         ..case.decision()
     };
+    if decision.verdict() != Verdict::Deny {
+        allowances::count_use(machine, &case.used_allowances, case.now);
+    }
     let mut record = Record::new(
         &case.subject().invocation,
         &case.policy.project,
@@ -131,7 +135,12 @@ pub(crate) fn decide_with_consent(
     record.lifted = case.lifted;
     record.job = case.job.map(|job| job.name);
     record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
-    log(record, unknown_tool, machine);
+    let entry = Entry {
+        record,
+        unknown_tool,
+        waits: decision.approval_code.is_some(),
+    };
+    log(&entry, machine);
     let consent = if decision.verdict() == Verdict::Deny {
         Consent::default()
     } else {
@@ -151,20 +160,17 @@ pub fn record_failure(agent: &str, decision: &Decision, machine: &Machine) {
     let mut invocation = Invocation::new(agent, "", Call::Shell(String::new()), cwd);
     invocation.unattended = is_unattended(machine);
     let project = facts::project_root(&invocation, machine);
-    log(
-        Record::new(&invocation, &project, decision, machine),
-        false,
-        machine,
-    );
+    let entry = Entry {
+        record: Record::new(&invocation, &project, decision, machine),
+        unknown_tool: false,
+        waits: false,
+    };
+    log(&entry, machine);
 }
 
 /// A log that cannot be written changes no verdict; `guard doctor` reports it.
-fn log(record: Record, unknown_tool: bool, machine: &Machine) {
-    let entry = Entry {
-        record,
-        unknown_tool,
-    };
-    drop(Log::new(machine).append_entry(&entry));
+fn log(entry: &Entry, machine: &Machine) {
+    drop(Log::new(machine).append_entry(entry));
 }
 
 pub fn is_unattended(machine: &Machine) -> bool {

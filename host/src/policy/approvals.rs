@@ -79,6 +79,11 @@ impl Request {
         self.digest.get(..CODE_LENGTH).unwrap_or_default()
     }
 
+    /// When a call that still waits was last sent.
+    pub fn since(&self) -> Timestamp {
+        self.expires.checked_sub(CODE_LIFE).unwrap_or(self.expires)
+    }
+
     /// Uses up this call's approval. Of calls that race, one alone gets it.
     pub fn redeem(&self, machine: &Machine, now: Timestamp) -> bool {
         let is_approval =

@@ -237,6 +237,7 @@ pub fn examine_state(machine: &Machine) -> Vec<Finding> {
     let faults = [
         approvals::ledger(machine).read().err(),
         allowances::ledger(machine).read().err(),
+        allowances::narrow_ledger(machine).read().err(),
         budgets::ledger(machine).read().err(),
         trust::ledger(machine).read().err(),
     ];

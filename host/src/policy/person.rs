@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
+use nix::unistd::{getpgrp, getpid, getsid};
+
 use crate::system::process::{self, Process};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +19,14 @@ pub fn require() -> Result<(), NotAPerson> {
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         process::ancestors(),
     )
+}
+
+/// Whether this process was typed at a shell's prompt, so that a question holds up no script.
+///
+/// An interactive shell gives each command a process group of its own. A script's commands share the
+/// script's, and a command that was handed a new terminal, as by `ssh -t`, leads the whole session.
+pub(crate) fn typed_this_command() -> bool {
+    getpgrp() == getpid() && getsid(None) != Ok(getpid())
 }
 
 /// Agents have terminals too, so a terminal alone proves nothing.

@@ -11,6 +11,9 @@ use crate::policy::person;
 use crate::system::Machine;
 use crate::system::text::printable;
 
+/// With its indent and an ellipsis, a line of the list fits in 80 columns.
+const LISTED_CHARS: usize = 75;
+
 /// Let one refused call through, once
 ///
 /// Shows the exact call and asks you. It needs a terminal with no agent above it. With no code, it
@@ -28,7 +31,7 @@ impl Approve {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let waiting = approvals::waiting(machine, Timestamp::now())?;
         let Some(code) = self.code else {
-            return Ok(list(out, &waiting)?);
+            return Ok(list(out, &waiting, Timestamp::now())?);
         };
         person::require()?;
         let has_code = |request: &&Request| request.code().eq_ignore_ascii_case(code.trim());
@@ -47,20 +50,34 @@ impl Approve {
     }
 }
 
-fn list(out: &mut impl Write, waiting: &[Request]) -> io::Result<()> {
+fn list(out: &mut impl Write, waiting: &[Request], now: Timestamp) -> io::Result<()> {
     if waiting.is_empty() {
-        writeln!(out, "No call waits for approval.")?;
+        return writeln!(out, "No call waits for approval.");
     }
     for request in waiting {
+        let age = match now.duration_since(request.since()).as_secs() / 60 {
+            ..1 => "just now".to_owned(),
+            minutes => format!("{minutes}m ago"),
+        };
         writeln!(
             out,
-            "{}  {}  {}",
+            "{}  {}, {age}, in {}",
             shown(request.code()),
-            shown_path(&request.cwd),
-            printable(&request.call, 100)
+            printable(&request.agent, 20),
+            shown_path(&request.cwd)
         )?;
+        writeln!(out, "  | {}", printable(&request.call, LISTED_CHARS))?;
+        for objection in &request.objections {
+            writeln!(out, "  {}:", shown(&objection.rule))?;
+            writeln!(
+                out,
+                "    {}",
+                printable(&shown(&objection.reason), LISTED_CHARS)
+            )?;
+        }
+        writeln!(out)?;
     }
-    Ok(())
+    writeln!(out, "To see one in full and decide: guard approve CODE")
 }
 
 /// The objections come last, so that a long call cannot push them off the screen.

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::filter::Filter;
 use super::local_time;
-use crate::audit::{self, Entry, Follower, Record};
+use crate::audit::{self, Entry, Follower};
 use crate::cli::json::write_json;
 use crate::system::Machine;
 use crate::system::text::printable;
@@ -45,7 +45,7 @@ impl Log {
             if self.json {
                 write_json(out, entry)
             } else {
-                write_text(out, &entry.record, &zone)
+                write_text(out, entry, &zone)
             }
         };
 
@@ -94,14 +94,16 @@ impl Log {
     }
 }
 
-fn write_text(out: &mut impl Write, record: &Record, zone: &TimeZone) -> io::Result<()> {
+fn write_text(out: &mut impl Write, entry: &Entry, zone: &TimeZone) -> io::Result<()> {
+    let record = &entry.record;
+    let verdict = if entry.waits {
+        "wait".to_owned()
+    } else {
+        record.verdict.to_string()
+    };
     let (time, agent) = (local_time(record.time, zone), printable(&record.agent, 20));
     let (cwd, call) = (printable(&record.cwd, 100), printable(&record.call, 200));
-    writeln!(
-        out,
-        "{time}  {:5}  {agent:7}  {cwd}  {call}",
-        record.verdict
-    )?;
+    writeln!(out, "{time}  {verdict:5}  {agent:7}  {cwd}  {call}")?;
     if let Some(reason) = &record.reason {
         writeln!(
             out,

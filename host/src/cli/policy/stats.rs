@@ -11,9 +11,8 @@ use serde::Serialize;
 
 use super::filter::Filter;
 use super::project_here;
-use crate::audit::{self, Log, Record};
+use crate::audit::{self, Counts, Entry, Log};
 use crate::cli::json::write_json;
-use crate::model::Verdict;
 use crate::policy::{Policy, budgets};
 use crate::system::Machine;
 use crate::system::text::printable;
@@ -38,17 +37,10 @@ struct Summary {
     all: Counts,
     agents: BTreeMap<String, u64>,
     rules: BTreeMap<String, u64>,
+    /// The calls that each rule let through because it was allowed.
+    allowances: BTreeMap<String, u64>,
     days: BTreeMap<Date, Counts>,
     budgets: BTreeMap<String, Spending>,
-}
-
-#[derive(Default, Serialize)]
-struct Counts {
-    total: u64,
-    allow: u64,
-    warn: u64,
-    ask: u64,
-    deny: u64,
 }
 
 #[derive(Serialize)]
@@ -64,12 +56,12 @@ impl Stats {
         let zone = TimeZone::system();
         let is_wanted = self.filter.into_test(machine)?;
         let mut summary = Summary::default();
-        for record in audit::read_since(&log, since)
+        for entry in audit::entries_since(&log, since)
             .with_context(|| format!("cannot read {}", log.path().display()))?
         {
-            let record = record?;
-            if is_wanted(&record) {
-                summary.add(record, &zone);
+            let entry = entry?;
+            if is_wanted(&entry.record) {
+                summary.add(entry, &zone);
             }
         }
         // A deleted folder is in no project, and the user's own budgets hold there.
@@ -93,27 +85,18 @@ impl Stats {
     }
 }
 
-impl Counts {
-    fn add(&mut self, verdict: Verdict) {
-        self.total += 1;
-        match verdict {
-            Verdict::Allow => self.allow += 1,
-            Verdict::Warn => self.warn += 1,
-            Verdict::Ask => self.ask += 1,
-            Verdict::Deny => self.deny += 1,
-        }
-    }
-}
-
 impl Summary {
-    fn add(&mut self, record: Record, zone: &TimeZone) {
-        self.all.add(record.verdict);
+    fn add(&mut self, entry: Entry, zone: &TimeZone) {
+        self.all.add(&entry);
         self.days
-            .entry(zone.to_datetime(record.time).date())
+            .entry(zone.to_datetime(entry.record.time).date())
             .or_default()
-            .add(record.verdict);
-        *self.agents.entry(record.agent).or_default() += 1;
-        for rule in record.rules {
+            .add(&entry);
+        for rule in entry.record.let_through_by_allowance() {
+            *self.allowances.entry(rule.to_owned()).or_default() += 1;
+        }
+        *self.agents.entry(entry.record.agent).or_default() += 1;
+        for rule in entry.record.rules {
             *self.rules.entry(rule).or_default() += 1;
         }
     }
@@ -125,13 +108,22 @@ impl Summary {
             warn,
             ask,
             deny,
+            waited,
+            by_allowance,
         } = self.all;
         let calls = if total == 1 { "call" } else { "calls" };
         writeln!(
             out,
             "{total} {calls}: {deny} denied, {ask} asked, {warn} warned, {allow} allowed"
         )?;
+        if waited > 0 {
+            writeln!(out, "Of those denied, {waited} only waited for approval.")?;
+        }
+        if by_allowance > 0 {
+            writeln!(out, "Allowances let {by_allowance} through without asking.")?;
+        }
         write_top(out, "Top rules", &self.rules)?;
+        write_top(out, "Let through by an allowance", &self.allowances)?;
         write_top(out, "Agents", &self.agents)?;
         self.write_chart(out)?;
         if !self.budgets.is_empty() {
