@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::doctor::Status;
 use crate::system::Machine;
 use crate::system::text::printable;
 
@@ -61,4 +63,13 @@ pub fn from_home(path: &Path, machine: &Machine) -> String {
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn style(status: Status) -> Style {
+    let colour = match status {
+        Status::Ok => AnsiColor::Green,
+        Status::Warning => AnsiColor::Yellow,
+        Status::Problem => AnsiColor::Red,
+    };
+    colour.on_default().bold()
 }

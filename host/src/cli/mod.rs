@@ -10,6 +10,7 @@ mod packs;
 mod policy;
 mod replay;
 mod run;
+mod status;
 mod undo;
 mod watch;
 
@@ -30,11 +31,12 @@ const ERROR: u8 = 2;
 #[command(name = "guard", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Status(status::Status),
     #[command(flatten)]
     Agents(agents::Command),
     Check(check::Check),
@@ -59,7 +61,9 @@ pub fn main() -> ExitCode {
     let machine = Machine::current();
     let matches = help::grouped(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = match cli.command {
+    let bare = Command::Status(status::Status::default());
+    let outcome = match cli.command.unwrap_or(bare) {
+        Command::Status(command) => command.run(&machine),
         Command::Agents(command) => command.run(&machine),
         Command::Check(command) => command.run(&machine),
         Command::Replay(command) => command.run(&machine),

@@ -1,13 +1,14 @@
 //! What the log says of each agent's real calls. The doctor's own calls are never logged.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::agents::message;
 use crate::audit::{self, Log};
-use crate::system::Machine;
+use crate::system::{Machine, store};
 
 /// How many of the newest records are read, so that a huge log takes no longer than a modest one.
 const MOST_RECORDS: usize = 20_000;
@@ -33,8 +34,22 @@ impl History {
     pub fn read(machine: &Machine) -> anyhow::Result<Self> {
         let log = Log::new(machine);
         log.probe().context("the log cannot be written")?;
+        Self::of(&log)
+    }
+
+    /// The same without a trial write, so it creates no log, and does not notice a full disk.
+    pub fn read_only(machine: &Machine) -> anyhow::Result<Self> {
+        let log = Log::new(machine);
+        // Read first: that refuses a pipe, which opening for writing would wait on.
+        let history = Self::of(&log)?;
+        store::if_present(File::options().append(true).open(log.path()))
+            .context("the log cannot be written")?;
+        Ok(history)
+    }
+
+    fn of(log: &Log) -> anyhow::Result<Self> {
         let mut history = Self::default();
-        let entries = audit::latest_entries(&log, None).context("the log cannot be read")?;
+        let entries = audit::latest_entries(log, None).context("the log cannot be read")?;
         for (index, entry) in entries.take(MOST_RECORDS).enumerate() {
             let entry = entry.context("the log cannot be read")?;
             let record = entry.record;

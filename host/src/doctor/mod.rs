@@ -1,14 +1,17 @@
 //! Proves that guard is live, and says how to mend it where it is not.
 
 mod entries;
+pub(crate) mod exceptions;
+mod glance;
 pub(crate) mod history;
 mod probe;
 mod program;
-mod saves;
+pub(crate) mod saves;
 mod shims;
 pub(crate) mod standing;
 mod summary;
 pub mod switches;
+pub(crate) mod time;
 mod transcripts;
 mod version;
 
@@ -18,10 +21,12 @@ use std::time::Duration;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use self::glance::glance;
 use self::history::History;
 use self::standing::{Standing, State};
 use crate::agents::Agent;
 use crate::model::{Finding, Verdict};
+use crate::policy::Policy;
 use crate::system::Machine;
 use crate::{audit, packs, policy};
 
@@ -39,9 +44,9 @@ pub enum Status {
     Problem,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Check {
-    /// An agent's name, `agents`, `shims`, `packs`, `config`, `state`, `log`, `undo` or `speed`.
+    /// An agent's name, `agents`, `shims`, `packs`, `config`, `state`, `log`, `undo`, `allowed` or `speed`.
     pub subject: &'static str,
     pub status: Status,
     pub detail: String,
@@ -62,6 +67,32 @@ pub(crate) struct Examination {
     pub report: Report,
     pub summary: String,
     pub agents: Vec<Standing>,
+}
+
+impl Examination {
+    fn new(agents: Vec<Standing>, checks: Vec<Check>) -> Self {
+        Self {
+            summary: summary::summary(&agents, &checks),
+            agents,
+            report: Report {
+                protected: checks.iter().all(|check| check.status != Status::Problem),
+                checks,
+            },
+        }
+    }
+
+    /// How good the news in the summary is.
+    pub fn status(&self) -> Status {
+        let is_proved = |agent: &Standing| agent.state == State::Protected;
+        let is_exception = |check: &Check| check.subject == exceptions::SUBJECT;
+        if !self.report.protected {
+            Status::Problem
+        } else if self.agents.iter().all(is_proved) && !self.report.checks.iter().any(is_exception) {
+            Status::Ok
+        } else {
+            Status::Warning
+        }
+    }
 }
 
 impl Check {
@@ -127,27 +158,27 @@ pub(crate) fn examine_fully(
         standings.push(standing);
     }
     checks.extend(shims::examine(machine));
-    if checks.iter().all(|check| check.status == Status::Warning)
-        && standings.iter().all(|agent| agent.state == State::NotWired)
-    {
-        let cure = "Run `guard init`, or start your agent with `guard exec -- AGENT`.";
-        checks.push(Check::problem(
-            "agents",
-            "no agent runs guard's hook, and no shims are on the PATH",
-            cure,
-        ));
-    }
+    checks.extend(no_front_end(&standings, &checks));
     checks.extend(own);
+    let policy = Policy::load(machine, project, false);
+    checks.extend(exceptions::examine(&policy, machine));
     checks.extend(history.iter().flat_map(standing::other_senders));
     checks.extend(times.into_iter().min().map(speed));
-    Examination {
-        summary: summary::summary(&standings, &checks),
-        agents: standings,
-        report: Report {
-            protected: checks.iter().all(|check| check.status != Status::Problem),
-            checks,
-        },
+    Examination::new(standings, checks)
+}
+
+/// The problem that nothing at all sends calls to guard, unless one of `checks` explains it.
+fn no_front_end(agents: &[Standing], checks: &[Check]) -> Option<Check> {
+    if checks.iter().any(|check| check.status != Status::Warning)
+        || agents.iter().any(|agent| agent.state != State::NotWired)
+    {
+        return None;
     }
+    Some(Check::problem(
+        "agents",
+        "no agent runs guard's hook, and no shims are on the PATH",
+        "Run `guard init`, or start your agent with `guard exec -- AGENT`.",
+    ))
 }
 
 fn examine_own_files(project: &Path, machine: &Machine) -> Vec<Check> {
@@ -158,16 +189,7 @@ fn examine_own_files(project: &Path, machine: &Machine) -> Vec<Check> {
         "every signature verifies, and the compiled cache is sound",
         pack_faults,
     );
-    own.extend(reported(
-        "config",
-        "every file is valid",
-        policy::examine(machine, project),
-    ));
-    own.extend(reported(
-        "state",
-        "approvals, allowances and budgets can be read",
-        policy::examine_state(machine),
-    ));
+    own.extend(settings(project, machine));
     own.extend(reported(
         "log",
         "it can be written",
@@ -175,6 +197,17 @@ fn examine_own_files(project: &Path, machine: &Machine) -> Vec<Check> {
     ));
     own.extend(saves::examine(project, machine));
     own
+}
+
+/// The config, and the consents and counts that guard keeps.
+fn settings(project: &Path, machine: &Machine) -> Vec<Check> {
+    let mut checks = reported("config", "every file is valid", policy::examine(machine, project));
+    checks.extend(reported(
+        "state",
+        "approvals, allowances and budgets can be read",
+        policy::examine_state(machine),
+    ));
+    checks
 }
 
 fn not_wired(agent: &Agent, standing: &Standing, required: bool, machine: &Machine) -> Check {

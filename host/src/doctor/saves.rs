@@ -7,7 +7,7 @@ use crate::policy::{FullPolicy, Size};
 use crate::system::Machine;
 use crate::undo;
 
-const SUBJECT: &str = "undo";
+pub const SUBJECT: &str = "undo";
 
 pub fn examine(project: &Path, machine: &Machine) -> Vec<Check> {
     let policy = FullPolicy::load(machine, project, false);

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::history::{Calls, History};
+use super::time::ago;
 use super::{Check, Status, entries, first_few, switches, transcripts, version};
 use crate::agents::Agent;
 use crate::system::Machine;
@@ -191,17 +192,4 @@ fn unknown_tools(subject: &'static str, sender: &str, calls: &Calls) -> Option<C
         ),
         "A newer guard may know them. `guard log` shows the calls.",
     ))
-}
-
-/// Such as `3 hours ago`.
-fn ago(time: Timestamp) -> String {
-    let seconds = Timestamp::now().duration_since(time).as_secs();
-    for (unit, length) in [("day", 86_400), ("hour", 3600), ("minute", 60)] {
-        match seconds / length {
-            ..=0 => {}
-            1 => return format!("1 {unit} ago"),
-            count => return format!("{count} {unit}s ago"),
-        }
-    }
-    "just now".to_owned()
 }

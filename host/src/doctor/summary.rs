@@ -1,7 +1,7 @@
 //! The report's first line.
 
 use super::standing::{Standing, State};
-use super::{Check, Status};
+use super::{Check, Status, exceptions};
 
 /// One sentence that claims no more than the checks have shown.
 pub fn summary(agents: &[Standing], checks: &[Check]) -> String {
@@ -25,17 +25,23 @@ pub fn summary(agents: &[Standing], checks: &[Check]) -> String {
             count => format!("Not protected: {count} problems."),
         };
     }
+    let is_exception = |check: &&Check| check.subject == exceptions::SUBJECT;
+    let caveat = match checks.iter().filter(is_exception).count() {
+        0 => String::new(),
+        1 => ", with 1 exception".to_owned(),
+        count => format!(", with {count} exceptions"),
+    };
     if proved == all {
-        "Protected.".to_owned()
+        format!("Protected{caveat}.")
     } else if wired == 0 {
-        "Protected by shims alone.".to_owned()
+        format!("Protected by shims alone{caveat}.")
     } else if unproved == all {
         "Ready, but not proved: no real call shows yet that guard is live.".to_owned()
     } else if unproved == 0 {
-        format!("Partly protected: {proved} of {all} agents.")
+        format!("Partly protected: {proved} of {all} agents{caveat}.")
     } else if wired == all {
-        format!("Ready, and proved for {proved} of {all} agents.")
+        format!("Ready, and proved for {proved} of {all} agents{caveat}.")
     } else {
-        format!("Partly protected: {wired} of {all} agents ({unproved} not proved yet).")
+        format!("Partly protected: {wired} of {all} agents ({unproved} not proved yet){caveat}.")
     }
 }

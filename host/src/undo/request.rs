@@ -62,7 +62,7 @@ pub fn project_of(cwd: &Path, machine: &Machine) -> PathBuf {
 }
 
 /// The records of the project around a folder, and of projects below it that are gone.
-fn here<'h>(
+pub(super) fn here<'h>(
     records: impl Iterator<Item = &'h Record>,
     cwd: &Path,
     machine: &Machine,

@@ -1,13 +1,14 @@
-//! How saving is going, for `guard doctor`.
+//! How saving is going, for `guard doctor` and `guard status`.
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::entry::{self, Reason};
 use super::outcome::written;
 use super::record::{History, Record};
+use super::request::here;
 use super::store::{self, Store};
 use super::targets::Reach;
 use crate::system::Machine;
@@ -62,6 +63,15 @@ pub fn status(machine: &Machine) -> Status {
         }
     }
     status
+}
+
+/// The calls in the project around a folder that destroyed something and are not undone, newest first.
+pub fn undoable(cwd: &Path, machine: &Machine) -> io::Result<Vec<Record>> {
+    let history = History::read(&Store::new(machine))?;
+    let undone = history.undone();
+    let mut calls = here(history.calls(), cwd, machine);
+    calls.retain(|call| !undone.contains(&&call.id));
+    Ok(calls.into_iter().cloned().collect())
 }
 
 pub(super) fn note_left_out(

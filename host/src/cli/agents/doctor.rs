@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
-
 use crate::agents::message::clean;
 use crate::agents::{self, Agent};
 use crate::cli::json::write_json;
+use crate::cli::layout::style;
 use crate::doctor::standing::State;
-use crate::doctor::{self, Examination, Status};
+use crate::doctor::{self, Examination};
 use crate::system::Machine;
 
 /// Prove that guard is live, and say how to mend it if not
@@ -53,18 +52,7 @@ impl Doctor {
 }
 
 fn show(out: &mut impl Write, found: &Examination) -> io::Result<()> {
-    let status = if !found.report.protected {
-        Status::Problem
-    } else if found
-        .agents
-        .iter()
-        .all(|agent| agent.state == State::Protected)
-    {
-        Status::Ok
-    } else {
-        Status::Warning
-    };
-    writeln!(out, "{0}{1}{0:#}", style(status), found.summary)?;
+    writeln!(out, "{0}{1}{0:#}", style(found.status()), found.summary)?;
     if !found
         .agents
         .windows(2)
@@ -105,13 +93,4 @@ fn show_groups(out: &mut impl Write, found: &Examination) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn style(status: Status) -> Style {
-    let colour = match status {
-        Status::Ok => AnsiColor::Green,
-        Status::Warning => AnsiColor::Yellow,
-        Status::Problem => AnsiColor::Red,
-    };
-    colour.on_default().bold()
 }

@@ -10,6 +10,7 @@ mod sign;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::cli::layout::counted;
 use crate::model::Finding;
 use crate::packs::Scope;
 use crate::system::Machine;
@@ -110,10 +111,6 @@ fn table<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Resu
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A path as it can be pasted into a shell.
