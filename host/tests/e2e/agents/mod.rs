@@ -13,6 +13,7 @@ mod plugins;
 mod replies;
 mod senders;
 mod skills;
+mod status;
 mod unknown_tools;
 
 use std::fs;
