@@ -61,6 +61,20 @@ pub fn from_home(path: &Path, machine: &Machine) -> String {
     printable(&path.to_string_lossy(), 500)
 }
 
+/// The same, as it can be pasted into a shell.
+pub fn pasteable(path: &Path, machine: &Machine) -> String {
+    match path.strip_prefix(&machine.home) {
+        Ok(rest) => format!("~/{}", quoted(rest)),
+        Err(_) => quoted(path),
+    }
+}
+
+/// A path as one word of a shell.
+pub fn quoted(path: &Path) -> String {
+    let text = printable(&path.to_string_lossy(), 4096);
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -10,7 +10,7 @@ mod sign;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::cli::layout::counted;
+use crate::cli::layout::{counted, quoted};
 use crate::model::Finding;
 use crate::packs::Scope;
 use crate::system::Machine;
@@ -111,10 +111,4 @@ fn table<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Resu
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
-}
-
-/// A path as it can be pasted into a shell.
-fn quoted(path: &std::path::Path) -> String {
-    let text = crate::system::text::printable(&path.to_string_lossy(), 4096);
-    shlex::try_quote(&text).unwrap_or_default().into_owned()
 }

@@ -27,7 +27,7 @@ impl Status {
         if self.json {
             write_json(out, &overview)?;
         } else {
-            screen::show(out, &overview)?;
+            screen::show(out, &overview, machine)?;
         }
         Ok(ExitCode::SUCCESS)
     }

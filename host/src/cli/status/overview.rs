@@ -12,6 +12,7 @@ use crate::doctor::standing::{Standing, State};
 use crate::doctor::{self, Check, Status, exceptions, switches};
 use crate::model::Verdict;
 use crate::policy::{FullPolicy, allowances, approvals};
+use crate::runner::{self, TroubledJob};
 use crate::system::{Machine, paths};
 use crate::undo;
 
@@ -29,6 +30,7 @@ pub struct Overview {
     pub waiting: Option<Vec<WaitingCall>>,
     pub today: Option<Today>,
     pub undo: Undo,
+    pub jobs: Vec<TroubledJob>,
     /// The problems and warnings, gravest first.
     pub checks: Vec<Check>,
 }
@@ -111,6 +113,7 @@ impl Overview {
                 enabled: policy.undo().enabled,
                 calls: saved_calls(&cwd, machine),
             },
+            jobs: runner::needing_a_look(machine),
             checks,
         }
     }

@@ -7,10 +7,12 @@ use anstyle::Style;
 use super::overview::{Overview, Today, Undo};
 use crate::agents::Agent;
 use crate::agents::message::clean;
-use crate::cli::layout::{counted, shortened, style, wrapped};
+use crate::cli::layout::{counted, pasteable, shortened, style, wrapped};
 use crate::doctor::standing::State;
 use crate::doctor::time::{ago, left};
 use crate::doctor::{Check, exceptions, saves};
+use crate::runner::TroubledJob;
+use crate::system::Machine;
 
 /// The column at which the text beside a label starts.
 const INDENT: usize = 9;
@@ -18,7 +20,7 @@ const INDENT: usize = 9;
 const MOST_NAMED: usize = 3;
 const UNKNOWN: &str = "unknown; see Mend below";
 
-pub fn show(out: &mut impl Write, overview: &Overview) -> io::Result<()> {
+pub fn show(out: &mut impl Write, overview: &Overview, machine: &Machine) -> io::Result<()> {
     writeln!(out, "{0}{1}{0:#}\n", style(overview.status), overview.summary)?;
     let parts = [
         ("Agents", agents(overview)),
@@ -26,6 +28,7 @@ pub fn show(out: &mut impl Write, overview: &Overview) -> io::Result<()> {
         ("Waiting", waiting(overview)),
         ("Today", vec![today(overview.today.as_ref())]),
         ("Undo", undo(&overview.undo, &overview.checks)),
+        ("Jobs", jobs(&overview.jobs, machine)),
         ("Mend", faults(&overview.checks)),
     ];
     let bold = Style::new().bold();
@@ -137,6 +140,21 @@ fn undo(undo: &Undo, checks: &[Check]) -> Vec<String> {
     let faults = checks.iter().filter(|check| check.subject == saves::SUBJECT);
     rows.extend(faults.map(|check| check.detail.clone()));
     rows
+}
+
+fn jobs(jobs: &[TroubledJob], machine: &Machine) -> Vec<String> {
+    let mut rows = Vec::new();
+    for job in jobs {
+        let time = job.time.map(|time| format!(", {}", ago(time)));
+        rows.push(format!(
+            "{} needs a look{}: {}. `guard run {} --status`",
+            clean(&job.name),
+            time.unwrap_or_default(),
+            job.reason.trim_end_matches('.'),
+            pasteable(&job.file, machine)
+        ));
+    }
+    first_few(rows, "guard status --json")
 }
 
 /// The problems and warnings that no other part shows.
