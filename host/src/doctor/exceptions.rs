@@ -22,11 +22,15 @@ pub(super) fn examine(policy: &Policy, machine: &Machine) -> Vec<Check> {
             allowance.scope.describe(&machine.home),
             left(allowance.expires)
         );
-        let cure = format!("To end that, run `guard allow --revoke {}`.", allowance.rule);
+        let cure = format!(
+            "To end that, run `guard allow --revoke {}`.",
+            allowance.rule
+        );
         checks.push(Check::warning(SUBJECT, detail, cure));
     }
     for (selector, verdict) in lowered(policy) {
-        let cure = "To end that, take it out of [rules]. `guard config show` says which file holds it.";
+        let cure =
+            "To end that, take it out of [rules]. `guard config show` says which file holds it.";
         checks.push(Check::warning(SUBJECT, describe(&selector, verdict), cure));
     }
     checks
@@ -46,7 +50,11 @@ pub fn lowered(policy: &Policy) -> BTreeMap<String, Verdict> {
 }
 
 pub fn describe(selector: &str, verdict: Verdict) -> String {
-    let kind = if selector.contains('/') { "rule" } else { "pack" };
+    let kind = if selector.contains('/') {
+        "rule"
+    } else {
+        "pack"
+    };
     match verdict {
         Verdict::Allow => format!("the config switches off the {kind} {selector}"),
         _ => format!("the config lets the {kind} {selector} only warn"),

@@ -87,7 +87,8 @@ impl Examination {
         let is_exception = |check: &Check| check.subject == exceptions::SUBJECT;
         if !self.report.protected {
             Status::Problem
-        } else if self.agents.iter().all(is_proved) && !self.report.checks.iter().any(is_exception) {
+        } else if self.agents.iter().all(is_proved) && !self.report.checks.iter().any(is_exception)
+        {
             Status::Ok
         } else {
             Status::Warning
@@ -201,7 +202,11 @@ fn examine_own_files(project: &Path, machine: &Machine) -> Vec<Check> {
 
 /// The config, and the consents and counts that guard keeps.
 fn settings(project: &Path, machine: &Machine) -> Vec<Check> {
-    let mut checks = reported("config", "every file is valid", policy::examine(machine, project));
+    let mut checks = reported(
+        "config",
+        "every file is valid",
+        policy::examine(machine, project),
+    );
     checks.extend(reported(
         "state",
         "approvals, allowances and budgets can be read",

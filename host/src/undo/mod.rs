@@ -32,8 +32,8 @@ pub(crate) use self::request::{Request, is_undo_command, project_of};
 pub(crate) use self::restore::{Failure, copy_to, restore};
 pub use self::save::Run;
 pub(crate) use self::save::{Saved, before_call};
-pub(crate) use self::status::{note_failure, undoable};
 pub use self::status::{Status, status};
+pub(crate) use self::status::{note_failure, undoable};
 pub(crate) use self::store::Store;
 pub use self::store::folder;
 

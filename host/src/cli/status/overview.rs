@@ -159,7 +159,9 @@ fn waiting_calls(machine: &Machine, now: Timestamp) -> Option<Vec<WaitingCall>> 
         calls.push(WaitingCall {
             code: request.code().to_owned(),
             since: request.since(),
-            reasons: objections.map(|objection| clean(&objection.reason)).collect(),
+            reasons: objections
+                .map(|objection| clean(&objection.reason))
+                .collect(),
             agent: request.agent,
             call: request.call,
         });

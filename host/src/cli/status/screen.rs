@@ -21,7 +21,12 @@ const MOST_NAMED: usize = 3;
 const UNKNOWN: &str = "unknown; see Mend below";
 
 pub fn show(out: &mut impl Write, overview: &Overview, machine: &Machine) -> io::Result<()> {
-    writeln!(out, "{0}{1}{0:#}\n", style(overview.status), overview.summary)?;
+    writeln!(
+        out,
+        "{0}{1}{0:#}\n",
+        style(overview.status),
+        overview.summary
+    )?;
     let parts = [
         ("Agents", agents(overview)),
         ("Allowed", allowed(overview)),
@@ -34,7 +39,11 @@ pub fn show(out: &mut impl Write, overview: &Overview, machine: &Machine) -> io:
     let bold = Style::new().bold();
     for (mut label, rows) in parts {
         for row in rows {
-            writeln!(out, "{bold}{label:INDENT$}{bold:#}{}", wrapped(&row, INDENT))?;
+            writeln!(
+                out,
+                "{bold}{label:INDENT$}{bold:#}{}",
+                wrapped(&row, INDENT)
+            )?;
             label = "";
         }
     }
@@ -96,7 +105,13 @@ fn waiting(overview: &Overview) -> Vec<String> {
     };
     let mut rows = Vec::new();
     for call in calls {
-        let row = format!("{} {}, {}: {}", call.code, call.agent, ago(call.since), call.call);
+        let row = format!(
+            "{} {}, {}: {}",
+            call.code,
+            call.agent,
+            ago(call.since),
+            call.call
+        );
         rows.push(shortened(&clean(&row), INDENT));
     }
     let mut rows = first_few(rows, "guard approve --list");
@@ -117,7 +132,10 @@ fn today(today: Option<&Today>) -> String {
     };
     row.push_str(&format!(", {} asked, {} denied", today.asked, today.denied));
     if today.by_allowance > 0 {
-        row.push_str(&format!(", {} let through by an allowance", today.by_allowance));
+        row.push_str(&format!(
+            ", {} let through by an allowance",
+            today.by_allowance
+        ));
     }
     row
 }
@@ -132,12 +150,16 @@ fn undo(undo: &Undo, checks: &[Check]) -> Vec<String> {
         Some([]) => rows.push("no loss is recorded in this project".to_owned()),
         Some(calls @ [latest, ..]) => {
             let count = counted(calls.len(), "call");
-            rows.push(format!("{count} in this project can be undone: `guard undo --list`"));
+            rows.push(format!(
+                "{count} in this project can be undone: `guard undo --list`"
+            ));
             let row = format!("the latest, {}: {}", ago(latest.time), latest.call);
             rows.push(shortened(&clean(&row), INDENT));
         }
     }
-    let faults = checks.iter().filter(|check| check.subject == saves::SUBJECT);
+    let faults = checks
+        .iter()
+        .filter(|check| check.subject == saves::SUBJECT);
     rows.extend(faults.map(|check| check.detail.clone()));
     rows
 }

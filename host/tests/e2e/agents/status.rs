@@ -83,7 +83,10 @@ fn a_fresh_home_has_a_status_and_stays_as_it_is() {
     let before = files(&world);
     let mut bare = world.guard(&[]);
     bare.env("PATH", "").env_remove("XDG_CACHE_HOME");
-    assert_eq!(text(&bare.output().unwrap().stdout), succeed(&world, &["status"]));
+    assert_eq!(
+        text(&bare.output().unwrap().stdout),
+        succeed(&world, &["status"])
+    );
     assert_eq!(files(&world), before);
     insta::assert_snapshot!(screen(&world, &["status"]));
 }
@@ -128,15 +131,24 @@ fn a_long_list_is_cut_on_the_screen_and_whole_in_json() {
     for number in 0..5 {
         allow(&world, &format!("git/rule-{number}"));
     }
-    assert_holds(&screen(&world, &["status"]), &["with 5 exceptions", "and 2 more"]);
+    assert_holds(
+        &screen(&world, &["status"]),
+        &["with 5 exceptions", "and 2 more"],
+    );
     assert_eq!(as_json(&world)["allowances"].as_array().unwrap().len(), 5);
 }
 
 #[test]
 fn a_broken_file_is_named_and_the_rest_is_shown() {
-    for file in ["allowances.json", "approvals.json", "../../../.config/guard/config.toml"] {
+    for file in [
+        "allowances.json",
+        "approvals.json",
+        "../../../.config/guard/config.toml",
+    ] {
         let world = live_claude("");
-        world.write(&format!("{STATE}/{file}"), "broken = ").unwrap();
+        world
+            .write(&format!("{STATE}/{file}"), "broken = ")
+            .unwrap();
         let name = file.rsplit('/').next().unwrap();
         assert_holds(&succeed(&world, &[]), &[name, "claude is live", "1 call,"]);
     }
@@ -145,7 +157,10 @@ fn a_broken_file_is_named_and_the_rest_is_shown() {
     let log = world.home.join(STATE).join("audit.jsonl");
     fs::remove_file(&log).unwrap();
     fs::create_dir(&log).unwrap();
-    assert_holds(&succeed(&world, &[]), &["not proved live", "the log cannot be read"]);
+    assert_holds(
+        &succeed(&world, &[]),
+        &["not proved live", "the log cannot be read"],
+    );
     assert_eq!(as_json(&world)["today"], Value::Null);
 }
 
@@ -155,7 +170,10 @@ fn an_earlier_call_does_not_vouch_for_a_guard_that_has_gone() {
     let world = live_claude("");
     let moved = read(&world, SETTINGS).replace(GUARD, "/gone/guard");
     world.write(SETTINGS, &moved).unwrap();
-    assert_holds(&succeed(&world, &[]), &["Not protected", "claude is NOT live"]);
+    assert_holds(
+        &succeed(&world, &[]),
+        &["Not protected", "claude is NOT live"],
+    );
 }
 
 #[test]
@@ -204,7 +222,10 @@ fn init_calls_no_agent_ready_that_failed_or_skips_the_hook() {
         .unwrap();
     let (code, output) = run(&world, &["init"]);
     assert_eq!(code, 2);
-    assert_holds(&output, &["disableAllHooks", "failed", "0 of 2 agents are ready."]);
+    assert_holds(
+        &output,
+        &["disableAllHooks", "failed", "0 of 2 agents are ready."],
+    );
 }
 
 #[test]
@@ -228,11 +249,34 @@ fn on_a_terminal_a_bare_init_changes_nothing_after_a_no() {
     let world = World::new();
     world.write(".claude/settings.json", "{}").unwrap();
     let (_, output) = as_person(&world, &["init"], "n");
-    assert_holds(&output, &["Wire guard into Claude Code", "Nothing was changed."]);
+    assert_holds(
+        &output,
+        &["Wire guard into Claude Code", "Nothing was changed."],
+    );
     assert_eq!(read(&world, ".claude/settings.json"), "{}");
 }
 
 #[test]
 fn the_help_groups_the_commands() {
     insta::assert_snapshot!(screen(&World::new(), &["--help"]));
+}
+
+#[test]
+fn a_job_that_failed_needs_a_look() {
+    let world = live_claude("");
+    world
+        .write(
+            "project/my job.toml",
+            "command = ['false']\nidle_after = '0s'\n",
+        )
+        .unwrap();
+    world.guard(&["run", "my job.toml"]).assert().failure();
+    assert_holds(
+        &screen(&world, &["status"]),
+        &[
+            "needs a look",
+            "`guard run ~/'project/my job.toml' --status`",
+        ],
+    );
+    assert_eq!(as_json(&world)["jobs"].as_array().unwrap().len(), 1);
 }
