@@ -169,7 +169,10 @@ fn show_example(out: &mut impl Write, example: &Example, machine: &Machine) -> i
     let folder = from_home(Path::new(&example.cwd), machine);
     let mut origin = example.agent.clone();
     if let Some(time) = example.time {
-        origin.push_str(&format!(" on {}", time.to_zoned(TimeZone::system()).date()));
+        origin.push_str(&format!(
+            " on {}",
+            time.to_zoned_datetime(TimeZone::system()).date()
+        ));
     }
     origin.push_str(&format!(" in {folder}"));
     writeln!(
