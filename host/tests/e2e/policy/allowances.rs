@@ -32,15 +32,9 @@ fn allowed_for(minutes: i64) -> World {
 fn the_line_in_an_ask_stops_that_rule_asking_here_until_it_is_revoked() {
     let world = World::new();
     let (verdict, message) = hook(&world, "claude", PUSH);
-    let line = message
-        .split('`')
-        .skip(1)
-        .find_map(|quoted| quoted.strip_prefix("guard "))
-        .expect(&message);
-    assert_eq!(
-        (verdict, line),
-        (Ask, "allow git/force-push --here --for 8h")
-    );
+    assert_eq!(verdict, Ask);
+    let line = "allow git/force-push --here";
+    assert_holds(&message, &[line]);
     if !has_room_for_a_person() {
         return;
     }
@@ -224,6 +218,7 @@ fn allowing_the_loss_of_work_allows_no_loss_of_history_or_secrets() {
         "rm -rf .",
         "rm -rf ../other",
         "rm -rf drafts ../other",
+        "mv ~/Documents drafts/ && rm -rf drafts",
         "rm -rf drafts .env",
         "rm -rf with-secret",
         "rm -rf with-history",

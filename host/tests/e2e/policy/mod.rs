@@ -9,6 +9,7 @@ mod egress;
 mod faults;
 mod import;
 mod layers;
+mod narrow_allowances;
 mod own_rules;
 mod required_packs;
 mod strict;

@@ -32,6 +32,22 @@ pub fn as_person(world: &World, args: &[&str], typed: &str) -> (i32, String) {
     on_terminal(world, &[&[GUARD], args].concat(), typed)
 }
 
+/// The same in a process group of its own, which is how a shell starts what is typed at its prompt.
+pub fn at_a_prompt(world: &World, args: &[&str], typed: &str) -> (i32, String) {
+    let start = "import os, sys; os.setpgid(0, 0); os.execv(sys.argv[1], sys.argv[1:])";
+    on_terminal(
+        world,
+        &[&["python3", "-c", start, GUARD], args].concat(),
+        typed,
+    )
+}
+
+/// The same for a line of shell that runs `guard`.
+pub fn pasted(world: &World, line: &str) -> (i32, String) {
+    let script = format!(r#"guard() {{ "$0" "$@"; }}; {line}"#);
+    on_terminal(world, &["/bin/sh", "-c", &script, GUARD], "")
+}
+
 /// The same below a shell that goes by an agent's name.
 pub fn as_agent(world: &World, args: &[&str], typed: &str) -> (i32, String) {
     let agent = world.home.join("codex");
