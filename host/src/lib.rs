@@ -11,6 +11,7 @@ pub mod cli;
 pub mod confine;
 pub mod doctor;
 pub mod engine;
+mod layout;
 pub mod policy;
 mod replay;
 pub mod runner;

@@ -134,6 +134,7 @@ impl Objection<'_> {
             ("advice", Some((command, effect)), _) => {
                 facts.advice(analysis, command, effect).to_owned()
             }
+            ("way-back", _, Some(commits)) => facts.way_back(self.command, commits),
             ("advice", None, _) => "Leave this to your user.".to_owned(),
             ("target" | "loss" | "subject", _, Some(named)) => named.to_owned(),
             ("target" | "loss" | "subject" | "command", ..) => self.command.to_string(),

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::cline::turn::Turn;
 use super::sender::Sender;
 use super::twice::Arrival;
-use super::{Agent, Answer, Reply, Request, after, message, payload, vouch};
-use crate::engine::Asking;
+use super::{Agent, Answer, Reply, Request, after, message, payload, prompt, vouch};
 use crate::engine::consent::Consent;
+use crate::engine::{Asking, Briefing};
 use crate::model::{Call, Class, Decision, Finding, Invocation, Verdict};
 use crate::system::Machine;
 use crate::{engine, failsafe};
@@ -109,17 +109,18 @@ fn decide(sender: Sender, request: Request, has_shims: bool, machine: &Machine) 
         Call::Shell(text) if is_for_shims => Some(text.clone()),
         _ => None,
     };
-    let (decision, consent) = decide_once(sender, invocation, asking, machine);
+    let (decision, consent, briefing) = decide_once(sender, invocation, asking, machine);
     if is_for_shims {
         vouch::note_hook_call(sender.host, text.as_deref(), consent, machine);
     }
-    let message = message::explain(&decision);
-    sender.reply(match decision.verdict() {
-        Verdict::Allow => Answer::Allow,
-        Verdict::Warn => Answer::Warn(&message),
-        Verdict::Ask => Answer::Ask(&message),
-        Verdict::Deny => Answer::Deny(&message),
-    })
+    let message = message::for_model(&decision, &briefing);
+    let (answer, for_person) = match decision.verdict() {
+        Verdict::Allow => return sender.reply(Answer::Allow),
+        Verdict::Warn => (Answer::Warn(&message), prompt::notice(&decision)),
+        Verdict::Ask => (Answer::Ask(&message), prompt::question(&briefing)),
+        Verdict::Deny => (Answer::Deny(&message), prompt::notice(&decision)),
+    };
+    sender.reply(answer).telling_person(&for_person)
 }
 
 /// Decides so that a call which comes through two hooks uses one approval, and is charged once.
@@ -128,7 +129,7 @@ fn decide_once(
     invocation: Invocation,
     asking: Asking,
     machine: &Machine,
-) -> (Decision, Consent) {
+) -> (Decision, Consent, Briefing) {
     let (mut arrival, mut is_second) = (None, false);
     // The engine calls this only for an ask or a budget, so an ordinary call pays nothing.
     let settled = |invocation: &Invocation| {
@@ -141,7 +142,8 @@ fn decide_once(
         is_second = earlier.is_some();
         earlier.unwrap_or_default()
     };
-    let (decision, consent) = engine::decide_with_consent(invocation, machine, asking, settled);
+    let (decision, consent, briefing) =
+        engine::decide_with_consent(invocation, machine, asking, settled);
     // An open question settles nothing: anybody can run a hook, and ignore what it asks.
     if let Some(arrival) = arrival
         && !is_second
@@ -149,5 +151,5 @@ fn decide_once(
     {
         arrival.leave(consent.clone());
     }
-    (decision, consent)
+    (decision, consent, briefing)
 }

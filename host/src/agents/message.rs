@@ -1,24 +1,41 @@
-//! What the agent and its user are told.
+//! What the agent's model is told. The words for a person are in `prompt`.
 
 use std::cmp::Reverse;
 
+use super::prompt;
+use crate::engine::Briefing;
 use crate::facts::secrets::redact;
-use crate::model::{Decision, Finding, Source, Verdict};
+use crate::model::{Decision, Finding, Source, Stakes, Verdict};
 use crate::system::text::printable;
 
 const MAX_FINDINGS: usize = 4;
+const MAX_STAKES: usize = 6;
 const MAX_SENTENCE: usize = 500;
 
 /// The rule id of a call that guard could not judge.
 pub const FAULT: &str = "guard/fault";
 
-/// How the message of every ask begins, and so how a prompt that guard raised is recognised.
+/// How the message of every ask begins.
 pub const ASK_OPENING: &str = "guard asks for a person's approval of this call.";
+
+pub(super) const WARNING_OPENING: &str = "guard let this call through, with a warning.";
 
 /// The rules that objected, what each would lose, the safer ways, and what to do next.
 pub fn explain(decision: &Decision) -> String {
+    let rules = decision.allowable_rules.iter();
+    let briefing = Briefing {
+        allowances: rules
+            .map(|rule| format!("guard allow {} --here", clean(rule)))
+            .collect(),
+        ..Briefing::default()
+    };
+    for_model(decision, &briefing)
+}
+
+/// The same, with all that is at stake and the narrowest allowances.
+pub(crate) fn for_model(decision: &Decision, briefing: &Briefing) -> String {
     let (opening, closing) = match decision.verdict() {
-        Verdict::Allow | Verdict::Warn => ("guard let this call through, with a warning.", None),
+        Verdict::Allow | Verdict::Warn => (WARNING_OPENING, None),
         Verdict::Ask => (
             ASK_OPENING,
             Some(
@@ -43,23 +60,36 @@ pub fn explain(decision: &Decision) -> String {
     if findings.len() > MAX_FINDINGS {
         lines.push(format!("And {} more.", findings.len() - MAX_FINDINGS));
     }
+    lines.extend(at_stake(&briefing.stakes));
     lines.extend(closing.map(str::to_owned));
     if let Some(code) = &decision.approval_code {
         lines.push(format!(
             "Your user can let it through once by running `guard approve {code}` in their own terminal."
         ));
     }
-    if !decision.allowable_rules.is_empty() {
-        let rules = decision.allowable_rules.iter();
-        let commands: Vec<_> = rules
-            .map(|rule| format!("`guard allow {} --here --for 8h`", clean(rule)))
-            .collect();
+    if !briefing.allowances.is_empty() {
         lines.push(format!(
-            "To stop being asked, your user can run {}.",
-            commands.join(" and ")
+            "To stop being asked, your user can run `{}`.",
+            briefing.allowances.join(" && ")
         ));
     }
     lines.join("\n")
+}
+
+/// Where an agent cannot ask, this line is also how its user first learns of the whole loss.
+fn at_stake(stakes: &Stakes) -> Option<String> {
+    let measured = Vec::from_iter(stakes.items.iter().filter(|item| !item.is_wording()));
+    if measured.is_empty() {
+        return None;
+    }
+    let mut phrases = Vec::new();
+    for item in measured.iter().take(MAX_STAKES) {
+        phrases.push(printable(&prompt::in_words(item), MAX_SENTENCE));
+    }
+    if measured.len() > MAX_STAKES {
+        phrases.push(format!("and {} more", measured.len() - MAX_STAKES));
+    }
+    Some(format!("At stake: {}.", phrases.join("; ")))
 }
 
 /// Why a call is blocked that guard could not judge.

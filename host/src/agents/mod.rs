@@ -29,6 +29,7 @@ pub mod message;
 mod payload;
 pub(crate) mod profile;
 pub mod programs;
+pub(crate) mod prompt;
 mod reply;
 mod sender;
 pub(crate) mod switches;

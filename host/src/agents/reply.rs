@@ -11,6 +11,9 @@ use crate::failsafe::LastWords;
 /// The exit code with which a hook blocks a call.
 pub const BLOCKED: u8 = 2;
 
+/// The fields that an agent shows to its user, and never to its model.
+const READ_BY_PERSON: [&str; 2] = ["systemMessage", "user_message"];
+
 /// A verdict with its message.
 #[derive(Clone, Copy, Debug)]
 pub enum Answer<'a> {
@@ -44,6 +47,24 @@ impl Reply {
             (Self::Silence, other) => other,
             (own, _) => own,
         }
+    }
+
+    /// Puts this text, in place of the model's, wherever a person is the reader.
+    pub(super) fn telling_person(mut self, text: &str) -> Self {
+        let Self::Json(reply) = &mut self else {
+            return self;
+        };
+        for name in READ_BY_PERSON {
+            if let Some(field) = reply.get_mut(name) {
+                *field = text.into();
+            }
+        }
+        // Copilot has the decision at the top, and Claude Code one level down.
+        put_question(reply, text);
+        if let Some(output) = reply.get_mut("hookSpecificOutput") {
+            put_question(output, text);
+        }
+        self
     }
 
     /// For an agent whose hook can only block a call or let it pass.
@@ -87,5 +108,13 @@ impl Reply {
             after: after.replace(placeholder, "it crashed or ran out of time"),
             exit_code,
         }
+    }
+}
+
+/// The reason of an ask is shown in the agent's dialog, so the model's words move to its context.
+fn put_question(decision: &mut Value, question: &str) {
+    if decision["permissionDecision"] == "ask" {
+        decision["additionalContext"] = decision["permissionDecisionReason"].take();
+        decision["permissionDecisionReason"] = question.into();
     }
 }

@@ -9,8 +9,9 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use serde_json::{Value, json};
 
+use crate::agents::prompt;
 use crate::cli::json::write_json;
-use crate::engine::{self, Pass};
+use crate::engine::{self, Briefing, Pass};
 use crate::facts::secrets::{is_added_secret, redact};
 use crate::failsafe;
 use crate::model::{Call, Command, Decision, Effect, Fact, Invocation, Mark, Verdict};
@@ -19,6 +20,7 @@ use crate::system::Machine;
 use crate::system::text::printable;
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
+const MAX_STAKE_ROWS: usize = 12;
 
 /// Judge one shell command without running it
 ///
@@ -58,7 +60,12 @@ impl Check {
             unattended: self.unattended,
             ..Invocation::new("check", "Bash", Call::Shell(text), cwd)
         };
-        let (judgement, passes) = engine::judge_with_passes(invocation, machine);
+        let (judgement, passes, briefing) = if self.json {
+            let (judgement, passes) = engine::judge_with_passes(invocation, machine);
+            (judgement, passes, Briefing::default())
+        } else {
+            engine::judge_with_briefing(invocation, machine)
+        };
         failsafe.stop_clock();
 
         let mut out = anstream::stdout().lock();
@@ -70,6 +77,7 @@ impl Check {
             write_json(&mut out, &report)?;
         } else {
             show_decision(&mut out, &judgement.decision)?;
+            show_briefing(&mut out, briefing)?;
             if self.explain {
                 writeln!(out, "\nclass: {}", judgement.decision.class.name())?;
                 for pass in &passes {
@@ -180,11 +188,23 @@ fn show_decision(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
         )?;
         writeln!(out, "  {}", finding.safer)?;
     }
-    for rule in &decision.allowable_rules {
-        writeln!(
-            out,
-            "To stop being asked: guard allow {rule} --here --for 8h"
-        )?;
+    Ok(())
+}
+
+fn show_briefing(out: &mut impl Write, mut briefing: Briefing) -> io::Result<()> {
+    // The findings have just been shown in full.
+    briefing.stakes.items.retain(|item| !item.is_wording());
+    if !briefing.stakes.items.is_empty() {
+        writeln!(out, "At stake:")?;
+    }
+    for row in prompt::rows(&briefing.stakes, MAX_STAKE_ROWS) {
+        writeln!(out, "  {row}")?;
+    }
+    if !briefing.allowances.is_empty() {
+        writeln!(out, "To stop being asked, for 8 hours:")?;
+    }
+    for allowance in &briefing.allowances {
+        writeln!(out, "  {allowance}")?;
     }
     Ok(())
 }

@@ -4,7 +4,6 @@ mod agents;
 mod check;
 mod help;
 mod json;
-mod layout;
 mod manual;
 mod packs;
 mod policy;
@@ -20,6 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::failsafe;
+use crate::layout;
 use crate::system::Machine;
 use crate::system::text::printable;
 

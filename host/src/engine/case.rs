@@ -1,5 +1,6 @@
 //! One call on its way to a decision.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use super::pass::{Context, Pass};
 use super::{APPROVED, Asking, findings};
 use crate::audit::{Lifted, call_text};
 use crate::facts;
-use crate::model::{Class, Decision, Finding, Ground, Invocation, Verdict};
+use crate::model::{Class, Decision, Finding, Ground, Invocation, Stakes, Verdict};
 use crate::packs::Subject;
 use crate::policy::allowances::Scoped;
 use crate::policy::approvals::Request;
@@ -37,6 +38,8 @@ pub(super) struct Case<'a> {
     /// The narrowest `guard allow` for each asking rule, if each has one. They are quoted and printable.
     pub suggested_allowances: Vec<String>,
     pub now: Timestamp,
+    /// What is at stake, once somebody has needed to know.
+    pub measured: OnceCell<Stakes>,
 }
 
 impl<'a> Case<'a> {
@@ -84,6 +87,7 @@ impl<'a> Case<'a> {
             allowable_rules: Vec::new(),
             suggested_allowances: Vec::new(),
             now: Timestamp::now(),
+            measured: OnceCell::new(),
         };
         case.apply_policy();
         case

@@ -4,6 +4,7 @@
 
 mod allowing;
 mod batch;
+mod briefing;
 mod case;
 pub(crate) mod consent;
 mod findings;
@@ -18,9 +19,11 @@ use std::rc::Rc;
 use std::time::Instant;
 
 pub(crate) use self::batch::Batch;
+pub(crate) use self::briefing::Briefing;
 use self::case::Case;
 use self::consent::Consent;
 pub use self::pass::Pass;
+use self::saving::Coverage;
 use crate::audit::{Entry, Log, Record};
 use crate::model::{Call, Decision, Invocation, Verdict};
 use crate::packs::Subject;
@@ -63,6 +66,22 @@ pub fn judge(invocation: Invocation, machine: &Machine) -> Judgement {
 pub fn judge_with_passes(invocation: Invocation, machine: &Machine) -> (Judgement, Vec<Pass>) {
     let mut case = open_case(invocation, machine);
     case.consult_budgets(budgets::check);
+    conclude(case)
+}
+
+/// The same, with what a person would be told. Nothing is saved, so nothing counts as undoable.
+pub(crate) fn judge_with_briefing(
+    invocation: Invocation,
+    machine: &Machine,
+) -> (Judgement, Vec<Pass>, Briefing) {
+    let mut case = open_case(invocation, machine);
+    case.consult_budgets(budgets::check);
+    let briefing = case.briefing(Coverage::Nothing);
+    let (judgement, passes) = conclude(case);
+    (judgement, passes, briefing)
+}
+
+fn conclude(mut case: Case) -> (Judgement, Vec<Pass>) {
     case.settle_asks(Asking::Possible);
     let judgement = Judgement {
         decision: case.decision(),
@@ -79,18 +98,18 @@ fn open_case(mut invocation: Invocation, machine: &Machine) -> Case<'_> {
 
 /// Judges a call that is about to run: uses up approvals, saves what it could destroy, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
-    let (decision, _) = decide_with_consent(invocation, machine, asking, |_| Consent::default());
+    let (decision, ..) = decide_with_consent(invocation, machine, asking, |_| Consent::default());
     decision
 }
 
 /// The same for a call that may be part of a larger one, for which `settled` gives what is already settled.
-/// Also gives what this call settles if it goes on to run.
+/// Also gives what this call settles if it goes on to run, and what a person should know of an ask.
 pub(crate) fn decide_with_consent(
     invocation: Invocation,
     machine: &Machine,
     asking: Asking,
     settled: impl FnOnce(&Invocation) -> Consent,
-) -> (Decision, Consent) {
+) -> (Decision, Consent, Briefing) {
     let started = Instant::now();
     let mut case = open_case(invocation, machine);
     if asking == Asking::AlreadyDone {
@@ -106,7 +125,12 @@ pub(crate) fn decide_with_consent(
     let mut approval_code = case.seek_approval(asking);
     // Also before an ask, since a hook never learns the answer.
     let saved = case.save();
-    case.tell_what_can_be_undone(saved.as_ref());
+    let coverage = case.tell_what_can_be_undone(saved.as_ref());
+    let briefing = if asking == Asking::AlreadyDone {
+        Briefing::default()
+    } else {
+        case.briefing(coverage)
+    };
     if case.verdict() != Verdict::Ask {
         approval_code = None;
     }
@@ -146,7 +170,7 @@ pub(crate) fn decide_with_consent(
     } else {
         sought
     };
-    (decision, consent)
+    (decision, consent, briefing)
 }
 
 /// Saves what a call could destroy, for a front end that has its verdict from elsewhere.

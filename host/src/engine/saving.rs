@@ -9,7 +9,7 @@ use crate::facts::git::Location;
 use crate::facts::secrets::redact;
 use crate::failsafe;
 use crate::model::{
-    Class, Command, Effect, Extent, Fact, Finding, Ground, Mark, Place, Source, Verdict,
+    Class, Command, Effect, Extent, Fact, Finding, Ground, Loss, Mark, Place, Source, Verdict,
 };
 use crate::packs::Subject;
 use crate::system::paths;
@@ -17,6 +17,31 @@ use crate::system::text::printable;
 use crate::undo::{self, Saved};
 
 const NOT_SAVED: &str = "guard/not-saved";
+
+/// How much of a loss `guard undo` can take back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    Whole,
+    Part,
+    /// What guard could not read may do anything, of which only the project's part is saved.
+    Project,
+    #[default]
+    Nothing,
+}
+
+impl Coverage {
+    pub const ALL: [Self; 4] = [Self::Whole, Self::Part, Self::Project, Self::Nothing];
+
+    /// The clause that ends a sentence about the loss.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Whole => "; guard undo can bring it back",
+            Self::Part => "; guard undo covers only a part",
+            Self::Project => "; guard undo covers only the project's files",
+            Self::Nothing => "; guard cannot undo this",
+        }
+    }
+}
 
 impl Case<'_> {
     /// A save that fails changes no verdict, apart from one warning.
@@ -61,10 +86,12 @@ impl Case<'_> {
     }
 
     /// Ends each ask with whether it can be undone. Where the user has chosen so, one that can becomes a warning.
-    pub(super) fn tell_what_can_be_undone(&mut self, saved: Option<&Saved>) {
+    /// Gives the answer for the call as a whole.
+    pub(super) fn tell_what_can_be_undone(&mut self, saved: Option<&Saved>) -> Coverage {
         if self.verdict() != Verdict::Ask || self.subject().invocation.unattended {
-            return;
+            return Coverage::Nothing;
         }
+        let mut of_call: Option<Coverage> = None;
         for rule in self.asking_rules() {
             let grounds = self.grounds_for_asking(&rule);
             let is_saved = saved.is_some_and(|saved| {
@@ -80,19 +107,40 @@ impl Case<'_> {
                 && grounds
                     .iter()
                     .all(|(ground, subject)| is_only_a_loss(ground, subject));
-            let ending = match Source::of_rule(&rule) {
-                _ if is_saved => "; guard undo can bring it back",
-                // What guard could not read may do anything, of which only the project's part is saved.
-                Source::Guard if saved.is_some() => "; guard undo covers only the project's files",
-                _ => "; guard cannot undo this",
+            let coverage = match Source::of_rule(&rule) {
+                _ if is_saved => Coverage::Whole,
+                Source::Guard if saved.is_some() => Coverage::Project,
+                _ => Coverage::Nothing,
+            };
+            of_call = match of_call {
+                Some(so_far) if so_far != coverage => Some(Coverage::Part),
+                _ => Some(coverage),
             };
             for ask in self.asks_mut().filter(|ask| ask.rule == rule) {
-                ask.reason.push_str(ending);
+                ask.reason.push_str(coverage.ending());
                 if needs_no_question {
                     ask.verdict = Verdict::Warn;
                 }
             }
         }
+        match (of_call, saved) {
+            (Some(Coverage::Whole), Some(saved)) if !self.is_all_saved(saved) => Coverage::Part,
+            _ => of_call.unwrap_or_default(),
+        }
+    }
+
+    /// Whether the save also holds what the call destroys without any rule's objection.
+    fn is_all_saved(&self, saved: &Saved) -> bool {
+        let subject = self.subject();
+        for (command, effect) in stakes::destructions(subject) {
+            if effect.file().is_some()
+                && !covers(saved, effect)
+                && subject.facts.stake(&subject.analysis, command, effect).loss != Loss::Nothing
+            {
+                return false;
+            }
+        }
+        true
     }
 }
 

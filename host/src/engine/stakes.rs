@@ -117,7 +117,20 @@ pub(super) fn losses(ground: &Ground, subject: &Subject, deadline: Instant) -> O
     Some(losses)
 }
 
-fn destroys(effect: &Effect) -> bool {
+/// Every effect of the call that deletes or overwrites something, if its variables hold what they should.
+pub(super) fn destructions(subject: &Subject) -> Vec<(&Command, &Effect)> {
+    let mut destructions = Vec::new();
+    for command in &subject.analysis.commands {
+        for effect in &command.effects {
+            if destroys(effect) && !effect.marks.has(Mark::IfEmpty) {
+                destructions.push((command, effect));
+            }
+        }
+    }
+    destructions
+}
+
+pub(super) fn destroys(effect: &Effect) -> bool {
     effect.class == Class::Delete
         || (effect.class == Class::Write && effect.marks.has(Mark::Replaces))
 }

@@ -133,16 +133,22 @@ fn admit(
         Asking::Impossible
     };
     let settled = |_: &Invocation| vouch::consent_for_this_process(&machine, shell::unwrap);
-    let (decision, consent) = engine::decide_with_consent(invocation, &machine, asking, settled);
+    let (decision, consent, briefing) =
+        engine::decide_with_consent(invocation, &machine, asking, settled);
     failsafe.stop_clock();
 
     let runs = match (decision.verdict(), person) {
         (Verdict::Allow | Verdict::Warn, _) => true,
-        (Verdict::Ask, Some(person)) => person.agrees(name, args, &decision)?,
+        (Verdict::Ask, Some(person)) => person.agrees(name, args, &briefing)?,
         (Verdict::Ask | Verdict::Deny, _) => false,
     };
     if !runs {
-        let _ = writeln!(io::stderr(), "{}", message::explain(&decision));
+        let refusal = if decision.verdict() == Verdict::Ask {
+            format!("guard: {} was not run.", message::clean(name))
+        } else {
+            message::for_model(&decision, &briefing)
+        };
+        let _ = writeln!(io::stderr(), "{refusal}");
         return Ok(false);
     }
     if !consent.is_empty() {

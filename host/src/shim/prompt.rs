@@ -7,9 +7,9 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use nix::sys::termios::{FlushArg, tcflush};
 use nix::unistd::{getpgrp, tcgetpgrp};
 
-use crate::agents::message;
+use crate::agents::prompt;
+use crate::engine::Briefing;
 use crate::facts::secrets::redact;
-use crate::model::Decision;
 use crate::system::process;
 use crate::system::text::printable;
 
@@ -39,7 +39,7 @@ impl Person {
         mut self,
         name: &str,
         args: &[OsString],
-        decision: &Decision,
+        briefing: &Briefing,
     ) -> io::Result<bool> {
         let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
         let command = shlex::try_join([name].into_iter().chain(args.iter().map(|arg| &**arg)))
@@ -50,7 +50,7 @@ impl Person {
             self.0,
             "$ {}\n{}",
             printable(&redact(&command), 2000),
-            message::explain(decision)
+            prompt::question(briefing)
         )?;
         // Keys typed ahead were meant for something else.
         tcflush(&self.0, FlushArg::TCIFLUSH)?;

@@ -8,6 +8,9 @@ use guard_base::model::{Analysis, Class, Command, Effect, GitScope, Mark, Target
 
 use super::{Facts, notes, secrets};
 
+/// How many of a command's arguments are tried as the names of refs.
+const MOST_REF_NAMES: usize = 100;
+
 /// How to keep what a command would destroy. Each way also keeps all that the ways before it keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Keeping {
@@ -79,6 +82,32 @@ impl Facts {
             keeping = keeping.max(Keeping::CopyAside);
         }
         keeping.advice()
+    }
+
+    /// The git commands that bring back these commits, each under the name that the command gives it.
+    pub fn way_back(&self, command: &Command, commits: &str) -> String {
+        let mut steps = Vec::new();
+        let mut nameless: Vec<&str> = commits.split(", ").collect();
+        for arg in command.args.iter().take(MOST_REF_NAMES) {
+            let (verb, full_name) = if arg.text.starts_with("refs/") {
+                ("update-ref", arg.text.clone())
+            } else {
+                ("branch", format!("refs/heads/{}", arg.text))
+            };
+            if let Some(repository) = self.repository_used_by(command)
+                && let Some(id) = repository.commit(&full_name)
+                && let Some(position) = nameless
+                    .iter()
+                    .position(|short| id.to_string().starts_with(*short))
+                && let Ok(name) = shlex::try_quote(&arg.text)
+            {
+                steps.push(format!("git {verb} {name} {}", nameless.remove(position)));
+            }
+        }
+        for commit in nameless {
+            steps.push(format!("git branch recovered-{commit} {commit}"));
+        }
+        steps.join(" && ")
     }
 }
 

@@ -7,6 +7,7 @@ mod disposable;
 mod earlier;
 pub mod git;
 mod gravest;
+mod inventory;
 mod kinds;
 mod names;
 mod places;
@@ -30,6 +31,7 @@ use guard_base::model::{
     Analysis, Command, Effect, Extent, Fact, FileTarget, Invocation, Loss, Place, State, Target,
 };
 use guard_base::system::{Machine, store};
+pub use inventory::Inventory;
 pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
 use places::Places;
 use survey::Survey;

@@ -11,6 +11,9 @@ use super::places::Places;
 /// Counting stops here, since the answer can no longer be "nothing".
 const MOST_COUNTED: usize = 100;
 
+/// A list for a person stops here.
+pub(super) const MOST_LISTED: usize = 5000;
+
 /// Why a path would be missed, from the least telling reason to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reason {
@@ -53,10 +56,22 @@ pub(super) struct Tally {
     pub counts_all: bool,
     /// Something could not be looked at.
     pub has_gaps: bool,
+    /// Every path that was added, if a list is wanted.
+    pub listed: Option<Vec<(Reason, PathBuf)>>,
 }
 
 impl Tally {
+    pub fn listing() -> Self {
+        Self {
+            listed: Some(Vec::new()),
+            ..Self::default()
+        }
+    }
+
     pub fn add(&mut self, reason: Reason, path: &Path) {
+        if let Some(listed) = &mut self.listed {
+            listed.push((reason, path.to_owned()));
+        }
         if matches!(
             reason,
             Reason::Unreadable | Reason::DamagedIndex | Reason::OutOfTime
@@ -76,7 +91,10 @@ impl Tally {
     }
 
     pub fn is_full(&self) -> bool {
-        !self.counts_all && self.count >= MOST_COUNTED
+        match &self.listed {
+            Some(listed) => listed.len() >= MOST_LISTED,
+            None => !self.counts_all && self.count >= MOST_COUNTED,
+        }
     }
 
     pub fn stake(&self, places: &Places) -> Stake {

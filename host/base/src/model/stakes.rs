@@ -30,7 +30,7 @@ pub struct AtStake {
 }
 
 /// From the gravest to the least grave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum StakeKind {
@@ -50,6 +50,8 @@ pub enum StakeKind {
     Untracked,
     /// Files that guard could not look at.
     Unchecked,
+    /// What a rule only warns of.
+    Warning,
 }
 
 impl Stakes {
@@ -61,10 +63,7 @@ impl Stakes {
     /// Whether anything is at stake that was not shown, or more of it than was shown.
     pub fn exceeds(&self, shown: &Self) -> bool {
         // The words of an objection are no measure. An approval is tied to its rules by other means.
-        let mut measured = self
-            .items
-            .iter()
-            .filter(|item| item.kind != StakeKind::Objection);
+        let mut measured = self.items.iter().filter(|item| !item.is_wording());
         measured.any(|item| !shown.items.iter().any(|known| known.covers(item)))
     }
 }
@@ -82,6 +81,11 @@ impl AtStake {
             lines_removed: 0,
             unpushed_commits: None,
         }
+    }
+
+    /// Whether it is a rule's words, and not a thing that was measured.
+    pub fn is_wording(&self) -> bool {
+        matches!(self.kind, StakeKind::Objection | StakeKind::Warning)
     }
 
     fn covers(&self, other: &Self) -> bool {

@@ -6,7 +6,7 @@
 pub(super) mod boxed;
 pub(super) mod menu;
 
-use super::message::ASK_OPENING;
+use super::prompt::OPENING;
 
 /// Stands in a command's rows for a part that the screen does not show.
 pub const GAP: &str = "…";
@@ -69,7 +69,7 @@ pub fn squeezed(text: &str) -> String {
 
 pub fn has_guards_ask(rows: &[&str]) -> bool {
     let letters = |text: &str| text.replace(|character: char| !character.is_ascii_alphabetic(), "");
-    letters(&rows.concat()).contains(&letters(ASK_OPENING))
+    letters(&rows.concat()).contains(&letters(OPENING))
 }
 
 pub(super) fn owned(rows: &[&str]) -> Vec<String> {

@@ -7,9 +7,10 @@ use anyhow::bail;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{table, warn_of};
+use super::warn_of;
 use crate::cli::json::write_json;
 use crate::floor;
+use crate::layout::{counted, wrapped};
 use crate::model::Verdict;
 use crate::packs::manifest::Rule;
 use crate::packs::{self, Manifest};
@@ -53,11 +54,39 @@ impl Rules {
             write_json(out, &json!({ "rules": entries }))?;
         } else if let [entry] = entries.as_slice() {
             entry.write_in_full(out)?;
+        } else if self.id.is_some() {
+            for entry in &entries {
+                entry.write_summary(out)?;
+            }
         } else {
-            table(out, &entries.iter().map(Entry::row).collect::<Vec<_>>())?;
+            write_overview(out, &entries)?;
         }
         Ok(())
     }
+}
+
+/// The names of each pack's rules, grouped by what they do to a call.
+fn write_overview(out: &mut impl Write, entries: &[Entry]) -> io::Result<()> {
+    let bold = Style::new().bold();
+    for rules in entries.chunk_by(|one, other| one.pack == other.pack) {
+        let count = counted(rules.len(), "rule");
+        writeln!(out, "{bold}{}{bold:#} ({count})", rules[0].pack)?;
+        for verdict in [Verdict::Deny, Verdict::Ask, Verdict::Warn, Verdict::Allow] {
+            let names: Vec<&str> = rules
+                .iter()
+                .filter(|entry| entry.rule.verdict == verdict)
+                .filter_map(|entry| entry.rule.id.rsplit('/').next())
+                .collect();
+            if !names.is_empty() {
+                let names = wrapped(&names.join(", "), 8);
+                writeln!(out, "  {:5} {names}", verdict.to_string())?;
+            }
+        }
+    }
+    writeln!(
+        out,
+        "\n`guard rules git` describes a pack, and `guard rules git/force-push` one rule."
+    )
 }
 
 /// The rule of that id, the rules of that pack, or the rules that have that name in some pack.
@@ -125,18 +154,17 @@ impl Entry {
         }
     }
 
-    fn row(&self) -> [String; 3] {
+    fn write_summary(&self, out: &mut impl Write) -> io::Result<()> {
         let first_sentence = self
             .rule
             .doc
             .split_inclusive(". ")
             .next()
             .unwrap_or_default();
-        [
-            self.rule.id.clone(),
-            self.rule.verdict.to_string(),
-            printable(first_sentence.trim_end(), 100),
-        ]
+        let bold = Style::new().bold();
+        let Rule { id, verdict, .. } = &self.rule;
+        let summary = wrapped(first_sentence.trim_end(), 2);
+        writeln!(out, "{bold}{id}{bold:#} ({verdict})\n  {summary}")
     }
 
     /// When the rule applies, and what it then says.
@@ -146,7 +174,9 @@ impl Entry {
         writeln!(
             out,
             "{bold}{}{bold:#} ({})\n  {}",
-            rule.id, rule.verdict, rule.doc
+            rule.id,
+            rule.verdict,
+            wrapped(&rule.doc, 2)
         )?;
         let lines = [
             ("Says", rule.message.as_str()),
@@ -169,7 +199,7 @@ impl Entry {
         ];
         for (label, text) in lines {
             if !text.is_empty() {
-                writeln!(out, "  {label}: {text}")?;
+                writeln!(out, "  {label}: {}", wrapped(text, label.len() + 4))?;
             }
         }
         Ok(())

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule::warn("delete-branch", check)
          gives their ids.",
     )
     .message("deletes a branch or ref at commit {subject}")
-    .safer("To get it back, run git branch NAME COMMIT.")
+    .safer("To get it back, run `{way-back}`.")
     .programs(&["git branch", "git update-ref", "git worktree"])
     .grant_also_lifts("unattended", &["branch"])
     .fires(&[

@@ -4,6 +4,7 @@ mod config;
 mod history;
 mod ignore;
 mod location;
+mod measures;
 mod pathspec;
 mod refs;
 mod reftable;
