@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::reading::Counts;
 use crate::audit::Record;
 use crate::facts::secrets::redact;
-use crate::model::{Decision, Invocation, Source, Verdict};
+use crate::model::{Class, Decision, Invocation, Source, Verdict};
 use crate::system::Machine;
 
 const EXAMPLES_PER_RULE: usize = 3;
@@ -42,6 +42,8 @@ pub struct Example {
     pub was: Option<Verdict>,
     pub rule: String,
     pub reason: String,
+    /// The gravest kind of effect that the call has.
+    pub class: String,
     pub call: String,
     pub agent: String,
     pub cwd: String,
@@ -79,7 +81,7 @@ pub struct RuleCount {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<Verdict>,
     pub calls: usize,
-    /// The latest calls that differ in their text, newest first.
+    /// Calls that differ in their text: the gravest, and of those the newest.
     pub examples: Vec<Example>,
 }
 
@@ -98,6 +100,7 @@ impl Example {
             was: None,
             rule: record.rules.into_iter().next()?,
             reason: record.reason?,
+            class: record.class,
             call: record.call,
             agent: record.agent,
             cwd: redact(&record.cwd).to_string(),
@@ -164,7 +167,7 @@ impl RuleCount {
         self.calls += 1;
         let order = |example: &Example| {
             (
-                Reverse(example.time),
+                Reverse((Class::from_name(&example.class), example.time)),
                 example.call.clone(),
                 example.cwd.clone(),
             )
@@ -177,13 +180,18 @@ impl RuleCount {
         self.examples.truncate(EXAMPLES_PER_RULE);
     }
 
-    /// The stricter verdict, then the floor before a rule and a rule before what guard could not read, then the count.
-    fn gravity(&self) -> (Option<Verdict>, u8, usize) {
+    /// The stricter verdict, then the floor before a rule and a rule before what guard could not read,
+    /// then the gravest effect, then the count.
+    fn gravity(&self) -> (Option<Verdict>, u8, Option<Class>, usize) {
         let rank = match Source::of_rule(&self.rule) {
             Source::Floor => 2,
             Source::Pack | Source::Config => 1,
             Source::Guard => 0,
         };
-        (self.was.max(Some(self.verdict)), rank, self.calls)
+        let class = self
+            .examples
+            .first()
+            .and_then(|example| Class::from_name(&example.class));
+        (self.was.max(Some(self.verdict)), rank, class, self.calls)
     }
 }

@@ -27,6 +27,7 @@ mod policy;
 #[rustfmt::skip]
 #[path = "../frozen/4314acf/public_paths.rs"]
 mod public_paths;
+mod replay;
 mod runner;
 mod shim;
 mod support;
