@@ -170,7 +170,8 @@ impl<'a> Case<'a> {
         }
         let invocation = &self.subject().invocation;
         let text = call_text::for_approval(&invocation.call);
-        let request = Request::new(invocation, &text, &asks, self.now);
+        let request =
+            Request::new(invocation, &text, &asks, self.now).with_stakes(self.stakes().clone());
         if request.redeem(self.machine, self.now) {
             self.lift("approval", |_, finding| finding.verdict == Verdict::Ask);
             self.findings.push(Finding::new(
@@ -183,6 +184,12 @@ impl<'a> Case<'a> {
         }
         if asking != Asking::Impossible && !invocation.unattended {
             return None;
+        }
+        if request.has_lapsed(self.machine, self.now)
+            && let Some(ask) = self.asks_mut().next()
+        {
+            ask.reason
+                .push_str(" (the approval has lapsed, since more is at stake than was shown)");
         }
         match request.submit(self.machine, self.now) {
             Ok(code) => Some(code),

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::ledger::Ledger;
 use crate::facts::secrets::redact;
-use crate::model::{Finding, Invocation};
+use crate::model::{Finding, Invocation, Stakes};
 use crate::system::Machine;
 
 /// How long a person has to approve a code.
@@ -32,6 +32,9 @@ pub struct Request {
     pub tool: String,
     pub call: String,
     pub objections: Vec<Objection>,
+    /// What the person is shown to be at stake. An earlier release recorded none.
+    #[serde(default)]
+    stakes: Stakes,
     pub approved: bool,
     pub expires: Timestamp,
 }
@@ -70,9 +73,19 @@ impl Request {
                     reason: ask.reason.clone(),
                 })
                 .collect(),
+            stakes: Stakes::default(),
             approved: false,
             expires: now + CODE_LIFE,
         }
+    }
+
+    #[must_use]
+    pub fn with_stakes(self, stakes: Stakes) -> Self {
+        Self { stakes, ..self }
+    }
+
+    pub fn stakes(&self) -> &Stakes {
+        &self.stakes
     }
 
     pub fn code(&self) -> &str {
@@ -87,12 +100,33 @@ impl Request {
     /// Uses up this call's approval. Of calls that race, one alone gets it.
     pub fn redeem(&self, machine: &Machine, now: Timestamp) -> bool {
         let is_approval =
-            |stored: &Self| stored.digest == self.digest && stored.approved && stored.expires > now;
+            |stored: &Self| self.was_approved_as(stored, now) && !self.exceeds(stored);
         let ledger = ledger(machine);
         ledger.read().is_ok_and(|all| all.iter().any(is_approval))
             && ledger
                 .update(|all| all.extract_if(.., |stored| is_approval(stored)).count() > 0)
                 .unwrap_or(false)
+    }
+
+    /// Whether this call was approved, but more is at stake now.
+    pub(crate) fn has_lapsed(&self, machine: &Machine, now: Timestamp) -> bool {
+        let all = ledger(machine).read().unwrap_or_default();
+        all.iter()
+            .any(|stored| self.was_approved_as(stored, now) && self.exceeds(stored))
+    }
+
+    fn was_approved_as(&self, stored: &Self, now: Timestamp) -> bool {
+        stored.digest == self.digest && stored.approved && stored.expires > now
+    }
+
+    fn exceeds(&self, shown: &Self) -> bool {
+        let has_measures = shown.stakes.exceeds(&Stakes::default());
+        if has_measures {
+            return self.stakes.exceeds(&shown.stakes);
+        }
+        // The person went by the words alone, so those must be the same.
+        let was_measured = !shown.stakes.items.is_empty();
+        self.objections != shown.objections || (was_measured && self.stakes.exceeds(&shown.stakes))
     }
 
     /// Keeps the call for a person to look at, and gives its code.
@@ -104,6 +138,7 @@ impl Request {
         let code = self.code().to_owned();
         ledger(machine).update(|all| {
             all.retain(|old| old.expires > now && (old.approved || old.code() != code));
+            all.retain(|old| !(self.was_approved_as(old, now) && self.exceeds(old)));
             if !all.iter().any(|old| old.code() == code) {
                 all.push(self);
             }
@@ -124,6 +159,8 @@ impl Request {
             let stored = all
                 .iter_mut()
                 .find(|stored| stored.digest == self.digest && stored.expires > now)?;
+            // The agent may have sent the call again meanwhile, with more at stake than is on the screen.
+            *stored = self.clone();
             stored.approved = true;
             stored.expires = now + APPROVAL_LIFE;
             Some(())

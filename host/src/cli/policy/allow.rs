@@ -276,7 +276,7 @@ fn described(allowance: &Scoped, machine: &Machine) -> String {
         other => other.describe(&machine.home),
     };
     format!(
-        "{} does not ask {place} until {}",
+        "{} does not ask {place}\n  until {}",
         shown(&allowance.rule),
         local_time(allowance.expires, &TimeZone::system())
     )

@@ -6,6 +6,8 @@ use anyhow::{bail, ensure};
 use jiff::Timestamp;
 
 use super::{agrees, shown, shown_path};
+use crate::agents::prompt;
+use crate::model::StakeKind;
 use crate::policy::approvals::{self, APPROVAL_LIFE, Request};
 use crate::policy::person;
 use crate::system::Machine;
@@ -13,6 +15,7 @@ use crate::system::text::printable;
 
 /// With its indent and an ellipsis, a line of the list fits in 80 columns.
 const LISTED_CHARS: usize = 75;
+const MAX_STAKE_ROWS: usize = 12;
 
 /// Let one refused call through, once
 ///
@@ -100,6 +103,16 @@ fn describe(out: &mut impl Write, request: &Request) -> io::Result<()> {
             shown(&objection.rule),
             shown(&objection.reason)
         )?;
+    }
+    let mut measured = request.stakes().clone();
+    measured
+        .items
+        .retain(|item| !matches!(item.kind, StakeKind::Objection | StakeKind::Warning));
+    if !measured.items.is_empty() {
+        writeln!(out, "At stake:")?;
+    }
+    for row in prompt::rows(&measured, MAX_STAKE_ROWS) {
+        writeln!(out, "  {}", shown(&row))?;
     }
     Ok(())
 }

@@ -157,6 +157,61 @@ fn it_covers_that_call_in_that_folder_and_a_check_does_not_use_it_up() {
 }
 
 #[test]
+fn it_lapses_when_more_is_at_stake_than_was_shown() {
+    let grown = [
+        ("rm -rf drafts", "project/drafts/later.md"),
+        ("rm -rf drafts", "project/drafts/.env"),
+        ("rm -rf drafts later", "project/later/note.md"),
+        ("git reset --hard", "project/src/main.py"),
+    ];
+    for (call, file) in grown {
+        let world = World::new();
+        code_for(&world, call);
+        approve_at(&world, Timestamp::now());
+        world.write(file, "one\ntwo\nthree\n").unwrap();
+        let (verdict, message) = hook(&world, "codex", call);
+        assert_eq!(verdict, Deny, "{call} with {file}");
+        assert_holds(&message, &["the approval has lapsed", "guard approve "]);
+        approve_at(&world, Timestamp::now());
+        assert_eq!(hook(&world, "codex", call).0, Warn, "{call} with {file}");
+    }
+}
+
+#[test]
+fn it_holds_when_less_is_at_stake() {
+    let world = World::new();
+    world.write("project/drafts/later.md", "work").unwrap();
+    code_for(&world, "rm -rf drafts");
+    approve_at(&world, Timestamp::now());
+    std::fs::remove_file(world.project.join("drafts/later.md")).unwrap();
+    world.write("project/elsewhere.md", "work").unwrap();
+    assert_eq!(hook(&world, "codex", "rm -rf drafts").0, Warn);
+}
+
+#[test]
+fn a_yes_is_for_what_was_on_the_screen_even_if_the_call_was_sent_again_meanwhile() {
+    let world = World::new();
+    let (machine, now) = (world.machine(), Timestamp::now());
+    code_for(&world, "rm -rf drafts");
+    let on_screen = approvals::waiting(&machine, now).unwrap().remove(0);
+    world.write("project/drafts/later.md", "work").unwrap();
+    code_for(&world, "rm -rf drafts");
+    on_screen.approve(&machine, now).unwrap();
+    assert_eq!(hook(&world, "codex", "rm -rf drafts").0, Deny);
+}
+
+#[test]
+fn the_confirmation_shows_all_that_is_at_stake() {
+    let world = World::new();
+    let code = code_for(&world, "rm -rf drafts src .env");
+    if has_room_for_a_person() {
+        let shown = as_person(&world, &["approve", &code], "n").1;
+        let screen = &shown[shown.find("codex wants").unwrap()..];
+        insta::assert_snapshot!(screen.replace(&*world.home.to_string_lossy(), "/home/dev"));
+    }
+}
+
+#[test]
 fn codes_and_approvals_expire() {
     let world = World::new();
     code_for(&world, PUSH);
