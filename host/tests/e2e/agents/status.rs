@@ -263,14 +263,11 @@ fn the_help_groups_the_commands() {
 
 #[test]
 fn a_job_that_failed_needs_a_look() {
-    let world = live_claude("");
+    let world = World::new();
     world
-        .write(
-            "project/my job.toml",
-            "command = ['false']\nidle_after = '0s'\n",
-        )
+        .write("project/my job.toml", "command = ['false']\n")
         .unwrap();
-    world.guard(&["run", "my job.toml"]).assert().failure();
+    world.guard(&["run", "my job.toml"]).assert().code(1);
     assert_holds(
         &screen(&world, &["status"]),
         &[
