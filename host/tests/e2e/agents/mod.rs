@@ -10,6 +10,7 @@ mod init;
 mod json;
 mod own_ways;
 mod plugins;
+mod prompts;
 mod replies;
 mod senders;
 mod skills;

@@ -36,13 +36,18 @@ fn the_list_has_every_rule_of_the_floor_and_the_packs() {
         .chain(guard::packs::rule_ids(&world.machine()).unwrap())
         .collect();
     let listed = succeeds(&world, &["rules"]);
-    assert_eq!(
-        listed
-            .lines()
-            .map(|line| line.split(' ').next().unwrap())
-            .collect::<Vec<_>>(),
-        expected
-    );
+    for id in expected {
+        let (pack, name) = id.split_once('/').unwrap();
+        let (_, from_pack) = listed.split_once(&format!("{pack} (")).unwrap();
+        let of_pack = from_pack.split(" (").next().unwrap();
+        assert!(
+            of_pack.split([' ', ',', '\n']).any(|word| word == name),
+            "{id}"
+        );
+    }
+    let screens = listed + "\n" + &succeeds(&world, &["rules", "git"]);
+    assert!(screens.lines().all(|line| line.chars().count() <= 80));
+    insta::assert_snapshot!(screens);
 }
 
 #[test]
