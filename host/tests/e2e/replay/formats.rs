@@ -47,10 +47,11 @@ fn examples(report: &Value) -> Vec<&str> {
 #[test]
 fn every_line_of_a_real_transcript_is_understood() {
     let world = with_real_transcripts();
-    for agent in ["claude", "codex", "gemini"] {
+    // Codex's file tool adds a file, where the others read `.env`.
+    for (agent, asks) in [("claude", 2), ("codex", 1), ("gemini", 2)] {
         let report = report(&world, &[agent]);
         assert_eq!(report["calls"], 3, "{agent}");
-        assert_eq!(report["verdicts"]["ask"], 2, "{agent}");
+        assert_eq!(report["verdicts"]["ask"], asks, "{agent}");
         assert_eq!(report["rules"][0]["examples"][0]["agent"], agent);
         for gap in [
             "unknown_lines",
@@ -83,7 +84,7 @@ fn a_codex_call_counts_once_as_a_request_and_an_item() {
         function(
             "b",
             "shell",
-            json!({"command": ["rm", "main.py"], "workdir": "src"}),
+            json!({"command": ["git", "restore", "main.py"], "workdir": "src"}),
         ),
         json!({"type": "custom_tool_call", "call_id": "c", "name": "apply_patch", "input": "*** Delete File: .env"}),
     ];
@@ -99,7 +100,10 @@ fn a_codex_call_counts_once_as_a_request_and_an_item() {
     write(&world, CODEX_FILE, &text);
     let report = report(&world, &[]);
     assert_eq!(report["calls"], 3);
-    assert_eq!(examples(&report), ["cat .env", "delete .env", "rm main.py"]);
+    assert_eq!(
+        examples(&report),
+        ["cat .env", "delete .env", "git restore main.py"]
+    );
 }
 
 #[test]

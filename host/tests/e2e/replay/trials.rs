@@ -27,7 +27,7 @@ fn a_broken_or_missing_config_is_refused() {
 fn a_trusted_pack_is_tried_and_not_installed() {
     let world = world_with(&["ls", "cat .env", "frozen-tool --release v12"]);
     let (pack, key) = (format!("{FROZEN}.wasm"), format!("{FROZEN}.pub"));
-    assert!(refusal(&world, &["--pack", &pack]).contains("untrusted"));
+    assert!(refusal(&world, &["--pack", &pack]).contains("unknown key"));
 
     world
         .guard(&["key", "add", "frozen", &key])
