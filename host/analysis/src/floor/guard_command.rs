@@ -19,12 +19,12 @@ pub const RULE: Rule = Rule {
     passes: &[
         "guard check -- ls",
         "guard doctor",
-        "guard",
-        "guard status --json",
-        "guard replay",
         "guard pack list",
         "guard undo --list",
         "guard approve --help",
+        "guard",
+        "guard status --json",
+        "guard replay",
     ],
     check,
 };
