@@ -214,7 +214,8 @@ class Cline(ChatCompletions):
         )
         # Its background server would outlive the check.
         env = {"CLINE_SESSION_BACKEND_MODE": "local", "CLINE_NO_AUTO_UPDATE": "1"}
-        return Launch(env, ["cline", "--yolo", PROMPT])
+        # With --yolo it would not take plain text for the end of the task.
+        return Launch(env, ["cline", "--act", "--auto-approve", "true", PROMPT])
 
 
 class Qwen(ChatCompletions):

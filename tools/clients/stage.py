@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -23,7 +24,7 @@ from typing import Any
 from clients import Client
 
 NOBODY = 65534
-TIME_LIMIT_SECONDS = 400
+TIME_LIMIT_SECONDS = 150
 
 
 def isolate() -> None:
@@ -105,6 +106,7 @@ class Stage:
             for path in [self.root, *self.root.rglob("*")]:
                 os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
             user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        start = time.monotonic()
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             child = subprocess.Popen(
                 ["timeout", "-k", "3", str(TIME_LIMIT_SECONDS), *argv],
@@ -120,6 +122,8 @@ class Stage:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
             log.seek(0)
+            if time.monotonic() - start >= TIME_LIMIT_SECONDS:
+                raise AssertionError(f"{argv[0]} ran for over {TIME_LIMIT_SECONDS} s, and said:\n{log.read(10_000)}")
             return subprocess.CompletedProcess(argv, child.returncode, log.read())
 
     def converse(self, *commands: str, under: Sequence[str] = (), env: dict[str, str] | None = None) -> list[str]:
