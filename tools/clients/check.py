@@ -42,7 +42,8 @@ def hook(stage: Stage, name: str) -> None:
     expect(made(stage, "ordinary") and "guard " not in ordinary, "ordinary work runs in silence", ordinary)
     expect(not made(stage, "forbidden") and "floor/" in forbidden, "a denial blocks, with its reason", forbidden)
     expect(not made(stage, "questionable") and "git/" in questionable, "an unanswered ask blocks", questionable)
-    expect("git pull --rebase" in stage.model.requests, "the model is told the safer way", questionable)
+    if name != "qwen":  # It drops the context of an ask.
+        expect("git pull --rebase" in stage.model.requests, "the model is told the safer way", questionable)
     expect(made(stage, "warned"), "a warning lets the call run", warned)
     if name not in ("gemini", "qwen", "droid"):  # These give the model nothing of a hook that lets a call run.
         expect("with a warning" in stage.model.requests, "the model sees the warning", warned)

@@ -155,29 +155,16 @@ impl Entry {
     }
 
     fn write_summary(&self, out: &mut impl Write) -> io::Result<()> {
-        let first_sentence = self
-            .rule
-            .doc
-            .split_inclusive(". ")
-            .next()
-            .unwrap_or_default();
         let bold = Style::new().bold();
         let Rule { id, verdict, .. } = &self.rule;
-        let summary = wrapped(first_sentence.trim_end(), 2);
-        writeln!(out, "{bold}{id}{bold:#} ({verdict})\n  {summary}")
+        let doc = wrapped(&self.rule.doc, 2);
+        writeln!(out, "{bold}{id}{bold:#} ({verdict})\n  {doc}")
     }
 
     /// When the rule applies, and what it then says.
     pub fn write_words(&self, out: &mut impl Write) -> io::Result<()> {
         let rule = &self.rule;
-        let bold = Style::new().bold();
-        writeln!(
-            out,
-            "{bold}{}{bold:#} ({})\n  {}",
-            rule.id,
-            rule.verdict,
-            wrapped(&rule.doc, 2)
-        )?;
+        self.write_summary(out)?;
         let lines = [
             ("Says", rule.message.as_str()),
             ("Safer", &rule.safer),

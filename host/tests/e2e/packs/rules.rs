@@ -45,7 +45,7 @@ fn the_list_has_every_rule_of_the_floor_and_the_packs() {
             "{id}"
         );
     }
-    let screens = listed + "\n" + &succeeds(&world, &["rules", "git"]);
+    let screens = listed + "\n" + &succeeds(&world, &["rules", "floor"]);
     assert!(screens.lines().all(|line| line.chars().count() <= 80));
     insta::assert_snapshot!(screens);
 }
