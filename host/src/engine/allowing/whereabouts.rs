@@ -33,6 +33,13 @@ impl Whereabouts {
     };
 
     pub fn of(ground: &Ground, subject: &Subject) -> Self {
+        let effects = stakes::effects(ground, subject);
+        if effects
+            .iter()
+            .any(|(command, effect)| may_stray(command, effect))
+        {
+            return Self::UNKNOWN;
+        }
         let brought = brought_from(ground, subject);
         let mut by_project = stakes::paths(ground, subject).filter(|paths| !paths.is_empty());
         if let Some(paths) = &mut by_project {
@@ -44,6 +51,22 @@ impl Whereabouts {
         }
         Self { exact, by_project }
     }
+}
+
+/// Whether an effect may follow links out of the folder that it is noted at, as `find -L` and `rm -r */` do.
+fn may_stray(command: &Command, effect: &Effect) -> bool {
+    let Some(Extent::Selected(selection)) = effect.file().map(|file| &file.extent) else {
+        return false;
+    };
+    let enters_a_link = |arg: &Word| {
+        let name = arg.text.trim_end_matches('/');
+        name != arg.text
+            && command
+                .cwd
+                .as_ref()
+                .is_none_or(|cwd| cwd.join(name).is_symlink())
+    };
+    selection.follows_links || command.args.iter().any(enters_a_link)
 }
 
 fn places(ground: &Ground, subject: &Subject) -> Option<Places> {
@@ -61,7 +84,14 @@ fn places(ground: &Ground, subject: &Subject) -> Option<Places> {
         return None;
     }
     let mut at_stake: Vec<&Effect> = Vec::new();
-    for (_, effect) in stakes::effects(ground, subject) {
+    for (command, effect) in stakes::effects(ground, subject) {
+        // `git clean "drafts/$NAME"` is noted at `drafts`, but the name may begin with `..`.
+        let is_by_git = effect
+            .file()
+            .is_some_and(|file| matches!(file.extent, Extent::Git(_)));
+        if is_by_git && command.args.iter().any(|arg| !arg.known) {
+            return None;
+        }
         at_stake.push(effect);
     }
     if !places.hosts.is_empty() {

@@ -54,8 +54,12 @@ fn a_path_covers_what_lies_within_it_and_nothing_else() {
     }
     symlink("../src", world.project.join("drafts/link")).unwrap();
     allow(&world, WORK, &["drafts"], &[]);
+    allow(&world, "git/clean", &["drafts"], &[]);
     let within = [
         "rm -rf drafts",
+        "rm -rf drafts/*",
+        "find drafts -type f -delete",
+        "git clean -fd drafts",
         "rm -rf drafts/old dist",
         "cd src && rm -rf ../drafts",
     ];
@@ -66,6 +70,9 @@ fn a_path_covers_what_lies_within_it_and_nothing_else() {
         "rm -rf drafts; rm -rf src",
         "rm -rf drafts/../src",
         "rm -rf drafts/link/",
+        "rm -rf drafts/*/",
+        "find -L drafts -type f -delete",
+        r#"git clean -fd "drafts/$(pick)""#,
         "rm -rf drafts/link/../drafts-2",
         r#"rm -rf drafts "drafts/$(pick)""#,
         "mv src drafts/ && rm -rf drafts",
