@@ -300,6 +300,8 @@ vocabulary! {
         ForkBomb = "fork-bomb",
         /// Of a write or delete: present if its target is named as a database.
         DatabaseFile = "database-file",
+        /// Of a delete: present if its target is, or lies in, what `mktemp` made in this call.
+        OwnTemporary = "own-temporary",
     }
 }
 

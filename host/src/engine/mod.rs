@@ -10,6 +10,7 @@ pub(crate) mod consent;
 mod findings;
 mod lifting;
 mod pass;
+mod permit;
 mod repair_mode;
 mod saving;
 mod stakes;
@@ -156,13 +157,14 @@ pub(crate) fn decide_with_consent(
         machine,
     );
     let unknown_tool = analysis::is_unknown_tool(&case.subject().invocation);
-    record.lifted = case.lifted;
-    record.job = case.job.map(|job| job.name);
+    record.lifted = std::mem::take(&mut case.lifted);
+    record.job = case.job.as_ref().map(|job| job.name.clone());
     record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
     let entry = Entry {
         record,
         unknown_tool,
         waits: decision.approval_code.is_some(),
+        permit: case.find_permit(started),
     };
     log(&entry, machine);
     let consent = if decision.verdict() == Verdict::Deny {
@@ -188,6 +190,7 @@ pub fn record_failure(agent: &str, decision: &Decision, machine: &Machine) {
         record: Record::new(&invocation, &project, decision, machine),
         unknown_tool: false,
         waits: false,
+        permit: None,
     };
     log(&entry, machine);
 }

@@ -4,7 +4,7 @@ use super::{Grants, HostPattern, Level, Origin, Setting};
 use crate::model::{Analysis, Class, Effect, Finding, Mark, Target, Verdict};
 
 pub(super) const DENIED_HOST: &str = "config/denied-host";
-pub(super) const UNLISTED_HOST: &str = "config/unlisted-host";
+pub(crate) const UNLISTED_HOST: &str = "config/unlisted-host";
 
 #[derive(Debug)]
 pub struct Egress {

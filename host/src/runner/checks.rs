@@ -14,6 +14,17 @@ use crate::audit::{self, Log, Record};
 use crate::facts::git::Location;
 use crate::system::{Machine, paths, store};
 
+/// The agent that the log names for what `guard watch` answers. It is no person.
+pub(crate) const WATCHER: &str = "watch";
+
+/// Who has asked for a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Starter {
+    Scheduler,
+    /// With `--now`. The pass does not give way to a person, since one wants it.
+    Person,
+}
+
 /// In the order in which they are made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +48,15 @@ pub fn admit(
     machine: &Machine,
     once_locked: impl FnOnce() -> anyhow::Result<()>,
 ) -> anyhow::Result<Result<File, Obstacle>> {
+    admit_for(Starter::Scheduler, job, machine, once_locked)
+}
+
+pub(super) fn admit_for(
+    starter: Starter,
+    job: &Job,
+    machine: &Machine,
+    once_locked: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<Result<File, Obstacle>> {
     if let Some(obstacle) = kill_switch(job) {
         // Whoever sets a switch wants no process of a crashed pass to go on either.
         if job.custody.roster().exists()
@@ -54,7 +74,7 @@ pub fn admit(
         return Ok(Err(locked()));
     };
     once_locked()?;
-    match person_or_cap(job, machine)? {
+    match person_or_cap(starter, job, machine)? {
         Some(obstacle) => Ok(Err(obstacle)),
         None => Ok(Ok(lock)),
     }
@@ -62,13 +82,21 @@ pub fn admit(
 
 /// What [`admit`] would find. This leaves no trace.
 pub fn foresee(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> {
+    foresee_for(Starter::Scheduler, job, machine)
+}
+
+pub(crate) fn foresee_for(
+    starter: Starter,
+    job: &Job,
+    machine: &Machine,
+) -> anyhow::Result<Option<Obstacle>> {
     if let Some(obstacle) = kill_switch(job) {
         return Ok(Some(obstacle));
     }
     if job.custody.is_running() {
         return Ok(Some(locked()));
     }
-    person_or_cap(job, machine)
+    person_or_cap(starter, job, machine)
 }
 
 pub fn kill_switch(job: &Job) -> Option<Obstacle> {
@@ -93,8 +121,14 @@ fn locked() -> Obstacle {
     }
 }
 
-fn person_or_cap(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> {
-    if let Some(obstacle) = person(job, machine)? {
+fn person_or_cap(
+    starter: Starter,
+    job: &Job,
+    machine: &Machine,
+) -> anyhow::Result<Option<Obstacle>> {
+    if starter == Starter::Scheduler
+        && let Some(obstacle) = person(job, machine)?
+    {
         return Ok(Some(obstacle));
     }
     let started = History::of(&job.custody.id, machine).started_today()?;
@@ -148,6 +182,7 @@ pub fn person(job: &Job, machine: &Machine) -> anyhow::Result<Option<Obstacle>> 
     let is_attended_here = |record: &Record| {
         !record.unattended
             && record.job.is_none()
+            && record.agent != WATCHER
             && [&record.project, &record.cwd].into_iter().any(is_here)
     };
     let records = audit::latest(&Log::new(machine))

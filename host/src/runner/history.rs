@@ -16,6 +16,7 @@ use crate::system::Machine;
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(26);
 const KEPT_ANYWAY: usize = 20;
 const MAX_BLOCKED_CALLS: usize = 10;
+pub(super) const MAX_CALL_CHARS: usize = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -130,7 +131,7 @@ impl Pass {
             .map(|record| BlockedCall {
                 time: record.time,
                 rules: record.rules,
-                call: record.call.chars().take(300).collect(),
+                call: record.call.chars().take(MAX_CALL_CHARS).collect(),
             });
         self.blocked = denied.by_ref().take(MAX_BLOCKED_CALLS).collect();
         self.blocked.reverse();

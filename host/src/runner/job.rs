@@ -107,6 +107,18 @@ impl Job {
         })
     }
 
+    /// The same job, at work in another checkout of its project.
+    pub(super) fn moved_to(&self, root: &Path, machine: &Machine) -> anyhow::Result<Self> {
+        let below = paths::real(&self.cwd)
+            .strip_prefix(&self.project)?
+            .to_owned();
+        Ok(Self {
+            cwd: root.join(below).components().collect(),
+            project: root.to_owned(),
+            ..Self::resolve(&self.path, self.text.clone(), machine)?
+        })
+    }
+
     /// Relative paths start here.
     pub fn folder(&self) -> &Path {
         folder_of(&self.path)

@@ -34,10 +34,16 @@ pub struct JobFile {
     pub max_iterations: Option<NonZeroU32>,
     pub on_failure: Option<Argv>,
     pub notify: Option<bool>,
+    #[serde(default = "on")]
     pub ping_on_blocked: bool,
     pub ping_after_skips: Option<NonZeroU32>,
     pub sandbox: bool,
+    pub worktree: bool,
     pub grants: Grants,
+}
+
+fn on() -> bool {
+    true
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::Context;
 use jiff::ZonedDateTime;
@@ -17,6 +17,7 @@ use crate::system::text::printable;
 const BUFFER_BYTES: usize = 64 << 10;
 /// Output is dropped once a day's log is this large, so that a job cannot fill the disk through it.
 const MAX_FILE_BYTES: u64 = 1 << 30;
+const TAIL_BYTES: usize = 64 << 10;
 const KEPT_DAYS: i32 = 90;
 
 pub struct JobLog {
@@ -24,6 +25,8 @@ pub struct JobLog {
     file: Option<File>,
     /// The cause of the first failed write.
     write_error: OnceLock<String>,
+    /// The end of the output, with secrets redacted.
+    tail: Mutex<String>,
 }
 
 impl JobLog {
@@ -45,6 +48,7 @@ impl JobLog {
         Ok(Self {
             path,
             file: Some(file),
+            tail: Mutex::default(),
             write_error: OnceLock::new(),
         })
     }
@@ -54,6 +58,7 @@ impl JobLog {
         Self {
             path: "/dev/null".into(),
             file: None,
+            tail: Mutex::default(),
             write_error: OnceLock::new(),
         }
     }
@@ -64,6 +69,13 @@ impl JobLog {
         Some(format!(
             "its log is incomplete: {cause}; free some disk space, or raise the file size limit (ulimit -f)"
         ))
+    }
+
+    pub fn tail(&self) -> String {
+        self.tail
+            .lock()
+            .map(|tail| tail.clone())
+            .unwrap_or_default()
     }
 
     /// A full disk must not keep the runner from ending the job or pinging, so a lost note is no error.
@@ -103,7 +115,9 @@ impl JobLog {
                 None if held == BUFFER_BYTES => after_last(b' ').unwrap_or(held),
                 None => 0,
             };
-            outcome = outcome.and_then(|()| self.write(&buffer[..ready]));
+            let output = redact(&String::from_utf8_lossy(&buffer[..ready])).into_owned();
+            self.remember(&output);
+            outcome = outcome.and_then(|()| self.write(&output));
             buffer.copy_within(ready..held, 0);
             held -= ready;
             if count == 0 {
@@ -112,14 +126,25 @@ impl JobLog {
         }
     }
 
-    fn write(&self, output: &[u8]) -> io::Result<()> {
+    fn remember(&self, output: &str) {
+        let Ok(mut tail) = self.tail.lock() else {
+            return;
+        };
+        tail.push_str(output);
+        if tail.len() > 2 * TAIL_BYTES {
+            let start = tail.ceil_char_boundary(tail.len() - TAIL_BYTES);
+            tail.drain(..start);
+        }
+    }
+
+    fn write(&self, output: &str) -> io::Result<()> {
         let Some(file) = &self.file else {
             return Ok(());
         };
         if file.metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::Error::other("today's log is over 1 GiB"));
         }
-        self.append(&inert(&redact(&String::from_utf8_lossy(output))))
+        self.append(&inert(output))
     }
 
     fn append(&self, text: &str) -> io::Result<()> {

@@ -1,7 +1,8 @@
 //! `guard run`: one pass of an unattended job.
 //!
 //! A pass makes its `checks`, works out a `plan`, sets a `stage`, and has a `keeper` run the job while it
-//! `supervise`s. Whatever happens goes to the `history` and the `log`, and bad news to the operator by `ping`.
+//! `supervise`s. Whatever happens goes to the `history` and the `log`, what it did to a `report`, and bad
+//! news to the operator by `ping`.
 
 mod attention;
 pub mod checks;
@@ -13,34 +14,32 @@ mod job;
 mod job_file;
 pub mod keeper;
 mod log;
+mod one_pass;
 mod ping;
 mod plan;
+mod report;
+mod repository;
 mod roster;
 pub mod schedule;
 mod signals;
 mod stage;
 mod supervise;
 mod tree;
+mod worktree;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use jiff::Timestamp;
+use std::time::Duration;
 
 pub use self::attention::{TroubledJob, needing_a_look};
+use self::checks::Starter;
 use self::custody::Custody;
 use self::history::{History, Outcome, Pass};
 pub use self::job::Job;
-use self::log::JobLog;
+use self::one_pass::Runner;
 pub use self::plan::Plan;
-use self::signals::Signals;
-use self::stage::Stage;
-use self::supervise::Supervisor;
+pub(crate) use self::report::Report;
+use self::worktree::Worktree;
 use crate::system::Machine;
-use crate::system::text::printable;
-use crate::undo;
 
 /// The time between two looks at whatever is being waited for.
 const TICK: Duration = Duration::from_millis(20);
@@ -49,12 +48,27 @@ const CRASH: &str = "the runner was killed, or the machine went down";
 
 /// Makes one pass, and gives its record.
 pub fn run(job: &Job, machine: &Machine) -> anyhow::Result<Pass> {
-    let runner = Runner::new(job, machine)?;
-    let pass = runner
-        .attempt()
-        .unwrap_or_else(|cause| runner.refusal(&cause));
-    runner.report(&pass);
+    let (pass, _) = run_for(Starter::Scheduler, job, machine)?;
     Ok(pass)
+}
+
+/// The same, with the report of a pass that started.
+pub(crate) fn run_for(
+    starter: Starter,
+    job: &Job,
+    machine: &Machine,
+) -> anyhow::Result<(Pass, Option<Report>)> {
+    let runner = Runner::new(job, machine)?;
+    let (pass, report) = runner
+        .attempt(starter)
+        .unwrap_or_else(|cause| (runner.refusal(&cause), None));
+    runner.announce(&pass, report.as_ref());
+    Ok((pass, report))
+}
+
+/// Where a job with `worktree = true` works. An error says why it cannot.
+pub(crate) fn worktree_of(job: &Job, machine: &Machine) -> anyhow::Result<Option<PathBuf>> {
+    Ok(Worktree::of(job, machine)?.map(|worktree| worktree.location.root))
 }
 
 /// Tells the operator of a job file that does not load, since a scheduler shows its error to nobody.
@@ -62,7 +76,7 @@ pub fn report_broken(file: &Path, cause: &anyhow::Error, machine: &Machine) {
     if let Some(job) = Job::salvage(file, machine)
         && let Ok(runner) = Runner::new(&job, machine)
     {
-        runner.report(&runner.refusal(cause));
+        runner.announce(&runner.refusal(cause), None);
     }
 }
 
@@ -125,205 +139,4 @@ pub fn recent_passes(job: &Job, machine: &Machine) -> anyhow::Result<Vec<Pass>> 
         }
     }
     Ok(passes)
-}
-
-struct Runner<'a> {
-    job: &'a Job,
-    machine: &'a Machine,
-    history: History,
-    log: Arc<JobLog>,
-}
-
-impl<'a> Runner<'a> {
-    fn new(job: &'a Job, machine: &'a Machine) -> anyhow::Result<Self> {
-        let log = JobLog::open(&job.custody)
-            .map(Arc::new)
-            .inspect_err(|cause| {
-                ping::send(
-                    job,
-                    &Outcome::Refused.to_string(),
-                    &format!("{cause:#}"),
-                    &Arc::new(JobLog::absent()),
-                    machine,
-                );
-            })?;
-        Ok(Self {
-            job,
-            machine,
-            history: History::of(&job.custody.id, machine),
-            log,
-        })
-    }
-
-    fn refusal(&self, cause: &anyhow::Error) -> Pass {
-        let pass = self.new_pass(Outcome::Refused, format!("{cause:#}"));
-        // The history may be the very thing that is broken.
-        let _ = self.history.add(pass.clone());
-        pass
-    }
-
-    /// An error means that the job was not started.
-    fn attempt(&self) -> anyhow::Result<Pass> {
-        let Self {
-            job, machine, log, ..
-        } = self;
-        let _lock = match checks::admit(job, machine, || self.report_crashes())? {
-            Ok(lock) => lock,
-            Err(obstacle) => {
-                let pass = self.new_pass(Outcome::Skipped, obstacle.reason);
-                return Ok(Pass {
-                    times: self.history.add(pass.clone())?,
-                    ..pass
-                });
-            }
-        };
-        let plan = Plan::new(job, machine)?;
-        let stage = Stage::new(job, &plan, machine)?;
-        let exposed = stage
-            .orders
-            .confinement
-            .as_ref()
-            .and_then(|confinement| confinement.exposes_guard());
-        for warning in plan.warnings.iter().chain(&exposed) {
-            self.warn(warning);
-        }
-        // The job's own variables say whether strict mode holds.
-        let inside = Machine::with_env(plan.env.clone());
-        let saved = self.save_project(&plan, &inside);
-
-        let signals = Signals::listen()?;
-        let mut pass = self.new_pass(Outcome::Running, String::new());
-        job.custody.keep_copy(&job.text)?;
-        self.history.add(pass.clone())?;
-        let sandbox = if job.file.sandbox {
-            ", inside the sandbox"
-        } else {
-            ""
-        };
-        log.note(&format!(
-            "started {} in {}{sandbox}",
-            plan.argv[0],
-            job.cwd.display()
-        ));
-
-        let deadline = Instant::now() + job.timeout;
-        let mut supervisor = Supervisor {
-            job,
-            plan: &plan,
-            stage: &stage,
-            log,
-            signals: &signals,
-            machine,
-            deadline,
-            iterations: 0,
-        };
-        (pass.outcome, pass.reason) = supervisor
-            .run()
-            .unwrap_or_else(|cause| (Outcome::Failed, format!("{cause:#}")));
-        if let Some(saved) = saved {
-            saved.finish(&inside);
-        }
-        pass.iterations = supervisor.iterations;
-        pass.ended = Some(Timestamp::now());
-        pass.note_blocked_calls(&job.custody.id, machine);
-        if let Some(fault) = log.fault() {
-            pass.reason += &format!(", but {fault}");
-            if !pass.outcome.is_bad_news() {
-                pass.outcome = Outcome::Failed;
-            }
-        }
-        if let Err(cause) = self.history.complete(&pass) {
-            pass.outcome = Outcome::Failed;
-            pass.reason += &format!(", but {cause:#}");
-        }
-        Ok(pass)
-    }
-
-    /// Hooks and shims do not see all that a job does, and in the sandbox they cannot save.
-    /// A failed save does not keep the job from running.
-    fn save_project(&self, plan: &Plan, inside: &Machine) -> Option<undo::Run> {
-        let job = self.job;
-        let agent = plan.agent.unwrap_or("job");
-        let text = format!("a pass of the job {}", job.name);
-        match undo::Run::save(&job.project, agent, &text, Some(&job.custody.id), inside) {
-            Ok(saved) => {
-                if let Some(shortfall) = saved.as_ref().and_then(undo::Run::shortfall) {
-                    self.warn(&shortfall);
-                }
-                saved
-            }
-            Err(cause) => {
-                self.warn(&format!(
-                    "the project was not saved, so this pass cannot be undone: {cause:#}"
-                ));
-                None
-            }
-        }
-    }
-
-    fn warn(&self, warning: &str) {
-        self.log.note(&format!("warning: {warning}"));
-        let _ = writeln!(io::stderr(), "guard: warning: {}", printable(warning, 1000));
-    }
-
-    /// To whoever holds the lock, a pass that is still entered as running is one whose runner died.
-    /// If its keeper died too, its processes are ended first.
-    fn report_crashes(&self) -> anyhow::Result<()> {
-        let survivors = roster::end_survivors(&self.job.custody.roster())?;
-        for mut pass in self
-            .history
-            .passes()?
-            .into_iter()
-            .filter(|pass| pass.outcome == Outcome::Running)
-        {
-            let began = pass
-                .started
-                .to_zoned_datetime(jiff::tz::TimeZone::system())
-                .strftime("%F %T");
-            pass.outcome = Outcome::Crashed;
-            pass.reason = format!("{CRASH}, in the pass of {began}");
-            if survivors > 0 {
-                pass.reason +=
-                    &format!("; guard has now ended {survivors} of its processes that lived on");
-            }
-            pass.note_blocked_calls(&self.job.custody.id, self.machine);
-            self.history.complete(&pass)?;
-            self.report(&pass);
-        }
-        Ok(())
-    }
-
-    fn report(&self, pass: &Pass) {
-        for call in &pass.blocked {
-            self.log.note(&format!(
-                "blocked by {}: {}",
-                call.rules.join(", "),
-                call.call
-            ));
-        }
-        self.log.note(&pass.to_string());
-        let file = &self.job.file;
-        let (event, reason) = match pass.outcome {
-            Outcome::Skipped
-                if file
-                    .ping_after_skips
-                    .is_some_and(|limit| pass.times % limit == 0) =>
-            {
-                (
-                    pass.outcome.to_string(),
-                    format!("skipped {} passes in a row: {}", pass.times, pass.reason),
-                )
-            }
-            outcome if outcome.is_bad_news() => (outcome.to_string(), pass.to_string()),
-            _ if file.ping_on_blocked && pass.blocked_count > 0 => {
-                ("blocked".to_owned(), pass.to_string())
-            }
-            _ => return,
-        };
-        ping::send(self.job, &event, &reason, &self.log, self.machine);
-    }
-
-    fn new_pass(&self, outcome: Outcome, reason: String) -> Pass {
-        Pass::new(self.job, outcome, reason, self.log.path.clone())
-    }
 }

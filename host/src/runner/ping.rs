@@ -22,9 +22,16 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const OUTPUT_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Pings by `on_failure`, by desktop notification, or both. A ping that fails is logged.
-pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &Machine) {
+pub fn send(
+    job: &Job,
+    event: &str,
+    reason: &str,
+    report: &str,
+    log: &Arc<JobLog>,
+    machine: &Machine,
+) {
     let reason = printable(&redact(reason), 1000);
-    let report = |channel: &str, outcome: anyhow::Result<()>| match outcome {
+    let note = |channel: &str, outcome: anyhow::Result<()>| match outcome {
         Ok(()) => log.note(&format!("pinged by {channel}")),
         Err(cause) => {
             let failure = printable(&format!("the ping by {channel} failed: {cause:#}"), 1000);
@@ -37,22 +44,23 @@ pub fn send(job: &Job, event: &str, reason: &str, log: &Arc<JobLog>, machine: &M
             ("GUARD_JOB_NAME", &*job.name),
             ("GUARD_EVENT", event),
             ("GUARD_REASON", &reason),
+            ("GUARD_REPORT", report),
         ];
         let pinged = by_command(job, argv, machine).and_then(|mut command| {
             command.envs(details).env("GUARD_LOG", &log.path);
             finish(command, log)
         });
-        report("on_failure", pinged);
+        note("on_failure", pinged);
     }
     if job.file.notify.unwrap_or(job.on_failure.is_none()) {
         let title = format!("guard: {}", job.name);
-        let body = format!("{reason}. Log: {}", log.path.display());
+        let body = format!("{reason}. Log: {}\n{report}", log.path.display());
         let notification = Notification {
             title: &title,
-            body: &body,
+            body: body.trim_end(),
             sound: true,
         };
-        report("desktop notification", finish(notification.command(), log));
+        note("desktop notification", finish(notification.command(), log));
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
+use super::checks::Starter;
 use super::history::Outcome;
 use super::job::Job;
 use super::keeper::Orders;
@@ -31,6 +32,7 @@ pub struct Supervisor<'a> {
     pub log: &'a Arc<JobLog>,
     pub signals: &'a Signals,
     pub machine: &'a Machine,
+    pub starter: Starter,
     pub deadline: Instant,
     pub iterations: u32,
 }
@@ -97,8 +99,11 @@ impl Supervisor<'_> {
                 format!("it was not done after {count} iterations, which is the limit"),
             ))
         } else {
-            let obstacle =
-                checks::kill_switch(self.job).or(checks::person(self.job, self.machine)?);
+            let person = match self.starter {
+                Starter::Scheduler => checks::person(self.job, self.machine)?,
+                Starter::Person => None,
+            };
+            let obstacle = checks::kill_switch(self.job).or(person);
             self.interruption()
                 .or(obstacle.map(|obstacle| (Outcome::Yielded, obstacle.reason)))
         })

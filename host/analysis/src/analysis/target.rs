@@ -87,6 +87,11 @@ impl Walker<'_> {
                 if matches!(class, Class::Write | Class::Delete) && is_database(&real) {
                     facts.push((Fact::DatabaseFile.name(), String::new()));
                 }
+                if class == Class::Delete
+                    && real.ancestors().any(|path| self.temporaries.contains(path))
+                {
+                    facts.push((Fact::OwnTemporary.name(), String::new()));
+                }
                 Target::File(FileTarget { path: real, extent })
             }
         };

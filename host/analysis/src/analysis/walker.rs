@@ -1,5 +1,6 @@
 //! What the walk through one call keeps, apart from the shell's own state.
 
+use std::collections::HashSet;
 use std::mem;
 use std::path::PathBuf;
 
@@ -25,6 +26,8 @@ pub struct Walker<'m> {
     pub unknowns: Unknowns,
     pub disk: Disk,
     pub origins: Origins,
+    /// What `mktemp` has made in this call.
+    pub temporaries: HashSet<PathBuf>,
     /// What `git config` and its like have set earlier in the call.
     pub git_settings: EarlierSettings,
     pub streams: Streams,
@@ -46,6 +49,7 @@ impl<'m> Walker<'m> {
             unknowns: Unknowns::new(),
             disk: Disk::default(),
             origins: Origins::default(),
+            temporaries: HashSet::new(),
             git_settings: EarlierSettings::default(),
             streams: Streams::default(),
             control: Control::default(),

@@ -81,6 +81,7 @@ fn answer_to(fact: Fact) -> Option<Answer> {
         | Fact::Container
         | Fact::RawDisk
         | Fact::DatabaseFile
+        | Fact::OwnTemporary
         | Fact::ForkBomb => Answer::Noted,
         _ => return None,
     })

@@ -8,12 +8,18 @@ use serde_json::json;
 use super::line;
 use crate::cli::json::write_json;
 use crate::facts::secrets::redact;
-use crate::runner::{Job, Plan, checks};
+use crate::runner::checks::{self, Starter};
+use crate::runner::{self, Job, Plan};
 use crate::system::Machine;
 
 /// A job that could not be started is an error even while a check would skip it.
-pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode> {
-    let obstacle = checks::foresee(job, machine)?;
+pub fn show(
+    job: &Job,
+    starter: Starter,
+    json: bool,
+    machine: &Machine,
+) -> anyhow::Result<ExitCode> {
+    let obstacle = checks::foresee_for(starter, job, machine)?;
     let mut out = io::stdout().lock();
     if !json {
         match &obstacle {
@@ -28,6 +34,7 @@ pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode
         }
     }
     let plan = Plan::new(job, machine)?;
+    let worktree = runner::worktree_of(job, machine)?;
     let command: Vec<_> = plan.argv.iter().map(|word| redact(word)).collect();
     let variables: Vec<_> = plan.env.keys().map(String::as_str).collect();
     if json {
@@ -36,7 +43,7 @@ pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode
             "command": command, "cwd": job.cwd, "project": job.project, "timeout_seconds": job.timeout.as_secs_f64(),
             "daily_cap": job.daily_cap, "max_iterations": plan.max_iterations, "sandbox": job.file.sandbox,
             "stop_file": job.stop_file, "disable_file": job.disable_file, "ownership_file": job.ownership_file,
-            "variables": variables, "grants": plan.grants, "warnings": plan.warnings,
+            "variables": variables, "grants": plan.grants, "warnings": plan.warnings, "worktree": worktree,
         });
         write_json(&mut out, &report)?;
         return Ok(ExitCode::SUCCESS);
@@ -58,6 +65,10 @@ pub fn show(job: &Job, json: bool, machine: &Machine) -> anyhow::Result<ExitCode
             shlex::try_join(command.iter().map(|word| &**word))?,
         ),
         ("cwd", job.cwd.display().to_string()),
+        (
+            "worktree",
+            worktree.unwrap_or_default().display().to_string(),
+        ),
         (
             "timeout",
             humantime::format_duration(job.timeout).to_string(),

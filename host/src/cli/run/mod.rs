@@ -11,9 +11,11 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
+use self::status::ReportedPass;
 use crate::cli::json::write_json;
 use crate::facts::secrets::redact;
 use crate::policy::{self, Interval};
+use crate::runner::checks::Starter;
 use crate::runner::history::Outcome;
 use crate::runner::schedule::{Schedule, Scheduler};
 use crate::runner::{self, Job, keeper};
@@ -36,9 +38,12 @@ pub struct Run {
     /// Say which check would stop the job, or what would run, and start nothing
     #[arg(long, group = "view")]
     dry_run: bool,
-    /// Show the last passes, today's count and what was blocked; without a job file, for every job
+    /// Show the last pass's report, earlier passes and today's count; without a job file, for every job
     #[arg(long, group = "view")]
     status: bool,
+    /// Start although a person is active in the project, and print the report
+    #[arg(long, conflicts_with_all = ["status", "schedule"])]
+    now: bool,
     /// Print the entry that has a scheduler start the job [default: all three]
     #[arg(long, value_name = "SCHEDULER", conflicts_with_all = ["view", "json"])]
     schedule: Option<Option<Scheduler>>,
@@ -62,6 +67,11 @@ impl Run {
             return status::show(self.job.as_deref(), self.json, machine);
         }
         let file = self.job.context("name a job file")?;
+        let starter = if self.now {
+            Starter::Person
+        } else {
+            Starter::Scheduler
+        };
         match self.schedule {
             Some(only) => print_schedule(
                 &Job::load(&file, machine)?,
@@ -69,30 +79,39 @@ impl Run {
                 self.every.map_or(HOURLY, |every| every.0),
                 machine,
             ),
-            None if self.dry_run => dry_run::show(&Job::load(&file, machine)?, self.json, machine),
-            None => make_pass(&file, self.json, machine),
+            None if self.dry_run => {
+                dry_run::show(&Job::load(&file, machine)?, starter, self.json, machine)
+            }
+            None => make_pass(&file, starter, self.json, machine),
         }
     }
 }
 
-fn make_pass(file: &Path, json: bool, machine: &Machine) -> anyhow::Result<ExitCode> {
+fn make_pass(
+    file: &Path,
+    starter: Starter,
+    json: bool,
+    machine: &Machine,
+) -> anyhow::Result<ExitCode> {
     ensure!(
         machine.var(policy::Job::VARIABLE).is_none(),
         "a job cannot start a job, since only an operator can grant"
     );
     let job = Job::load(file, machine)
         .inspect_err(|cause| runner::report_broken(file, cause, machine))?;
-    let pass = runner::run(&job, machine)?;
+    let (pass, report) = runner::run_for(starter, &job, machine)?;
     undo::prune_later(machine);
-    let summary = format!(
-        "{}: {}\nlog: {}",
-        job.name,
-        line(&pass.to_string()),
-        line(&pass.log.to_string_lossy())
-    );
+    let outcome = match &report {
+        Some(report) if starter == Starter::Person => report.text(&job, &pass, machine),
+        _ => format!("{}: {}\n", job.name, line(&pass.to_string())),
+    };
+    let summary = format!("{outcome}log: {}", line(&pass.log.to_string_lossy()));
     // The exit code must tell the outcome even if nobody reads the output.
     let _ = if json {
-        write_json(&mut io::stdout(), &pass)
+        write_json(
+            &mut io::stdout(),
+            &ReportedPass::new(pass.clone(), report.unwrap_or_default()),
+        )
     } else if pass.outcome.is_bad_news() {
         writeln!(io::stderr(), "{summary}")
     } else {

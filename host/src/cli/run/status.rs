@@ -11,12 +11,17 @@ use serde_json::json;
 
 use super::line;
 use crate::cli::json::write_json;
-use crate::runner::checks::{self, Obstacle};
+use crate::layout::{from_home, shortened, wrapped};
+use crate::runner::checks::{self, Check, Obstacle};
 use crate::runner::history::{History, Outcome, Pass};
-use crate::runner::{self, Job};
+use crate::runner::{self, Job, Report};
 use crate::system::Machine;
 
 const PASSES_SHOWN: usize = 10;
+
+/// The columns at which the text after a label starts, and a pass's details.
+const AFTER_LABEL: usize = 9;
+const AFTER_OUTCOME: usize = 34;
 
 #[derive(Serialize)]
 struct Status {
@@ -29,7 +34,27 @@ struct Status {
     /// What would keep a pass from starting now.
     stopped_by: Option<Obstacle>,
     /// Newest first.
-    passes: Vec<Pass>,
+    passes: Vec<ReportedPass>,
+    #[serde(skip)]
+    job: Job,
+}
+
+#[derive(Serialize)]
+pub struct ReportedPass {
+    #[serde(flatten)]
+    pass: Pass,
+    needs_person: bool,
+    report: Report,
+}
+
+impl ReportedPass {
+    pub fn new(pass: Pass, report: Report) -> Self {
+        Self {
+            needs_person: pass.why_it_needs_a_person().is_some(),
+            pass,
+            report,
+        }
+    }
 }
 
 pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Result<ExitCode> {
@@ -60,7 +85,7 @@ pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Resul
             writeln!(out)?;
         }
         match status {
-            Ok(status) => status.write(&mut out)?,
+            Ok(status) => status.write(&mut out, machine)?,
             Err(cause) => writeln!(out, "cannot run: {}", line(&format!("{cause:#}")))?,
         }
     }
@@ -70,23 +95,32 @@ pub fn show(file: Option<&Path>, json: bool, machine: &Machine) -> anyhow::Resul
 impl Status {
     fn of(file: &Path, machine: &Machine) -> anyhow::Result<Self> {
         let job = Job::load(file, machine)?;
+        let mut passes = runner::recent_passes(&job, machine)?;
+        passes.reverse();
+        passes.truncate(PASSES_SHOWN);
+        let reports = Report::of_passes(&job, &passes, machine)?;
         Ok(Self {
             running: job.custody.is_running(),
             started_today: History::of(&job.custody.id, machine).started_today()?,
             stopped_by: checks::foresee(&job, machine)?,
-            passes: runner::recent_passes(&job, machine)?
-                .into_iter()
-                .rev()
-                .take(PASSES_SHOWN)
+            passes: std::iter::zip(passes, reports)
+                .map(|(pass, report)| ReportedPass::new(pass, report))
                 .collect(),
             daily_cap: job.daily_cap,
-            name: job.name,
-            id: job.custody.id,
-            file: job.path,
+            name: job.name.clone(),
+            id: job.custody.id.clone(),
+            file: job.path.clone(),
+            job,
         })
     }
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write(&self, out: &mut impl Write, machine: &Machine) -> io::Result<()> {
+        let was_not_skipped = |it: &ReportedPass| it.pass.outcome != Outcome::Skipped;
+        let latest = self.passes.iter().position(was_not_skipped);
+        if let Some(position) = latest {
+            let ReportedPass { pass, report, .. } = &self.passes[position];
+            writeln!(out, "{}", report.text(&self.job, pass, machine))?;
+        }
         writeln!(
             out,
             "{} ({})",
@@ -98,44 +132,56 @@ impl Status {
             "  today: {} of {} passes started",
             self.started_today, self.daily_cap
         )?;
-        let next = self
-            .stopped_by
-            .as_ref()
-            .map_or("no check would stop it".to_owned(), |it| {
-                format!("skipped: {}", it.reason)
-            });
-        writeln!(out, "  next:  {}", line(&next))?;
+        writeln!(
+            out,
+            "  next:  {}",
+            wrapped(&line(&self.next()), AFTER_LABEL)
+        )?;
         if let Some(last) = self.passes.first() {
-            writeln!(out, "  log:   {}", line(&last.log.to_string_lossy()))?;
+            writeln!(out, "  log:   {}", from_home(&last.pass.log, machine))?;
         }
-        for pass in &self.passes {
+        for (position, reported) in self.passes.iter().enumerate() {
+            let pass = &reported.pass;
             let began = pass
                 .started
                 .to_zoned_datetime(TimeZone::system())
                 .strftime("%F %T");
-            writeln!(
-                out,
-                "  {began}  {:<9}  {}",
-                pass.outcome,
-                line(&details(pass))
-            )?;
-            for call in &pass.blocked {
-                writeln!(
-                    out,
-                    "      blocked by {}",
-                    line(&format!("{}: {}", call.rules.join(", "), call.call))
-                )?;
-            }
-            if pass.blocked_count > pass.blocked.len() {
-                writeln!(
-                    out,
-                    "      and {} earlier blocked calls",
-                    pass.blocked_count - pass.blocked.len()
-                )?;
+            let details = wrapped(&line(&details(pass)), AFTER_OUTCOME);
+            writeln!(out, "  {began}  {:<9}  {details}", pass.outcome)?;
+            // The report above has those of the latest.
+            if Some(position) != latest {
+                write_refusals(out, reported)?;
             }
         }
         Ok(())
     }
+
+    fn next(&self) -> String {
+        match &self.stopped_by {
+            None => "no check would stop it".to_owned(),
+            Some(it) if it.check == Check::Person => {
+                format!("skipped: {}; --now starts it all the same", it.reason)
+            }
+            Some(it) => format!("skipped: {}", it.reason),
+        }
+    }
+}
+
+fn write_refusals(out: &mut impl Write, reported: &ReportedPass) -> io::Result<()> {
+    let mut left = reported.pass.blocked_count;
+    for refusal in &reported.report.refusals {
+        let rules = refusal.rules.join(", ");
+        let row = format!(
+            "      {}x blocked by {rules}: {}",
+            refusal.times, refusal.call
+        );
+        writeln!(out, "{}", shortened(&line(&row), 0))?;
+        left = left.saturating_sub(refusal.times);
+    }
+    if left > 0 {
+        writeln!(out, "      and {left} earlier blocked calls")?;
+    }
+    Ok(())
 }
 
 fn details(pass: &Pass) -> String {

@@ -20,6 +20,7 @@ use crate::audit::{Log, Record};
 use crate::facts::{self, secrets::redact};
 use crate::model::{Call, Class, Decision, Invocation};
 use crate::policy::{Origin, config_path};
+use crate::runner::checks::WATCHER;
 use crate::system::Machine;
 use crate::system::notify::Notification;
 use crate::system::text::printable;
@@ -150,7 +151,7 @@ impl<'a> Reporter<'a> {
     /// Making it redacts and bounds the command and the reason.
     fn record(&self, server: &Server, pane: &str, ruling: &Ruling) -> Record {
         let invocation = Invocation::new(
-            "watch",
+            WATCHER,
             "prompt",
             Call::Shell(ruling.command.clone()),
             ruling.cwd.clone(),

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Doubt;
 use crate::model::{Call, Finding, Invocation, Verdict};
 use crate::policy::budgets::Limit;
+use crate::runner::checks::WATCHER;
 use crate::system::Machine;
 use crate::watch::child::{self, Finished};
 use crate::{engine, facts, failsafe, shim, undo};
@@ -21,7 +22,6 @@ const MAX_QUERY_BYTES: u64 = 256 << 20;
 /// Only for a judge that its own failsafe cannot stop.
 const PATIENCE: Duration = Duration::from_secs(200);
 
-const AGENT: &str = "watch";
 const SYNTAX: &str = "guard/syntax";
 const LIMIT: &str = "guard/limit";
 
@@ -77,7 +77,7 @@ pub fn serve(machine: &Machine) -> anyhow::Result<()> {
         Task::SaveForCommand => engine::save_before(query.invocation(text), &machine),
         Task::SaveProject => {
             let project = facts::project_root(&query.invocation(text), &machine);
-            undo::Run::save(&project, AGENT, text, None, &machine)?;
+            undo::Run::save(&project, WATCHER, text, None, &machine)?;
         }
     }
     Ok(serde_json::to_writer(std::io::stdout().lock(), &outcome)?)
@@ -118,7 +118,7 @@ impl Query {
         let call = Call::Shell(text.to_owned());
         Invocation {
             started_in: self.started_in.clone(),
-            ..Invocation::new(AGENT, "Bash", call, self.cwd.clone())
+            ..Invocation::new(WATCHER, "Bash", call, self.cwd.clone())
         }
     }
 

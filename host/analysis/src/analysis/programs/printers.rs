@@ -150,6 +150,10 @@ fn make_temporary(run: &mut Run) {
     } else {
         format!("/tmp/tmp.XXXXXX{}", run.index)
     };
+    if template.contains("XXX") && !args.has("-u") {
+        let path = run.path(&name);
+        run.walker.temporaries.extend(path);
+    }
     if args.has("-d") && !args.has("-u") {
         run.creates_folder(&name);
     }
