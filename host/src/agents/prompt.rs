@@ -11,7 +11,9 @@ use crate::model::{AtStake, Decision, StakeKind, Stakes, Verdict};
 pub const OPENING: &str = "guard asks";
 
 const MAX_LINES: usize = 6;
-const COLUMNS: usize = 80;
+const MAX_SUGGESTION_LINES: usize = 2;
+/// What an agent's dialog leaves of 80 columns.
+const COLUMNS: usize = 76;
 /// A row leaves this much of the screen for its own indent and for a dialog's border.
 const MARGIN: usize = 6;
 const WIDEST_NAME: usize = 28;
@@ -23,10 +25,7 @@ const WAY_BACK: &str = "To get it back";
 /// The question: how much is at stake and whether undo covers it, the gravest things, and how to stop being asked.
 pub fn question(briefing: &Briefing) -> String {
     let suggestion = suggestion(&briefing.allowances);
-    let taken = suggestion
-        .as_ref()
-        .map_or(0, |line| line.width().div_ceil(COLUMNS));
-    let room = MAX_LINES - 1 - taken;
+    let room = MAX_LINES - 1 - height(&suggestion);
     let mut lines = vec![headline(briefing)];
     for row in rows(&briefing.stakes, room) {
         lines.push(format!("  {row}"));
@@ -74,23 +73,34 @@ fn headline(briefing: &Briefing) -> String {
     line
 }
 
-/// A command is never cut, since what is left of it could allow more than was meant.
-fn suggestion(allowances: &[String]) -> Option<String> {
-    if allowances.is_empty() {
-        return None;
+/// A command is never cut, and has a line of its own, since a part of it could allow more than was meant.
+fn suggestion(allowances: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for command in allowances {
+        let label = if lines.is_empty() {
+            "To stop asking:"
+        } else {
+            "and:"
+        };
+        let line = format!("{label} {command}");
+        lines.push(if line.width() <= COLUMNS {
+            line
+        } else {
+            command.clone()
+        });
     }
-    let command = allowances.join(" && ");
-    let line = format!("To stop asking: {command}");
-    Some(if line.width() <= COLUMNS {
-        line
-    } else if command.width() <= COLUMNS {
-        command
-    } else if line.width() <= 2 * COLUMNS {
-        // The screen wraps it, so that it can still be copied in one piece.
-        line
-    } else {
-        "To stop asking, see guard allow --help".to_owned()
-    })
+    if height(&lines) > MAX_SUGGESTION_LINES {
+        return vec!["To stop asking, see guard allow --help".to_owned()];
+    }
+    lines
+}
+
+/// How many rows the lines take once the screen has wrapped them.
+fn height(lines: &[String]) -> usize {
+    lines
+        .iter()
+        .map(|line| line.width().div_ceil(COLUMNS))
+        .sum()
 }
 
 /// The stakes in at most so many rows, the gravest first. The last row adds up what has no room.
@@ -161,7 +171,7 @@ fn repository(item: &AtStake) -> String {
         "a whole repository"
     };
     match item.unpushed_commits {
-        Some(0) => format!("{what}, branches all pushed"),
+        Some(0) => format!("{what}, no unpushed commits"),
         Some(count) => format!("{what}, {} never pushed", counted(count, "commit")),
         None => format!("{what}, commits not counted"),
     }

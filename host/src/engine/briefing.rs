@@ -42,7 +42,9 @@ impl Case<'_> {
             let deadline = Instant::now() + TIME_TO_MEASURE;
             let mut items = self.services();
             let losses = self.losses(deadline);
-            items.extend(self.objections(!losses.is_empty()));
+            // The rules had longer to look, and may have found what this measurement did not reach.
+            let are_measured = !losses.is_empty() && Instant::now() < deadline;
+            items.extend(self.objections(are_measured));
             items.extend(losses);
             let mut seen = HashSet::new();
             // The inventory counts no file twice, but all else may repeat.
@@ -91,9 +93,9 @@ impl Case<'_> {
     }
 
     /// Each rule's first objection comes before any rule's second, so that one rule cannot crowd out the others.
-    fn objections(&self, has_losses: bool) -> Vec<AtStake> {
+    fn objections(&self, losses_are_measured: bool) -> Vec<AtStake> {
         let mut told_by_losses = self.asking_rules();
-        told_by_losses.retain(|rule| has_losses && self.only_names_a_loss(rule));
+        told_by_losses.retain(|rule| losses_are_measured && self.only_names_a_loss(rule));
         let mut rules = HashSet::new();
         let (mut firsts, mut others) = (Vec::new(), Vec::new());
         for finding in &self.findings {

@@ -67,7 +67,13 @@ impl Inventory {
                 self.add_repositories(facts, &paths);
                 continue;
             }
-            let mut item = item_at(facts, kind, common_path(&paths));
+            // What was not reached may lie anywhere in the target.
+            let path = if was_cut_short && kind != StakeKind::Secrets {
+                file.path.as_path()
+            } else {
+                common_path(&paths)
+            };
+            let mut item = item_at(facts, kind, path);
             if kind != StakeKind::Unchecked {
                 item.has_more = was_cut_short;
                 for path in &paths {

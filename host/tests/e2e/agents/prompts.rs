@@ -69,7 +69,7 @@ fn only_commits_that_no_remote_has_count_as_never_pushed() {
     let git = |args: &[&str]| world.git("other", args).unwrap();
     git(&["commit", "--allow-empty", "-m", "Shared"]);
     git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
-    assert!(question(&world, "rm -rf ../other").contains("branches all pushed"));
+    assert!(question(&world, "rm -rf ../other").contains("no unpushed commits"));
 
     git(&["commit", "--allow-empty", "-m", "Mine"]);
     git(&["checkout", "-b", "side", "main~2"]);
