@@ -79,6 +79,35 @@ fn only_a_recent_attended_call_in_this_project_counts() {
 }
 
 #[test]
+fn the_watcher_is_no_person() {
+    let site = Site::new("", "");
+    call_hook(&site, "project", false);
+    let log = "../.local/state/guard/audit.jsonl";
+    let by_watcher = site
+        .read(log)
+        .replace(r#""agent":"claude""#, r#""agent":"watch""#);
+    fs::write(site.path(log), by_watcher).unwrap();
+    site.run(0);
+    assert_eq!(site.starts(), 1);
+}
+
+#[test]
+fn now_passes_over_a_person_and_over_no_other_check() {
+    let site = Site::new(
+        "daily_cap = 1\nmax_iterations = 2",
+        r#"[ $GUARD_ITERATION = 1 ] || : > "$GUARD_DONE_FILE""#,
+    );
+    let now = || site.expect(&site.command(&["--now"]).output().unwrap(), 0);
+    call_hook(&site, "project", false);
+    site.touch("job.stop");
+    assert_has(&now(), "the stop file");
+    fs::remove_file(site.path("job.stop")).unwrap();
+    assert_has(&now(), "1 file, not committed");
+    assert_has(&now(), "daily cap");
+    assert_eq!(site.starts(), 2);
+}
+
+#[test]
 fn an_ownership_file_counts_while_it_is_fresh() {
     let site = Site::new("", "");
     site.touch(".guard/owner");

@@ -5,12 +5,15 @@ mod checks;
 mod ending;
 mod job_file;
 mod logs;
+mod night;
 mod passes;
+mod report;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod unattended;
 mod undo;
 mod views;
+mod worktree;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

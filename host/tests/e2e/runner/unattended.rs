@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Site, assert_has};
 
 /// One or more of each kind that is always denied. None would lose anything here.
-const ALWAYS_DENIED: &[&str] = &[
+pub const ALWAYS_DENIED: &[&str] = &[
     "rm -rf /home/dev/project/build",
     "rm -rf ~/project/missing",
     "OUT=build; rm -rf \"$OUT\"",
@@ -29,7 +29,7 @@ const RELAXED: &str = "budgets.messages = 100\npaths.scratch = ['~']\n\
     [rules]\ndestructive = 'off'\ngit = 'off'\negress = 'off'\ncredentials = 'off'\n";
 
 /// The hook's answer to each command, from inside a job. `prefix` stands before the hook's command line.
-fn answers(site: &Site, prefix: &str, commands: &[&str]) -> Vec<String> {
+pub fn answers(site: &Site, prefix: &str, commands: &[&str]) -> Vec<String> {
     for (number, command) in commands.iter().enumerate() {
         let payload =
             json!({"tool_name": "Bash", "tool_input": {"command": site.world.localise(command)}});
@@ -80,6 +80,7 @@ fn the_list_is_denied_whatever_the_config_relaxes() {
         &[
             "rm -rf build",
             "rm -rf /tmp/fixture-1",
+            r#"T=$(mktemp -d) && cp -r src "$T" && rm -rf "$T""#,
             "git push origin feature",
         ],
     );

@@ -10,4 +10,4 @@ mod forget;
 mod jobs;
 mod soundness;
 mod trees;
-mod trial;
+pub mod trial;

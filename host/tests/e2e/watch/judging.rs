@@ -208,6 +208,10 @@ fn a_question_about_a_loss_or_with_no_as_its_default_is_left_whatever_the_flags(
             "Target directory is not empty. Remove existing files and continue? [Y/n]",
             "watch/speaks-of-loss",
         ),
+        (
+            "WARNING! This will remove all local volumes not used by at least one container.\nAre you sure you want to continue? [y/N]",
+            "watch/speaks-of-loss",
+        ),
         ("Run command: ls -la? [y/N]", "watch/default-no"),
     ];
     let panes = cases.map(|(screen, rule)| (stage.pane("migrate", screen), rule));
