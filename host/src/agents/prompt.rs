@@ -75,19 +75,16 @@ fn headline(briefing: &Briefing) -> String {
 
 /// A command is never cut, and has a line of its own, since a part of it could allow more than was meant.
 fn suggestion(allowances: &[String]) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines: Vec<String> = Vec::new();
     for command in allowances {
-        let label = if lines.is_empty() {
-            "To stop asking:"
+        let labels: &[&str] = if lines.is_empty() {
+            &["To stop asking: ", "To allow: "]
         } else {
-            "and:"
+            &["and: "]
         };
-        let line = format!("{label} {command}");
-        lines.push(if line.width() <= COLUMNS {
-            line
-        } else {
-            command.clone()
-        });
+        let fits = |label: &&str| label.len() + command.width() <= COLUMNS;
+        let label = labels.iter().copied().find(fits).unwrap_or_default();
+        lines.push(format!("{label}{command}"));
     }
     if height(&lines) > MAX_SUGGESTION_LINES {
         return vec!["To stop asking, see guard allow --help".to_owned()];
