@@ -83,10 +83,17 @@ impl Case<'_> {
         }
         let mut guesses = Vec::new();
         for (ground, subject) in self.grounds() {
-            if ground.rule == finding.rule
-                && let Some(effect) = ground.named_effect(&subject.analysis)
-            {
-                guesses.extend(self.narrow_grant(effect));
+            if ground.rule != finding.rule {
+                continue;
+            }
+            let named = ground.named_effect(&subject.analysis);
+            guesses.extend(named.and_then(|effect| self.read_grant(effect)));
+            for (_, effect) in ground.effects(&subject.analysis) {
+                if matches!(effect.class, Class::Send | Class::Network)
+                    && let Some(host) = effect.target.host()
+                {
+                    guesses.push(Grant::new(GrantKey::Hosts, &host));
+                }
             }
         }
         guesses.retain(|grant| !tried.contains(grant));
@@ -96,14 +103,12 @@ impl Case<'_> {
         Ok(guesses)
     }
 
-    fn narrow_grant(&self, effect: &Effect) -> Option<Grant> {
-        match (effect.class, effect.file()) {
-            (Class::Read, Some(file)) if !matches!(file.extent, Extent::Unknown(_)) => {
-                self.path_grant(GrantKey::Read, &file.path)
-            }
-            (Class::Send, None) => Some(Grant::new(GrantKey::Hosts, &effect.target.host()?)),
-            _ => None,
+    fn read_grant(&self, effect: &Effect) -> Option<Grant> {
+        let file = effect.file()?;
+        if effect.class != Class::Read || matches!(file.extent, Extent::Unknown(_)) {
+            return None;
         }
+        self.path_grant(GrantKey::Read, &file.path)
     }
 
     /// Nothing for a path that a job's file cannot name.

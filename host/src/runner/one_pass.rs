@@ -162,7 +162,8 @@ impl<'a> Runner<'a> {
                 pass.outcome = Outcome::Failed;
             }
         }
-        let report = Report::new(job, &pass, baseline, &log.tail(), machine);
+        let worktree = job.file.worktree.then_some(job.project.as_path());
+        let report = Report::new(self.job, worktree, &pass, baseline, &log.tail(), machine);
         self.keep(&report);
         if let Err(cause) = self.history.complete(&pass) {
             pass.outcome = Outcome::Failed;

@@ -87,14 +87,12 @@ impl Walker<'_> {
                 if matches!(class, Class::Write | Class::Delete) && is_database(&real) {
                     facts.push((Fact::DatabaseFile.name(), String::new()));
                 }
-                if class == Class::Delete
-                    && real.ancestors().any(|path| self.temporaries.contains(path))
-                {
-                    facts.push((Fact::OwnTemporary.name(), String::new()));
-                }
                 Target::File(FileTarget { path: real, extent })
             }
         };
+        if class == Class::Delete && self.is_own_temporary(&target) {
+            facts.push((Fact::OwnTemporary.name(), String::new()));
+        }
         if is_secret(self.catalogue, word, &target, recursive)
             || (class == Class::Read && self.is_secret_to_read(&target))
         {
@@ -105,6 +103,18 @@ impl Walker<'_> {
             facts,
             ..Effect::new(class, target)
         }
+    }
+
+    fn is_own_temporary(&self, target: &Target) -> bool {
+        let Target::File(file) = target else {
+            return false;
+        };
+        // A name that cannot be known may lead out of the folder.
+        !matches!(file.extent, Extent::Unknown(_))
+            && file
+                .path
+                .ancestors()
+                .any(|path| self.temporaries.contains(path))
     }
 
     /// Whether the target has secrets in it although changing it loses none.

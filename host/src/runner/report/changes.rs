@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::facts::git::{Location, Repository};
 use crate::facts::secrets::redact;
 use crate::runner::repository::{differing_files, tips, uncommitted_files, unreadable};
+use crate::runner::worktree::BRANCH_FOLDER;
 use crate::system::Machine;
 use crate::system::text::printable;
 
@@ -34,6 +35,7 @@ pub struct Changes {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Branch {
     pub name: String,
+    /// It was made for this pass, or by it.
     pub is_new: bool,
     /// It no longer holds all the commits that it had.
     pub is_rewritten: bool,
@@ -190,9 +192,12 @@ impl Baseline {
             self.remote_branches.get(*remote) != Some(*id) && repository.leads_to(tip, **id)
         });
         let old_tip = self.branches.get(name);
+        let mut others = self.branches.iter().filter(|(other, _)| *other != name);
+        let was_just_started =
+            name.starts_with(BRANCH_FOLDER) && others.any(|(_, id)| Some(id) == old_tip);
         let branch = Branch {
             name: name.to_owned(),
-            is_new: old_tip.is_none(),
+            is_new: old_tip.is_none() || was_just_started,
             is_rewritten: old_tip.is_some_and(|old| !repository.leads_to(*old, tip)),
             has_merges,
             base: base.map(short),

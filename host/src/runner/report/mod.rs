@@ -8,7 +8,7 @@ mod refusals;
 mod text;
 mod way_back;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -38,9 +38,10 @@ pub struct Report {
 }
 
 impl Report {
-    /// Of a pass that has just ended. `job` is as it ran, so its project may be its own worktree.
+    /// Of a pass that has just ended.
     pub(super) fn new(
         job: &Job,
+        worktree: Option<&Path>,
         pass: &Pass,
         baseline: Option<Baseline>,
         output: &str,
@@ -50,9 +51,9 @@ impl Report {
         Self {
             started: pass.started,
             said: last_words::of(output),
-            worktree: job.file.worktree.then(|| job.project.clone()),
+            worktree: worktree.map(Path::to_owned),
             refusals: refusals::logged(&job.custody.id, pass.started, machine),
-            undo: way_back::commands(job, pass.started, changes.as_ref(), machine),
+            undo: way_back::commands(job, worktree, pass.started, changes.as_ref(), machine),
             changes,
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::changes::{Branch, Changes, DETACHED};
+use crate::layout::{pasteable, quoted};
 use crate::runner::job::Job;
 use crate::system::Machine;
 use crate::undo::{History, Store};
@@ -15,55 +16,88 @@ const MAX_SAVES_NAMED: usize = 3;
 /// `guard undo` brings back only what was destroyed, so git takes back the commits.
 pub fn commands(
     job: &Job,
+    worktree: Option<&Path>,
     since: Timestamp,
     changes: Option<&Changes>,
     machine: &Machine,
 ) -> Vec<String> {
     let mut commands = Vec::new();
-    for branch in changes.iter().flat_map(|changes| &changes.branches) {
-        commands.extend(for_commits(branch, job));
+    let branches = changes.iter().flat_map(|changes| &changes.branches);
+    // The old commits of a rewritten branch are a loss, which `guard undo` knows of.
+    for branch in branches.filter(|branch| !branch.is_rewritten) {
+        let is_detached = branch.name == DETACHED;
+        let is_dropped = worktree.is_some() && branch.is_new;
+        let is_left_dirty = changes.is_some_and(|changes| changes.uncommitted.count > 0);
+        let place = worktree.unwrap_or(&job.project);
+        // A worktree with uncommitted work stays on its branch, and git deletes no branch that is in use.
+        if (is_detached || (is_dropped && is_left_dirty))
+            && let Some(base) = &branch.base
+        {
+            commands.push(format!(
+                "git -C {} switch --detach {base}",
+                pasteable(place, machine)
+            ));
+        }
+        if is_detached {
+            continue;
+        }
+        let (folder, command) = if is_dropped {
+            (
+                job.project.as_path(),
+                format!("git branch -D {}", word(&branch.name)),
+            )
+        } else {
+            (place, revert(branch))
+        };
+        commands.extend([format!("cd {}", pasteable(folder, machine)), command]);
     }
-    if !commands.is_empty() {
-        commands.insert(0, format!("cd {}", path_word(&job.project, machine)));
-    }
-    commands.extend(for_losses(job, since, machine));
+    commands.extend(for_losses(
+        job,
+        worktree.unwrap_or(&job.project),
+        since,
+        machine,
+    ));
     commands
 }
 
-/// A revert is safe whether or not the commits were pushed or built upon. The old commits of a
-/// rewritten branch are a loss, which `guard undo` knows of.
-fn for_commits(branch: &Branch, job: &Job) -> Vec<String> {
-    if branch.is_rewritten {
-        return Vec::new();
-    }
-    let name = word(&branch.name);
-    if branch.name == DETACHED {
-        return Vec::from_iter(
-            branch
-                .base
-                .iter()
-                .map(|base| format!("git switch --detach {base}")),
-        );
-    }
-    if job.file.worktree && branch.is_new {
-        return vec![format!("git branch -D {name}")];
-    }
+/// A revert is safe whether or not the commits were pushed or built upon.
+fn revert(branch: &Branch) -> String {
+    let Branch {
+        tip, earlier_work, ..
+    } = branch;
     let commits = match &branch.base {
-        Some(base) => format!("{base}..{}", branch.tip),
-        None => format!("$(git rev-list --first-parent {})", branch.tip),
+        Some(base) => format!("{base}..{tip}"),
+        None => format!("$(git rev-list --first-parent {tip})"),
     };
     let merges = if branch.has_merges {
         " -m 1 --first-parent"
     } else {
         ""
     };
-    vec![format!(
-        "git switch {name} && git revert --no-edit{merges} {commits}"
-    )]
+    let revert = format!(
+        "git switch {} && git revert --no-edit{merges} {commits}",
+        word(&branch.name)
+    );
+    // The person's own work went into those commits, and must not go with them.
+    if earlier_work.count == 0 {
+        revert
+    } else if earlier_work.count == earlier_work.first.len() {
+        let files: Vec<_> = earlier_work.first.iter().map(|file| word(file)).collect();
+        format!(
+            "{revert} && git restore --source={tip} -- {}",
+            files.join(" ")
+        )
+    } else {
+        // There are too many to name, so all that the commits changed comes back uncommitted.
+        format!(
+            "{revert} && git diff-tree -p --binary {} {tip} | git apply",
+            branch.base.as_deref().unwrap_or("HEAD")
+        )
+    }
 }
 
 /// Saves are named by their ids, which still mean this pass once another has run.
-fn for_losses(job: &Job, since: Timestamp, machine: &Machine) -> Vec<String> {
+fn for_losses(job: &Job, project: &Path, since: Timestamp, machine: &Machine) -> Vec<String> {
     let Ok(history) = History::read(&Store::new(machine)) else {
         return Vec::new();
     };
@@ -73,11 +107,7 @@ fn for_losses(job: &Job, since: Timestamp, machine: &Machine) -> Vec<String> {
         .collect();
     // The save of the whole pass covers all that single calls destroyed in the project.
     saves.retain(|save| {
-        save.is_whole_run
-            || save
-                .lost
-                .iter()
-                .any(|lost| !lost.path.starts_with(&job.project))
+        save.is_whole_run || save.lost.iter().any(|lost| !lost.path.starts_with(project))
     });
     if saves.len() > MAX_SAVES_NAMED {
         return vec![format!("guard undo --job {}", job.custody.id)];
@@ -88,14 +118,6 @@ fn for_losses(job: &Job, since: Timestamp, machine: &Machine) -> Vec<String> {
         .collect()
 }
 
-fn path_word(path: &Path, machine: &Machine) -> String {
-    match path.strip_prefix(&machine.home) {
-        Ok(rest) => format!("~/{}", word(&rest.to_string_lossy())),
-        Err(_) => word(&path.to_string_lossy()),
-    }
-}
-
-/// Quoting fails only on a NUL, which no path or branch has.
 fn word(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into_owned()
+    quoted(Path::new(text))
 }

@@ -26,7 +26,7 @@ use crate::facts::git::{Location, Repository};
 use crate::policy::PROJECT_FILE;
 use crate::system::{Machine, paths, store};
 
-const BRANCH_FOLDER: &str = "guard-jobs";
+pub const BRANCH_FOLDER: &str = "guard-jobs";
 
 pub struct Worktree<'a> {
     job: &'a Job,

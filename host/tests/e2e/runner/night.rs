@@ -18,7 +18,7 @@ impl Night {
     pub fn new() -> Self {
         let trial = Trial::new();
         trial.person_runs(
-            "git init -q --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin feature",
+            "git init -q --bare ../remote.git && git remote add origin ~/remote.git && git push -qu origin feature",
         );
         Self { trial }
     }

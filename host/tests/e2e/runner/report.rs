@@ -40,8 +40,6 @@ fn a_pass_whose_push_was_refused_needs_a_person() {
         pinged.contains("NEEDS YOU") && screen.starts_with(&pinged),
         "{pinged}"
     );
-    let troubled = guard::runner::needing_a_look(&night.trial.world.machine());
-    assert!(troubled.len() == 1 && troubled[0].name == "nightly");
 }
 
 #[cfg(target_os = "linux")]
@@ -80,7 +78,7 @@ fn the_commands_of_the_report_undo_the_pass() {
         format!("{FIX}; echo lost > notes.txt; echo edit > README.md"),
         format!("{FIX}; {merge}"),
         "echo lost > src/main.py; git commit -qam Overwrite".to_owned(),
-        "echo more >> src/main.py; echo fixed > src/util.py; git add -A; git commit -qm All"
+        "echo lost > src/main.py; echo fixed > src/util.py; git add -A; git commit -qm All"
             .to_owned(),
         "echo fixed > src/util.py; git commit -q --amend --no-edit src/util.py".to_owned(),
     ] {
@@ -119,9 +117,11 @@ fn the_grant_that_the_report_names_permits_the_call() {
     let config = "[egress]\nallow = ['example.com']\nunlisted = 'deny'";
     for command in ALWAYS_DENIED.iter().chain(&several) {
         let site = Site::new("", "");
-        site.world
-            .write(".config/guard/config.toml", config)
-            .unwrap();
+        if command.contains("example.org") {
+            site.world
+                .write(".config/guard/config.toml", config)
+                .unwrap();
+        }
         assert_has(&answers(&site, "", &[command])[0], r#""deny""#);
         if site.status()["passes"][0]["report"]["refusals"][0]["permit"]["impossible"].is_string() {
             assert_has(&status(&site), "floor");
@@ -211,6 +211,8 @@ fn a_history_from_before_reports_is_shown_whole() {
     let id = site.status()["id"].as_str().unwrap().to_owned();
     fs::remove_file(site.path(&format!("../.local/state/guard/jobs/{id}/reports.json"))).unwrap();
     assert_has(&status(&site), "2x credentials/read-secret: cat .env");
+    let troubled = guard::runner::needing_a_look(&site.world.machine());
+    assert_eq!(troubled[0].reason, "2 calls were refused");
     answers(&site, "", &["ls", "ls"]);
     assert_has(
         &status(&site),

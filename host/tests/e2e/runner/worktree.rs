@@ -34,6 +34,19 @@ fn the_job_gets_a_branch_and_the_checkout_stays_as_it_is() {
 }
 
 #[test]
+fn a_pass_that_also_left_uncommitted_work_can_be_undone() {
+    let night = Night::new();
+    night.write_job(&format!("{COMMIT}; echo kept > loose.txt"), WORKTREE);
+    night.undo(&night.run(0));
+    assert_eq!(night.trial.person_runs(BRANCHES).trim(), "");
+    night.write_job("ls *.txt", WORKTREE);
+    assert_eq!(
+        night.run(0)["report"]["said"],
+        serde_json::json!(["loose.txt"])
+    );
+}
+
+#[test]
 fn work_that_is_on_no_branch_is_there_for_the_next_pass() {
     for (script, file) in [
         ("echo kept > new.txt", "new.txt"),
@@ -103,10 +116,7 @@ fn a_worktree_that_the_person_removed_is_made_again() {
 fn a_job_is_refused_if_its_worktree_would_be_unsound() {
     for (setup, cause) in [
         ("mv .git ../git", "needs a git repository"),
-        (
-            "git switch -q --orphan empty 2> /dev/null || git symbolic-ref HEAD refs/heads/empty",
-            "needs a commit",
-        ),
+        ("git symbolic-ref HEAD refs/heads/empty", "needs a commit"),
         (
             "mkdir .guard; echo 'rules.git = \"deny\"' > .guard/config.toml",
             "commit it",
