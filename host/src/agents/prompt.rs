@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::message::{self, clean};
-use crate::engine::Briefing;
+use crate::engine::{Briefing, is_breakage};
 use crate::layout::{counted, shortened, wrapped};
 use crate::model::{AtStake, Decision, StakeKind, Stakes, Verdict};
 
@@ -19,7 +19,7 @@ const MARGIN: usize = 6;
 const WIDEST_NAME: usize = 28;
 const MAX_NOTICES: usize = 4;
 
-/// The one kind of advice that is meant for a person too.
+/// Advice that begins this way is meant for a person too.
 const WAY_BACK: &str = "To get it back";
 
 /// The question: how much is at stake and whether undo covers it, the gravest things, and how to stop being asked.
@@ -44,7 +44,7 @@ pub fn notice(decision: &Decision) -> String {
     for finding in decision.findings.iter().take(MAX_NOTICES) {
         let reason = clean(finding.reason.trim_end_matches('.'));
         lines.push(format!("{}: {reason}.", clean(&finding.rule)));
-        if finding.safer.starts_with(WAY_BACK) {
+        if finding.safer.starts_with(WAY_BACK) || is_breakage(finding) {
             lines.push(clean(&finding.safer));
         }
     }

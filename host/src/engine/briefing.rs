@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::case::Case;
 use super::saving::Coverage;
-use super::stakes;
+use super::{is_breakage, stakes};
 use crate::facts::Inventory;
 use crate::facts::secrets::redact;
 use crate::model::{Aim, AtStake, Finding, Ground, StakeKind, Stakes, Verdict};
@@ -107,7 +107,12 @@ impl Case<'_> {
             } else {
                 StakeKind::Warning
             };
-            let words = printable(&redact(bare_reason(finding)), LONGEST_OBJECTION);
+            let mut words = bare_reason(finding).to_owned();
+            // Only a person can mend guard's set-up, so the cure is theirs to read.
+            if is_breakage(finding) {
+                words = format!("{words} - {}", finding.safer);
+            }
+            let words = printable(&redact(&words), LONGEST_OBJECTION);
             if rules.insert(&finding.rule) {
                 firsts.push(AtStake::new(kind, words));
             } else {

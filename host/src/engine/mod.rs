@@ -24,6 +24,7 @@ pub(crate) use self::briefing::Briefing;
 use self::case::Case;
 use self::consent::Consent;
 pub use self::pass::Pass;
+pub(crate) use self::repair_mode::is_breakage;
 use self::saving::Coverage;
 use crate::audit::{Entry, Log, Record};
 use crate::model::{Call, Decision, Invocation, Verdict};

@@ -24,7 +24,7 @@ const OWN_COMMANDS: [&str; 12] = [
 
 const READERS: [&str; 6] = ["tool:file", "cat", "head", "tail", "nl", "grep"];
 
-pub(super) fn is_breakage(finding: &Finding) -> bool {
+pub(crate) fn is_breakage(finding: &Finding) -> bool {
     [BROKEN_CONFIG, "guard/broken-pack", "guard/missing-pack"].contains(&finding.rule.as_str())
 }
 

@@ -109,6 +109,20 @@ fn names_stay_text_and_many_of_them_still_fit() {
 }
 
 #[test]
+fn a_person_is_told_how_to_mend_a_broken_config() {
+    let world = World::new();
+    let config = "version = 1\nstrcit = true\n";
+    world.write("project/.guard/config.toml", config).unwrap();
+    let question = question(&world, "ls");
+    let words = Vec::from_iter(question.split_whitespace()).join(" ");
+    let cure = &world.judge("ls").findings[0].safer;
+    assert!(
+        words.contains("`strcit`") && words.contains(cure.as_str()),
+        "{question}"
+    );
+}
+
+#[test]
 fn instructions_go_only_where_the_model_reads() {
     let world = World::new();
     let claude = &reply(&world, &CLAUDE, "rm -rf drafts")["hookSpecificOutput"];

@@ -95,8 +95,9 @@ fn answer(output: &Output) -> (Verdict, String) {
     }
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
     let field = |name: &str| reply["hookSpecificOutput"][name].as_str();
-    let message = field("permissionDecisionReason")
-        .or(field("additionalContext"))
+    // For an ask the context is the model's message, and the reason is the person's prompt.
+    let message = field("additionalContext")
+        .or(field("permissionDecisionReason"))
         .unwrap();
     (
         field("permissionDecision").map_or(Verdict::Warn, |verdict| verdict.parse().unwrap()),
