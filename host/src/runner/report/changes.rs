@@ -89,6 +89,11 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn read(location: Location, machine: &Machine) -> anyhow::Result<Self> {
+        // Without its remote-tracking branches, every commit would seem unpushed.
+        anyhow::ensure!(
+            !location.common_dir.join("reftable").exists(),
+            "guard cannot list the branches of a repository that uses reftable"
+        );
         let repository = Repository::new(location.clone(), machine);
         let objects = repository.objects().map_err(unreadable)?;
         let mut branches = tips(objects, "refs/heads/")?;
