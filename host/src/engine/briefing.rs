@@ -110,7 +110,7 @@ impl Case<'_> {
             let mut words = bare_reason(finding).to_owned();
             // Only a person can mend guard's set-up, so the cure is theirs to read.
             if is_breakage(finding) {
-                words = format!("{words} - {}", finding.safer);
+                words = format!("{words}. {}", finding.safer).replace("?. ", "? ");
             }
             let words = printable(&redact(&words), LONGEST_OBJECTION);
             if rules.insert(&finding.rule) {

@@ -56,7 +56,7 @@ impl Fault {
     }
 
     pub(super) fn finding(&self) -> Finding {
-        let cure = "Have your user mend that file; `guard config check` says when it is right.";
+        let cure = "A person must mend that file; `guard config check` says when it is right.";
         Finding::new(
             BROKEN_CONFIG,
             Verdict::Ask,
