@@ -23,8 +23,8 @@ pub use self::trial::Trial;
 use self::worker::Worker;
 pub use self::worker::serve;
 
-/// Each one holds its own copy of the packs, so more would cost more memory than they save time.
-const MAX_WORKERS: usize = 3;
+/// Each takes some 40 MB, and a replay must fit in 100 MB.
+const MAX_WORKERS: usize = 2;
 
 /// Judges every call in the files. `progress` is told of the bytes that are read, as they are.
 pub fn run(
