@@ -16,6 +16,7 @@ pub mod keys;
 pub mod manifest;
 mod pack;
 mod pack_store;
+pub mod registry;
 mod runner;
 mod sandbox;
 mod scope;
@@ -38,7 +39,7 @@ use guard_base::system::Machine;
 pub use self::added_names::AddedNames;
 pub use self::asking::{Answer, check, check_with_grounds, consult};
 pub use self::bundled::{bundled_names, is_reserved_for_guard};
-pub use self::download::download;
+pub use self::download::{download, fetch};
 pub use self::grants::{check_grants, rules_whose_grant_lifts};
 pub use self::install::{Candidate, Terms};
 pub use self::kept::keep_loaded;
@@ -48,7 +49,7 @@ pub use self::pack_store::PackStore;
 pub use self::runner::Runner;
 pub use self::sandbox::{Loaded, Sandbox};
 pub use self::scope::Scope;
-pub use self::signed::{Signed, Verified};
+pub use self::signed::{Signed, SignedFile, Verified};
 
 /// The earlier name of [`PackStore`].
 pub type Shelf<'a> = PackStore<'a>;

@@ -20,6 +20,12 @@ pub struct Signed {
     pub signature: Cow<'static, [u8]>,
 }
 
+/// Any file and its signature, of which nothing has been parsed.
+pub struct SignedFile {
+    pub content: Vec<u8>,
+    pub signature: Vec<u8>,
+}
+
 /// A pack that a trusted key signed.
 #[non_exhaustive]
 pub struct Verified {

@@ -4,20 +4,20 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use url::Url;
 
 use super::{Whose, counted, installed};
 use crate::facts::secrets::redact;
-use crate::packs::{self, Candidate, Signed, Terms};
+use crate::packs::{self, Candidate, Signed, Terms, registry};
 use crate::policy::Interval;
 use crate::system::Machine;
 
 /// Verify a signed pack, run its examples, show its rules and install it
 #[derive(clap::Args)]
 pub struct Install {
-    /// NAME.wasm, with NAME.wasm.sig beside it
-    #[arg(value_name = "PATH|HTTPS-URL")]
+    /// NAME.wasm, with NAME.wasm.sig beside it, as a file or an https:// URL; or oci://HOST/NAME:TAG
+    #[arg(value_name = "PATH|URL")]
     source: String,
     /// Refuse the pack unless it has this digest
     #[arg(long, value_name = "HEX", value_parser = digest)]
@@ -41,6 +41,7 @@ impl Install {
         let refusal = || format!("{} was not installed", redact(&self.source));
         let files = match Url::parse(&self.source) {
             Ok(url) if url.has_host() => packs::download(&url, self.timeout, machine),
+            _ if self.source.starts_with("oci:") => Err(anyhow!(registry::ADDRESS_FORM)),
             _ => Signed::read(Path::new(&self.source)),
         };
         let terms = Terms {

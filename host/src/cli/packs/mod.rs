@@ -4,6 +4,7 @@ mod author;
 mod install;
 mod installed;
 mod key;
+mod push;
 mod rules;
 mod sign;
 
@@ -34,6 +35,7 @@ pub enum Pack {
     Keygen(sign::Keygen),
     Sign(sign::Sign),
     Verify(sign::Verify),
+    Push(push::Push),
     Install(install::Install),
     List(installed::List),
     Show(installed::Show),
@@ -70,6 +72,7 @@ impl Command {
             Self::Pack(Pack::Keygen(command)) => command.run(out, machine),
             Self::Pack(Pack::Sign(command)) => command.run(out, machine),
             Self::Pack(Pack::Verify(command)) => command.run(out, machine),
+            Self::Pack(Pack::Push(command)) => command.run(out, machine),
             Self::Pack(Pack::Install(command)) => command.run(out, machine),
             Self::Pack(Pack::List(command)) => command.run(out, machine),
             Self::Pack(Pack::Show(command)) => command.run(out, machine),
