@@ -80,6 +80,25 @@ impl<'a> Command<'a> {
         self.effects().filter(move |effect| effect.class() == class)
     }
 
+    /// The first write that would put a match of this regular expression into a file, whether by a
+    /// file tool, a patch or a redirection. An edit counts only for a match that it adds.
+    /// It needs the real host: use `guard pack test` for such a rule, not the native harness.
+    pub fn write_matching(&self, pattern: &str) -> Option<Effect> {
+        self.handle.write_matching(pattern).map(Effect)
+    }
+
+    /// The hosts that the command would connect to, in lower case. A database's host may come from a
+    /// variable or an env file.
+    pub fn connects_to(&self) -> Vec<String> {
+        self.fact(Fact::ConnectsTo, "")
+    }
+
+    /// The time of the call in UTC, such as `2000-01-01T00:00:00Z`, which is the time in every example.
+    /// Times in this form compare as text does.
+    pub fn time(&self) -> Option<String> {
+        self.fact(Fact::Time, "").pop()
+    }
+
     /// The server and tool names, if this is a call to an MCP tool.
     pub fn mcp(&self) -> Option<(&str, &str)> {
         match self.args.as_slice() {

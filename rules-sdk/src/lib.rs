@@ -62,3 +62,17 @@ pub use syntax::Syntax;
 pub use text::{host_matches, matches_any, regex_matches, wildcard_matches};
 pub use url::Url;
 pub use vocabulary::{Aim, Class, Fact, Loss, Mark, Place, Sql, State};
+
+/// Formats a line as `format!` does, for `guard pack test` to show below the example that caused it.
+/// When a real call is judged, the line is dropped.
+///
+/// ```
+/// let hosts = ["db.example.com"];
+/// rules_sdk::debug!("it connects to {hosts:?}");
+/// ```
+#[macro_export]
+macro_rules! debug {
+    ($($format:tt)+) => {
+        $crate::sys::debug(&::std::format!($($format)+))
+    };
+}

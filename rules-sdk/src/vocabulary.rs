@@ -302,6 +302,10 @@ vocabulary! {
         DatabaseFile = "database-file",
         /// Of a delete: present if its target is, or lies in, what `mktemp` made in this call.
         OwnTemporary = "own-temporary",
+        /// Of a command: the hosts that it would connect to, with a database's host from a variable or an env file.
+        ConnectsTo = "connects-to",
+        /// Of a command: the time of the call in UTC, such as `2000-01-01T00:00:00Z`, which is the time in every example. The key `unix` gives it in seconds since 1970.
+        Time = "time",
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs each rule's examples through the real analysis and the real sandbox, in a sample home.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,15 @@ pub struct Outcome {
     pub cost: Option<Duration>,
 }
 
+/// What a rule printed with `debug!` on one of its examples. All of it is printable.
+#[non_exhaustive]
+pub struct DebugOutput {
+    /// The rule's full id.
+    pub rule: String,
+    pub example: String,
+    pub lines: Vec<String>,
+}
+
 pub fn run(manifest: &Manifest, loaded: &Loaded) -> anyhow::Result<Vec<Outcome>> {
     run_with_entries(manifest, &Additions::default(), loaded)
 }
@@ -35,22 +45,42 @@ pub fn run_with_entries(
     additions: &Additions,
     loaded: &Loaded,
 ) -> anyhow::Result<Vec<Outcome>> {
+    let (outcomes, _) = run_for_author(manifest, additions, loaded)?;
+    Ok(outcomes)
+}
+
+/// The same, with the debug output of each example that has any.
+pub fn run_for_author(
+    manifest: &Manifest,
+    additions: &Additions,
+    loaded: &Loaded,
+) -> anyhow::Result<(Vec<Outcome>, Vec<DebugOutput>)> {
     let trial = Trial {
         manifest,
         additions,
         loaded,
         selectors: selectors::table(manifest),
         home: SampleHome::new()?,
+        debug_lines: RefCell::default(),
     };
     let mut outcomes = Vec::new();
+    let mut outputs = Vec::new();
     for rule in &manifest.rules {
         for (examples, must_fire) in [(&rule.fires, true), (&rule.passes, false)] {
             for example in examples {
                 outcomes.push(trial.outcome(rule, example, must_fire));
+                let lines = trial.debug_lines.take();
+                if !lines.is_empty() {
+                    outputs.push(DebugOutput {
+                        rule: manifest.full_id(rule),
+                        example: printable(example, 200),
+                        lines,
+                    });
+                }
             }
         }
     }
-    Ok(outcomes)
+    Ok((outcomes, outputs))
 }
 
 /// Fails with a line for each example that went wrong.
@@ -97,6 +127,8 @@ struct Trial<'a> {
     loaded: &'a Loaded,
     selectors: String,
     home: SampleHome,
+    /// What the rule under trial printed in the latest run.
+    debug_lines: RefCell<Vec<String>>,
 }
 
 /// What one rule made of one call.
@@ -182,9 +214,14 @@ impl Trial<'_> {
         }
         let start = Instant::now();
         let manifest = || Ok(self.manifest.clone());
+        let settings = options.settings.get(name);
+        let mut lines = Vec::new();
         let findings =
             self.loaded
-                .findings(&subject, options.settings.get(name), &checks, manifest)?;
+                .findings(&subject, settings, &checks, Some(&mut lines), manifest);
+        lines.retain(|line| checks[line.check].rule == rule.id);
+        *self.debug_lines.borrow_mut() = lines.into_iter().map(|line| line.text).collect();
+        let findings = findings?;
         Ok(Reaction {
             cost: Some(start.elapsed()),
             was_picked: checks.iter().any(|check| check.rule == rule.id),
@@ -200,7 +237,7 @@ impl Trial<'_> {
             analysis::analyse_with(Catalogue { additions }, &invocation, &machine, &|_, _| None);
         let project = facts::project_root(&invocation, &machine);
         agent_binary::note_agents(&mut analysis, &machine, &project, FurtherFolders::default());
-        let mut facts = Facts::new(&machine, project, ExtraPaths::default());
+        let mut facts = Facts::new(&machine, project, ExtraPaths::default()).at_example_time();
         if let Some(additions) = additions {
             facts = facts.with_secret_names(additions.secret_names.clone());
         }

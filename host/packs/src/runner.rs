@@ -10,6 +10,7 @@ use guard_base::model::Finding;
 use guard_base::system::Machine;
 
 use super::cache::Cache;
+use super::sandbox::DebugLine;
 use super::selectors::{self, Check};
 use super::{Loaded, Manifest, Options, Pack, Sandbox, Subject, kept, wording};
 
@@ -93,9 +94,8 @@ impl Loaded {
         options: &Options,
     ) -> anyhow::Result<Vec<Finding>> {
         let checks = selectors::pick(pack.name(), pack.selectors(), subject, options);
-        self.findings(subject, options.settings.get(pack.name()), &checks, || {
-            pack.manifest()
-        })
+        let settings = options.settings.get(pack.name());
+        self.findings(subject, settings, &checks, None, || pack.manifest())
     }
 
     /// The manifest is read only when there is something to say.
@@ -104,9 +104,10 @@ impl Loaded {
         subject: &Rc<Subject>,
         settings: Option<&toml::Table>,
         checks: &[Check],
+        debug_lines: Option<&mut Vec<DebugLine>>,
         manifest: impl FnOnce() -> anyhow::Result<Manifest>,
     ) -> anyhow::Result<Vec<Finding>> {
-        match self.run(subject, settings, checks)?.as_slice() {
+        match self.run(subject, settings, checks, debug_lines)?.as_slice() {
             [] => Ok(Vec::new()),
             reports => wording::findings(&manifest()?, subject, checks, reports),
         }

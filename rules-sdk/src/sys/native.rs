@@ -155,6 +155,10 @@ impl Command {
         }
         effects
     }
+
+    pub fn write_matching(&self, _pattern: &str) -> Option<Effect> {
+        unreachable!("write_matching needs the real host: test this rule with `guard pack test`")
+    }
 }
 
 impl Effect {
@@ -185,4 +189,8 @@ pub fn matches(_pattern: &str, _text: &str) -> bool {
 
 pub fn url_part(_url: &str, _part: &str) -> Option<String> {
     unreachable!("Url needs the real host: test this rule with `guard pack test`")
+}
+
+pub fn debug(text: &str) {
+    eprintln!("{text}");
 }

@@ -12,7 +12,7 @@ pub mod bindings {
 }
 
 pub use bindings::exports::guard::rules::rules::Guest;
-pub use host::{Command, Effect, Invocation, ParsedArguments, matches, url_part};
+pub use host::{Command, Effect, Invocation, ParsedArguments, debug, matches, url_part};
 
 pub fn report(level: Level, effect: Option<&Effect>, subject: Option<&str>) {
     let level = match level {

@@ -8,7 +8,7 @@ use gix::ObjectId;
 use guard_base::model::{Analysis, Command, Content, Effect, Fact, Place, Target};
 
 use super::git::{Config, Repository};
-use super::{Facts, sql};
+use super::{Facts, sql, written};
 
 /// These count as default branches whatever the remotes say.
 const USUAL_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
@@ -33,6 +33,8 @@ fn answer_to(fact: Fact) -> Option<Answer> {
     Some(match fact {
         Fact::Aim => Answer::OfCommand(aim),
         Fact::AimName => Answer::OfCommand(aim_name),
+        Fact::ConnectsTo => Answer::OfCommand(connects_to),
+        Fact::Time => Answer::OfCommand(time),
         Fact::Sql => Answer::OfCommand(sql_kinds),
         Fact::SqlStatement => Answer::OfCommand(sql_summaries),
         Fact::GitBranch => Answer::OfCommand(git_branch),
@@ -126,6 +128,8 @@ impl Facts {
                 };
                 Vec::from_iter(look_up(&question, effect))
             }
+            // What is written may be a secret, and a pack can repeat what it is told.
+            _ if name == written::WRITTEN_IN_PART => Vec::new(),
             _ => effect
                 .facts
                 .iter()
@@ -175,6 +179,21 @@ fn aim_name(question: &Question) -> Vec<String> {
             .facts
             .aim_name(question.analysis, question.command, question.key),
     )
+}
+
+fn connects_to(question: &Question) -> Vec<String> {
+    question
+        .facts
+        .connects_to(question.analysis, question.command)
+}
+
+fn time(question: &Question) -> Vec<String> {
+    let now = question.facts.now();
+    match question.key {
+        "" => vec![format!("{now:.0}")],
+        "unix" => vec![now.as_second().to_string()],
+        _ => Vec::new(),
+    }
 }
 
 fn sql_kinds(question: &Question) -> Vec<String> {

@@ -15,6 +15,7 @@ pub mod secrets;
 pub(crate) mod sql;
 mod survey;
 mod tally;
+pub mod written;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -32,6 +33,7 @@ use guard_base::model::{
 };
 use guard_base::system::{Machine, store};
 pub use inventory::Inventory;
+use jiff::Timestamp;
 pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
 use places::Places;
 use survey::Survey;
@@ -39,6 +41,9 @@ use tally::Reason;
 
 /// How long one call may spend looking at the disk. The rest of its five seconds is for the packs.
 const BUDGET: Duration = Duration::from_secs(3);
+
+/// 2000-01-01T00:00:00Z
+const EXAMPLE_SECOND: i64 = 946_684_800;
 
 /// Paths that the user's config adds. The floor never sees them.
 #[derive(Clone, Debug, Default)]
@@ -126,6 +131,7 @@ pub struct Facts {
     /// By the positions of the command and of its effect.
     stakes: RefCell<HashMap<(usize, usize), Assessment>>,
     time_left: Cell<Duration>,
+    now: Timestamp,
 }
 
 impl Facts {
@@ -143,7 +149,22 @@ impl Facts {
             training_runs: RefCell::default(),
             stakes: RefCell::default(),
             time_left: Cell::new(BUDGET),
+            now: Timestamp::now(),
         }
+    }
+
+    /// Takes the call to be made at the start of the year 2000, so that an example gives the same result on any day.
+    #[must_use]
+    pub fn at_example_time(self) -> Self {
+        Self {
+            now: Timestamp::from_second(EXAMPLE_SECOND).unwrap_or_default(),
+            ..self
+        }
+    }
+
+    /// When the call is made.
+    pub fn now(&self) -> Timestamp {
+        self.now
     }
 
     /// Allows another length of time for looking at the disk.

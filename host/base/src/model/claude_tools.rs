@@ -33,6 +33,15 @@ impl Call {
                 let content = text(&input, &["content", "file_text"]).unwrap_or_default();
                 file(FileUse::Write(path()?, Content::Whole(content.into())))
             }
+            // The input does not say what the cell held.
+            "NotebookEdit" if input["new_source"].is_string() && path()?.ends_with(".ipynb") => {
+                let cell = Edit {
+                    old: String::new(),
+                    new: required(&["new_source"])?,
+                    everywhere: false,
+                };
+                file(FileUse::Write(path()?, Content::Edits(vec![cell])))
+            }
             "Edit" | "MultiEdit" | "NotebookEdit" => {
                 let listed = input["edits"]
                     .as_array()

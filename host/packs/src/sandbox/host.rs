@@ -5,8 +5,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use guard_analysis::facts::written;
 use guard_base::catalogue;
 use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
+use guard_base::system::text::printable;
 use regex::{Regex, RegexBuilder};
 use rules_sdk::Syntax;
 use rules_sdk::sys::ParsedArguments;
@@ -35,10 +37,19 @@ pub struct Report {
     pub subject: Option<String>,
 }
 
+/// A line of debug output. It is the pack's own unsigned text, so only `guard pack test` shows it.
+pub struct DebugLine {
+    /// The position of the check that wrote it.
+    pub check: usize,
+    pub text: String,
+}
+
 /// The state of one instance.
 pub struct Session {
     pub limits: StoreLimits,
     pub reports: Vec<Report>,
+    /// Absent unless an author is testing the pack.
+    pub debug_lines: Option<Vec<DebugLine>>,
     subject: Rc<Subject>,
     settings: Option<toml::Table>,
     /// For each command, the handle of its first effect.
@@ -63,6 +74,7 @@ impl Session {
         Self {
             limits: limits::store_limits(),
             reports: Vec::new(),
+            debug_lines: None,
             first_effects,
             subject,
             settings,
@@ -120,6 +132,25 @@ impl Session {
     fn has(&mut self, marks: Marks, name: &str) -> Result<bool> {
         self.charge(name.len())?;
         Ok(Mark::from_name(name).is_some_and(|mark| marks.has(mark)))
+    }
+
+    fn regex(&mut self, pattern: String) -> Result<&Regex> {
+        if !self.regexes.contains_key(&pattern) {
+            ensure!(
+                pattern.len() <= limits::MAX_SUBJECT_BYTES,
+                "it gave a regular expression that is too long"
+            );
+            self.charge(limits::REGEX_PRICE)?;
+            let regex = RegexBuilder::new(&pattern)
+                .size_limit(limits::MAX_REGEX_BYTES)
+                .build();
+            // The library's error quotes the pattern, which is the pack's own unsigned text.
+            let regex = regex.map_err(|_| {
+                format_err!("it gave a regular expression that is invalid or too large")
+            })?;
+            return Ok(self.regexes.entry(pattern).or_insert(regex));
+        }
+        Ok(&self.regexes[&pattern])
     }
 
     fn command(&self, handle: &Resource<host::Command>) -> &Command {
@@ -194,22 +225,18 @@ impl host::Host for Session {
 
     fn matches(&mut self, pattern: String, text: String) -> Result<bool> {
         self.charge(pattern.len() + text.len() * limits::SCAN_PRICE)?;
-        if let Some(regex) = self.regexes.get(&pattern) {
-            return Ok(regex.is_match(&text));
+        Ok(self.regex(pattern)?.is_match(&text))
+    }
+
+    fn debug(&mut self, text: String) -> Result<()> {
+        self.charge(text.len())?;
+        if let (Some(lines), Some(check)) = (&mut self.debug_lines, self.check)
+            && lines.len() < limits::MAX_DEBUG_LINES
+        {
+            let text = printable(&text, limits::MAX_DEBUG_CHARS);
+            lines.push(DebugLine { check, text });
         }
-        ensure!(
-            pattern.len() <= limits::MAX_SUBJECT_BYTES,
-            "it gave a regular expression that is too long"
-        );
-        self.charge(limits::REGEX_PRICE)?;
-        let regex = RegexBuilder::new(&pattern)
-            .size_limit(limits::MAX_REGEX_BYTES)
-            .build();
-        // The library's error quotes the pattern, which is the pack's own unsigned text.
-        let regex = regex.map_err(|_| {
-            format_err!("it gave a regular expression that is invalid or too large")
-        })?;
-        Ok(self.regexes.entry(pattern).or_insert(regex).is_match(&text))
+        Ok(())
     }
 
     /// The answer is made from the pack's own text, so it does not count as something that the host told it.
@@ -337,6 +364,24 @@ impl host::HostCommand for Session {
     fn effects(&mut self, command: Resource<host::Command>) -> Result<Vec<Resource<host::Effect>>> {
         let first = self.first_effects[command.rep() as usize];
         self.hand_out(first..first + self.command(&command).effects.len())
+    }
+
+    fn write_matching(
+        &mut self,
+        command: Resource<host::Command>,
+        pattern: String,
+    ) -> Result<Option<Resource<host::Effect>>> {
+        let position = command.rep() as usize;
+        let subject = Rc::clone(&self.subject);
+        let command = &subject.analysis.commands[position];
+        let bytes = limits::written_bytes(command) + command.effects.len();
+        self.charge(pattern.len() + bytes * limits::SCAN_PRICE)?;
+
+        let Some(effect) = written::first_match(command, self.regex(pattern)?) else {
+            return Ok(None);
+        };
+        let handle = self.first_effects[position] + effect;
+        Ok(self.hand_out(handle..handle + 1)?.pop())
     }
 
     fn drop(&mut self, _: Resource<host::Command>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Every bound on a running pack. wasmtime's own defaults suit servers, and are far too generous here.
 
+use guard_analysis::facts::written;
 use guard_base::model::{Analysis, Command, Effect, Target};
 use wasmtime::{Config, StoreLimits, StoreLimitsBuilder, WasmFeatures};
 
@@ -25,6 +26,9 @@ pub const MAX_SUBJECT_BYTES: usize = 4 << 10;
 /// How much of its answers the host keeps during one check, to recognise a reported subject.
 pub const MAX_REMEMBERED_BYTES: usize = 4 << 20;
 pub const MAX_REGEX_BYTES: usize = 1 << 20;
+/// The debug output that is kept of one example.
+pub const MAX_DEBUG_LINES: usize = 100;
+pub const MAX_DEBUG_CHARS: usize = 500;
 
 /// A unit of fuel is about one instruction. The host has as much again for its answers, at these prices.
 pub const HOST_CALL_PRICE: usize = 500;
@@ -112,6 +116,8 @@ struct Size {
     /// Arguments, effects and facts.
     items: usize,
     bytes: usize,
+    /// What the command writes is only searched by the host, so it takes none of the pack's memory.
+    written: usize,
 }
 
 impl Size {
@@ -122,16 +128,23 @@ impl Size {
         Self {
             items: command.args.len() + command.effects.len() + command.facts.len(),
             bytes: command.program.len() + texts + targets,
+            written: written_bytes(command),
         }
     }
 
     fn fuel(&self) -> u64 {
-        FUEL_PER_CHECK + FUEL_PER_ITEM * self.items as u64 + FUEL_PER_BYTE * self.bytes as u64
+        FUEL_PER_CHECK
+            + FUEL_PER_ITEM * self.items as u64
+            + FUEL_PER_BYTE * (self.bytes + self.written) as u64
     }
 
     fn memory(&self) -> usize {
         MEMORY_PER_ITEM * self.items + MEMORY_PER_BYTE * self.bytes
     }
+}
+
+pub fn written_bytes(command: &Command) -> usize {
+    written::texts(command).into_iter().map(str::len).sum()
 }
 
 fn target_bytes(effect: &Effect) -> usize {

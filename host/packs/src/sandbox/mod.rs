@@ -10,7 +10,7 @@ use guard_base::system::text::printable;
 use wasmtime::component::{Component, HasSelf, Linker, Resource};
 use wasmtime::{Engine, Store, Trap};
 
-pub use self::host::Report;
+pub use self::host::{DebugLine, Report};
 use self::host::{Pack, PackPre, Session};
 use super::Subject;
 use super::selectors::Check;
@@ -65,35 +65,48 @@ impl Loaded {
         self.0.instance_pre().component()
     }
 
-    /// Runs the checks in one fresh instance.
+    /// Runs the checks in one fresh instance. `debug_lines` gets the pack's debug output, even if it then traps.
     pub(super) fn run(
         &self,
         subject: &Rc<Subject>,
         settings: Option<&toml::Table>,
         checks: &[Check],
+        debug_lines: Option<&mut Vec<DebugLine>>,
     ) -> anyhow::Result<Vec<Report>> {
         let budget = limits::Budget::new(&subject.analysis, checks);
         let mut session = Session::new(Rc::clone(subject), settings.cloned(), budget.fuel);
         session.limits = budget.store;
+        session.debug_lines = debug_lines.is_some().then(Vec::new);
         let mut store = Store::new(self.0.engine(), session);
         store.limiter(|session| &mut session.limits);
         store.set_hostcall_fuel(limits::MAX_HOST_CALL_BYTES);
         store.set_max_component_handles(budget.handles);
         store.set_fuel(budget.fuel).map_err(explain)?;
 
-        let instance = self.0.instantiate(&mut store).map_err(explain)?;
+        let outcome = self.call_checks(&mut store, checks);
+        let session = store.into_data();
+        if let Some(lines) = debug_lines {
+            *lines = session.debug_lines.unwrap_or_default();
+        }
+        outcome?;
+        Ok(session.reports)
+    }
+
+    fn call_checks(&self, store: &mut Store<Session>, checks: &[Check]) -> anyhow::Result<()> {
+        let instance = self.0.instantiate(&mut *store).map_err(explain)?;
         for (position, check) in checks.iter().enumerate() {
             store.data_mut().begin(position);
             let call = Resource::new_borrow(0);
             let command = Resource::new_borrow(check.command.try_into()?);
-            let outcome = instance
-                .guard_rules_rules()
-                .call_check(&mut store, call, check.rule, command);
+            let outcome =
+                instance
+                    .guard_rules_rules()
+                    .call_check(&mut *store, call, check.rule, command);
             outcome
                 .map_err(explain)
                 .with_context(|| format!("rule {}", check.rule))?;
         }
-        Ok(store.into_data().reports)
+        Ok(())
     }
 }
 

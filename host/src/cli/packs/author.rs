@@ -28,6 +28,8 @@ pub struct Build {
 }
 
 /// Run each rule's examples through the real analysis and sandbox
+///
+/// What a rule prints with `debug!` is shown below each example.
 #[derive(clap::Args)]
 pub struct Test {
     /// A pack's folder, which is built first, or a built NAME.wasm
@@ -73,8 +75,14 @@ impl Test {
             ..
         } = read_contents(&wasm).with_context(about)?;
         let loaded = Sandbox::new()?.compile(&wasm).with_context(about)?;
-        let outcomes = examples::run_with_entries(&manifest, &additions, &loaded)?;
+        let (outcomes, outputs) = examples::run_for_author(&manifest, &additions, &loaded)?;
 
+        for output in outputs {
+            writeln!(out, "{} on: {}", output.rule, output.example)?;
+            for line in output.lines {
+                writeln!(out, "  debug: {line}")?;
+            }
+        }
         let by_rule = outcomes.chunk_by(|one, next| one.rule == next.rule);
         table(out, &by_rule.map(summary).collect::<Vec<_>>())?;
         if !additions.is_empty() {

@@ -106,6 +106,8 @@ impl Run<'_, '_> {
                         Content::Appended
                     };
                     effect.content = Some(content(text.into()));
+                } else {
+                    effect.note(crate::facts::written::WRITTEN_IN_PART, text);
                 }
                 let is_new = self.scope.absent.is_some()
                     && self.scope.absent == self.walker.local_path(word, &self.scope).ok();

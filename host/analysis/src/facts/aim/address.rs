@@ -11,13 +11,17 @@ const NAME_KEYS: &[&str] = &["dbname", "database", "databasename", "initial cata
 pub struct Address {
     /// Empty where the client's default applies.
     pub host: String,
+    /// The rest of a list of hosts, which a driver tries if the first does not answer.
+    pub fallbacks: Vec<String>,
     pub name: String,
 }
 
 impl Address {
     pub fn new(host: &str, name: &str) -> Self {
+        let fallbacks = host.split(',').skip(1);
         Self {
             host: without_port(host).to_owned(),
+            fallbacks: fallbacks.map(|it| without_port(it).to_owned()).collect(),
             name: name.to_owned(),
         }
     }
@@ -75,7 +79,7 @@ impl Address {
             let key = key.trim().to_lowercase();
             let value = value.trim().trim_matches('\'');
             if HOST_KEYS.contains(&key.as_str()) {
-                self.host = without_port(value.trim_start_matches("tcp:")).to_owned();
+                self = Self::new(value.trim_start_matches("tcp:"), &self.name);
             } else if NAME_KEYS.contains(&key.as_str()) {
                 self.name = value.to_owned();
             }
@@ -84,7 +88,7 @@ impl Address {
     }
 
     pub fn target(&self, naming: &Naming) -> Target {
-        let Self { host, name } = self;
+        let Self { host, name, .. } = self;
         let is_for_tests = is_local(host)
             && !name.contains('$')
             && names::TEST_DATABASES.matches(&name.to_lowercase());

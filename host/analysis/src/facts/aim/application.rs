@@ -68,7 +68,34 @@ impl Setting<'_> {
         names::MIGRATION_TOOLS.matches(self.program())
     }
 
-    fn database_in(&self, variables: &Variables) -> Option<Target> {
+    /// Every address that the application may use, whatever its name says.
+    pub fn application_addresses(&self) -> Vec<Address> {
+        let is_test_run = self.is_test_run();
+        let mut variables = self.variables();
+        let mut addresses = self.addresses_in(&variables);
+        addresses.extend(self.rails_address(&variables, is_test_run));
+
+        let files = self.usual_env_files(&variables, is_test_run);
+        let is_likely = self.is_migration_tool() && !is_test_run;
+        if !files.is_empty() && (is_likely || self.loads_env_file()) {
+            variables.fill_from(&files);
+        }
+        if is_test_run {
+            for name in names::TEST_STORE_VARIABLES.iter() {
+                addresses.extend(variables.get(name).map(|url| Address::parse(&url)));
+            }
+        }
+        // Tests that have a database of their own use it, whatever else the file names.
+        if !is_test_run || variables.get("TEST_DATABASE_URL").is_none() {
+            addresses.extend(self.addresses_in(&variables));
+            for name in names::DATABASE_HOST_VARIABLES.iter() {
+                addresses.extend(variables.get(name).map(|host| Address::new(&host, "")));
+            }
+        }
+        addresses
+    }
+
+    fn addresses_in(&self, variables: &Variables) -> Vec<Address> {
         let mut addresses = Vec::new();
         for name in names::DATABASE_URL_VARIABLES.iter() {
             addresses.extend(variables.get(name).map(|url| Address::parse(&url)));
@@ -82,6 +109,11 @@ impl Setting<'_> {
         if self.program() == "alembic" {
             addresses.extend(self.alembic_address());
         }
+        addresses
+    }
+
+    fn database_in(&self, variables: &Variables) -> Option<Target> {
+        let addresses = self.addresses_in(variables);
         let targets = addresses.iter().map(|it| it.target(self.naming()));
         let database = Target::gravest(targets.collect());
 

@@ -41,7 +41,7 @@ pub fn is_used_by(command: &Command) -> bool {
         || lists.iter().any(|list| list.matches(program))
 }
 
-fn is_client(program: &str) -> bool {
+pub fn is_client(program: &str) -> bool {
     let lists = [
         names::POSTGRES_CLIENTS,
         names::MYSQL_CLIENTS,
@@ -125,7 +125,7 @@ impl Setting<'_> {
         None
     }
 
-    fn client_address(&self) -> Address {
+    pub fn client_address(&self) -> Address {
         let program = self.program();
         if names::FILE_CLIENTS.matches(program) {
             let args = self.args();

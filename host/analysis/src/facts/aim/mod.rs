@@ -6,6 +6,7 @@ mod address;
 mod application;
 mod cloud;
 mod cluster;
+mod connection;
 mod container;
 mod database;
 mod environment;
