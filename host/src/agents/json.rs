@@ -2,7 +2,7 @@
 //!
 //! The comments on its fields are the descriptions in the JSON Schema.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use schemars::JsonSchema;
@@ -78,12 +78,22 @@ impl Payload {
     pub fn receive() -> anyhow::Result<Self> {
         let bytes =
             failsafe::read_input(payload::MAX_BYTES).context("the payload could not be read")?;
-        let mut value = payload::parse(&bytes)?;
+        Self::parse(&bytes)
+    }
+
+    pub fn parse(bytes: &[u8]) -> anyhow::Result<Self> {
+        let mut value = payload::parse(bytes)?;
         if let Some(fields) = value.as_object_mut() {
             fields.retain(|_, field| !field.is_null());
             check_types(fields)?;
         }
         serde_json::from_value(value).context("the payload is not a call that guard knows")
+    }
+
+    /// Takes this folder in place of the one in which guard was started.
+    pub fn start_from(&mut self, folder: &Path, machine: &Machine) {
+        let cwd = folder.join(machine.expand_tilde(self.cwd.as_deref().unwrap_or(".")));
+        self.cwd = Some(cwd.to_string_lossy().into_owned());
     }
 
     pub fn into_request(self, machine: &Machine) -> anyhow::Result<Request> {

@@ -26,7 +26,7 @@ pub mod hook;
 pub mod json;
 mod locations;
 pub mod message;
-mod payload;
+pub(crate) mod payload;
 pub(crate) mod profile;
 pub mod programs;
 pub(crate) mod prompt;

@@ -9,7 +9,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use crate::agents::prompt;
+use crate::agents::json::Payload;
+use crate::agents::{payload, prompt};
 use crate::cli::json::write_json;
 use crate::engine::{self, Briefing, Pass};
 use crate::facts::secrets::{is_added_secret, redact};
@@ -19,10 +20,14 @@ use crate::packs::Subject;
 use crate::system::Machine;
 use crate::system::text::printable;
 
+const AGENT: &str = "check";
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 const MAX_STAKE_ROWS: usize = 12;
 
-/// Judge one shell command without running it
+/// Judge one shell command or tool call without running it
+///
+/// With --call, COMMAND is any tool call: the JSON that `guard hook json` reads,
+/// or `@Tool {"its": "input"}` as in a rule's examples.
 ///
 /// Exits with 0 for allow or warn, 1 for deny, 2 for an error and 3 for ask.
 #[derive(clap::Args)]
@@ -39,6 +44,9 @@ pub struct Check {
     /// Judge it as if nobody were there to ask
     #[arg(long)]
     unattended: bool,
+    /// Read COMMAND as a tool call, and not as shell text
+    #[arg(long)]
+    call: bool,
     /// The shell text, as one quoted argument; `-` reads it from standard input
     command: String,
 }
@@ -56,10 +64,18 @@ impl Check {
             .cwd
             .canonicalize()
             .with_context(|| format!("cannot use the folder {}", self.cwd.display()))?;
-        let invocation = Invocation {
-            unattended: self.unattended,
-            ..Invocation::new("check", "Bash", Call::Shell(text), cwd)
+        let mut invocation = if self.call {
+            tool_call(&text, cwd, machine).context("cannot read the tool call")?
+        } else {
+            if looks_like_a_tool_call(&text) {
+                writeln!(
+                    io::stderr(),
+                    "guard: this is judged as shell text; add --call if it is a tool call"
+                )?;
+            }
+            Invocation::new(AGENT, "Bash", Call::Shell(text), cwd)
         };
+        invocation.unattended = self.unattended;
         let (judgement, passes, briefing) = if self.json {
             let (judgement, passes) = engine::judge_with_passes(invocation, machine);
             (judgement, passes, Briefing::default())
@@ -87,6 +103,27 @@ impl Check {
         }
         Ok(exit_code(judgement.decision.verdict()))
     }
+}
+
+fn tool_call(text: &str, cwd: PathBuf, machine: &Machine) -> anyhow::Result<Invocation> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if let Some(named) = text.strip_prefix('@') {
+        let (tool, input) = named.split_once(' ').unwrap_or((named, "{}"));
+        let call = Call::from_claude_tool(tool, payload::parse(input.as_bytes())?)?;
+        return Ok(Invocation::new(AGENT, tool, call, cwd));
+    }
+    let mut payload = Payload::parse(text.as_bytes())?;
+    payload.start_from(&cwd, machine);
+    let mut invocation = payload.into_request(machine)?.invocation;
+    AGENT.clone_into(&mut invocation.agent);
+    Ok(invocation)
+}
+
+/// Shell text is never taken for anything else, since that could hide a command. So this only earns a hint.
+fn looks_like_a_tool_call(text: &str) -> bool {
+    let text = text.trim_start();
+    let is_payload = text.starts_with('{') && text[1..].trim_start().starts_with('"');
+    is_payload || (text.starts_with('@') && text.contains(" {"))
 }
 
 pub(super) fn exit_code(verdict: Verdict) -> ExitCode {
@@ -165,13 +202,18 @@ fn explained(subject: &Subject, command: &Command) -> Value {
             "marks": effect.marks.iter().map(Mark::name).collect::<Vec<_>>(),
         })
     });
-    json!({
+    let mut explained = json!({
         "program": redact(&command.program),
         "command": redact(&command.to_string()),
         "cwd": command.cwd.as_ref().map(|cwd| cwd.to_string_lossy()),
         "marks": command.marks.iter().map(Mark::name).collect::<Vec<_>>(),
         "effects": effects.collect::<Vec<_>>(),
-    })
+    });
+    let hosts = subject.facts.connects_to(&subject.analysis, command);
+    if !hosts.is_empty() {
+        explained["connects_to"] = hosts.into();
+    }
+    explained
 }
 
 fn show_decision(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
@@ -232,6 +274,18 @@ fn show_pass(out: &mut impl Write, pass: &Pass) -> io::Result<()> {
                 text.push_str(&format!(" ({})", notes.join(", ")));
             }
             writeln!(out, "    {}", line(text))?;
+        }
+        let Subject {
+            facts, analysis, ..
+        } = &*pass.subject;
+        for host in facts.connects_to(analysis, command) {
+            let mut shown = command
+                .effects
+                .iter()
+                .filter_map(|effect| effect.target.host());
+            if !shown.any(|shown| shown == host) {
+                writeln!(out, "    {}", line(format!("connects to {host}")))?;
+            }
         }
     }
     Ok(())

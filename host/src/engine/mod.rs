@@ -158,6 +158,7 @@ pub(crate) fn decide_with_consent(
         machine,
     );
     let unknown_tool = analysis::is_unknown_tool(&case.subject().invocation);
+    record.abridged |= case.policy.hide_written_matches(&mut record.call);
     record.lifted = std::mem::take(&mut case.lifted);
     record.job = case.job.as_ref().map(|job| job.name.clone());
     record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);

@@ -47,6 +47,7 @@ impl Pass {
 impl Context<'_> {
     pub fn run_pass(&self, invocation: Invocation, additions: Option<Additions>) -> Pass {
         let mut analysis = self.analyse(&invocation, additions.as_ref());
+        let facts = self.facts(&invocation, additions.as_ref());
         let mut findings = Vec::new();
         let mut grounds = Vec::new();
         let foreign_undo = undo_command::describe(&mut analysis, &invocation, self.machine);
@@ -64,10 +65,12 @@ impl Context<'_> {
                 grounds = self.grounds_in_config(&analysis);
             }
             findings.extend(of_config);
+            let (of_conditions, their_grounds) = self.policy.check_conditions(&analysis, &facts);
+            findings.extend(of_conditions);
+            grounds.extend(their_grounds);
             self.prepare_for_packs(&mut analysis);
         }
 
-        let facts = self.facts(&invocation, additions.as_ref());
         let mut pass = Pass {
             additions,
             subject: Rc::new(Subject {
@@ -81,6 +84,14 @@ impl Context<'_> {
         };
         if !pass.is_refused_outright() {
             self.ask_packs(&mut pass);
+        }
+        for finding in &mut pass.findings {
+            for text in [&mut finding.reason, &mut finding.safer]
+                .into_iter()
+                .chain(&mut finding.target)
+            {
+                self.policy.hide_written_matches(text);
+            }
         }
         pass
     }

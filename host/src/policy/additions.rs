@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::rule_table::RuleTable;
 use super::undo::UndoTable;
 use super::values::{FileName, TargetName};
 use crate::catalogue::{Additions, Program};
@@ -24,6 +25,9 @@ pub(super) struct FurtherTables {
     pub names: Names,
     pub targets: Targets,
     pub undo: UndoTable,
+    /// `ConfigFile` has these too, but without their conditions.
+    #[schemars(skip)]
+    pub rule: Vec<RuleTable>,
 }
 
 /// Names of clusters, cloud profiles and projects, stacks, databases and their hosts. A name may use `*`.

@@ -87,6 +87,10 @@ impl Policy {
         }
         for setting in &self.custom_rules {
             let rule = &setting.value;
+            // It has conditions, and `FullPolicy` lists it with those.
+            if rule.program.0.is_empty() {
+                continue;
+            }
             let value = json!({
                 "program": rule.program.0,
                 "args": rule.args,
@@ -166,6 +170,22 @@ impl FullPolicy {
             for name in &additions.secret_names {
                 entries.push(Entry::new("names.secret[]", origin, false, name));
             }
+        }
+        for setting in &self.conditional_rules {
+            let rule = &setting.value.table;
+            let mut value = json!({
+                "program": rule.program.as_ref().map(|programs| &programs.0),
+                "args": rule.args,
+                "unless": rule.unless,
+                "during": rule.during,
+                "connects_to": rule.connects_to,
+                "writes": rule.writes.as_ref().map(|pattern| pattern.as_str()),
+                "verdict": rule.verdict.verdict(),
+            });
+            if let Some(keys) = value.as_object_mut() {
+                keys.retain(|_, value| !value.is_null());
+            }
+            entries.push(entry(format!("rule.{}", rule.id.0), setting, value));
         }
         for name in &self.disposable {
             entries.push(plain("names.disposable[]", name));

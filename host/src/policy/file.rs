@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::additions::FurtherTables;
+use super::rule_table::RuleTable;
 use super::values::{ClassName, ConfigPath, Digest, FormatVersion, Name, Objection, Programs};
 use super::{HostPattern, Interval, Level, Switch, TextPattern};
 
@@ -56,24 +57,19 @@ pub struct ConfigFile {
 
 /// Objects to a program with certain arguments, whatever wraps it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "RuleTable")]
 pub struct CustomRule {
     /// Findings are reported as "config/ID".
-    #[serde(alias = "name")]
     pub id: Name,
     /// The program's name without its folder, a glob, or a list of them.
     pub program: Programs,
     /// Globs, each of which must match some argument.
-    #[serde(default)]
     pub args: Vec<String>,
     /// Globs, none of which may match an argument.
-    #[serde(default)]
     pub unless: Vec<String>,
     /// "deny" if left out.
-    #[serde(default)]
     pub verdict: Objection,
     /// What the agent is told: why, and what to do instead.
-    #[serde(alias = "reason")]
     pub message: Option<String>,
     /// Counts the rule's calls on this meter, for [budgets].
     pub meter: Option<Name>,

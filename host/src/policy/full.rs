@@ -3,8 +3,9 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use super::conditions::ConditionalRule;
 use super::undo::{UndoPolicy, UndoSettings};
-use super::{Origin, Policy, Setting, layer, resolve};
+use super::{Fault, Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
 use crate::facts::{ExtraPaths, Facts};
 use crate::system::Machine;
@@ -19,6 +20,7 @@ pub struct FullPolicy {
     pub(super) disposable: Vec<Setting<String>>,
     pub(super) production_targets: Vec<Setting<String>>,
     pub(super) disposable_targets: Vec<Setting<String>>,
+    pub(super) conditional_rules: Vec<Setting<ConditionalRule>>,
     pub(super) undo_policy: UndoPolicy,
     /// The values of `undo_policy`.
     pub(super) undo: UndoSettings,
@@ -49,6 +51,17 @@ impl FullPolicy {
     /// one file cannot weaken another.
     pub fn additions(&self) -> &[Additions] {
         &self.additions
+    }
+
+    /// As [`Policy::all_faults`], with the patterns of `[[rule]]`s compiled too.
+    pub fn all_faults(&self) -> Vec<Fault> {
+        let mut faults = self.policy.all_faults();
+        for pattern in self.written_patterns() {
+            if let Err(error) = pattern.value.regex() {
+                faults.push(self.pattern_fault(&pattern, &error));
+            }
+        }
+        faults
     }
 
     pub fn undo(&self) -> &UndoSettings {

@@ -217,7 +217,7 @@ impl CustomRule {
         format!("config/{}", self.id.0)
     }
 
-    fn matches(&self, command: &Command) -> bool {
+    pub(super) fn matches(&self, command: &Command) -> bool {
         let is_given = |glob: &str| has_argument(command, glob);
         let is_excused = |glob: &String| {
             command
@@ -235,7 +235,7 @@ impl CustomRule {
             && !self.unless.iter().any(is_excused)
     }
 
-    fn finding(&self, command: &Command) -> Finding {
+    pub(super) fn finding(&self, command: &Command) -> Finding {
         let safer = printable(
             self.message
                 .as_deref()

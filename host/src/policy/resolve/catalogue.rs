@@ -1,12 +1,21 @@
-//! What a file says under `[program]`, `[names]` and `[targets]`.
+//! What a file says under `[program]`, `[names]` and `[targets]`, and its rules with conditions.
 
 use std::path::Path;
 
 use super::merger::Merger;
 use crate::policy::FullPolicy;
 use crate::policy::additions::{FurtherTables, Targets};
+use crate::policy::conditions::ConditionalRule;
+use crate::policy::rule_table::RuleTable;
 
 impl Merger<'_> {
+    pub(super) fn add_conditional_rules(&self, full: &mut FullPolicy, tables: &[RuleTable]) {
+        for table in tables.iter().filter(|table| table.has_conditions()) {
+            full.conditional_rules
+                .push(self.setting(ConditionalRule::new(table)));
+        }
+    }
+
     pub(super) fn add_targets(&mut self, full: &mut FullPolicy, targets: &Targets) {
         let locked = full.disposable_targets.iter().any(|name| name.locked)
             || full.production_targets.iter().any(|name| name.locked);

@@ -53,6 +53,7 @@ pub(super) fn resolve(
         disposable: Vec::new(),
         production_targets: Vec::new(),
         disposable_targets: Vec::new(),
+        conditional_rules: Vec::new(),
         undo_policy: UndoPolicy::default(),
         undo: UndoSettings::default(),
     };
@@ -114,6 +115,7 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
     match further_tables(&path, &text) {
         Ok(tables) => {
             merger.set_undo(&mut full.undo_policy, &tables.undo);
+            merger.add_conditional_rules(full, &tables.rule);
             merger.add_targets(full, &tables.targets);
             // Before this file can lock `paths.scratch`.
             merger.add_to_catalogue(full, &path, tables);
