@@ -70,9 +70,10 @@ fn ask(
     if checks.is_empty() {
         return Ok(Vec::new());
     }
-    let reports = runner
-        .load(pack)?
-        .run(subject, options.settings.get(pack.name()), &checks)?;
+    let reports =
+        runner
+            .load(pack)?
+            .run(subject, options.settings.get(pack.name()), &checks, None)?;
     if reports.is_empty() {
         return Ok(Vec::new());
     }
