@@ -25,6 +25,7 @@ actions! {
     "setup.py" => "... upload";
     "gem push", "nuget", "choco push", "buf push", "ollama push", "cog", "cachix", "oras", "crane", "helm push",
     "helm cm-push" => "push|cm-push";
+    "guard push" => "pack|bundle push";
     "rake release" => "release";
     "dotnet nuget" => "nuget push";
     "mvn deploy*", "mvn release:perform", "lein deploy" =>

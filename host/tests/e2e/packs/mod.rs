@@ -9,6 +9,7 @@ mod hostile;
 mod installing;
 mod never_lenient;
 pub mod publisher;
+mod registry;
 mod rules;
 mod selectors;
 mod signing;

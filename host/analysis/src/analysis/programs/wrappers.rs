@@ -1,6 +1,6 @@
 //! Programs that run the rest of their arguments as a command, in a way that `runs` in the catalogue cannot say.
 
-use super::{Handlers, printers};
+use super::{Handlers, network, printers};
 use crate::analysis::run::Run;
 use crate::analysis::unknown::is_known;
 
@@ -162,5 +162,16 @@ fn guard(run: &mut Run) {
     let in_order = run.entry.syntax().options_first();
     if let Some(args) = run.parse(&in_order).subcommand("exec", &in_order) {
         run.exec(args.operands());
+        return;
+    }
+    // These are the commands with which guard itself uses the network.
+    let args = run.arguments();
+    let operands = args
+        .after("pack|bundle push|install")
+        .or(args.after("sync"));
+    for operand in operands.unwrap_or_default() {
+        if operand.contains("://") && !args.asks_for_help() {
+            network::connect(run, operand, "");
+        }
     }
 }
