@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::cline::turn::Turn;
 use super::sender::Sender;
-use super::twice::Arrival;
+use super::twice::{self, Arrival};
 use super::{Agent, Answer, Reply, Request, after, message, payload, prompt, vouch};
 use crate::engine::consent::Consent;
 use crate::engine::{Asking, Briefing};
@@ -76,12 +76,13 @@ fn answer(
         // The call has been judged, logged and charged already.
         return after::reply(sender, payload, machine);
     }
+    let id = twice::id_of(&payload);
     match understand(sender.agent, payload, machine) {
         Ok(request) => {
             let folders = shim_folders(machine);
             let has_shims = folders.is_some();
             machine.own_files.extend(folders.unwrap_or_default());
-            decide(sender, request, has_shims, machine)
+            decide(sender, &id, request, has_shims, machine)
         }
         Err(error) => sender.failure(&record_fault(sender.agent, &error, machine)),
     }
@@ -99,7 +100,7 @@ fn record_fault(agent: &Agent, error: &anyhow::Error, machine: &Machine) -> Stri
     message::fault(&cause)
 }
 
-fn decide(sender: Sender, request: Request, has_shims: bool, machine: &Machine) -> Reply {
+fn decide(sender: Sender, id: &str, request: Request, has_shims: bool, machine: &Machine) -> Reply {
     let Request {
         invocation, asking, ..
     } = request;
@@ -109,7 +110,7 @@ fn decide(sender: Sender, request: Request, has_shims: bool, machine: &Machine) 
         Call::Shell(text) if is_for_shims => Some(text.clone()),
         _ => None,
     };
-    let (decision, consent, briefing) = decide_once(sender, invocation, asking, machine);
+    let (decision, consent, briefing) = decide_once(sender, id, invocation, asking, machine);
     if is_for_shims {
         vouch::note_hook_call(sender.host, text.as_deref(), consent, machine);
     }
@@ -126,6 +127,7 @@ fn decide(sender: Sender, request: Request, has_shims: bool, machine: &Machine) 
 /// Decides so that a call which comes through two hooks uses one approval, and is charged once.
 fn decide_once(
     sender: Sender,
+    id: &str,
     invocation: Invocation,
     asking: Asking,
     machine: &Machine,
@@ -133,12 +135,8 @@ fn decide_once(
     let (mut arrival, mut is_second) = (None, false);
     // The engine calls this only for an ask or a budget, so an ordinary call pays nothing.
     let settled = |invocation: &Invocation| {
-        if !sender.has_two_hooks() {
-            return Consent::default();
-        }
-        let earlier = arrival
-            .insert(Arrival::new(sender, invocation, machine))
-            .take_settled();
+        arrival = Arrival::new(sender, id, invocation, machine);
+        let earlier = arrival.as_ref().and_then(Arrival::take_settled);
         is_second = earlier.is_some();
         earlier.unwrap_or_default()
     };

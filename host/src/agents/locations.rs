@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Agent;
+use super::wiring::change;
 use crate::model::Pattern;
 use crate::system::{Machine, globs};
 
@@ -41,6 +42,31 @@ impl Agent {
         system_wide(&entry.managed_files, machine)
     }
 
+    /// The file into which `guard init --system` puts its hook, if it has such a place.
+    pub(crate) fn managed_hook_file(&self) -> Option<&'static str> {
+        let files = &self.entry().managed_hook_files;
+        let file = if cfg!(target_os = "macos") {
+            files.last()
+        } else {
+            files.first()
+        };
+        file.map(String::as_str)
+    }
+
+    /// Whether both the administrator's settings and the user's run guard.
+    pub(super) fn is_wired_twice(&self, machine: &Machine) -> bool {
+        let mention = format!(" hook {}", self.name);
+        let runs_guard = |file: &PathBuf| {
+            change::read(file).is_ok_and(|text| text.is_some_and(|text| text.contains(&mention)))
+        };
+        let mut managed = self.managed_files(machine);
+        managed.extend(
+            self.managed_hook_file()
+                .map(|file| machine.folders.system_wide(file)),
+        );
+        managed.iter().any(runs_guard) && self.files(machine).iter().any(runs_guard)
+    }
+
     /// The administrator's settings that exist, and that a user's own overrule.
     pub(super) fn managed_defaults(&self, machine: &Machine) -> Vec<PathBuf> {
         system_wide(&self.entry().managed_defaults, machine)
@@ -48,14 +74,10 @@ impl Agent {
 }
 
 fn system_wide(patterns: &[String], machine: &Machine) -> Vec<PathBuf> {
-    // The folder above guard's own is `/etc`, except on a machine that a test has made.
-    let etc = machine.folders.system.parent().unwrap_or(Path::new("/etc"));
     let mut files = Vec::new();
     for pattern in patterns {
-        files.extend(match pattern.strip_prefix("/etc/") {
-            Some(below_etc) => matching(etc, below_etc),
-            None => matching(Path::new("/"), pattern),
-        });
+        let (folder, name) = pattern.rsplit_once('/').unwrap_or_default();
+        files.extend(matching(&machine.folders.system_wide(folder), name));
     }
     files
 }

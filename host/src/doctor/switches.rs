@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Check, entries};
 use crate::agents::profile::Profile;
 use crate::agents::switches::{self, Switches};
-use crate::agents::wiring::codex_trust;
+use crate::agents::wiring::{codex_trust, managed};
 use crate::agents::{Agent, Wiring};
 use crate::system::Machine;
 
@@ -48,6 +48,7 @@ pub(super) fn managed_lines(agent: &Agent, machine: &Machine) -> BTreeSet<String
         entries: wanted, ..
     } = agent.wiring
     else {
+        lines.extend(managed::plugin_line(agent, machine));
         return lines;
     };
     for file in agent.managed_files(machine) {

@@ -87,7 +87,9 @@ fn relaxes_guard(command: &Command) -> bool {
 fn is_relaxing(command: &Command) -> bool {
     let args = Syntax::exact(OPTIONS).parse(&command.args);
     let relaxes = RELAXING.iter().any(|subcommand| args.is(subcommand))
-        || (args.is("init") && args.has("--undo"));
+        || (args.is("init") && args.has("--undo"))
+        // This would have every user's hook run another program.
+        || (args.is("init") && args.has("--binary") && !args.has("--root"));
     // `allow` alone lists, and a project's new file can only tighten.
     let is_harmless =
         args.operands() == ["allow"] || (args.is("config init") && args.has("--project"));

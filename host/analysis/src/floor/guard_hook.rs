@@ -6,12 +6,12 @@ use guard_base::model::{Analysis, Class, Command, Content, Edit, Effect, Fact};
 use guard_base::system::{Machine, paths, store};
 
 use super::reach::{takes, with_link_targets};
-use super::{Breach, Rule, file_effects};
+use super::{Breach, Rule, file_effects, managed_hook};
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-hook",
     doc: "Taking guard's entry out of an agent's settings, or switching all of that agent's hooks off. \
-          Other edits of those settings are left to the packs.",
+          Other edits of those settings are left to the packs, but managed settings that run guard may not be changed at all.",
     safer: "Keep guard's hook as it is, and change only the setting that you need.",
     fires: &["echo '{\"disableAllHooks\": true}' > .claude/settings.local.json"],
     passes: &[
@@ -27,11 +27,24 @@ const SETTINGS_BYTES: u64 = 8 << 20;
 
 fn check(analysis: &Analysis, machine: &Machine) -> Option<Breach> {
     let users = LazyCell::new(|| users_settings(machine));
+    let managed_folders = LazyCell::new(|| managed_hook::folders(machine));
     let endings = LazyCell::new(settings_endings);
     let is_named_as_settings =
         |path: &Path| endings.iter().any(|ending| paths::ends_with(path, ending));
 
     for (command, effect, file) in file_effects(analysis) {
+        if managed_hook::CHANGES.contains(&effect.class)
+            && managed_folders
+                .iter()
+                .any(|folder| paths::is_within(&file.path, folder))
+            && managed_hook::is_reached(effect, file, machine)
+        {
+            return Some(Breach::of(
+                effect,
+                "change",
+                "where an administrator has wired guard for every user",
+            ));
+        }
         if !matches!(effect.class, Class::Write | Class::Delete | Class::Move) {
             continue;
         }
@@ -131,7 +144,7 @@ fn edited(old: &str, edits: &[Edit]) -> String {
 }
 
 /// Whether the settings have a line that runs `guard hook` to judge calls. One with `--after` judges nothing.
-fn has_entry(settings: &str) -> bool {
+pub(super) fn has_entry(settings: &str) -> bool {
     settings.split("guard").skip(1).any(|rest| {
         let line = rest.lines().next().unwrap_or_default();
         (line.contains(" hook ") || line.contains("\"hook\"")) && !line.contains("--after")
@@ -156,7 +169,7 @@ fn parse(text: &str) -> serde_json::Value {
         .unwrap_or_default()
 }
 
-fn read(path: &Path) -> String {
+pub(super) fn read(path: &Path) -> String {
     let bytes =
         store::open_regular(path).and_then(|file| store::read_at_most(file, SETTINGS_BYTES));
     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()

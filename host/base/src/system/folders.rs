@@ -33,4 +33,13 @@ impl Folders {
             system: "/etc/guard".into(),
         }
     }
+
+    /// Where a path such as `/etc/codex` lies. It moves with `system`, as in an image that is being built.
+    pub fn system_wide(&self, path: &str) -> PathBuf {
+        let etc = self.system.parent().unwrap_or(Path::new("/etc"));
+        match Path::new(path).strip_prefix("/etc") {
+            Ok(below_etc) => etc.join(below_etc),
+            Err(_) => etc.with_file_name(path.trim_start_matches('/')),
+        }
+    }
 }

@@ -56,13 +56,13 @@ const TYPES: [(&str, IsValid, &[&str]); 5] = [
 ];
 
 pub fn check(switches: &mut Switches) {
-    switches.forbid_variables(&VARIABLES);
     let managed = switches.managed.clone();
     // Only the administrator can switch a managed hook off.
     if switches.has_managed_hook {
         switches.forbid_outcome("/disableAllHooks", true, &managed);
         return;
     }
+    switches.forbid_variables(&VARIABLES);
     let files = switches.layers(
         &["settings.json"],
         &[".claude/settings.json", ".claude/settings.local.json"],

@@ -10,6 +10,9 @@ use crate::agents::{Agent, Answer, Reply};
 const NO_VERDICT: &str = "guard is missing or crashed, so this call is blocked. Try no other way: \
     ask your user to reinstall guard, then run guard init and guard doctor.";
 
+pub(super) const SHARED: &str =
+    "a hook in it runs other commands beside guard; take guard out of that line by hand";
+
 /// Marks the line that runs after a call.
 pub(crate) const AFTER_FLAG: &str = "--after";
 

@@ -3,8 +3,11 @@
 pub mod change;
 
 pub mod line;
+pub(crate) mod managed;
 pub(crate) mod overriding;
+pub(crate) mod root;
 pub mod settings;
+mod toml_settings;
 
 use std::path::Path;
 

@@ -149,6 +149,45 @@ impl Settings {
         Ok(())
     }
 
+    /// Sets a switch such as `hooksConfig.enabled`, unless it has a value already.
+    pub(super) fn set_if_unset(&self, dotted: &str, value: bool) -> anyhow::Result<()> {
+        let mut names: Vec<_> = dotted.split('.').collect();
+        let key = names.pop().unwrap_or_default();
+        let mut object = self.top.clone();
+        for name in names {
+            object = object
+                .object_value_or_create(name)
+                .with_context(|| format!("its \"{name}\" is not an object"))?;
+        }
+        if object.get(key).is_none() {
+            object.append(key, CstInputValue::Bool(value));
+        }
+        Ok(())
+    }
+
+    /// Puts a text into the list with this key, unless it is there.
+    pub(super) fn list(&self, key: &str, item: &str) -> anyhow::Result<()> {
+        ensure_single(&self.top, key)?;
+        let list = self
+            .top
+            .array_value_or_create(key)
+            .with_context(|| format!("its \"{key}\" is not a list"))?;
+        if find_text(&list, item).is_none() {
+            list.append(CstInputValue::String(item.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Takes it out again, and says whether it was there.
+    pub(super) fn unlist(&self, key: &str, item: &str) -> bool {
+        let list = self.top.array_value(key);
+        let Some(listed) = list.and_then(|list| find_text(&list, item)) else {
+            return false;
+        };
+        listed.remove();
+        true
+    }
+
     /// Whether a line that runs guard runs other commands too.
     pub fn shares_a_line(&self, agent: &Agent) -> bool {
         let value = self.value();
@@ -210,6 +249,11 @@ fn hooks_in(group: &CstNode) -> Vec<CstNode> {
         Some(hooks) => hooks.elements(),
         None => vec![group.clone()],
     }
+}
+
+fn find_text(list: &CstArray, text: &str) -> Option<CstNode> {
+    let mut items = list.elements().into_iter();
+    items.find(|item| item.to_serde_value().is_some_and(|value| value == text))
 }
 
 /// Whether a list or object holds neither values nor comments.

@@ -8,6 +8,8 @@ mod doctor_switches;
 mod faults;
 mod init;
 mod json;
+#[cfg(target_os = "linux")]
+mod managed;
 mod own_ways;
 mod plugins;
 mod prompts;

@@ -46,6 +46,14 @@ pub struct Entry {
     pub managed_defaults: Vec<String>,
     /// The environment variable that names one file in place of `managed_files`.
     pub managed_variable: Option<String>,
+    /// The file into which `guard init --system` puts the hook, followed by the one for macOS if that differs.
+    pub managed_hook_files: Vec<String>,
+    /// The settings in that file that keep users from switching hooks off, by their dotted names.
+    pub managed_switches: BTreeMap<String, bool>,
+    /// If that file is a plugin, the settings that must list it. They lie above the plugin's folder.
+    pub managed_plugin_list: Option<String>,
+    /// How users can skip even that hook. It follows the agent's name in a list.
+    pub managed_way_out: Option<String>,
     /// Settings that it reads only from a project's folder of the same name.
     pub project_only_files: Vec<String>,
     /// The files that list its MCP servers. A relative path starts at the project's root.

@@ -1,9 +1,10 @@
 //! `guard init`
 
 mod show;
+mod system;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -42,10 +43,27 @@ pub struct Init {
     /// Ask nothing: change the agents that were found, and offer no trust
     #[arg(long, short)]
     yes: bool,
+    /// Wire it for every user, in the managed settings of every agent that has them
+    #[arg(long, conflicts_with = "trust")]
+    system: bool,
+    /// With --system, write below this folder in place of /, as for an image or a package
+    #[arg(long, value_name = "DIR", requires = "system")]
+    root: Option<PathBuf>,
+    /// With --system, the path at which the hooks run guard [default: this program's]
+    #[arg(
+        long,
+        value_name = "PATH",
+        requires = "system",
+        conflicts_with = "undo"
+    )]
+    binary: Option<PathBuf>,
 }
 
 impl Init {
     pub fn run(self, machine: &Machine) -> anyhow::Result<ExitCode> {
+        if self.system {
+            return system::run(&self, machine);
+        }
         let chosen = |agent: &&Agent| {
             if self.agents.is_empty() {
                 agent.is_installed(machine)
@@ -79,9 +97,7 @@ impl Init {
             self.wire(out, &mut works, &guard, machine)?;
         }
 
-        let failures: Vec<_> = works.into_iter().flat_map(|work| work.failures).collect();
-        ensure!(failures.is_empty(), "{}", failures.join("\n"));
-        Ok(ExitCode::SUCCESS)
+        finish(works)
     }
 
     fn plan(&self, agent: &'static Agent, guard: &Path, machine: &Machine) -> Work {
@@ -180,6 +196,12 @@ impl Work {
     fn is_ready(&self) -> bool {
         self.failures.is_empty() && self.switches.is_empty()
     }
+}
+
+fn finish(works: Vec<Work>) -> anyhow::Result<ExitCode> {
+    let failures: Vec<_> = works.into_iter().flat_map(|work| work.failures).collect();
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Enter alone is a yes, and the end of input a no.

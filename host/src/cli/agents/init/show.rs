@@ -114,7 +114,7 @@ pub(super) fn plans(
     Ok(())
 }
 
-fn row(out: &mut impl Write, work: &Work, all: &[Work], text: &str) -> io::Result<()> {
+pub(super) fn row(out: &mut impl Write, work: &Work, all: &[Work], text: &str) -> io::Result<()> {
     let longest = all.iter().map(|other| other.agent.title.len()).max();
     let indent = longest.unwrap_or_default() + 2;
     writeln!(out, "{:indent$}{}", work.agent.title, wrapped(text, indent))
