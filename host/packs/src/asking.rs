@@ -17,6 +17,8 @@ pub struct Answer {
     pub grounds: Vec<Ground>,
     /// The catalogue entries of each pack that has one for this call.
     pub additions: Vec<Additions>,
+    /// Every pack in force, whether or not the call concerns it.
+    pub packs: Vec<Pack>,
 }
 
 /// Asks every pack that the call concerns. A pack that fails gives a denial, `guard/broken-pack`.
@@ -45,6 +47,7 @@ pub fn consult(subject: &Rc<Subject>, machine: &Machine, options: &Options) -> A
     });
     answer.findings = findings;
     answer.findings.extend(unmet(&options.required, &packs));
+    answer.packs = packs;
     answer
 }
 

@@ -4,7 +4,7 @@ use guard_analysis::facts::secrets::redact;
 use guard_base::model::{Finding, Verdict};
 use guard_base::system::text::printable;
 
-use super::{Pack, Scope};
+use super::{Pack, RequiredRelease, Scope};
 
 pub const BROKEN: &str = "guard/broken-pack";
 const MISSING: &str = "guard/missing-pack";
@@ -51,6 +51,20 @@ pub fn missing(name: &str, sha256: &str, is_other_build: bool) -> Finding {
         &format!("needs the pack {name}, which the config requires and which {state}"),
         &cure,
     )
+}
+
+pub fn missing_release(required: &RequiredRelease, state: &str) -> Finding {
+    let RequiredRelease {
+        name,
+        publisher,
+        versions,
+    } = required;
+    let reason = format!(
+        "needs the pack {name} ({versions}) from {publisher}, which the config requires and which {state}"
+    );
+    let cure =
+        format!("A person must install such a version with `guard pack install {name}.wasm`.");
+    denial(MISSING, &reason, &cure)
 }
 
 fn denial(rule: &str, reason: &str, cure: &str) -> Finding {

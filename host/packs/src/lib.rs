@@ -17,6 +17,7 @@ pub mod manifest;
 mod pack;
 mod pack_store;
 pub mod registry;
+mod required;
 mod runner;
 mod sandbox;
 mod scope;
@@ -46,6 +47,7 @@ pub use self::kept::keep_loaded;
 pub use self::manifest::Manifest;
 pub use self::pack::Pack;
 pub use self::pack_store::PackStore;
+pub use self::required::{RequiredRelease, VersionRange};
 pub use self::runner::Runner;
 pub use self::sandbox::{Loaded, Sandbox};
 pub use self::scope::Scope;
@@ -115,6 +117,11 @@ pub fn inventory(machine: &Machine) -> (Vec<Pack>, Vec<Finding>) {
         pack.verify()?;
         Ok(Vec::new())
     })
+}
+
+/// Every pack that can be listed. None is verified or loaded.
+pub fn listed(machine: &Machine) -> Vec<Pack> {
+    survey::visit_all(machine, &mut |_| Ok(Vec::new())).0
 }
 
 /// The id of every rule of every pack, as `pack/rule`.

@@ -146,6 +146,12 @@ impl Pack {
 }
 
 impl Installed {
+    pub(crate) fn is_signed_by(&self, publisher: &str) -> bool {
+        self.signers
+            .iter()
+            .any(|signer| signer.key == self.entry.key && signer.publisher == publisher)
+    }
+
     fn is_key_trusted(&self) -> bool {
         self.signers
             .iter()

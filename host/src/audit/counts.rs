@@ -1,12 +1,13 @@
 //! How many calls got each verdict.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{Entry, Log, entries_since};
+use super::{Entry, Log, Shadowed, entries_since};
 use crate::model::Verdict;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -54,5 +55,29 @@ impl Counts {
         if entry.record.let_through_by_allowance().next().is_some() {
             self.by_allowance += 1;
         }
+    }
+}
+
+/// For each rule in shadow, how many calls it would have given each verdict.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ShadowCounts(BTreeMap<String, BTreeMap<Verdict, u64>>);
+
+impl ShadowCounts {
+    pub fn add(&mut self, of_one_call: &[Shadowed]) {
+        for Shadowed { rule, verdict, .. } in of_one_call {
+            let verdicts = self.0.entry(rule.clone()).or_default();
+            *verdicts.entry(*verdict).or_default() += 1;
+        }
+    }
+
+    /// Each count under words such as "acme/freeze would deny".
+    pub fn in_words(&self) -> BTreeMap<String, u64> {
+        let mut rows = BTreeMap::new();
+        for (rule, verdicts) in &self.0 {
+            for (verdict, calls) in verdicts {
+                rows.insert(format!("{rule} would {verdict}"), *calls);
+            }
+        }
+        rows
     }
 }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Record;
+use super::record::reason_of;
+use super::{Record, Stamp};
+use crate::model::{Finding, Verdict};
 use crate::policy::Permit;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -10,6 +12,11 @@ use crate::policy::Permit;
 pub struct Entry {
     #[serde(flatten)]
     pub record: Record,
+    #[serde(flatten)]
+    pub stamp: Stamp,
+    /// What the rules in shadow would have done, each rule once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shadow: Vec<Shadowed>,
     /// guard did not know the tool, and judged it by the shape of its input.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unknown_tool: bool,
@@ -21,17 +28,49 @@ pub struct Entry {
     pub permit: Option<Permit>,
 }
 
+/// An objection of a rule in shadow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shadowed {
+    pub rule: String,
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+impl Shadowed {
+    pub(crate) fn new(finding: &Finding) -> Self {
+        Self {
+            rule: finding.rule.clone(),
+            verdict: finding.verdict,
+            reason: reason_of(finding),
+        }
+    }
+}
+
 impl Entry {
     pub(super) fn parse(line: &[u8]) -> Option<Self> {
         let line = str::from_utf8(line).ok()?;
         Some(Self {
             record: serde_json::from_str(line).ok()?,
+            stamp: serde_json::from_str(line).unwrap_or_default(),
+            shadow: shadow_in(line).unwrap_or_default(),
             // A flattened struct is slow to parse. No text can pose as a field, since its quotes are escaped.
             unknown_tool: line.contains(r#""unknown_tool":true"#),
             waits: line.contains(r#""waits":true"#),
             permit: permit_in(line),
         })
     }
+}
+
+fn shadow_in(line: &str) -> Option<Vec<Shadowed>> {
+    #[derive(Deserialize)]
+    struct Field {
+        shadow: Vec<Shadowed>,
+    }
+    if !line.contains(r#""shadow":"#) {
+        return None;
+    }
+    Some(serde_json::from_str::<Field>(line).ok()?.shadow)
 }
 
 fn permit_in(line: &str) -> Option<Permit> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call_text;
 use crate::facts::secrets::redact;
-use crate::model::{Decision, Invocation, Verdict};
+use crate::model::{Decision, Finding, Invocation, Verdict};
 use crate::system::Machine;
 
 const VERSION: u32 = 1;
@@ -76,7 +76,6 @@ impl Record {
         decision: &Decision,
         machine: &Machine,
     ) -> Self {
-        let field = |text: &str| bounded(text, MAX_FIELD_BYTES);
         let (text, is_cut) = call_text::for_log(&invocation.call);
         let call = redacted(&text, MAX_CALL_BYTES);
         let mut rules: Vec<_> = Vec::new();
@@ -98,10 +97,7 @@ impl Record {
             class: decision.class.name().to_owned(),
             verdict: decision.verdict(),
             rules,
-            reason: decision
-                .findings
-                .first()
-                .map(|finding| redacted(&finding.reason, MAX_FIELD_BYTES)),
+            reason: decision.findings.first().map(reason_of),
             lifted: Vec::new(),
             duration_us: 0,
             unattended: invocation.unattended,
@@ -114,6 +110,14 @@ impl Record {
                 .map(field),
         }
     }
+}
+
+pub(super) fn field(text: &str) -> String {
+    bounded(text, MAX_FIELD_BYTES)
+}
+
+pub(super) fn reason_of(finding: &Finding) -> String {
+    redacted(&finding.reason, MAX_FIELD_BYTES)
 }
 
 fn start(text: &str, bytes: usize) -> &str {

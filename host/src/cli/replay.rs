@@ -128,6 +128,7 @@ impl Replay {
             )?;
         }
         show_rules(out, report, machine)?;
+        show_shadow(out, report)?;
         writeln!(
             out,
             "\nJudged against today's disk, which may differ from what each call met."
@@ -161,6 +162,17 @@ fn show_rules(out: &mut impl Write, report: &Report, machine: &Machine) -> io::R
         .filter_map(|count| count.examples.first());
     for example in examples.take(SHOWN_EXAMPLES) {
         show_example(out, example, machine)?;
+    }
+    Ok(())
+}
+
+fn show_shadow(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let rows = report.shadow.in_words();
+    if !rows.is_empty() {
+        writeln!(out, "\nIn shadow:")?;
+    }
+    for (words, calls) in rows {
+        writeln!(out, "{calls:>7}  {words}")?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::Check;
 use super::time::left;
 use crate::model::{Finding, Verdict};
-use crate::policy::{Policy, allowances};
+use crate::policy::{FullPolicy, Policy, allowances};
 use crate::system::Machine;
 
 pub const SUBJECT: &str = "allowed";
@@ -28,10 +28,12 @@ pub(super) fn examine(policy: &Policy, machine: &Machine) -> Vec<Check> {
         );
         checks.push(Check::warning(SUBJECT, detail, cure));
     }
+    let full = FullPolicy::load(machine, &policy.project, false);
     for (selector, verdict) in lowered(policy) {
+        let detail = describe(&selector, verdict, full.is_in_shadow(&selector));
         let cure =
             "To end that, take it out of [rules]. `guard config show` says which file holds it.";
-        checks.push(Check::warning(SUBJECT, describe(&selector, verdict), cure));
+        checks.push(Check::warning(SUBJECT, detail, cure));
     }
     checks
 }
@@ -49,13 +51,14 @@ pub fn lowered(policy: &Policy) -> BTreeMap<String, Verdict> {
     lowered
 }
 
-pub fn describe(selector: &str, verdict: Verdict) -> String {
+pub fn describe(selector: &str, verdict: Verdict, is_in_shadow: bool) -> String {
     let kind = if selector.contains('/') {
         "rule"
     } else {
         "pack"
     };
     match verdict {
+        _ if is_in_shadow => format!("the {kind} {selector} is in shadow, and only logs"),
         Verdict::Allow => format!("the config switches off the {kind} {selector}"),
         _ => format!("the config lets the {kind} {selector} only warn"),
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Asking;
 use super::case::Case;
+use crate::audit::Shadowed;
 use crate::facts;
 use crate::model::{Decision, Invocation};
 use crate::policy::FullPolicy;
@@ -31,7 +32,8 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub fn judge(&mut self, invocation: Invocation) -> Decision {
+    /// Also gives what the rules in shadow would have done.
+    pub fn judge(&mut self, invocation: Invocation) -> (Decision, Vec<Shadowed>) {
         let (machine, user_config) = (self.machine, self.user_config);
         let key = (
             facts::project_root(&invocation, machine),
@@ -53,6 +55,6 @@ impl<'a> Batch<'a> {
             });
         let mut case = Case::open_under(Rc::clone(policy), invocation, machine);
         case.settle_asks(Asking::Possible);
-        case.decision()
+        (case.decision(), case.shadow)
     }
 }

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 
 use super::pass::{Context, Pass};
 use super::{APPROVED, Asking, findings};
-use crate::audit::{Lifted, call_text};
+use crate::audit::{Lifted, Shadowed, call_text};
 use crate::facts;
 use crate::model::{Class, Decision, Finding, Ground, Invocation, Stakes, Verdict};
-use crate::packs::Subject;
+use crate::packs::{self, Subject};
 use crate::policy::allowances::Scoped;
 use crate::policy::approvals::Request;
 use crate::policy::budgets::Limit;
@@ -29,6 +29,8 @@ pub(super) struct Case<'a> {
     /// The findings of all passes.
     pub findings: Vec<Finding>,
     pub lifted: Vec<Lifted>,
+    /// What the rules in shadow would have done. Only the log and a replay learn of it.
+    pub shadow: Vec<Shadowed>,
     /// The budgets that the call counts against.
     pub limits: Vec<Limit>,
     /// The allowances that lifted an ask.
@@ -82,6 +84,7 @@ impl<'a> Case<'a> {
             passes,
             findings,
             lifted: Vec::new(),
+            shadow: Vec::new(),
             limits: Vec::new(),
             used_allowances: Vec::new(),
             allowable_rules: Vec::new(),
@@ -96,6 +99,14 @@ impl<'a> Case<'a> {
     /// The call as the built-in catalogue describes it.
     pub fn subject(&self) -> &Subject {
         &self.passes[0].subject
+    }
+
+    /// The digest of the config and the packs that the call was judged under.
+    pub fn policy_digest(&self) -> String {
+        match self.passes[0].packs.as_slice() {
+            [] => self.policy.digest(&packs::listed(self.machine)),
+            asked => self.policy.digest(asked),
+        }
     }
 
     pub fn verdict(&self) -> Verdict {

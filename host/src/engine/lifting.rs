@@ -1,10 +1,11 @@
 //! Changes the findings as the config's levels, a job's grants, budgets and allowances say.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::case::Case;
 use super::repair_mode;
-use crate::audit::Lifted;
+use crate::audit::{Lifted, Shadowed};
 use crate::model::{Finding, Source, Verdict};
 use crate::packs;
 use crate::policy::{Grants, Policy};
@@ -23,6 +24,7 @@ impl Case<'_> {
         }
         // This comes first, since a call counts against its budget even if its rule is off or lifted.
         self.note_limits();
+        self.note_shadow();
         self.apply_levels();
         self.lift("budget", is_lifted_by_budget);
         if let Some(job) = &self.job {
@@ -45,6 +47,18 @@ impl Case<'_> {
         for meter in meters {
             if let Some(budget) = self.policy.budgets.get(&meter) {
                 self.limits.push((meter, budget.value.per_day));
+            }
+        }
+    }
+
+    /// Notes the strictest finding of each rule in shadow. Their level then drops them.
+    fn note_shadow(&mut self) {
+        let mut findings: Vec<_> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| Reverse(finding.verdict));
+        for finding in findings {
+            let is_noted = self.shadow.iter().any(|noted| noted.rule == finding.rule);
+            if !is_noted && self.policy.is_in_shadow(&finding.rule) {
+                self.shadow.push(Shadowed::new(finding));
             }
         }
     }

@@ -26,11 +26,11 @@ use self::consent::Consent;
 pub use self::pass::Pass;
 pub(crate) use self::repair_mode::is_breakage;
 use self::saving::Coverage;
-use crate::audit::{Entry, Log, Record};
+use crate::audit::{Entry, Log, Record, Stamp};
 use crate::model::{Call, Decision, Invocation, Verdict};
-use crate::packs::Subject;
+use crate::packs::{self, Subject};
 use crate::policy::budgets::{self, Limit};
-use crate::policy::{Job, allowances};
+use crate::policy::{FullPolicy, Job, allowances};
 use crate::system::Machine;
 use crate::{analysis, facts};
 
@@ -100,7 +100,18 @@ fn open_case(mut invocation: Invocation, machine: &Machine) -> Case<'_> {
 
 /// Judges a call that is about to run: uses up approvals, saves what it could destroy, charges budgets and writes the log.
 pub fn decide(invocation: Invocation, machine: &Machine, asking: Asking) -> Decision {
-    let (decision, ..) = decide_with_consent(invocation, machine, asking, |_| Consent::default());
+    decide_with_id(invocation, machine, asking, None)
+}
+
+/// The same, and logs the caller's own id for the call.
+pub(crate) fn decide_with_id(
+    invocation: Invocation,
+    machine: &Machine,
+    asking: Asking,
+    call_id: Option<&str>,
+) -> Decision {
+    let nothing_settled = |_: &Invocation| Consent::default();
+    let (decision, ..) = decide_and_log(invocation, machine, asking, call_id, nothing_settled);
     decision
 }
 
@@ -110,6 +121,16 @@ pub(crate) fn decide_with_consent(
     invocation: Invocation,
     machine: &Machine,
     asking: Asking,
+    settled: impl FnOnce(&Invocation) -> Consent,
+) -> (Decision, Consent, Briefing) {
+    decide_and_log(invocation, machine, asking, None, settled)
+}
+
+fn decide_and_log(
+    invocation: Invocation,
+    machine: &Machine,
+    asking: Asking,
+    call_id: Option<&str>,
     settled: impl FnOnce(&Invocation) -> Consent,
 ) -> (Decision, Consent, Briefing) {
     let started = Instant::now();
@@ -164,6 +185,8 @@ pub(crate) fn decide_with_consent(
     record.duration_us = started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
     let entry = Entry {
         record,
+        stamp: Stamp::new(case.policy_digest(), call_id, machine),
+        shadow: std::mem::take(&mut case.shadow),
         unknown_tool,
         waits: decision.approval_code.is_some(),
         permit: case.find_permit(started),
@@ -188,8 +211,11 @@ pub fn record_failure(agent: &str, decision: &Decision, machine: &Machine) {
     let mut invocation = Invocation::new(agent, "", Call::Shell(String::new()), cwd);
     invocation.unattended = is_unattended(machine);
     let project = facts::project_root(&invocation, machine);
+    let policy = FullPolicy::load(machine, &project, invocation.unattended);
     let entry = Entry {
         record: Record::new(&invocation, &project, decision, machine),
+        stamp: Stamp::new(policy.digest(&packs::listed(machine)), None, machine),
+        shadow: Vec::new(),
         unknown_tool: false,
         waits: false,
         permit: None,

@@ -8,7 +8,7 @@ use crate::audit::call_text;
 use crate::catalogue::{Additions, Catalogue};
 use crate::facts::Facts;
 use crate::model::{Analysis, Call, Finding, Ground, Invocation, Problem, Verdict};
-use crate::packs::{self, Subject};
+use crate::packs::{self, Pack, Subject};
 use crate::policy::{FullPolicy, Grants};
 use crate::system::Machine;
 use crate::{analysis, floor};
@@ -26,6 +26,8 @@ pub struct Pass {
     pub(super) grounds: Vec<Ground>,
     /// The entries of each pack that has one for the call.
     pub(super) offered_by_packs: Vec<Additions>,
+    /// The packs in force. Empty if the call was refused before any was asked.
+    pub(super) packs: Vec<Pack>,
 }
 
 /// What every pass over one call shares.
@@ -81,6 +83,7 @@ impl Context<'_> {
             findings,
             grounds,
             offered_by_packs: Vec::new(),
+            packs: Vec::new(),
         };
         if !pass.is_refused_outright() {
             self.ask_packs(&mut pass);
@@ -192,7 +195,10 @@ impl Context<'_> {
             pass.grounds.extend(answer.grounds);
             // Settings have no say in which entries concern the call, so each answer has the same ones.
             pass.offered_by_packs = answer.additions;
+            pass.packs = answer.packs;
         }
+        let unmet = self.policy.unmet_releases(&pass.packs, self.machine);
+        pass.findings.extend(unmet);
     }
 }
 

@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::newer_forms::{Requirement, RuleSetting};
 use super::rule_table::RuleTable;
 use super::undo::UndoTable;
-use super::values::{FileName, TargetName};
+use super::values::{FileName, Name, TargetName};
 use crate::catalogue::{Additions, Program};
 
 const MAX_DISPOSABLE_NAMES: usize = 200;
@@ -25,6 +26,11 @@ pub(super) struct FurtherTables {
     pub names: Names,
     pub targets: Targets,
     pub undo: UndoTable,
+    /// The level of a pack ("git") or of one rule ("git/force-push").
+    pub rules: BTreeMap<String, RuleSetting>,
+    /// Packs that must be installed: each name with its SHA-256, or with its publisher and versions.
+    #[schemars(with = "BTreeMap<String, Requirement>")]
+    pub require: BTreeMap<Name, Requirement>,
     /// `ConfigFile` has these too, but without their conditions.
     #[schemars(skip)]
     pub rule: Vec<RuleTable>,

@@ -158,6 +158,19 @@ impl Policy {
 impl FullPolicy {
     pub fn entries(&self) -> Vec<Entry> {
         let mut entries = self.policy.entries();
+        for shadow in &self.shadows {
+            let key = format!("rules.\"{}\"", shadow.value);
+            for entry in &mut entries {
+                if entry.key == key && entry.origin == shadow.origin {
+                    entry.value = json!("shadow");
+                }
+            }
+        }
+        for setting in &self.required_releases {
+            let pack = &setting.value;
+            let value = json!({"publisher": pack.publisher, "version": pack.versions.to_string()});
+            entries.push(entry(format!("require.{}", pack.name), setting, value));
+        }
         for (additions, &origin) in self.additions().iter().zip(&self.origins) {
             for (name, program) in &additions.programs {
                 entries.push(Entry::new(

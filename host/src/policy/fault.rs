@@ -145,6 +145,8 @@ fn with_suggestion(message: &str) -> String {
     }
     let advice = if typed.contains("floor") {
         "; nothing can change the floor".to_owned()
+    } else if typed == "shadow" && !is_key {
+        "; only [rules] takes it, as in `\"config/ID\" = \"shadow\"`".to_owned()
     } else if is_key && let Some(place) = place_of(typed) {
         format!("; it belongs {place}")
     } else if let Some(name) = nearest(typed, known) {

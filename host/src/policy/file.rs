@@ -158,7 +158,7 @@ pub fn schema() -> serde_json::Value {
     let mut generator = SchemaGenerator::default();
     let tables = FurtherTables::json_schema(&mut generator).to_value();
     let mut schema = generator.into_root_schema_for::<ConfigFile>().to_value();
-    for key in FurtherTables::KEYS {
+    for key in FurtherTables::KEYS.into_iter().chain(["rules", "require"]) {
         schema["properties"][key] = tables["properties"][key].clone();
     }
     schema

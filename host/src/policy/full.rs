@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::conditions::ConditionalRule;
 use super::undo::{UndoPolicy, UndoSettings};
-use super::{Fault, Origin, Policy, Setting, layer, resolve};
+use super::{Fault, Layer, Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
 use crate::facts::{ExtraPaths, Facts};
+use crate::model::Finding;
+use crate::packs::{self, Pack, RequiredRelease};
 use crate::system::Machine;
 
 /// All that the config files say. Every field of [`Policy`] is public, so it cannot gain these itself.
@@ -24,6 +26,10 @@ pub struct FullPolicy {
     pub(super) undo_policy: UndoPolicy,
     /// The values of `undo_policy`.
     pub(super) undo: UndoSettings,
+    /// The packs and rules for which a file says `shadow`.
+    pub(super) shadows: Vec<Setting<String>>,
+    pub(super) required_releases: Vec<Setting<RequiredRelease>>,
+    pub(super) files_digest: [u8; 32],
 }
 
 impl FullPolicy {
@@ -45,6 +51,30 @@ impl FullPolicy {
             project,
             unattended,
         )
+    }
+
+    /// What one file would come to, as the user's only config.
+    pub fn of_file(path: &Path, machine: &Machine, project: &Path) -> Self {
+        let missing = || Err(Fault::new(path, None, "there is no such file"));
+        let layer = Layer::read(Origin::User, path, machine)
+            .transpose()
+            .unwrap_or_else(missing);
+        resolve::resolve(vec![layer], machine, project, false)
+    }
+
+    /// The denial that each call gets for each required pack that is not installed, in either form of `[require]`.
+    pub fn missing_packs(&self, machine: &Machine) -> Vec<Finding> {
+        let mut denials = self.policy.missing_packs(machine);
+        denials.extend(self.unmet_releases(&packs::listed(machine), machine));
+        denials
+    }
+
+    /// The denials for the packs that are required by their publisher.
+    pub(crate) fn unmet_releases(&self, packs: &[Pack], machine: &Machine) -> Vec<Finding> {
+        self.required_releases
+            .iter()
+            .filter_map(|required| required.value.unmet(packs, machine))
+            .collect()
     }
 
     /// The programs and secret names of each file that has any. They are never merged, so that

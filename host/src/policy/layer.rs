@@ -94,6 +94,7 @@ impl Layer {
     pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
         let in_toml = |error| Fault::in_toml(path, &text, &error);
         let mut keys = DeTable::parse(&text).map_err(in_toml)?;
+        super::newer_forms::reduce(keys.get_mut()).map_err(in_toml)?;
         let mut has_tables = false;
         for key in FurtherTables::KEYS {
             has_tables |= keys.get_mut().remove(key).is_some();

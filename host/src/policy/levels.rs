@@ -42,7 +42,7 @@ pub(super) fn out_of_reach(selector: &str) -> Option<&'static str> {
 
 impl Policy {
     /// The one entry of each file that speaks of a rule: the rule's own, or else its pack's.
-    fn levels_of(&self, rule: &str) -> impl Iterator<Item = &RuleLevel> {
+    pub(super) fn levels_of(&self, rule: &str) -> impl Iterator<Item = &RuleLevel> {
         self.levels
             .chunk_by(|a, b| a.origin == b.origin)
             .filter_map(move |file| {

@@ -8,12 +8,14 @@ pub mod allowances;
 pub mod approvals;
 pub mod budgets;
 mod conditions;
+mod digest;
 mod effective;
 mod egress;
 mod fault;
 pub mod file;
 mod full;
 mod host_pattern;
+mod idle;
 pub mod import;
 mod job;
 mod layer;
@@ -21,12 +23,14 @@ mod ledger;
 mod levels;
 mod lockdown;
 mod mcp_servers;
+mod newer_forms;
 mod own_rules;
 mod permit;
 pub mod person;
 mod resolve;
 mod rule_table;
 mod setting;
+mod shadow;
 mod size;
 mod text_pattern;
 pub mod trust;
@@ -43,6 +47,7 @@ pub(crate) use egress::UNLISTED_HOST;
 pub use fault::{Fault, nearest};
 pub use full::FullPolicy;
 pub use host_pattern::HostPattern;
+pub use idle::IdleSetting;
 pub use job::{Grants, Job};
 pub use layer::{Layer, PROJECT_FILE, added_program_names, config_path};
 pub use ledger::Ledger;
@@ -140,11 +145,7 @@ impl Policy {
 
     /// What one file would come to, as the user's only config.
     pub fn of_file(path: &Path, machine: &Machine, project: &Path) -> Self {
-        let missing = || Err(Fault::new(path, None, "there is no such file"));
-        let layer = Layer::read(Origin::User, path, machine)
-            .transpose()
-            .unwrap_or_else(missing);
-        resolve::resolve(vec![layer], machine, project, false).policy
+        FullPolicy::of_file(path, machine, project).policy
     }
 
     /// `faults`, and those that show only when every pattern is compiled, which a call has no time for.
@@ -228,7 +229,7 @@ impl Policy {
 
 /// What is wrong with the config, each fault with its cure.
 pub fn examine(machine: &Machine, project: &Path) -> Vec<Finding> {
-    let policy = Policy::load(machine, project, false);
+    let policy = FullPolicy::load(machine, project, false);
     policy
         .all_faults()
         .iter()

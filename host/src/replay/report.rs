@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::reading::Counts;
-use crate::audit::Record;
+use crate::audit::{Record, ShadowCounts, Shadowed};
 use crate::facts::secrets::redact;
 use crate::model::{Class, Decision, Invocation, Source, Verdict};
 use crate::system::Machine;
@@ -29,6 +29,7 @@ pub struct Judged {
     pub verdict: Verdict,
     /// Present if the call is one to report.
     pub example: Option<Box<Example>>,
+    pub shadow: Vec<Shadowed>,
     pub is_folder_gone: bool,
     pub is_abridged: bool,
 }
@@ -57,6 +58,7 @@ pub struct Report {
     pub verdicts: Verdicts,
     /// The gravest first.
     pub rules: Vec<RuleCount>,
+    pub shadow: ShadowCounts,
     pub calls_in_missing_folders: usize,
     pub abridged_calls: usize,
     pub incomplete_calls: usize,
@@ -120,6 +122,7 @@ impl Report {
 
     fn add_judged(&mut self, judged: Judged) {
         self.calls += 1;
+        self.shadow.add(&judged.shadow);
         self.calls_in_missing_folders += usize::from(judged.is_folder_gone);
         self.abridged_calls += usize::from(judged.is_abridged);
         match judged.verdict {

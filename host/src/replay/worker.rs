@@ -155,11 +155,12 @@ impl Judges<'_> {
         time: Option<Timestamp>,
         is_abridged: bool,
     ) -> Judged {
-        let present = self.present.judge(invocation.clone());
+        let (present, mut shadow) = self.present.judge(invocation.clone());
         let mut verdict = present.verdict();
         let mut example = None;
         if let Some(proposed) = &mut self.proposed {
-            let proposed = proposed.judge(invocation.clone());
+            let (proposed, proposed_shadow) = proposed.judge(invocation.clone());
+            shadow = proposed_shadow;
             let was = std::mem::replace(&mut verdict, proposed.verdict());
             if was != verdict {
                 // The stricter side has the rule that makes the difference.
@@ -177,6 +178,7 @@ impl Judges<'_> {
         Judged {
             verdict,
             example: example.map(Box::new),
+            shadow,
             is_folder_gone: !invocation.cwd.is_dir(),
             is_abridged,
         }

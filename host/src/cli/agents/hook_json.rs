@@ -70,7 +70,12 @@ fn decide(machine: &Machine) -> anyhow::Result<(Value, ExitCode)> {
     let mut payload = Payload::receive()?;
     let call_id = payload.call_id.take();
     let request = payload.into_request(machine)?;
-    let decision = engine::decide(request.invocation, machine, request.asking);
+    let decision = engine::decide_with_id(
+        request.invocation,
+        machine,
+        request.asking,
+        call_id.as_deref(),
+    );
 
     let mut report = decision_as_json(&decision);
     if let Some(code) = &decision.approval_code {

@@ -9,11 +9,13 @@ use serde_json::json;
 
 use super::warn_of;
 use crate::cli::json::write_json;
+use crate::cli::policy::project_here;
 use crate::floor;
 use crate::layout::{counted, wrapped};
 use crate::model::Verdict;
 use crate::packs::manifest::Rule;
 use crate::packs::{self, Manifest};
+use crate::policy::FullPolicy;
 use crate::system::Machine;
 use crate::system::text::printable;
 
@@ -36,6 +38,9 @@ pub struct Entry {
     pack: String,
     #[serde(flatten)]
     rule: Rule,
+    /// The config has it only log what it would do.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    shadow: bool,
 }
 
 impl Rules {
@@ -45,6 +50,12 @@ impl Rules {
         let mut entries: Vec<_> = floor::RULES.iter().map(Entry::of_floor).collect();
         for manifest in packs.iter().filter_map(|pack| pack.manifest().ok()) {
             entries.extend(Entry::all_of(&manifest));
+        }
+        // A deleted folder is in no project, and the user's own config holds there.
+        let project = project_here(machine).unwrap_or_else(|_| machine.home.clone());
+        let policy = FullPolicy::load(machine, &project, false);
+        for entry in &mut entries {
+            entry.shadow = policy.is_in_shadow(&entry.rule.id);
         }
         let entries = match &self.id {
             Some(id) => chosen(entries, &id.to_lowercase())?,
@@ -81,6 +92,14 @@ fn write_overview(out: &mut impl Write, entries: &[Entry]) -> io::Result<()> {
                 let names = wrapped(&names.join(", "), 8);
                 writeln!(out, "  {:5} {names}", verdict.to_string())?;
             }
+        }
+        let in_shadow: Vec<&str> = rules
+            .iter()
+            .filter(|entry| entry.shadow)
+            .filter_map(|entry| entry.rule.id.rsplit('/').next())
+            .collect();
+        if !in_shadow.is_empty() {
+            writeln!(out, "  In shadow: {}", wrapped(&in_shadow.join(", "), 13))?;
         }
     }
     writeln!(
@@ -126,6 +145,7 @@ impl Entry {
                 id: manifest.full_id(rule),
                 ..rule.clone()
             },
+            shadow: false,
         };
         manifest.rules.iter().map(entry)
     }
@@ -151,6 +171,7 @@ impl Entry {
         Self {
             pack: "floor".to_owned(),
             rule,
+            shadow: false,
         }
     }
 
@@ -158,7 +179,8 @@ impl Entry {
         let bold = Style::new().bold();
         let Rule { id, verdict, .. } = &self.rule;
         let doc = wrapped(&self.rule.doc, 2);
-        writeln!(out, "{bold}{id}{bold:#} ({verdict})\n  {doc}")
+        let shadow = if self.shadow { ", in shadow" } else { "" };
+        writeln!(out, "{bold}{id}{bold:#} ({verdict}{shadow})\n  {doc}")
     }
 
     /// When the rule applies, and what it then says.

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::{import, project_here, show, shown_path};
 
-use crate::policy::{FullPolicy, Layer, Origin, PROJECT_FILE, Policy, config_path, file, trust};
+use crate::policy::{FullPolicy, Layer, Origin, PROJECT_FILE, config_path, file, trust};
 use crate::system::{Machine, store};
 
 const TEMPLATE: &str = include_str!("template.toml");
@@ -51,14 +51,19 @@ impl Config {
         let path = |origin| config_path(origin, machine, project);
         match self {
             Self::Show { json } => {
-                return show::show(out, &FullPolicy::load_for_watcher(machine, project), json);
+                return show::show(
+                    out,
+                    &FullPolicy::load_for_watcher(machine, project),
+                    machine,
+                    json,
+                );
             }
             Self::Check { file: None } => {
                 name_stray_files(out, project)?;
-                return show::check(out, &Policy::load(machine, project, false), machine);
+                return show::check(out, &FullPolicy::load(machine, project, false), machine);
             }
             Self::Check { file: Some(file) } => {
-                return show::check(out, &Policy::of_file(&file, machine, project), machine);
+                return show::check(out, &FullPolicy::of_file(&file, machine, project), machine);
             }
             Self::Init { project: true } => init(out, &path(Origin::Project))?,
             Self::Init { project: false } => init(out, &path(Origin::User))?,

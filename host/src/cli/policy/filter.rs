@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use super::project_here;
-use crate::audit::Record;
+use crate::audit::Entry;
 use crate::model::Verdict;
 use crate::policy::{Interval, selects};
 use crate::runner;
@@ -45,7 +45,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn into_test(self, machine: &Machine) -> anyhow::Result<impl Fn(&Record) -> bool> {
+    pub fn into_test(self, machine: &Machine) -> anyhow::Result<impl Fn(&Entry) -> bool> {
         let project = if self.here {
             Some(project_here(machine)?)
         } else {
@@ -55,11 +55,13 @@ impl Filter {
             .job
             .as_ref()
             .map(|wanted| runner::is_job_named(wanted, machine));
-        Ok(move |record: &Record| {
+        Ok(move |entry: &Entry| {
+            let record = &entry.record;
             let mut rules = record
                 .rules
                 .iter()
-                .chain(record.lifted.iter().map(|lifted| &lifted.rule));
+                .chain(record.lifted.iter().map(|lifted| &lifted.rule))
+                .chain(entry.shadow.iter().map(|shadowed| &shadowed.rule));
             self.since.is_none_or(|since| record.time >= since)
                 && self.until.is_none_or(|until| record.time < until)
                 && (self.verdict.is_empty() || self.verdict.contains(&record.verdict))

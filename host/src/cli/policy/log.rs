@@ -38,8 +38,7 @@ impl Log {
         let cannot_read = || format!("cannot read {}", log.path().display());
         let since = self.filter.since;
         let is_wanted = self.filter.into_test(machine)?;
-        let is_wanted_or_failed =
-            |read: &io::Result<Entry>| read.as_ref().map_or(true, |entry| is_wanted(&entry.record));
+        let is_wanted_or_failed = |read: &io::Result<Entry>| read.as_ref().map_or(true, &is_wanted);
         let out = &mut BufWriter::new(io::stdout().lock());
         let show = |out: &mut BufWriter<_>, entry: &Entry| {
             if self.json {
@@ -81,9 +80,7 @@ impl Log {
         loop {
             match follower.poll_entry().with_context(cannot_read)? {
                 // What came just after the follower started has been shown already.
-                Some(entry) if is_wanted(&entry.record) && !latest.contains(&entry) => {
-                    show(out, &entry)?
-                }
+                Some(entry) if is_wanted(&entry) && !latest.contains(&entry) => show(out, &entry)?,
                 Some(_) => {}
                 None => {
                     out.flush()?;
@@ -110,6 +107,15 @@ fn write_text(out: &mut impl Write, entry: &Entry, zone: &TimeZone) -> io::Resul
             "    {}: {}",
             printable(&record.rules.join(", "), 200),
             printable(reason, 300)
+        )?;
+    }
+    for shadowed in &entry.shadow {
+        writeln!(
+            out,
+            "    {} (in shadow, would {}): {}",
+            printable(&shadowed.rule, 100),
+            shadowed.verdict,
+            printable(&shadowed.reason, 300)
         )?;
     }
     for lifted in &record.lifted {

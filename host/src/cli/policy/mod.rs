@@ -49,7 +49,7 @@ impl Command {
 }
 
 /// The project that an agent started in this folder would have.
-fn project_here(machine: &Machine) -> anyhow::Result<PathBuf> {
+pub(super) fn project_here(machine: &Machine) -> anyhow::Result<PathBuf> {
     let cwd = std::env::current_dir().context("cannot use the current folder")?;
     Ok(facts::project_root(
         &Invocation::new("check", "", Call::Shell(String::new()), cwd),

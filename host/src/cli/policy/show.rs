@@ -8,13 +8,22 @@ use serde_json::{Value, json};
 use super::{shown, shown_path};
 use crate::cli::json::write_json;
 use crate::facts::secrets::redact;
-use crate::policy::{Entry, Fault, FullPolicy, Origin, Policy};
+use crate::packs;
+use crate::policy::{Entry, Fault, FullPolicy, IdleSetting, Origin, Policy};
 use crate::system::Machine;
 
-pub fn show(out: &mut impl Write, policy: &FullPolicy, as_json: bool) -> anyhow::Result<ExitCode> {
+pub fn show(
+    out: &mut impl Write,
+    policy: &FullPolicy,
+    machine: &Machine,
+    as_json: bool,
+) -> anyhow::Result<ExitCode> {
     let faults = policy.all_faults();
+    let idle = policy.idle_settings(machine);
     if as_json {
-        write_json(out, &report(policy, &faults))?;
+        let mut report = report(policy, &idle, &faults);
+        report["policy"] = json!(policy.digest(&packs::listed(machine)));
+        write_json(out, &report)?;
         return Ok(exit_code(&faults));
     }
     for Entry {
@@ -38,14 +47,18 @@ pub fn show(out: &mut impl Write, policy: &FullPolicy, as_json: bool) -> anyhow:
         let setting = shown(&format!("{key} = {value}"));
         writeln!(out, "{setting:48} # {}", remarks.join(", "))?;
     }
-    if policy.ignored.len() + faults.len() > 0 {
+    if idle.len() + faults.len() > 0 {
         writeln!(out)?;
     }
-    write_problems(out, policy, &faults)?;
+    write_problems(out, policy, &idle, &faults)?;
     Ok(exit_code(&faults))
 }
 
-pub fn check(out: &mut impl Write, policy: &Policy, machine: &Machine) -> anyhow::Result<ExitCode> {
+pub fn check(
+    out: &mut impl Write,
+    policy: &FullPolicy,
+    machine: &Machine,
+) -> anyhow::Result<ExitCode> {
     let faults = policy.all_faults();
     if policy.files.is_empty() && faults.is_empty() {
         writeln!(
@@ -60,7 +73,7 @@ pub fn check(out: &mut impl Write, policy: &Policy, machine: &Machine) -> anyhow
     {
         writeln!(out, "ok: {}", shown_path(path))?;
     }
-    write_problems(out, policy, &faults)?;
+    write_problems(out, policy, &policy.idle_settings(machine), &faults)?;
     let missing = policy.missing_packs(machine);
     for pack in &missing {
         writeln!(out, "missing: every call {}. {}", pack.reason, pack.safer)?;
@@ -86,14 +99,19 @@ fn source(policy: &Policy, origin: Origin) -> String {
         .map_or_else(|| origin.to_string(), shown_path)
 }
 
-fn write_problems(out: &mut impl Write, policy: &Policy, faults: &[Fault]) -> io::Result<()> {
-    for ignored in &policy.ignored {
+fn write_problems(
+    out: &mut impl Write,
+    policy: &Policy,
+    idle: &[IdleSetting],
+    faults: &[Fault],
+) -> io::Result<()> {
+    for ignored in idle {
         writeln!(
             out,
             "ignored: {} in {}: {}",
             shown(&ignored.key),
             source(policy, ignored.origin),
-            ignored.why
+            shown(&ignored.why)
         )?;
     }
     for fault in faults {
@@ -102,7 +120,7 @@ fn write_problems(out: &mut impl Write, policy: &Policy, faults: &[Fault]) -> io
     Ok(())
 }
 
-fn report(policy: &FullPolicy, faults: &[Fault]) -> Value {
+fn report(policy: &FullPolicy, idle: &[IdleSetting], faults: &[Fault]) -> Value {
     let file = |origin| policy.file_of(origin).map(|path| path.to_string_lossy());
     let mut settings = Vec::new();
     for entry in policy.entries() {
@@ -122,8 +140,7 @@ fn report(policy: &FullPolicy, faults: &[Fault]) -> Value {
                         "note": entry.note,
         }));
     }
-    let ignored = policy
-        .ignored
+    let ignored = idle
         .iter()
         .map(|it| json!({"key": it.key, "file": file(it.origin), "why": it.why}));
     let faults = faults

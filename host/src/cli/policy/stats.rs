@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::filter::Filter;
 use super::project_here;
-use crate::audit::{self, Counts, Entry, Log};
+use crate::audit::{self, Counts, Entry, Log, ShadowCounts};
 use crate::cli::json::write_json;
 use crate::policy::{Policy, budgets};
 use crate::system::Machine;
@@ -39,6 +39,7 @@ struct Summary {
     rules: BTreeMap<String, u64>,
     /// The calls that each rule let through because it was allowed.
     allowances: BTreeMap<String, u64>,
+    shadow: ShadowCounts,
     days: BTreeMap<Date, Counts>,
     budgets: BTreeMap<String, Spending>,
 }
@@ -60,7 +61,7 @@ impl Stats {
             .with_context(|| format!("cannot read {}", log.path().display()))?
         {
             let entry = entry?;
-            if is_wanted(&entry.record) {
+            if is_wanted(&entry) {
                 summary.add(entry, &zone);
             }
         }
@@ -88,6 +89,7 @@ impl Stats {
 impl Summary {
     fn add(&mut self, entry: Entry, zone: &TimeZone) {
         self.all.add(&entry);
+        self.shadow.add(&entry.shadow);
         self.days
             .entry(zone.to_datetime(entry.record.time).date())
             .or_default()
@@ -124,6 +126,7 @@ impl Summary {
         }
         write_top(out, "Top rules", &self.rules)?;
         write_top(out, "Let through by an allowance", &self.allowances)?;
+        write_top(out, "In shadow", &self.shadow.in_words())?;
         write_top(out, "Agents", &self.agents)?;
         self.write_chart(out)?;
         if !self.budgets.is_empty() {

@@ -27,6 +27,8 @@ pub struct Overview {
     pub allowances: Option<Vec<Allowance>>,
     /// The packs and rules that config keeps from asking.
     pub lowered: BTreeMap<String, Verdict>,
+    /// Those of them that log what they would have done.
+    pub shadow: Vec<String>,
     pub waiting: Option<Vec<WaitingCall>>,
     pub today: Option<Today>,
     pub undo: Undo,
@@ -100,13 +102,17 @@ impl Overview {
             check.detail = clean(&check.detail);
             check.cure = check.cure.as_deref().map(clean);
         }
+        let lowered = exceptions::lowered(&policy);
+        let mut shadow: Vec<_> = lowered.keys().cloned().collect();
+        shadow.retain(|selector| policy.is_in_shadow(selector));
         Self {
             summary: found.summary,
             status,
             project: project.to_string_lossy().into_owned(),
             agents: found.agents.iter().map(agent_state).collect(),
             allowances: allowances_in_force(machine, now),
-            lowered: exceptions::lowered(&policy),
+            lowered,
+            shadow,
             waiting: waiting_calls(machine, now),
             today: today(machine, now),
             undo: Undo {

@@ -75,7 +75,12 @@ fn agents(overview: &Overview) -> Vec<String> {
 fn allowed(overview: &Overview) -> Vec<String> {
     let mut lowered = Vec::new();
     for (selector, verdict) in &overview.lowered {
-        lowered.push(clean(&exceptions::describe(selector, *verdict)));
+        let is_in_shadow = overview.shadow.contains(selector);
+        lowered.push(clean(&exceptions::describe(
+            selector,
+            *verdict,
+            is_in_shadow,
+        )));
     }
     let mut rows = first_few(lowered, "guard config show");
     let Some(allowances) = &overview.allowances else {

@@ -18,7 +18,7 @@ use self::defaults::defaults;
 use self::merger::{Merger, STRICT, UNTRUSTED};
 use super::layer::further_tables;
 use super::undo::{UndoPolicy, UndoSettings};
-use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting};
+use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting, digest, shadow};
 use crate::system::Machine;
 
 /// Either of these turns strict mode on.
@@ -56,10 +56,14 @@ pub(super) fn resolve(
         conditional_rules: Vec::new(),
         undo_policy: UndoPolicy::default(),
         undo: UndoSettings::default(),
+        shadows: Vec::new(),
+        required_releases: Vec::new(),
+        files_digest: digest::of_files(&read),
     };
+    let stated_once = shadow::rules_stated_once(read.iter().flatten());
     for layer in read {
         match layer {
-            Ok(layer) => merge(&mut full, layer, machine, unattended),
+            Ok(layer) => merge(&mut full, layer, &stated_once, machine, unattended),
             Err(fault) => full.policy.faults.push(fault),
         }
     }
@@ -85,16 +89,24 @@ fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine
     }
 }
 
-fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: bool) {
-    full.policy
-        .faults
-        .extend(spelling::mistake(&layer, machine));
+fn merge(
+    full: &mut FullPolicy,
+    layer: Layer,
+    stated_once: &[String],
+    machine: &Machine,
+    unattended: bool,
+) {
+    let tables = further_tables(&layer.path, &layer.text);
+    if let Ok(tables) = &tables {
+        let mistake = spelling::mistake(&layer, tables, machine);
+        full.policy.faults.extend(mistake);
+    }
     let Layer {
         origin,
         path,
         file,
         trusted,
-        text,
+        ..
     } = layer;
     let restraint = if full.strict.value {
         Some(STRICT)
@@ -112,8 +124,9 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
         project: full.project.clone(),
         ignored: Vec::new(),
     };
-    match further_tables(&path, &text) {
+    match tables {
         Ok(tables) => {
+            merger.add_newer_forms(full, &tables);
             merger.set_undo(&mut full.undo_policy, &tables.undo);
             merger.add_conditional_rules(full, &tables.rule);
             merger.add_targets(full, &tables.targets);
@@ -122,6 +135,7 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
         }
         Err(fault) => full.policy.faults.push(fault),
     }
+    merger.set_levels(full, &file, stated_once);
     let policy = &mut full.policy;
     if file.locked.is_some() && origin != Origin::System {
         merger.ignore("locked", "only the system's config can lock");
@@ -130,8 +144,6 @@ fn merge(full: &mut FullPolicy, layer: Layer, machine: &Machine, unattended: boo
         merger.ignore("strict", STRICT);
     }
     merger.add_rules(policy, &file);
-
-    merger.set_levels(policy, &file);
     merger.describe_tools_and_paths(policy, &file);
     merger.configure_packs(policy, &file);
     merger.set_security(policy, &file, trusted);

@@ -1,8 +1,14 @@
 //! What a file says of rules, tools, paths and packs.
 
 use super::merger::Merger;
+use crate::packs::RequiredRelease;
+use crate::policy::additions::FurtherTables;
 use crate::policy::file::ConfigFile;
-use crate::policy::{Level, McpClass, PackSettings, Policy, RuleLevel, levels};
+use crate::policy::newer_forms::{Requirement, RuleSetting};
+use crate::policy::{FullPolicy, Level, McpClass, PackSettings, Policy, RuleLevel, levels, shadow};
+
+const NOT_ITS_OWN: &str =
+    "a rule of the config goes into shadow only in the one file that states it";
 
 impl Merger<'_> {
     pub(super) fn add_rules(&self, policy: &mut Policy, file: &ConfigFile) {
@@ -21,11 +27,45 @@ impl Merger<'_> {
         policy.required_packs.extend(required);
     }
 
-    pub(super) fn set_levels(&mut self, policy: &mut Policy, file: &ConfigFile) {
+    pub(super) fn add_newer_forms(&self, full: &mut FullPolicy, tables: &FurtherTables) {
+        for (selector, level) in &tables.rules {
+            if *level == RuleSetting::Shadow {
+                full.shadows.push(self.setting(selector.clone()));
+            }
+        }
+        for (name, requirement) in &tables.require {
+            if let Requirement::Release(release) = requirement {
+                let required = RequiredRelease::new(&name.0, &release.publisher, &release.version);
+                full.required_releases.push(self.setting(required));
+            }
+        }
+    }
+
+    /// `stated_once` lists the `config/` rules that no two files state.
+    pub(super) fn set_levels(
+        &mut self,
+        full: &mut FullPolicy,
+        file: &ConfigFile,
+        stated_once: &[String],
+    ) {
         for (selector, &level) in &file.rules {
             let selector = selector.get_ref().clone();
             let origin = self.origin;
             let key = format!("rules.\"{selector}\"");
+            if levels::pack_of(&selector) == "config" && full.says_shadow_in(origin, &selector) {
+                if stated_once.contains(&selector) && shadow::own_rules(file).contains(&selector) {
+                    full.policy.levels.push(RuleLevel {
+                        selector,
+                        level,
+                        origin,
+                        locked: self.locks,
+                        may_relax: true,
+                    });
+                } else {
+                    self.ignore(&key, NOT_ITS_OWN);
+                }
+                continue;
+            }
             if let Some(why) = levels::out_of_reach(&selector) {
                 self.ignore(&key, why);
                 continue;
@@ -33,7 +73,7 @@ impl Merger<'_> {
             let is_lock = |old: &RuleLevel| {
                 old.locked && old.origin != origin && levels::selects(&old.selector, &selector)
             };
-            let locked = policy.levels.iter().any(is_lock);
+            let locked = full.levels.iter().any(is_lock);
             let restraint = if levels::is_bundled(&selector) {
                 self.restraint_on_packs(locked)
             } else {
@@ -44,7 +84,7 @@ impl Merger<'_> {
             {
                 self.ignore(&key, why);
             }
-            policy.levels.push(RuleLevel {
+            full.policy.levels.push(RuleLevel {
                 selector,
                 level,
                 origin,

@@ -5,17 +5,19 @@ use std::collections::BTreeSet;
 use toml::Spanned;
 
 use crate::packs;
+use crate::policy::additions::FurtherTables;
 use crate::policy::fault::line_at;
 use crate::policy::levels::{out_of_reach, pack_of};
+use crate::policy::newer_forms::RuleSetting;
 use crate::policy::{Fault, Layer, nearest, selects};
 use crate::system::Machine;
 
 /// Named here so that an ordinary budget needs no manifest read.
 const BUNDLED_METERS: [&str; 4] = ["cloud-launches", "messages", "paid-api-calls", "payments"];
 
-pub(super) fn mistake(layer: &Layer, machine: &Machine) -> Option<Fault> {
+pub(super) fn mistake(layer: &Layer, tables: &FurtherTables, machine: &Machine) -> Option<Fault> {
     let (offset, cause) =
-        mistyped_rule(layer, machine).or_else(|| mistyped_meter(layer, machine))?;
+        mistyped_rule(layer, tables, machine).or_else(|| mistyped_meter(layer, machine))?;
     Some(Fault::new(
         &layer.path,
         Some(line_at(&layer.text, offset)),
@@ -24,13 +26,19 @@ pub(super) fn mistake(layer: &Layer, machine: &Machine) -> Option<Fault> {
 }
 
 /// If the packs are broken, they say so themselves.
-fn mistyped_rule(Layer { file, .. }: &Layer, machine: &Machine) -> Option<(usize, String)> {
+fn mistyped_rule(
+    Layer { file, .. }: &Layer,
+    tables: &FurtherTables,
+    machine: &Machine,
+) -> Option<(usize, String)> {
     let is_checked = |selector: &&Spanned<String>| {
-        let is_required = file
+        let is_required = tables
             .require
             .keys()
             .any(|pack| pack.0 == pack_of(selector.get_ref()));
-        out_of_reach(selector.get_ref()).is_none() && !is_required
+        // A rule may be put in shadow before the version of its pack that brings it has arrived.
+        let is_shadow = tables.rules.get(selector.get_ref()) == Some(&RuleSetting::Shadow);
+        out_of_reach(selector.get_ref()).is_none() && !is_required && !is_shadow
     };
     let mut selectors = file
         .rules

@@ -1,6 +1,8 @@
 //! The audit log: what is written, and reading it back.
 
 mod reading;
+mod shipping;
+mod stamps;
 mod writing;
 
 use std::fs;
