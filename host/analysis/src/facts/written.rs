@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use guard_base::model::{Class, Command, Content, Effect};
+use guard_base::model::{Command, Content, Effect};
 use regex::Regex;
 
 use super::aim::read_text;
 
 /// Noted on a write whose text has parts that cannot be known. The value is the text around them.
 pub(crate) const WRITTEN_IN_PART: &str = "written-in-part";
+
+/// What these print is made of their script and their input.
+const REWRITERS: &[&str] = &["sed", "awk", "jq", "yq"];
 
 /// Every text in which [`first_match`] may find something.
 pub fn texts(command: &Command) -> Vec<&str> {
@@ -19,7 +22,7 @@ pub fn texts(command: &Command) -> Vec<&str> {
             texts.extend(edits.iter().map(|edit| edit.new.as_str()));
         }
     }
-    if command.effects.iter().any(is_edit_by_script) {
+    if edit_by_script(command).is_some() {
         texts.extend(scripts(command));
     }
     texts
@@ -45,11 +48,11 @@ fn spells_out_match(effect: &Effect, pattern: &Regex) -> bool {
 
 /// The script of a `sed -i` names both what it takes out and what it puts in. What its files hold already is the former.
 fn match_in_scripts(command: &Command, pattern: &Regex) -> Option<usize> {
-    let first = command.effects.iter().position(is_edit_by_script)?;
+    let first = edit_by_script(command)?;
     let mut added: HashSet<_> = scripts(command)
         .flat_map(|script| matches_in(script, pattern))
         .collect();
-    for effect in command.effects.iter().filter(|it| is_edit_by_script(it)) {
+    for effect in &command.effects {
         if !added.is_empty()
             && let Some(text) = effect.file().and_then(|file| read_text(&file.path))
         {
@@ -72,8 +75,12 @@ fn plain_text(effect: &Effect) -> Option<&str> {
     }
 }
 
-fn is_edit_by_script(effect: &Effect) -> bool {
-    effect.class == Class::Write && matches!(effect.content, Some(Content::Patched))
+/// The position of the first write whose text comes from the command's script.
+fn edit_by_script(command: &Command) -> Option<usize> {
+    command.effects.iter().position(|effect| {
+        matches!(effect.content, Some(Content::Patched))
+            || (effect.noted(WRITTEN_IN_PART).is_some() && REWRITERS.contains(&command.main_name()))
+    })
 }
 
 fn scripts(command: &Command) -> impl Iterator<Item = &str> {

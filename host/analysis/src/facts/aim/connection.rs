@@ -2,17 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use guard_base::catalogue::names;
+use guard_base::catalogue::{self, names};
 use guard_base::model::{Analysis, Class, Command, Fact};
+use rules_sdk::Syntax;
 
 use super::address::Address;
 use super::database::{is_client, is_used_by};
 use super::setting::Setting;
 use crate::facts::Facts;
 
+const SSH_TUNNELS: Syntax = Syntax::exact("-L= -W=");
+
+/// These run the project's code only for a task that has one of the words below in its name.
+const BUILD_TOOLS: &[&str] = &["cargo", "go", "dotnet", "mvn", "gradle", "sbt"];
+const RUNNING_TASKS: &[&str] = &[
+    "run", "test", "bench", "exec", "watch", "verify", "migrat", "database",
+];
+
 impl Facts {
     /// Each host once, spelled as an effect's host is. One that cannot be known is left out.
     pub fn connects_to(&self, analysis: &Analysis, command: &Command) -> Vec<String> {
+        if let [only] = command.args.as_slice()
+            && matches!(only.text.as_str(), "--version" | "--help")
+            && command.spelled_path.is_none()
+            && is_used_by(command)
+        {
+            return Vec::new();
+        }
         let effects = command.effects.iter();
         let mut hosts: BTreeSet<_> = effects.filter_map(|it| it.target.host()).collect();
         if let Some(position) = analysis.commands.element_offset(command) {
@@ -31,15 +47,18 @@ impl Setting<'_> {
         if program == "tool:mcp" {
             return self.addresses_noted(Fact::Field, |field| field.eq_ignore_ascii_case("host"));
         }
-        if self.words().eq(["--version"]) || self.words().eq(["--help"]) {
-            return Vec::new();
+        if program == "ssh" {
+            return self.tunnel_ends();
         }
         if is_client(program) {
-            return vec![self.client_address()];
+            let address = self.client_address();
+            // No MongoDB database has a dot in its name, so that is a host.
+            if program == "mongosh" && address.name.contains('.') {
+                return vec![Address::new(&address.name, ""), address];
+            }
+            return vec![address];
         }
-        // What a recipe or a shell runs is a command of its own.
-        let only_starts_others = names::RECIPE_RUNNERS.matches(program) || is_shell(program);
-        if is_used_by(self.command) && !only_starts_others {
+        if is_used_by(self.command) && self.runs_application() {
             return match self.address_in_arguments() {
                 Some(address) => vec![address],
                 None => self.application_addresses(),
@@ -58,6 +77,32 @@ impl Setting<'_> {
         addresses
     }
 
+    /// Whether the project's code runs in this very command. What a recipe or a shell starts is a command of its own.
+    fn runs_application(&self) -> bool {
+        let program = self.program();
+        if names::RECIPE_RUNNERS.matches(program) || matches!(program, "bash" | "sh" | "zsh") {
+            return false;
+        }
+        if BUILD_TOOLS.contains(&program) {
+            let mut words = self.words().map(str::to_lowercase);
+            return words.any(|word| RUNNING_TASKS.iter().any(|task| word.contains(task)));
+        }
+        // So is a module that guard knows, as in `python -m pip`.
+        let mut words = self.words();
+        let is_module = program.starts_with("python") && words.next() == Some("-m");
+        !(is_module && words.next().and_then(catalogue::program).is_some())
+    }
+
+    /// The far ends of `-L [ADDRESS:]PORT:HOST:PORT` and `-W HOST:PORT`.
+    fn tunnel_ends(&self) -> Vec<Address> {
+        let args = SSH_TUNNELS.parse(&self.command.args);
+        let tunnels = args.values("-L -W").into_iter();
+        let hosts = tunnels.filter_map(|tunnel| tunnel.rsplit(':').nth(1));
+        hosts
+            .map(|host| Address::new(&self.expand(host), ""))
+            .collect()
+    }
+
     /// The database URLs among a fact's values, and the values whose key says that they are a host.
     fn addresses_noted(&self, wanted: Fact, names_a_host: fn(&str) -> bool) -> Vec<Address> {
         let mut addresses = Vec::new();
@@ -73,10 +118,6 @@ impl Setting<'_> {
         }
         addresses
     }
-}
-
-fn is_shell(program: &str) -> bool {
-    matches!(program, "bash" | "sh" | "zsh")
 }
 
 fn usual_spelling(host: &str) -> Option<String> {
