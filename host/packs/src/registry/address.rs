@@ -16,7 +16,7 @@ const PATH: &str = concat!(
     "(?::(?<tag>[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?",
     "(?:@(?<digest>.*))?$",
 );
-pub const ADDRESS_FORM: &str = "an address in a registry is oci://HOST/NAME:TAG or oci://HOST/NAME@sha256:HEX, with NAME in lower case";
+const ADDRESS_FORM: &str = "an address in a registry is oci://HOST/NAME:TAG or oci://HOST/NAME@sha256:HEX, with NAME in lower case";
 
 /// `oci://HOST/NAME:TAG` or `oci://HOST/NAME@sha256:HEX`.
 #[derive(Clone, Debug)]

@@ -31,8 +31,14 @@ pub fn explain(error: anyhow::Error, login_advice: &str) -> anyhow::Error {
             root_cause(cause)
         ),
         (_, OciDistributionError::RequestError(cause)) => {
-            // Only the debug form of a failed connection has its address.
-            if format!("{cause:?}").contains(NO_SERVER) {
+            // Only the debug form tells these two from other failed connections.
+            let details = format!("{cause:?}");
+            if details.contains("InvalidContentType") {
+                return anyhow!(
+                    "the registry does not speak HTTPS, which any but one on loopback must"
+                );
+            }
+            if details.contains(NO_SERVER) {
                 return anyhow!(
                     "the registry points to a plain HTTP URL, and guard uses HTTPS only"
                 );

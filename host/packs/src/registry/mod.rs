@@ -23,7 +23,7 @@ use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
 use oci_client::secrets::RegistryAuth;
 use ureq::http::HeaderValue;
 
-pub use self::address::{ADDRESS_FORM, Address};
+pub use self::address::Address;
 use super::signed::MAX_SIGNATURE_BYTES;
 use super::{Manifest, Signed, SignedFile, signature};
 

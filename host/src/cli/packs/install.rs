@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use url::Url;
 
 use super::{Whose, counted, installed};
@@ -38,10 +38,13 @@ pub struct Install {
 impl Install {
     pub fn run(self, out: &mut impl Write, machine: &Machine) -> anyhow::Result<()> {
         let scope = self.whose.scope();
+        if self.source.starts_with("oci:") {
+            // An address that is not valid is never repeated, since it may hold a password in any form.
+            self.source.parse::<registry::Address>()?;
+        }
         let refusal = || format!("{} was not installed", redact(&self.source));
         let files = match Url::parse(&self.source) {
             Ok(url) if url.has_host() => packs::download(&url, self.timeout, machine),
-            _ if self.source.starts_with("oci:") => Err(anyhow!(registry::ADDRESS_FORM)),
             _ => Signed::read(Path::new(&self.source)),
         };
         let terms = Terms {

@@ -264,6 +264,7 @@ fn a_bad_address_or_an_altered_pack_is_refused_before_any_request() {
 
     for (address, cause) in [
         (format!("oci://dev:{PASSWORD}@{host}/a:1"), "docker login"),
+        (format!("oci://dev:a/b#{PASSWORD}@{host}/a"), "oci://HOST"),
         (format!("oci://{host}"), "oci://HOST/NAME:TAG"),
         (format!("oci://{host}:x/a"), "oci://HOST/NAME:TAG"),
         (format!("oci://{host}/Widgets:1"), "lower case"),
