@@ -13,6 +13,7 @@ from pathlib import Path
 
 from claims import expect, logged, made, succeed
 from jobs import job, sandboxed_exec, sandboxed_job
+from managed import managed
 from stage import Stage, compiled_packs, isolate, staged
 from undo import undo
 from watch import watch
@@ -113,6 +114,7 @@ SCENES: dict[str, tuple[Callable[[Stage, str], None], Collection[str]]] = {
     "hook": (hook, CLIENTS.keys() - {"cline"}),
     "ending-hook": (ending_hook, ("cline",)),
     "undo": (undo, CLIENTS.keys() - {"cline"}),
+    "managed": (managed, CLIENTS.keys() - {"cline"}),
     "shell": (shell, ("claude", "gemini", "opencode")),
     "both": (both, (*RUN_AS_JOBS, "copilot", "opencode")),
     "job": (job, RUN_AS_JOBS),

@@ -83,10 +83,10 @@ fn files(agent: &Agent) -> Vec<File> {
         let kind = if is_toml { Kind::Toml } else { Kind::Json };
         return vec![File { path, kind }];
     };
-    let folder = path.ancestors().nth(2).unwrap_or(&path);
-    let item = format!("./{}", path.strip_prefix(folder).unwrap_or(&path).display());
+    let folder = path.parent().unwrap_or(&path);
+    let item = format!("./{}", folder.file_name().unwrap_or_default().display());
     let list = File {
-        path: folder.join(list_name),
+        path: folder.with_file_name(list_name),
         kind: Kind::PluginList(item),
     };
     vec![

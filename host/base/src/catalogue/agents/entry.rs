@@ -50,7 +50,7 @@ pub struct Entry {
     pub managed_hook_files: Vec<String>,
     /// The settings in that file that keep users from switching hooks off, by their dotted names.
     pub managed_switches: BTreeMap<String, bool>,
-    /// If that file is a plugin, the settings that must list it. They lie above the plugin's folder.
+    /// If that file is a plugin, the settings that must list its folder. They lie beside that folder.
     pub managed_plugin_list: Option<String>,
     /// How users can skip even that hook. It follows the agent's name in a list.
     pub managed_way_out: Option<String>,
