@@ -7,6 +7,7 @@
 
 pub mod agents;
 pub mod audit;
+mod bundle;
 pub mod cli;
 pub mod confine;
 pub mod doctor;

@@ -15,6 +15,11 @@ pub fn broken(pack: &Pack, error: &anyhow::Error) -> Finding {
         Pack::Bundled(_) => {
             "A person can run `guard doctor`, and reinstall guard if that finds a fault.".to_owned()
         }
+        Pack::Installed(pack) if pack.is_from_bundle() => format!(
+            "Run `guard sync{}`, which fetches the bundle of {} again.",
+            pack.scope.flag(),
+            pack.entry.publisher
+        ),
         Pack::Installed(pack) => format!(
             "A person must install a sound copy with `guard pack install{flag} {name}.wasm`, or run `guard pack remove{flag} {name}`.",
             flag = pack.scope.flag()

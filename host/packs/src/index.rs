@@ -46,6 +46,15 @@ impl Entry {
     /// Describes a pack that already lies in its folder.
     pub fn new(pack: &Verified, packs: &Path, folder: &str) -> io::Result<Self> {
         Ok(Self {
+            folder: folder.to_owned(),
+            stats: stats(&wasm_path(packs, folder, &pack.manifest.name))?,
+            ..Self::of(pack)
+        })
+    }
+
+    /// Describes a pack, but not where it lies.
+    pub fn of(pack: &Verified) -> Self {
+        Self {
             name: pack.manifest.name.clone(),
             version: pack.manifest.version.clone(),
             sha256: pack.sha256.clone(),
@@ -53,9 +62,8 @@ impl Entry {
             key: pack.signer.key.clone(),
             selectors: selectors::table(&pack.manifest),
             added: AddedNames::of(&pack.additions),
-            folder: folder.to_owned(),
-            stats: stats(&wasm_path(packs, folder, &pack.manifest.name))?,
-        })
+            ..Self::default()
+        }
     }
 
     /// Holds the place of a pack that failed verification while the index was rebuilt.

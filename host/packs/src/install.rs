@@ -44,20 +44,10 @@ impl<'a> Candidate<'a> {
         }
         let pack = files.verify(&trust::signers(machine, scope)?)?;
         let name = &pack.manifest.name;
-        ensure!(
-            !bundled::is_reserved(name),
-            "{name} is the name of a bundled pack or of guard's own rules; rename it"
-        );
-        check_grants(&pack.files.wasm)?;
         check_succession(PackStore::open(machine, scope)?.entry(name), &pack, &terms)?;
-
-        let loaded = Cache::new(&Sandbox::new()?, &machine.folders.cache)
-            .load(&pack.sha256, || Ok(&pack.files.wasm))?;
-        let outcomes = examples::run_with_entries(&pack.manifest, &pack.additions, &loaded)?;
-        examples::ensure_passed(&outcomes)?;
         Ok(Self {
+            examples: prove(&pack, machine)?,
             pack,
-            examples: outcomes.len(),
             machine,
             scope,
             terms,
@@ -74,6 +64,21 @@ impl<'a> Candidate<'a> {
         )?;
         pack_store.put(&self.pack)
     }
+}
+
+/// Checks a trusted pack's name and grants, compiles it into the cache and runs its examples. Gives their number.
+pub(crate) fn prove(pack: &Verified, machine: &Machine) -> anyhow::Result<usize> {
+    let name = &pack.manifest.name;
+    ensure!(
+        !bundled::is_reserved(name),
+        "{name} is the name of a bundled pack or of guard's own rules; rename it"
+    );
+    check_grants(&pack.files.wasm)?;
+    let loaded = Cache::new(&Sandbox::new()?, &machine.folders.cache)
+        .load(&pack.sha256, || Ok(&pack.files.wasm))?;
+    let outcomes = examples::run_with_entries(&pack.manifest, &pack.additions, &loaded)?;
+    examples::ensure_passed(&outcomes)?;
+    Ok(outcomes.len())
 }
 
 fn check_succession(

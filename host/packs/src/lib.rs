@@ -3,6 +3,7 @@
 mod added_names;
 mod asking;
 pub mod authoring;
+pub mod bundle;
 mod bundled;
 mod cache;
 mod download;

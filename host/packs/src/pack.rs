@@ -8,6 +8,7 @@ use anyhow::{Context, ensure};
 use guard_base::system::Machine;
 use ssh_key::PublicKey;
 
+use super::bundle::{self, InForce};
 use super::bundled::{BUNDLED, Bundled};
 use super::index::{self, Entry};
 use super::trust::{self, Signer};
@@ -22,8 +23,15 @@ pub struct Installed {
     pub scope: Scope,
     pub entry: Entry,
     pub path: PathBuf,
-    /// The keys that are trusted for its scope right now.
-    signers: Rc<[Signer]>,
+    voucher: Voucher,
+}
+
+/// What an installed pack is trusted by.
+enum Voucher {
+    /// Its own signature, by one of the keys that are trusted for its scope right now.
+    Keys(Rc<[Signer]>),
+    /// The bundle in force, which names its digest.
+    Bundle,
 }
 
 impl Pack {
@@ -44,10 +52,27 @@ impl Pack {
                 scope,
                 entry,
                 path,
-                signers: Rc::clone(&signers),
+                voucher: Voucher::Keys(Rc::clone(&signers)),
             }))
         };
         Ok(entries.into_iter().map(pack).collect())
+    }
+
+    /// The packs that came with the bundles in force.
+    pub(crate) fn of_bundles(machine: &Machine) -> Vec<Self> {
+        let bundles = InForce::held(machine);
+        let mut packs = Vec::new();
+        for bundle in bundles.sound() {
+            for entry in &bundle.packs {
+                packs.push(Self::Installed(Box::new(Installed {
+                    scope: bundle.scope,
+                    entry: entry.clone(),
+                    path: bundle.pack_path(&entry.sha256),
+                    voucher: Voucher::Bundle,
+                })));
+            }
+        }
+        packs
     }
 
     pub fn name(&self) -> &str {
@@ -92,8 +117,12 @@ impl Pack {
         let Self::Installed(pack) = self else {
             return Ok(());
         };
+        // A bundle's pack is read only when it is needed, and then held against its digest.
+        let Voucher::Keys(signers) = &pack.voucher else {
+            return Ok(());
+        };
         let is_unchanged = index::stats(&pack.path).is_ok_and(|stats| stats == pack.entry.stats);
-        if !is_unchanged || !pack.is_key_trusted() {
+        if !is_unchanged || !pack.is_signed_by_one_of(signers) {
             self.verify()?;
         }
         Ok(())
@@ -147,24 +176,38 @@ impl Pack {
 
 impl Installed {
     pub(crate) fn is_signed_by(&self, publisher: &str) -> bool {
-        self.signers
-            .iter()
-            .any(|signer| signer.key == self.entry.key && signer.publisher == publisher)
+        match &self.voucher {
+            Voucher::Keys(signers) => signers
+                .iter()
+                .any(|signer| signer.key == self.entry.key && signer.publisher == publisher),
+            // The bundle's name outlasts any of its keys.
+            Voucher::Bundle => self.entry.publisher == publisher,
+        }
     }
 
-    fn is_key_trusted(&self) -> bool {
-        self.signers
-            .iter()
-            .any(|signer| signer.key == self.entry.key)
+    pub fn is_from_bundle(&self) -> bool {
+        matches!(self.voucher, Voucher::Bundle)
+    }
+
+    fn is_signed_by_one_of(&self, signers: &[Signer]) -> bool {
+        signers.iter().any(|signer| signer.key == self.entry.key)
     }
 
     fn verify(&self) -> anyhow::Result<Verified> {
+        let Voucher::Keys(signers) = &self.voucher else {
+            let signer = Signer {
+                publisher: self.entry.publisher.clone(),
+                key: self.entry.key.clone(),
+            };
+            let wasm = bundle::read_pack(&self.path, &self.entry.sha256)?;
+            return Signed::from_bundle(wasm, signer);
+        };
         ensure!(
-            self.is_key_trusted() || self.entry.is_unverified(),
+            self.is_signed_by_one_of(signers) || self.entry.is_unverified(),
             "untrusted: the key of {publisher} was removed (`guard key add{} {publisher} FILE.pub` trusts it again)",
             self.scope.flag(),
             publisher = self.entry.publisher,
         );
-        Signed::read(&self.path)?.verify(&self.signers)
+        Signed::read(&self.path)?.verify(signers)
     }
 }

@@ -35,6 +35,14 @@ pub enum Rejection {
 
 /// The key that signed exactly these bytes as a pack. Whether to trust that key is for the caller.
 pub fn signer(wasm: &[u8], signature: &[u8]) -> Result<PublicKey, Rejection> {
+    signer_for(NAMESPACE, wasm, signature)
+}
+
+pub(crate) fn signer_for(
+    namespace: &str,
+    content: &[u8],
+    signature: &[u8],
+) -> Result<PublicKey, Rejection> {
     let armour = typed_text(signature)
         .split('\n')
         .map(str::trim)
@@ -42,7 +50,7 @@ pub fn signer(wasm: &[u8], signature: &[u8]) -> Result<PublicKey, Rejection> {
         .join("\n");
     let signature = SshSig::from_pem(armour).map_err(|_| Rejection::Malformed)?;
     let key = PublicKey::from(signature.public_key().clone());
-    if signature.namespace() != NAMESPACE {
+    if signature.namespace() != namespace {
         return Err(Rejection::WrongNamespace(printable(
             signature.namespace(),
             64,
@@ -51,15 +59,23 @@ pub fn signer(wasm: &[u8], signature: &[u8]) -> Result<PublicKey, Rejection> {
     if key.algorithm() != Algorithm::Ed25519 {
         return Err(Rejection::NotEd25519);
     }
-    key.verify(NAMESPACE, wasm, &signature)
+    key.verify(namespace, content, &signature)
         .map_err(|_| Rejection::Altered)?;
     Ok(key)
 }
 
 pub fn sign(wasm: &[u8], key: &PrivateKey) -> anyhow::Result<String> {
+    sign_for(NAMESPACE, wasm, key)
+}
+
+pub(crate) fn sign_for(
+    namespace: &str,
+    content: &[u8],
+    key: &PrivateKey,
+) -> anyhow::Result<String> {
     check_algorithm(key.public_key())?;
     Ok(key
-        .sign(NAMESPACE, HashAlg::Sha512, wasm)?
+        .sign(namespace, HashAlg::Sha512, content)?
         .to_pem(LineEnding::LF)?)
 }
 

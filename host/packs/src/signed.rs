@@ -55,6 +55,19 @@ impl Signed {
     /// The manifest is read only once the signature holds.
     pub fn verify(self, signers: &[Signer]) -> anyhow::Result<Verified> {
         let signer = trust::vouch(signers, &self.wasm, &self.signature)?;
+        self.vouched_for_by(signer)
+    }
+
+    /// A pack whose digest a verified bundle names. It has no signature of its own.
+    pub(crate) fn from_bundle(wasm: Vec<u8>, signer: Signer) -> anyhow::Result<Verified> {
+        let files = Self {
+            wasm: wasm.into(),
+            signature: Cow::default(),
+        };
+        files.vouched_for_by(signer)
+    }
+
+    fn vouched_for_by(self, signer: Signer) -> anyhow::Result<Verified> {
         let Contents {
             manifest,
             additions,

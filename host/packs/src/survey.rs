@@ -1,4 +1,4 @@
-//! Going through every pack: the bundled ones, then the machine's, then the user's.
+//! Going through every pack: the bundled ones, those of the bundles in force, then the machine's and the user's.
 
 use guard_base::model::Finding;
 use guard_base::system::Machine;
@@ -8,6 +8,7 @@ use super::{Pack, Scope, fault};
 /// Packs of one name in both scopes both count.
 pub fn all(machine: &Machine) -> anyhow::Result<Vec<Pack>> {
     let mut packs: Vec<_> = Pack::bundled().collect();
+    packs.extend(Pack::of_bundles(machine));
     for scope in Scope::ALL {
         packs.extend(Pack::installed(machine, scope)?);
     }
@@ -19,6 +20,7 @@ type Visit<'a> = &'a mut dyn FnMut(&Pack) -> anyhow::Result<Vec<Finding>>;
 /// Visits every pack. Gives the packs, and their findings with a denial for each failure.
 pub fn visit_all(machine: &Machine, visit: Visit) -> (Vec<Pack>, Vec<Finding>) {
     let mut packs: Vec<_> = Pack::bundled().collect();
+    packs.extend(Pack::of_bundles(machine));
     let mut findings = visit_each(&packs, visit);
     for scope in Scope::ALL {
         match visit_installed(machine, scope, visit) {

@@ -4,7 +4,7 @@ use clap::Command;
 
 use super::layout::wrapped;
 
-const GROUPS: [(&str, &[&str]); 5] = [
+const GROUPS: [(&str, &[&str]); 6] = [
     ("To get started", &["replay", "init", "doctor", "config"]),
     (
         "Day to day",
@@ -18,6 +18,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
         &["exec", "shim", "hook"],
     ),
     ("For rule packs", &["pack", "key"]),
+    ("For many machines", &["bundle", "sync"]),
 ];
 
 /// The heading of every command that no group names.

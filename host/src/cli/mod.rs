@@ -1,6 +1,7 @@
 //! The command line.
 
 mod agents;
+mod bundle;
 mod check;
 mod help;
 mod json;
@@ -10,6 +11,7 @@ mod policy;
 mod replay;
 mod run;
 mod status;
+mod sync;
 mod undo;
 mod watch;
 
@@ -46,6 +48,10 @@ enum Command {
     Policy(policy::Command),
     #[command(flatten)]
     Packs(packs::Command),
+    /// Check, sign and publish one config and its packs for many machines
+    #[command(subcommand)]
+    Bundle(bundle::Command),
+    Sync(sync::SyncBundle),
     Run(run::Run),
     #[command(flatten)]
     Watch(watch::Command),
@@ -70,6 +76,8 @@ pub fn main() -> ExitCode {
         Command::Undo(request) => undo::run(request, &machine),
         Command::Policy(command) => command.run(&machine),
         Command::Packs(command) => command.run(&machine),
+        Command::Bundle(command) => command.run(&machine),
+        Command::Sync(command) => command.run(&machine),
         Command::Watch(command) => command.run(&machine),
         Command::Manual(command) => command.run(Cli::command()),
         Command::Run(command) => command.run(&machine),

@@ -1,5 +1,6 @@
 //! Proves that guard is live, and says how to mend it where it is not.
 
+pub(crate) mod bundles;
 mod entries;
 pub(crate) mod exceptions;
 mod glance;
@@ -212,6 +213,7 @@ fn settings(project: &Path, machine: &Machine) -> Vec<Check> {
         "approvals, allowances and budgets can be read",
         policy::examine_state(machine),
     ));
+    checks.extend(bundles::examine(machine));
     checks
 }
 

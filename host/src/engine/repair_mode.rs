@@ -7,7 +7,8 @@ use crate::policy::{BROKEN_CONFIG, Policy};
 use crate::system::paths;
 
 /// guard's commands that run nothing else. The floor has already refused those that would relax guard.
-const OWN_COMMANDS: [&str; 12] = [
+const OWN_COMMANDS: [&str; 13] = [
+    "sync",
     "config",
     "doctor",
     "pack",

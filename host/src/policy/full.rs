@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::conditions::ConditionalRule;
 use super::undo::{UndoPolicy, UndoSettings};
@@ -9,6 +10,7 @@ use super::{Fault, Layer, Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
 use crate::facts::{ExtraPaths, Facts};
 use crate::model::Finding;
+use crate::packs::bundle::{InForce, Stored};
 use crate::packs::{self, Pack, RequiredRelease};
 use crate::system::Machine;
 
@@ -26,6 +28,8 @@ pub struct FullPolicy {
     pub(super) undo_policy: UndoPolicy,
     /// The values of `undo_policy`.
     pub(super) undo: UndoSettings,
+    /// Held so that the packs of a call come from the same bundles as its config.
+    pub(super) bundles: Arc<InForce>,
     /// The packs and rules for which a file says `shadow`.
     pub(super) shadows: Vec<Setting<String>>,
     pub(super) required_releases: Vec<Setting<RequiredRelease>>,
@@ -45,8 +49,9 @@ impl FullPolicy {
         project: &Path,
         unattended: bool,
     ) -> Self {
+        let bundles = InForce::read(machine);
         resolve::resolve(
-            layer::read_all(user_file, machine, project),
+            layer::read_all(user_file, &bundles, machine, project),
             machine,
             project,
             unattended,
@@ -92,6 +97,11 @@ impl FullPolicy {
             }
         }
         faults
+    }
+
+    /// The bundles that this policy was read from.
+    pub fn bundles(&self) -> impl Iterator<Item = &Stored> {
+        self.bundles.sound()
     }
 
     pub fn undo(&self) -> &UndoSettings {

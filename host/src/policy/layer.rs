@@ -9,7 +9,8 @@ use toml::de::{DeTable, Deserializer};
 use super::additions::FurtherTables;
 use super::fault::line_at;
 use super::file::ConfigFile;
-use super::{Fault, Origin, trust};
+use super::{Fault, Origin, bundles, trust};
+use crate::packs::bundle::InForce;
 use crate::system::{Machine, dangling, store};
 
 /// From a project's root.
@@ -39,6 +40,7 @@ pub fn config_path(origin: Origin, machine: &Machine, project: &Path) -> PathBuf
 
 pub(super) fn read_all(
     user_file: Option<&Path>,
+    in_force: &InForce,
     machine: &Machine,
     project: &Path,
 ) -> Vec<Result<Layer, Fault>> {
@@ -49,6 +51,9 @@ pub(super) fn read_all(
             _ => config_path(origin, machine, project),
         };
         layers.extend(Layer::read(origin, &path, machine).transpose());
+        if origin == Origin::System {
+            layers.extend(bundles::layers(in_force));
+        }
     }
     layers
 }
@@ -113,7 +118,7 @@ impl Layer {
     }
 }
 
-/// The names and aliases of the programs that the system's, the user's and a project's file describe.
+/// The names and aliases of the programs that the bundles, and the system's, the user's and a project's file describe.
 pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<String> {
     let mut origins = vec![Origin::System, Origin::User];
     if project.is_some() {
@@ -126,6 +131,13 @@ pub fn added_program_names(machine: &Machine, project: Option<&Path>) -> Vec<Str
         if let Ok(Some(text)) = read_text(origin, &path)
             && let Ok(tables) = further_tables(&path, &text)
         {
+            names.extend(tables.additions(&path).program_names());
+        }
+    }
+    let in_force = InForce::held(machine);
+    for bundle in in_force.sound() {
+        let path = bundle.config_path();
+        if let Ok(tables) = further_tables(&path, &bundle.config) {
             names.extend(tables.additions(&path).program_names());
         }
     }

@@ -7,6 +7,7 @@ pub mod agent_binary;
 pub mod allowances;
 pub mod approvals;
 pub mod budgets;
+pub(crate) mod bundles;
 mod conditions;
 mod digest;
 mod effective;

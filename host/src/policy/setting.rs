@@ -30,6 +30,20 @@ pub struct Ignored {
     pub why: &'static str,
 }
 
+impl Origin {
+    // Programs match on this enum in full, so it cannot gain cases. The one that carries a name stands in.
+    pub const SYSTEM_BUNDLE: Self = Self::Variable("system bundle");
+    pub const USER_BUNDLE: Self = Self::Variable("user bundle");
+
+    pub fn is_bundle(self) -> bool {
+        self == Self::SYSTEM_BUNDLE || self == Self::USER_BUNDLE
+    }
+
+    pub fn may_lock(self) -> bool {
+        self == Self::System || self.is_bundle()
+    }
+}
+
 impl<T> Setting<T> {
     pub(super) fn by_default(value: T) -> Self {
         Self {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::packs::{Candidate, Pack, Scope, Signed, Terms};
+use crate::packs::{Candidate, Pack, Scope, Signed, Terms, bundle};
 use crate::policy::Policy;
 use crate::system::Machine;
 
@@ -32,6 +32,11 @@ impl Trial {
     ) -> anyhow::Result<()> {
         self.data = Some(folder.to_owned());
         let on_trial = self.machine(machine);
+        let own_bundle = bundle::folder(machine, Scope::User);
+        if own_bundle.exists() {
+            // The user's bundle stays in force during the trial.
+            std::os::unix::fs::symlink(own_bundle, bundle::folder(&on_trial, Scope::User))?;
+        }
         let install = |file: &Path| -> anyhow::Result<String> {
             let candidate = Candidate::vet(
                 Signed::read(file)?,

@@ -1,4 +1,4 @@
-//! The entries that have cron, systemd or launchd start a job. guard prints them, and installs nothing.
+//! The entries that have cron, systemd or launchd start a job or a sync. guard prints them, and installs nothing.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use anyhow::{bail, ensure};
 use super::environment::{AGENT_PLACES, search_path, text};
 use super::job::Job;
 use crate::agents::programs;
+use crate::packs::Scope;
 use crate::policy::STRICT_VARIABLES;
 use crate::system::Machine;
 
@@ -16,6 +17,9 @@ const XDG_FOLDERS: [&str; 4] = [
     "XDG_CACHE_HOME",
     "XDG_STATE_HOME",
 ];
+
+/// How a sync finds its credentials and its server's certificate. A proxy's URL may hold a password, so it is left out.
+const SYNC_VARIABLES: [&str; 2] = ["DOCKER_CONFIG", "SSL_CERT_FILE"];
 
 /// Debian's cron refuses a longer command, and other crons cut it short.
 const MAX_CRON_BYTES: usize = 990;
@@ -36,7 +40,10 @@ pub enum Scheduler {
 
 pub struct Schedule {
     id: String,
-    argv: [String; 3],
+    /// Whose scheduler: the user's or root's.
+    scope: Scope,
+    /// guard, its command, and the arguments.
+    argv: Vec<String>,
     path: String,
     /// The variables other than PATH.
     env: Vec<(&'static str, String)>,
@@ -45,23 +52,39 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(job: &Job, every: Duration, machine: &Machine) -> anyhow::Result<Self> {
+        let args = vec!["run".to_owned(), text(&job.path)];
+        Self::of(&job.custody.id, args, &AGENT_PLACES, every, machine)
+    }
+
+    pub fn of_sync(scope: Scope, every: Duration, machine: &Machine) -> anyhow::Result<Self> {
+        let mut args = vec!["sync".to_owned()];
+        if scope == Scope::System {
+            args.push("--system".to_owned());
+        }
+        let schedule = Self::of("sync", args, &SYNC_VARIABLES, every, machine)?;
+        Ok(Self { scope, ..schedule })
+    }
+
+    fn of(
+        id: &str,
+        mut argv: Vec<String>,
+        variables: &[&'static str],
+        every: Duration,
+        machine: &Machine,
+    ) -> anyhow::Result<Self> {
         let minutes = every.as_secs() / 60;
         ensure!(
             minutes > 0 && every == Duration::from_secs(minutes * 60),
             "--every takes whole minutes, such as 15m or 2h"
         );
-        let argv = [
-            text(&programs::stable_guard(machine)?),
-            "run".to_owned(),
-            text(&job.path),
-        ];
+        argv.insert(0, text(&programs::stable_guard(machine)?));
         let path = search_path(machine);
         let mut env = Vec::new();
         // A scheduler's environment is nearly empty, and without these it would start a differently set-up guard.
         for name in XDG_FOLDERS
             .into_iter()
             .chain(STRICT_VARIABLES)
-            .chain(AGENT_PLACES)
+            .chain(variables.iter().copied())
         {
             if let Some(value) = machine.var(name) {
                 env.push((name, value.to_owned()));
@@ -76,7 +99,8 @@ impl Schedule {
             bail!("no scheduler can take {word:?}, which holds a control character; rename it");
         }
         Ok(Self {
-            id: job.custody.id.clone(),
+            id: id.to_owned(),
+            scope: Scope::User,
             argv,
             path,
             env,
@@ -107,11 +131,15 @@ impl Schedule {
                 "cron can only divide an hour or a day evenly, or run weekly; try 30m, 6h, 1d or 7d"
             ),
         };
+        let editor = match self.scope {
+            Scope::System => "sudo crontab -e",
+            Scope::User => "crontab -e",
+        };
         let path = cron_quoted(&self.path);
         let command = self.cron_command(&path);
         if command.len() <= MAX_CRON_BYTES {
             return Ok(format!(
-                "# cron: add this line with `crontab -e`.\n{times} {command}\n"
+                "# cron: add this line with `{editor}`.\n{times} {command}\n"
             ));
         }
 
@@ -126,7 +154,7 @@ impl Schedule {
              or use another scheduler"
         );
         Ok(format!(
-            "# cron: add these lines with `crontab -e`.\n{}\n{times} {command}\n",
+            "# cron: add these lines with `{editor}`.\n{}\n{times} {command}\n",
             variables.join("\n")
         ))
     }
@@ -156,20 +184,27 @@ impl Schedule {
                     .replace('%', "%%")
             )
         };
-        let [guard, _, file] = self.argv.each_ref().map(|word| quoted(word));
+        let mut command = format!("{} {}", quoted(&self.argv[0]), self.argv[1]);
+        for arg in &self.argv[2..] {
+            command.push(' ');
+            command.push_str(&quoted(arg).replace('$', "$$"));
+        }
+        let (systemctl, folder) = match self.scope {
+            Scope::System => ("sudo systemctl", "/etc/systemd/system"),
+            Scope::User => ("systemctl --user", "~/.config/systemd/user"),
+        };
         let env = self
             .variables()
             .map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}"))));
         let env: String = env.collect();
         let unit = format!("guard-{}", self.id);
         let minutes = self.minutes;
-        let file = file.replace('$', "$$");
         format!(
-            "# systemd: save these two files, then run `systemctl --user enable --now {unit}.timer`.\n\
-             # ~/.config/systemd/user/{unit}.service\n\
+            "# systemd: save these two files, then run `{systemctl} enable --now {unit}.timer`.\n\
+             # {folder}/{unit}.service\n\
              [Unit]\nDescription={unit}\n\n\
-             [Service]\nType=oneshot\nKillMode=mixed\n{env}ExecStart={guard} run {file}\n\n\
-             # ~/.config/systemd/user/{unit}.timer\n\
+             [Service]\nType=oneshot\nKillMode=mixed\n{env}ExecStart={command}\n\n\
+             # {folder}/{unit}.timer\n\
              [Timer]\nOnActiveSec=1min\nOnUnitActiveSec={minutes}min\n\n\
              [Install]\nWantedBy=timers.target\n"
         )
@@ -202,10 +237,14 @@ impl Schedule {
                 .collect::<Vec<_>>()
                 .join("-")
         );
+        let (folder, load) = match self.scope {
+            Scope::System => ("/Library/LaunchDaemons", "sudo launchctl bootstrap system"),
+            Scope::User => ("~/Library/LaunchAgents", "launchctl bootstrap gui/$UID"),
+        };
         let seconds = self.minutes * 60;
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
-<!-- launchd: save as ~/Library/LaunchAgents/{label}.plist, then run `launchctl bootstrap gui/$UID` on it. -->
+<!-- launchd: save as {folder}/{label}.plist, then run `{load}` on it. -->
 <plist version="1.0">
 <dict>
   <key>Label</key><string>{label}</string>

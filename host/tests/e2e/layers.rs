@@ -13,8 +13,8 @@ const ORDER: [(&str, &[&str]); 3] = [
     (
         "src",
         &[
-            "policy", "audit", "undo", "engine", "agents", "shim", "confine", "doctor", "runner",
-            "watch", "replay", "cli",
+            "policy", "bundle", "audit", "undo", "engine", "agents", "shim", "confine", "doctor",
+            "runner", "watch", "replay", "cli",
         ],
     ),
 ];

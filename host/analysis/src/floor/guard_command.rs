@@ -1,6 +1,6 @@
 use guard_base::model::{Analysis, Command, Mark};
 use guard_base::system::Machine;
-use rules_sdk::Syntax;
+use rules_sdk::{Args, Syntax};
 
 use super::{Breach, Rule};
 
@@ -13,6 +13,7 @@ pub const RULE: Rule = Rule {
         "guard allow git/force-push",
         "guard init --undo",
         "guard key add me key.pub",
+        "guard sync --leave",
         "guard undo --forget",
         "cargo uninstall guard",
     ],
@@ -25,6 +26,7 @@ pub const RULE: Rule = Rule {
         "guard",
         "guard status --json",
         "guard replay",
+        "guard sync",
     ],
     check,
 };
@@ -35,10 +37,11 @@ const RELAXING: &[&str] = &[
     "key add|remove",
     "pack install|remove",
     "shim install|remove",
+    "bundle build",
 ];
 
 /// The watcher's short options take values, so that `-sh` is no call for help.
-const OPTIONS: &str = "-s= -i= -l=";
+const OPTIONS: &str = "-s= -i= -l= --timeout=";
 
 /// With these a command only shows something, or takes a consent back.
 const SHOWING: &str = "--dry-run --list --status --schedule --revoke";
@@ -83,10 +86,16 @@ fn relaxes_guard(command: &Command) -> bool {
     }
 }
 
+/// `guard sync` alone takes only what the chosen source and keys offer, so anyone may run it.
+fn changes_bundle(args: &Args) -> bool {
+    args.is("sync") && (args.operands().len() > 1 || args.has("--key --replace-key --leave"))
+}
+
 /// Whether a run of guard itself would relax it.
 fn is_relaxing(command: &Command) -> bool {
     let args = Syntax::exact(OPTIONS).parse(&command.args);
     let relaxes = RELAXING.iter().any(|subcommand| args.is(subcommand))
+        || changes_bundle(&args)
         || (args.is("init") && args.has("--undo"))
         // This would have every user's hook run another program.
         || (args.is("init") && args.has("--binary") && !args.has("--root"));

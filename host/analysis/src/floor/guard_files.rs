@@ -10,7 +10,7 @@ use crate::facts::secrets::undo_store;
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-files",
-    doc: "Changing guard's binary, user or system config, keys, packs, compiled cache, approvals, log, saves or shims. \
+    doc: "Changing guard's binary, user or system config, keys, packs, bundles, compiled cache, approvals, log, saves or shims. \
           Deleting the cache is harmless; writing into it is not, because it holds native code.",
     safer: "Tell the user what you would like changed in guard, and let them do it.",
     fires: &[

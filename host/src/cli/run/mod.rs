@@ -24,7 +24,7 @@ use crate::system::text::printable;
 use crate::undo;
 
 const FAILED: u8 = 1;
-const HOURLY: Duration = Duration::from_secs(60 * 60);
+pub(super) const HOURLY: Duration = Duration::from_secs(60 * 60);
 
 /// Make one pass of an unattended job
 ///
@@ -124,13 +124,7 @@ fn make_pass(
     }))
 }
 
-fn print_schedule(
-    job: &Job,
-    only: Option<Scheduler>,
-    every: Duration,
-    machine: &Machine,
-) -> anyhow::Result<ExitCode> {
-    let schedule = Schedule::new(job, every, machine)?;
+pub(super) fn print_entries(schedule: &Schedule, only: Option<Scheduler>) -> anyhow::Result<()> {
     let schedulers = only
         .as_ref()
         .map_or(Scheduler::value_variants(), std::slice::from_ref);
@@ -144,7 +138,16 @@ fn print_schedule(
         }
     }
     ensure!(!entries.is_empty(), "no scheduler can start this job");
-    write!(io::stdout(), "{}", entries.join("\n"))?;
+    Ok(write!(io::stdout(), "{}", entries.join("\n"))?)
+}
+
+fn print_schedule(
+    job: &Job,
+    only: Option<Scheduler>,
+    every: Duration,
+    machine: &Machine,
+) -> anyhow::Result<ExitCode> {
+    print_entries(&Schedule::new(job, every, machine)?, only)?;
     if !job.file.pass_env.is_empty() {
         let names: Vec<_> = job.file.pass_env.iter().map(|name| line(&name.0)).collect();
         writeln!(

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::agents::message::clean;
 use crate::audit::{Counts, Log};
+use crate::bundle;
 use crate::doctor::standing::{Standing, State};
 use crate::doctor::{self, Check, Status, exceptions, switches};
 use crate::model::Verdict;
@@ -24,6 +25,7 @@ pub struct Overview {
     pub status: Status,
     pub project: String,
     pub agents: Vec<AgentState>,
+    pub bundles: Vec<bundle::Standing>,
     pub allowances: Option<Vec<Allowance>>,
     /// The packs and rules that config keeps from asking.
     pub lowered: BTreeMap<String, Verdict>,
@@ -110,6 +112,7 @@ impl Overview {
             status,
             project: project.to_string_lossy().into_owned(),
             agents: found.agents.iter().map(agent_state).collect(),
+            bundles: bundle::Standing::of_all(machine),
             allowances: allowances_in_force(machine, now),
             lowered,
             shadow,

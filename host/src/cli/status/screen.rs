@@ -10,7 +10,7 @@ use crate::agents::message::clean;
 use crate::cli::layout::{counted, pasteable, shortened, style, wrapped};
 use crate::doctor::standing::State;
 use crate::doctor::time::{ago, left};
-use crate::doctor::{Check, exceptions, saves};
+use crate::doctor::{Check, bundles, exceptions, saves};
 use crate::runner::TroubledJob;
 use crate::system::Machine;
 
@@ -29,6 +29,7 @@ pub fn show(out: &mut impl Write, overview: &Overview, machine: &Machine) -> io:
     )?;
     let parts = [
         ("Agents", agents(overview)),
+        ("Bundle", bundles_in_force(overview)),
         ("Allowed", allowed(overview)),
         ("Waiting", waiting(overview)),
         ("Today", vec![today(overview.today.as_ref())]),
@@ -68,6 +69,18 @@ fn agents(overview: &Overview) -> Vec<String> {
             (None, None) => String::new(),
         };
         rows.push(format!("{} {state}{detail}", agent.name));
+    }
+    rows
+}
+
+fn bundles_in_force(overview: &Overview) -> Vec<String> {
+    let mut rows = Vec::new();
+    for bundle in &overview.bundles {
+        rows.push(bundles::describe(bundle));
+        for check in bundles::warnings(bundle) {
+            let cure = check.cure.unwrap_or_default();
+            rows.push(clean(&format!("{}. {cure}", check.detail)));
+        }
     }
     rows
 }
@@ -188,7 +201,8 @@ fn jobs(jobs: &[TroubledJob], machine: &Machine) -> Vec<String> {
 fn faults(checks: &[Check]) -> Vec<String> {
     let mut rows = Vec::new();
     for check in checks {
-        let is_shown = [exceptions::SUBJECT, saves::SUBJECT].contains(&check.subject)
+        let is_shown = [bundles::SUBJECT, exceptions::SUBJECT, saves::SUBJECT]
+            .contains(&check.subject)
             || Agent::named(check.subject).is_some();
         if !is_shown {
             let cure = check.cure.as_deref().unwrap_or_default();

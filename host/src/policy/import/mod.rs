@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use super::file::ConfigFile;
 use super::{Fault, FullPolicy, Layer, Origin, Policy, config_path, layer, resolve};
+use crate::packs::bundle::InForce;
 use crate::system::Machine;
 
 /// One key of another tool's file.
@@ -90,7 +91,8 @@ impl Policy {
 impl FullPolicy {
     /// See [`Policy::load_for_watcher`].
     pub fn load_for_watcher(machine: &Machine, project: &Path) -> Self {
-        let mut layers = layer::read_all(None, machine, project);
+        let bundles = InForce::read(machine);
+        let mut layers = layer::read_all(None, &bundles, machine, project);
         if !layers
             .iter()
             .flatten()

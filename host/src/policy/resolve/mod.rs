@@ -19,6 +19,7 @@ use self::merger::{Merger, STRICT, UNTRUSTED};
 use super::layer::further_tables;
 use super::undo::{UndoPolicy, UndoSettings};
 use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting, digest, shadow};
+use crate::packs::bundle::InForce;
 use crate::system::Machine;
 
 /// Either of these turns strict mode on.
@@ -56,6 +57,7 @@ pub(super) fn resolve(
         conditional_rules: Vec::new(),
         undo_policy: UndoPolicy::default(),
         undo: UndoSettings::default(),
+        bundles: InForce::held(machine),
         shadows: Vec::new(),
         required_releases: Vec::new(),
         files_digest: digest::of_files(&read),
@@ -97,7 +99,10 @@ fn merge(
     unattended: bool,
 ) {
     let tables = further_tables(&layer.path, &layer.text);
-    if let Ok(tables) = &tables {
+    // A bundle's names were checked before it came into force.
+    if let Ok(tables) = &tables
+        && !layer.origin.is_bundle()
+    {
         let mistake = spelling::mistake(&layer, tables, machine);
         full.policy.faults.extend(mistake);
     }
@@ -117,7 +122,7 @@ fn merge(
     };
     let mut merger = Merger {
         origin,
-        locks: origin == Origin::System && file.locked == Some(true),
+        locks: origin.may_lock() && file.locked == Some(true),
         restraint,
         unattended,
         machine,
@@ -137,7 +142,7 @@ fn merge(
     }
     merger.set_levels(full, &file, stated_once);
     let policy = &mut full.policy;
-    if file.locked.is_some() && origin != Origin::System {
+    if file.locked.is_some() && !origin.may_lock() {
         merger.ignore("locked", "only the system's config can lock");
     }
     if file.strict == Some(false) && policy.strict.value {

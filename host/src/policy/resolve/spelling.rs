@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use toml::Spanned;
 
 use crate::packs;
+use crate::packs::bundle::InForce;
 use crate::policy::additions::FurtherTables;
 use crate::policy::fault::line_at;
 use crate::policy::levels::{out_of_reach, pack_of};
@@ -15,7 +16,7 @@ use crate::system::Machine;
 /// Named here so that an ordinary budget needs no manifest read.
 const BUNDLED_METERS: [&str; 4] = ["cloud-launches", "messages", "paid-api-calls", "payments"];
 
-pub(super) fn mistake(layer: &Layer, tables: &FurtherTables, machine: &Machine) -> Option<Fault> {
+pub fn mistake(layer: &Layer, tables: &FurtherTables, machine: &Machine) -> Option<Fault> {
     let (offset, cause) =
         mistyped_rule(layer, tables, machine).or_else(|| mistyped_meter(layer, machine))?;
     Some(Fault::new(
@@ -49,7 +50,12 @@ fn mistyped_rule(
     // Listing the rules reads every manifest, so it waits until there is a name to check.
     selectors.peek()?;
     let rules = packs::rule_ids(machine).ok()?;
+    let bundles = InForce::held(machine);
     for selector in selectors {
+        // A bundle's next version may drop a rule, and that must not break a file that names it.
+        if bundles.has_pack(pack_of(selector.get_ref())) {
+            continue;
+        }
         if let Some(cause) = misspelling(selector.get_ref(), &rules) {
             return Some((selector.span().start, cause));
         }
