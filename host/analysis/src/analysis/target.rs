@@ -57,7 +57,8 @@ impl Walker<'_> {
             }
             Ok(path)
                 if every_entry
-                    && matches!(class, Class::Delete | Class::Move | Class::Permissions) =>
+                    && matches!(class, Class::Delete | Class::Move | Class::Permissions)
+                    && !self.enters_link(&path) =>
             {
                 marks |= Marks::from(Mark::EveryEntry) | Mark::Sweeping;
                 let folder = path
@@ -115,6 +116,14 @@ impl Walker<'_> {
                 .path
                 .ancestors()
                 .any(|path| self.temporaries.contains(path))
+    }
+
+    /// A link's name with a slash at its end, as `*/` gives it, names the folder that the link leads to.
+    fn enters_link(&self, path: &str) -> bool {
+        let Some(name) = path.strip_suffix('/').map(Path::new) else {
+            return false;
+        };
+        self.disk.resolve(name, true) != self.disk.resolve(name, false)
     }
 
     /// Whether the target has secrets in it although changing it loses none.

@@ -155,8 +155,8 @@ impl<'a> Worktree<'a> {
         if !uncommitted_files(repository)?.is_empty() {
             return Ok(Some("uncommitted work"));
         }
-        let is_parked =
-            fs::read_to_string(self.parked_file()).is_ok_and(|id| id == head.to_string());
+        let head_id = head.to_string();
+        let is_parked = fs::read_to_string(self.parked_file()).is_ok_and(|id| id == head_id);
         if !is_parked && repository.head_on_no_ref().is_some() {
             return Ok(Some("commits that are on no branch"));
         }
