@@ -11,7 +11,9 @@ use crate::support::World;
 fn with_widgets() -> World {
     let world = World::new();
     let settings = "environments = ['a']\nlimits.daily = 1";
-    let pack = TestPack::new("widgets").with("example_settings", json!(settings));
+    // Stands for a pack whose code makes up keys below `hosts.`.
+    let pack = TestPack::new("widgets").with("doc", json!("Reads hosts.{name}."));
+    let pack = pack.with("example_settings", json!(settings));
     Publisher::trusted(&world, "acme").install(&pack);
     world
 }
@@ -53,7 +55,7 @@ fn each_is_reported_and_the_check_still_passes() {
 fn settings_that_work_are_not_reported() {
     let world = with_widgets();
     let config = "rules = {git = 'shadow', widgets = 'ask'}\nbudgets.messages = 3\n\
-        packs.widgets = {environments = ['b'], limits.weekly = 9}";
+        packs.widgets = {environments = ['b'], limits.daily = 9, hosts.any = 1}";
     world.write(USER, config).unwrap();
     world.write(PROJECT, "rules.widgets = 'deny'").unwrap();
     let report = succeed(&world, &["config", "check"]);
