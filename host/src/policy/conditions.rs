@@ -4,9 +4,10 @@ use super::file::CustomRule;
 use super::rule_table::RuleTable;
 use super::values::Programs;
 use super::{FullPolicy, Haystack, Setting, TextPattern};
+use crate::facts::Facts;
 use crate::facts::secrets::redact;
-use crate::facts::{Facts, written};
-use crate::model::{Analysis, Command, Effect, Finding, Ground};
+use crate::facts::written::Written;
+use crate::model::{Analysis, Finding, Ground};
 use crate::system::text::printable;
 
 const HIDDEN: &str = "[redacted]";
@@ -28,8 +29,8 @@ impl FullPolicy {
         let (mut findings, mut grounds) = (Vec::new(), Vec::new());
         for setting in &self.conditional_rules {
             let mut first = None;
-            for (position, command) in analysis.commands.iter().enumerate() {
-                match setting.value.objection(analysis, facts, command) {
+            for position in 0..analysis.commands.len() {
+                match setting.value.objection(analysis, facts, position) {
                     Ok(None) => {}
                     Ok(Some(finding)) => {
                         grounds.push(Ground {
@@ -114,8 +115,9 @@ impl ConditionalRule {
         &self,
         analysis: &Analysis,
         facts: &Facts,
-        command: &Command,
+        position: usize,
     ) -> Result<Option<Finding>, regex::Error> {
+        let command = &analysis.commands[position];
         let mut when = String::new();
         if let Some(windows) = &self.table.during {
             let Some(window) = windows.iter().find(|it| it.holds(facts.now())) else {
@@ -129,10 +131,10 @@ impl ConditionalRule {
 
         let mut deeds = Vec::new();
         if let Some(pattern) = &self.table.writes {
-            let Some(write) = write_matching(command, pattern)? else {
+            let Some(write) = write_matching(&Written::by(analysis, position), pattern)? else {
                 return Ok(None);
             };
-            deeds.push(format!("write text into {}", write.target));
+            deeds.push(format!("write text into {}", command.effects[write].target));
         }
         if let Some(patterns) = &self.table.connects_to {
             let hosts = facts.connects_to(analysis, command);
@@ -158,15 +160,11 @@ impl ConditionalRule {
     }
 }
 
-fn write_matching<'a>(
-    command: &'a Command,
-    pattern: &TextPattern,
-) -> Result<Option<&'a Effect>, regex::Error> {
+fn write_matching(written: &Written, pattern: &TextPattern) -> Result<Option<usize>, regex::Error> {
     // Most texts are ruled out without compiling the pattern.
-    for text in written::texts(command) {
+    for text in written.texts() {
         if pattern.matches(&Haystack::new(text))? {
-            let position = written::first_match(command, pattern.regex()?);
-            return Ok(position.map(|position| &command.effects[position]));
+            return Ok(written.first_match(pattern.regex()?));
         }
     }
     Ok(None)

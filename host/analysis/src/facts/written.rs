@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use guard_base::model::{Command, Content, Effect};
+use guard_base::model::{Analysis, Command, Content, Effect};
 use regex::Regex;
 
 use super::aim::read_text;
@@ -13,28 +13,64 @@ pub(crate) const WRITTEN_IN_PART: &str = "written-in-part";
 /// What these print is made of their script and their input.
 const REWRITERS: &[&str] = &["sed", "awk", "jq", "yq"];
 
-/// Every text in which [`first_match`] may find something.
-pub fn texts(command: &Command) -> Vec<&str> {
-    let mut texts = Vec::new();
-    for effect in &command.effects {
-        texts.extend(plain_text(effect));
-        if let Some(Content::Edits(edits)) = &effect.content {
-            texts.extend(edits.iter().map(|edit| edit.new.as_str()));
-        }
-    }
-    if edit_by_script(command).is_some() {
-        texts.extend(scripts(command));
-    }
-    texts
+/// What one command writes.
+pub struct Written<'a> {
+    command: &'a Command,
+    /// The position of its first write whose text comes from a script, and the command that has the script.
+    scripted: Option<(usize, &'a Command)>,
 }
 
-/// The position of the first effect that writes a match.
-/// An edit counts only for a match that it adds, so that one which is there can be taken out.
-pub fn first_match(command: &Command, pattern: &Regex) -> Option<usize> {
-    let mut effects = command.effects.iter();
-    effects
-        .position(|effect| spells_out_match(effect, pattern))
-        .or_else(|| match_in_scripts(command, pattern))
+impl<'a> Written<'a> {
+    pub fn by(analysis: &'a Analysis, position: usize) -> Self {
+        let command = &analysis.commands[position];
+        // A redirection or a `tee` is a command of its own, after the one whose output it saves.
+        let rewriter = analysis.commands[..position]
+            .last()
+            .filter(|it| REWRITERS.contains(&it.main_name()));
+        let mut effects = command.effects.iter().enumerate();
+        let scripted = effects.find_map(|(index, effect)| match effect.content {
+            Some(Content::Patched) => Some((index, command)),
+            _ => effect
+                .noted(WRITTEN_IN_PART)
+                .and(rewriter)
+                .map(|it| (index, it)),
+        });
+        Self { command, scripted }
+    }
+
+    /// Every text in which [`Written::first_match`] may find something.
+    pub fn texts(&self) -> Vec<&'a str> {
+        let mut texts = Vec::new();
+        for effect in &self.command.effects {
+            texts.extend(plain_text(effect));
+            if let Some(Content::Edits(edits)) = &effect.content {
+                texts.extend(edits.iter().map(|edit| edit.new.as_str()));
+            }
+        }
+        if let Some((_, editor)) = self.scripted {
+            texts.extend(scripts(editor));
+        }
+        texts
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.texts().into_iter().map(str::len).sum()
+    }
+
+    /// The position of the first effect that writes a match.
+    /// An edit counts only for a match that it adds, so that one which is there can be taken out.
+    pub fn first_match(&self, pattern: &Regex) -> Option<usize> {
+        let mut effects = self.command.effects.iter();
+        if let Some(index) = effects.position(|effect| spells_out_match(effect, pattern)) {
+            return Some(index);
+        }
+        let (index, editor) = self.scripted?;
+        if script_adds_match(editor, pattern) {
+            Some(index)
+        } else {
+            None
+        }
+    }
 }
 
 fn spells_out_match(effect: &Effect, pattern: &Regex) -> bool {
@@ -47,8 +83,7 @@ fn spells_out_match(effect: &Effect, pattern: &Regex) -> bool {
 }
 
 /// The script of a `sed -i` names both what it takes out and what it puts in. What its files hold already is the former.
-fn match_in_scripts(command: &Command, pattern: &Regex) -> Option<usize> {
-    let first = edit_by_script(command)?;
+fn script_adds_match(command: &Command, pattern: &Regex) -> bool {
     let mut added: HashSet<_> = scripts(command)
         .flat_map(|script| matches_in(script, pattern))
         .collect();
@@ -61,7 +96,7 @@ fn match_in_scripts(command: &Command, pattern: &Regex) -> Option<usize> {
             }
         }
     }
-    if added.is_empty() { None } else { Some(first) }
+    !added.is_empty()
 }
 
 fn matches_in<'a>(text: &'a str, pattern: &Regex) -> HashSet<&'a str> {
@@ -73,14 +108,6 @@ fn plain_text(effect: &Effect) -> Option<&str> {
         Some(Content::Whole(text) | Content::Appended(text)) => Some(text),
         _ => effect.noted(WRITTEN_IN_PART),
     }
-}
-
-/// The position of the first write whose text comes from the command's script.
-fn edit_by_script(command: &Command) -> Option<usize> {
-    command.effects.iter().position(|effect| {
-        matches!(effect.content, Some(Content::Patched))
-            || (effect.noted(WRITTEN_IN_PART).is_some() && REWRITERS.contains(&command.main_name()))
-    })
 }
 
 fn scripts(command: &Command) -> impl Iterator<Item = &str> {

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use guard_analysis::facts::written;
+use guard_analysis::facts::written::Written;
 use guard_base::catalogue;
 use guard_base::model::{Command, Effect, Mark, Marks, Target, Verdict};
 use guard_base::system::text::printable;
@@ -373,11 +373,11 @@ impl host::HostCommand for Session {
     ) -> Result<Option<Resource<host::Effect>>> {
         let position = command.rep() as usize;
         let subject = Rc::clone(&self.subject);
-        let command = &subject.analysis.commands[position];
-        let bytes = limits::written_bytes(command) + command.effects.len();
+        let written = Written::by(&subject.analysis, position);
+        let bytes = written.bytes() + self.command(&command).effects.len();
         self.charge(pattern.len() + bytes * limits::SCAN_PRICE)?;
 
-        let Some(effect) = written::first_match(command, self.regex(pattern)?) else {
+        let Some(effect) = written.first_match(self.regex(pattern)?) else {
             return Ok(None);
         };
         let handle = self.first_effects[position] + effect;

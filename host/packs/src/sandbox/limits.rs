@@ -1,7 +1,7 @@
 //! Every bound on a running pack. wasmtime's own defaults suit servers, and are far too generous here.
 
-use guard_analysis::facts::written;
-use guard_base::model::{Analysis, Command, Effect, Target};
+use guard_analysis::facts::written::Written;
+use guard_base::model::{Analysis, Effect, Target};
 use wasmtime::{Config, StoreLimits, StoreLimitsBuilder, WasmFeatures};
 
 use crate::input_and_facts;
@@ -95,7 +95,9 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(analysis: &Analysis, checks: &[Check]) -> Self {
-        let sizes: Vec<_> = analysis.commands.iter().map(Size::of).collect();
+        let sizes: Vec<_> = (0..analysis.commands.len())
+            .map(|position| Size::of(analysis, position))
+            .collect();
         // Each check is paid for, and one look at every command of the call.
         let checked = checks.iter().map(|check| &sizes[check.command]);
         let fuel = checked
@@ -121,14 +123,15 @@ struct Size {
 }
 
 impl Size {
-    fn of(command: &Command) -> Self {
+    fn of(analysis: &Analysis, position: usize) -> Self {
+        let command = &analysis.commands[position];
         let args = command.args.iter().map(|arg| &arg.text);
         let texts: usize = args.chain(input_and_facts(command)).map(String::len).sum();
         let targets: usize = command.effects.iter().map(target_bytes).sum();
         Self {
             items: command.args.len() + command.effects.len() + command.facts.len(),
             bytes: command.program.len() + texts + targets,
-            written: written_bytes(command),
+            written: Written::by(analysis, position).bytes(),
         }
     }
 
@@ -141,10 +144,6 @@ impl Size {
     fn memory(&self) -> usize {
         MEMORY_PER_ITEM * self.items + MEMORY_PER_BYTE * self.bytes
     }
-}
-
-pub fn written_bytes(command: &Command) -> usize {
-    written::texts(command).into_iter().map(str::len).sum()
 }
 
 fn target_bytes(effect: &Effect) -> usize {

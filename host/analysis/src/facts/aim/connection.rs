@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use guard_base::catalogue::{self, names};
+use guard_base::catalogue::names;
 use guard_base::model::{Analysis, Class, Command, Fact};
 use rules_sdk::Syntax;
 
@@ -17,6 +17,22 @@ const SSH_TUNNELS: Syntax = Syntax::exact("-L= -W=");
 const BUILD_TOOLS: &[&str] = &["cargo", "go", "dotnet", "mvn", "gradle", "sbt"];
 const RUNNING_TASKS: &[&str] = &[
     "run", "test", "bench", "exec", "watch", "verify", "migrat", "database",
+];
+
+/// What `python -m` runs to install, build or check a project.
+const TOOL_MODULES: &[&str] = &[
+    "pip",
+    "venv",
+    "build",
+    "ruff",
+    "black",
+    "isort",
+    "flake8",
+    "mypy",
+    "pylint",
+    "compileall",
+    "py_compile",
+    "json.tool",
 ];
 
 impl Facts {
@@ -87,10 +103,12 @@ impl Setting<'_> {
             let mut words = self.words().map(str::to_lowercase);
             return words.any(|word| RUNNING_TASKS.iter().any(|task| word.contains(task)));
         }
-        // So is a module that guard knows, as in `python -m pip`.
         let mut words = self.words();
         let is_module = program.starts_with("python") && words.next() == Some("-m");
-        !(is_module && words.next().and_then(catalogue::program).is_some())
+        !(is_module
+            && words
+                .next()
+                .is_some_and(|name| TOOL_MODULES.contains(&name)))
     }
 
     /// The far ends of `-L [ADDRESS:]PORT:HOST:PORT` and `-W HOST:PORT`.
