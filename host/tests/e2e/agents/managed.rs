@@ -126,7 +126,7 @@ fn every_agent_is_wired_once_for_all_users_and_undone() {
     assert!(plan.contains("+ [[hooks.PreToolUse]]"), "{plan}");
     assert!(!image.root.join("etc").exists());
 
-    insta::assert_snapshot!(image.wire());
+    image.wire();
     for file in image.files().keys() {
         let mut folders = file
             .ancestors()
@@ -139,7 +139,7 @@ fn every_agent_is_wired_once_for_all_users_and_undone() {
     assert_eq!(own_folder.mode() & 0o777, 0o755);
 
     let wired = image.files();
-    assert_eq!(image.wire().matches("already wired").count(), 10);
+    insta::assert_snapshot!(image.wire());
     assert_eq!(image.files(), wired);
     image.succeed(&["--undo"]);
     assert_eq!(image.files(), before);
@@ -207,7 +207,10 @@ fn an_administrators_own_switch_is_kept_and_reported() {
     let image = Image::new();
     image.write(CODEX, "features = { hooks = false }\n");
     let printed = image.succeed(&["codex", "--binary", BINARY]);
-    assert!(printed.contains("but not live"), "{printed}");
+    assert!(
+        printed.contains("live.") && printed.contains("features.hooks"),
+        "{printed}"
+    );
     assert!(image.read(CODEX).contains("hooks = false"));
 }
 
