@@ -43,7 +43,10 @@ impl FromStr for Source {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
-        if !text.contains("://") {
+        if text.starts_with("oci:") {
+            // Refuses a login in the address, which must not reach a message.
+            text.parse::<registry::Address>()?;
+        } else if !text.contains("://") {
             // A timer runs in another folder.
             let path: PathBuf = std::path::absolute(text)?;
             return Ok(Self(path.to_string_lossy().into_owned()));

@@ -13,6 +13,7 @@ mod agents;
 mod aims;
 mod analysis;
 mod audit;
+mod bundles;
 mod check;
 mod corpus;
 mod facts;

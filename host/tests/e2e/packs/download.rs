@@ -20,7 +20,7 @@ use crate::support::World;
     deprecated,
     reason = "the builder that picks the one provider compiled in"
 )]
-fn serve(world: &World, folder: PathBuf) -> String {
+pub fn serve(world: &World, folder: PathBuf) -> String {
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem \
         -subj /CN=packs -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
     assert_cmd::Command::from_std(world.program("openssl"))

@@ -4,7 +4,7 @@ mod cache;
 mod catalogue;
 mod compatibility;
 mod concurrency;
-mod download;
+pub mod download;
 mod hostile;
 mod installing;
 mod never_lenient;
