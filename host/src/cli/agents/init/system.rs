@@ -136,7 +136,8 @@ fn show_limits(out: &mut impl Write, works: &[Work], unmanaged: &[&Agent]) -> io
         show::row(out, work, works, way_out)?;
     }
     if !unmanaged.is_empty() {
-        writeln!(out, "\n{}.", wrapped(&without_place(unmanaged), 0))?;
+        let note = format!("Not wired: {}.", without_place(unmanaged));
+        writeln!(out, "\n{}", wrapped(&note, 0))?;
     }
     Ok(())
 }
@@ -144,7 +145,7 @@ fn show_limits(out: &mut impl Write, works: &[Work], unmanaged: &[&Agent]) -> io
 fn without_place(agents: &[&Agent]) -> String {
     let titles: Vec<_> = agents.iter().map(|agent| agent.title).collect();
     format!(
-        "guard knows no managed place for a hook in {}. There, each user must run `guard init`",
+        "there is no known managed place for a hook in {}, so each user must run `guard init`",
         titles.join(", ")
     )
 }
