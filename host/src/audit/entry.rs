@@ -52,7 +52,7 @@ impl Entry {
         let line = str::from_utf8(line).ok()?;
         Some(Self {
             record: serde_json::from_str(line).ok()?,
-            stamp: serde_json::from_str(line).unwrap_or_default(),
+            stamp: stamp_in(line).unwrap_or_default(),
             shadow: shadow_in(line).unwrap_or_default(),
             // A flattened struct is slow to parse. No text can pose as a field, since its quotes are escaped.
             unknown_tool: line.contains(r#""unknown_tool":true"#),
@@ -60,6 +60,12 @@ impl Entry {
             permit: permit_in(line),
         })
     }
+}
+
+/// The stamp follows the record, so the record need not be read again.
+fn stamp_in(line: &str) -> Option<Stamp> {
+    let (_, rest) = line.split_once(r#","id":"#)?;
+    serde_json::from_str(&format!(r#"{{"id":{rest}"#)).ok()
 }
 
 fn shadow_in(line: &str) -> Option<Vec<Shadowed>> {

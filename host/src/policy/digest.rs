@@ -26,11 +26,14 @@ pub(super) fn of_files(read: &[Result<Layer, Fault>]) -> [u8; 32] {
 }
 
 impl FullPolicy {
-    /// The digest of the config files, strict mode and these packs, in hex.
+    /// The digest of the config files, strict mode, the bundles and these packs, in hex.
     pub fn digest(&self, packs: &[Pack]) -> String {
         let mut digest = Sha256::new();
         digest.update(self.files_digest);
         digest.update([u8::from(self.strict.value)]);
+        for bundle in self.bundles() {
+            digest.update(&bundle.identity.sha256);
+        }
         for pack in packs {
             digest.update(pack.sha256());
         }

@@ -4,6 +4,7 @@ mod building;
 mod damage;
 mod ranking;
 mod syncing;
+mod trials;
 
 use std::fs;
 use std::path::PathBuf;
