@@ -142,9 +142,26 @@ fn the_walk_through_ends_in_blocked_calls() {
     for (file, code) in blocks.map(|block| block.split_once('\n').unwrap()) {
         author.world.write(&format!("acme/{file}"), code).unwrap();
     }
-    for step in ["pack test", "pack sign acme.wasm", "pack install acme.wasm"] {
-        author.run(step);
-    }
+    let debug = "debug: it is 2000-01-01T00:00:00Z, and the hosts are [\"db.example.com\"]";
+    assert!(author.run("pack test").contains(debug));
+    author.run("pack sign acme.wasm");
+    assert!(!author.run("pack install acme.wasm").contains("debug:"));
+
+    let settings = "[packs.acme]\nfrozen_until = '9000-01-01T00:00:00Z'";
+    author
+        .world
+        .write(".config/guard/config.toml", settings)
+        .unwrap();
+    let reply = author.reply_to("PGHOST=db.example.com psql");
+    assert!(
+        reply.contains("acme/frozen-database") && !reply.contains("the hosts are"),
+        "{reply}"
+    );
+    let reply = author.reply_to("echo acme_key_0123 > a.txt");
+    assert!(
+        reply.contains("acme/key-in-file") && !reply.contains("acme_key_0123"),
+        "{reply}"
+    );
     assert!(
         author
             .reply_to("acme-purge -r ~")

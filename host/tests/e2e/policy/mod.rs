@@ -5,6 +5,7 @@ mod approvals;
 mod budgets;
 mod catalogue;
 mod commands;
+mod company;
 mod egress;
 mod faults;
 mod idle_settings;
