@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from claims import expect, logged, made, succeed
+from claims import expect, made, succeed
 from stage import Stage
 
 from clients import Json, write
@@ -69,7 +69,7 @@ def managed(stage: Stage, name: str) -> None:
 def beside_the_users_hook(stage: Stage, name: str) -> None:
     asks_by_itself = name in ("claude", "copilot", "qwen")  # These get no code.
     (told,) = stage.converse(QUESTIONABLE)
-    expect(not made(stage, "questionable"), f"with both hooks, an ask blocks ({len(logged(stage))} logged)", told)
+    expect(not made(stage, "questionable"), "with both hooks, an ask blocks", told)
     if asks_by_itself:
         return
     (code,) = set(re.findall(r"guard approve (\w+)", told))

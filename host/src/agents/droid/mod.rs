@@ -4,7 +4,7 @@ pub mod hook;
 
 use self::hook::DROID;
 use super::profile::Profile;
-use super::switches::{Switches, load};
+use super::switches::{Switches, last_to_set, load};
 use super::wiring::overriding;
 
 pub static PROFILE: Profile = Profile {
@@ -14,6 +14,14 @@ pub static PROFILE: Profile = Profile {
 };
 
 fn check_switches(switches: &mut Switches) {
+    let managed = switches.managed.clone();
+    let is_kept_on = matches!(
+        last_to_set("/hooks/hooksDisabled", &managed),
+        Some((_, false))
+    );
+    if switches.has_managed_hook && is_kept_on {
+        return;
+    }
     let settings = switches.layers(&["settings.json"], &[".factory/settings.json"]);
     switches.forbid_setting("/hooks/hooksDisabled", true, &settings);
     let hook_files = switches.files(&["hooks.json"], &[".factory/hooks.json"]);
@@ -22,7 +30,6 @@ fn check_switches(switches: &mut Switches) {
     if switches.has_managed_hook {
         return;
     }
-    let managed = switches.managed.clone();
     switches.forbid_outcome("/allowManagedHooksOnly", true, &managed);
 
     // Droid reads only the first of these that exists.

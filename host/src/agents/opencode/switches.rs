@@ -9,6 +9,10 @@ const PLUGIN_ID: &str = "guard";
 
 pub fn check(switches: &mut Switches) {
     switches.forbid_variables(&["OPENCODE_PURE"]);
+    // The managed list is read last, and loads its plugin whatever the user has listed.
+    if switches.has_managed_hook {
+        return;
+    }
     check_plugin_lists(switches);
     let major = switches
         .version
