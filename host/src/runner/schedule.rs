@@ -20,6 +20,7 @@ const XDG_FOLDERS: [&str; 4] = [
 
 /// How a sync finds its credentials and its server's certificate. A proxy's URL may hold a password, so it is left out.
 const SYNC_VARIABLES: [&str; 2] = ["DOCKER_CONFIG", "SSL_CERT_FILE"];
+const ROOT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// Debian's cron refuses a longer command, and other crons cut it short.
 const MAX_CRON_BYTES: usize = 990;
@@ -57,12 +58,18 @@ impl Schedule {
     }
 
     pub fn of_sync(scope: Scope, every: Duration, machine: &Machine) -> anyhow::Result<Self> {
-        let mut args = vec!["sync".to_owned()];
+        let args = vec!["sync".to_owned()];
+        let mut schedule = Self::of("sync", args, &SYNC_VARIABLES, every, machine)?;
         if scope == Scope::System {
-            args.push("--system".to_owned());
+            schedule.scope = scope;
+            schedule.argv.push("--system".to_owned());
+            // Root must not run programs or compiled packs from the folders of whoever printed the entry.
+            schedule.path = ROOT_PATH.to_owned();
+            schedule
+                .env
+                .retain(|(name, _)| SYNC_VARIABLES.contains(name));
         }
-        let schedule = Self::of("sync", args, &SYNC_VARIABLES, every, machine)?;
-        Ok(Self { scope, ..schedule })
+        Ok(schedule)
     }
 
     fn of(

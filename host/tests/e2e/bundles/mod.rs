@@ -85,7 +85,7 @@ impl Company {
     }
 
     fn status(&self) -> serde_json::Value {
-        json_of(&self.world, &["status", "--json"])["bundles"][0].take()
+        json_of(&self.world, &["status", "--json"])["bundles"][0].clone()
     }
 
     /// Its config and its pack both apply, and ordinary work goes on.

@@ -77,7 +77,7 @@ fn a_users_file_may_name_a_rule_that_the_bundle_has_dropped() {
     company.write_own_config("[rules]\n'widgets/former' = 'deny'");
     company.assert_in_force(1);
     let shown = succeeds(&company.world, &["config", "show"]);
-    assert!(shown.contains("user bundle"), "{shown}");
+    assert!(shown.contains("bundle/1/config.toml, locked"), "{shown}");
 }
 
 #[test]

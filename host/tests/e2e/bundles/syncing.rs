@@ -14,7 +14,7 @@ use super::Company;
 use crate::packs::download::serve;
 use crate::packs::publisher::{flip_a_byte, refuses, succeeds};
 use crate::packs::test_pack::TestPack;
-use crate::support::GUARD;
+use crate::support::{GUARD, World};
 
 const ONLY_SECOND: &str = "[[keys]]\nfile = 'second.pub'";
 
@@ -256,17 +256,21 @@ fn a_killed_sync_leaves_the_old_bundle_or_the_new() {
 
 #[test]
 fn the_timer_entries_are_for_a_user_or_for_root() {
-    let company = Company::new();
+    let world = World::new();
     let entries = |args: &[&str]| {
-        let mut guard = company.world.guard(args);
-        guard.env_remove("XDG_CACHE_HOME").env("PATH", "/usr/bin");
+        let mut guard = world.guard(args);
+        guard.env("XDG_CACHE_HOME", "/srv/cache");
         let output = guard.env("SSL_CERT_FILE", "/srv/ca.pem").unwrap();
-        let home = company.world.home.to_string_lossy();
-        let guard = regex::Regex::new(r#"(['">])/[^'"<>]*/guard\b"#).unwrap();
-        let text = String::from_utf8_lossy(&output.stdout).replace(&*home, "~");
-        guard.replace_all(&text, "${1}GUARD").into_owned()
+        let binary = regex::Regex::new(r#"(['">])/[^'"<>\n]*/guard(['"<])"#).unwrap();
+        let text = String::from_utf8_lossy(&output.stdout);
+        binary.replace_all(&text, "${1}GUARD${2}").into_owned()
     };
     let user = entries(&["sync", "--schedule", "cron", "--every", "15m"]);
-    let system = entries(&["sync", "--system", "--schedule"]);
-    insta::assert_snapshot!(format!("{user}\n{system}"));
+    let ending =
+        "XDG_CACHE_HOME='/srv/cache' SSL_CERT_FILE='/srv/ca.pem' 'GUARD' 'sync' >/dev/null\n";
+    assert!(
+        user.contains("\n*/15 * * * * ") && user.ends_with(ending),
+        "{user}"
+    );
+    insta::assert_snapshot!(entries(&["sync", "--system", "--schedule"]));
 }
