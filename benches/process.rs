@@ -133,6 +133,12 @@ fn main() -> anyhow::Result<()> {
         &pair.map(|(name, home)| Call::new(name, &guard, home, CALLS[0].1, false)),
         4 * ROUNDS,
     )?);
+    let with_bundle = situations::with_a_bundle(&guard)?;
+    let pair = [("no bundle", &plain), ("a bundle in force", &with_bundle)];
+    let slowest = slowest.max(report(
+        &pair.map(|(name, home)| Call::new(name, &guard, home, CALLS[0].1, false)),
+        4 * ROUNDS,
+    )?);
     // These read the whole index, or every file's times, and have a bound of their own.
     let sweeps = [
         ("rm -rf dist", false),

@@ -71,6 +71,25 @@ pub fn with_twenty_packs(guard: &Path) -> anyhow::Result<SampleHome> {
     Ok(sample)
 }
 
+/// The example company's rules and a pack, synced as a bundle.
+pub fn with_a_bundle(guard: &Path) -> anyhow::Result<SampleHome> {
+    let sample = SampleHome::new()?;
+    let run = |args: &[&str]| run(guard, &sample, sample.env(), args);
+    sample.write(
+        "config.toml",
+        include_str!("../examples/company/config.toml"),
+    )?;
+    sample.write(
+        "bundle.toml",
+        "name = 'acme'\nversion = 1\npacks = ['frozen.wasm']",
+    )?;
+    fs::write(sample.home.join("frozen.wasm"), PACK)?;
+    run(&["pack", "keygen", "bench-key"])?;
+    run(&["bundle", "build", "--key", "bench-key"])?;
+    run(&["sync", "acme.bundle", "--key", "bench-key.pub"])?;
+    Ok(sample)
+}
+
 /// The frozen test pack under another name of the same length.
 fn renamed(name: &str) -> Vec<u8> {
     let mut wasm = PACK.to_vec();

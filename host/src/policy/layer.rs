@@ -105,7 +105,8 @@ impl Layer {
             has_tables |= keys.get_mut().remove(key).is_some();
         }
         let file = ConfigFile::deserialize(Deserializer::from(keys)).map_err(in_toml)?;
-        if has_tables {
+        // A bundle has passed this check, and the merge would report a fault even so.
+        if has_tables && !origin.is_bundle() {
             further_tables(path, &text)?;
         }
         Ok(Self {
