@@ -1,14 +1,15 @@
 //! A bundle's config as one more layer. It comes after the system's file and before the user's, and may lock.
 
 use super::fault::line_at;
+use super::layer::FullLayer;
 use super::resolve::{resolve, spelling};
-use super::{Fault, FullPolicy, IdleSetting, Layer, Origin, layer};
+use super::{Fault, FullPolicy, IdleSetting, Origin, layer};
 use crate::model::Finding;
 use crate::packs::bundle::{InForce, Stored};
 use crate::packs::{self, Scope};
 use crate::system::Machine;
 
-pub(super) fn layers(bundles: &InForce) -> Vec<Result<Layer, Fault>> {
+pub(super) fn layers(bundles: &InForce) -> Vec<Result<FullLayer, Fault>> {
     let mut layers = Vec::new();
     for bundle in &bundles.all {
         layers.push(match bundle {
@@ -26,12 +27,12 @@ pub(super) fn layers(bundles: &InForce) -> Vec<Result<Layer, Fault>> {
     layers
 }
 
-fn layer_of(bundle: &Stored) -> Result<Layer, Fault> {
+fn layer_of(bundle: &Stored) -> Result<FullLayer, Fault> {
     let origin = match bundle.scope {
         Scope::System => Origin::SYSTEM_BUNDLE,
         Scope::User => Origin::USER_BUNDLE,
     };
-    Layer::parse(origin, &bundle.config_path(), bundle.config.clone())
+    FullLayer::parse(origin, &bundle.config_path(), bundle.config.clone())
 }
 
 /// What a bundle would come to.
@@ -70,9 +71,8 @@ pub fn rehearse(bundle: &Stored, machine: &Machine) -> Result<Rehearsal, Fault> 
 }
 
 /// Calls leave a bundle's names unchecked, since nobody on the machine could mend them.
-fn check_names(layer: &Layer, machine: &Machine) -> Result<(), Fault> {
-    let tables = layer::further_tables(&layer.path, &layer.text)?;
-    if let Some(fault) = spelling::mistake(layer, &tables, machine) {
+fn check_names(FullLayer { layer, tables }: &FullLayer, machine: &Machine) -> Result<(), Fault> {
+    if let Some(fault) = spelling::mistake(layer, tables, machine) {
         return Err(fault);
     }
     // That check passes over the packs of bundles.

@@ -2,16 +2,17 @@
 
 use sha2::{Digest, Sha256};
 
-use super::{Fault, FullPolicy, Layer, Origin};
+use super::layer::FullLayer;
+use super::{Fault, FullPolicy, Origin};
 use crate::packs::Pack;
 
 /// Enough to tell policies apart, and short enough for every line of the log.
 const SHOWN_BYTES: usize = 16;
 
-pub(super) fn of_files(read: &[Result<Layer, Fault>]) -> [u8; 32] {
+pub(super) fn of_files(read: &[Result<FullLayer, Fault>]) -> [u8; 32] {
     let mut digest = Sha256::new();
-    for layer in read {
-        match layer {
+    for file in read {
+        match file.as_ref().map(|full| &full.layer) {
             // Only the watcher reads it.
             Ok(layer) if layer.origin == Origin::AgentSentinel => {}
             Ok(layer) => {

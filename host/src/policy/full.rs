@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::conditions::ConditionalRule;
+use super::layer::FullLayer;
 use super::undo::{UndoPolicy, UndoSettings};
-use super::{Fault, Layer, Origin, Policy, Setting, layer, resolve};
+use super::{Fault, Origin, Policy, Setting, layer, resolve};
 use crate::catalogue::Additions;
 use crate::facts::{ExtraPaths, Facts};
 use crate::model::Finding;
@@ -61,7 +62,7 @@ impl FullPolicy {
     /// What one file would come to, as the user's only config.
     pub fn of_file(path: &Path, machine: &Machine, project: &Path) -> Self {
         let missing = || Err(Fault::new(path, None, "there is no such file"));
-        let layer = Layer::read(Origin::User, path, machine)
+        let layer = FullLayer::read(Origin::User, path, machine)
             .transpose()
             .unwrap_or_else(missing);
         resolve::resolve(vec![layer], machine, project, false)

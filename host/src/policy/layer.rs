@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
 use super::additions::FurtherTables;
@@ -29,6 +30,12 @@ pub struct Layer {
     pub trusted: bool,
 }
 
+/// All that one file says. Every field of [`Layer`] is public, so it cannot gain the tables itself.
+pub(super) struct FullLayer {
+    pub layer: Layer,
+    pub tables: FurtherTables,
+}
+
 pub fn config_path(origin: Origin, machine: &Machine, project: &Path) -> PathBuf {
     match origin {
         Origin::System => machine.folders.system.join("config.toml"),
@@ -43,14 +50,14 @@ pub(super) fn read_all(
     in_force: &InForce,
     machine: &Machine,
     project: &Path,
-) -> Vec<Result<Layer, Fault>> {
+) -> Vec<Result<FullLayer, Fault>> {
     let mut layers = Vec::new();
     for origin in [Origin::System, Origin::User, Origin::Project] {
         let path = match user_file {
             Some(file) if origin == Origin::User => file.to_owned(),
             _ => config_path(origin, machine, project),
         };
-        layers.extend(Layer::read(origin, &path, machine).transpose());
+        layers.extend(FullLayer::read(origin, &path, machine).transpose());
         if origin == Origin::System {
             layers.extend(bundles::layers(in_force));
         }
@@ -75,9 +82,18 @@ pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, F
 }
 
 /// The tables in a file's text that are no part of `ConfigFile`, checked.
-pub(super) fn further_tables(path: &Path, text: &str) -> Result<FurtherTables, Fault> {
-    let tables: FurtherTables =
-        toml::from_str(text).map_err(|error| Fault::in_toml(path, text, &error))?;
+fn further_tables(path: &Path, text: &str) -> Result<FurtherTables, Fault> {
+    let keys = DeTable::parse(text).map_err(|error| Fault::in_toml(path, text, &error))?;
+    tables_among(keys, path, text)
+}
+
+fn tables_among(
+    keys: Spanned<DeTable<'_>>,
+    path: &Path,
+    text: &str,
+) -> Result<FurtherTables, Fault> {
+    let tables = FurtherTables::deserialize(Deserializer::from(keys))
+        .map_err(|error| Fault::in_toml(path, text, &error))?;
     match tables.check() {
         Ok(()) => Ok(tables),
         Err((offset, cause)) => Err(Fault::new(path, Some(line_at(text, offset)), cause)),
@@ -86,36 +102,43 @@ pub(super) fn further_tables(path: &Path, text: &str) -> Result<FurtherTables, F
 
 impl Layer {
     pub fn read(origin: Origin, path: &Path, machine: &Machine) -> Result<Option<Self>, Fault> {
+        Ok(FullLayer::read(origin, path, machine)?.map(|full| full.layer))
+    }
+
+    pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
+        Ok(FullLayer::parse(origin, path, text)?.layer)
+    }
+}
+
+impl FullLayer {
+    pub fn read(origin: Origin, path: &Path, machine: &Machine) -> Result<Option<Self>, Fault> {
         let Some(text) = read_text(origin, path)? else {
             return Ok(None);
         };
         let trusted = origin != Origin::Project || trust::holds(machine, path, &text);
-        Ok(Some(Self {
-            trusted,
-            ..Self::parse(origin, path, text)?
-        }))
+        let mut full = Self::parse(origin, path, text)?;
+        full.layer.trusted = trusted;
+        Ok(Some(full))
     }
 
     pub fn parse(origin: Origin, path: &Path, text: String) -> Result<Self, Fault> {
         let in_toml = |error| Fault::in_toml(path, &text, &error);
-        let mut keys = DeTable::parse(&text).map_err(in_toml)?;
+        let all_keys = DeTable::parse(&text).map_err(in_toml)?;
+        let mut keys = all_keys.clone();
         super::newer_forms::reduce(keys.get_mut()).map_err(in_toml)?;
-        let mut has_tables = false;
         for key in FurtherTables::KEYS {
-            has_tables |= keys.get_mut().remove(key).is_some();
+            keys.get_mut().remove(key);
         }
         let file = ConfigFile::deserialize(Deserializer::from(keys)).map_err(in_toml)?;
-        // A bundle has passed this check, and the merge would report a fault even so.
-        if has_tables && !origin.is_bundle() {
-            further_tables(path, &text)?;
-        }
-        Ok(Self {
+        let tables = tables_among(all_keys, path, &text)?;
+        let layer = Layer {
             origin,
             path: path.to_owned(),
             text,
             file,
             trusted: origin != Origin::Project,
-        })
+        };
+        Ok(Self { layer, tables })
     }
 }
 

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
+use super::additions::FurtherTables;
 use super::file::ConfigFile;
+use super::layer::FullLayer;
 use super::{Fault, FullPolicy, Layer, Origin, Policy, config_path, layer, resolve};
 use crate::packs::bundle::InForce;
 use crate::system::Machine;
@@ -64,7 +66,7 @@ fn as_config(path: &Path, imported: &[Imported]) -> Result<ConfigFile, Fault> {
     })
 }
 
-fn sentinel_layer(machine: &Machine, project: &Path) -> Result<Option<Layer>, Fault> {
+fn sentinel_layer(machine: &Machine, project: &Path) -> Result<Option<FullLayer>, Fault> {
     let origin = Origin::AgentSentinel;
     let path = config_path(origin, machine, project);
     let keys = sentinel::read(&path)?;
@@ -72,13 +74,15 @@ fn sentinel_layer(machine: &Machine, project: &Path) -> Result<Option<Layer>, Fa
         return Ok(None);
     }
     let file = as_config(&path, &keys)?;
-    Ok(Some(Layer {
+    let layer = Layer {
         origin,
         path,
         text: String::new(),
         file,
         trusted: true,
-    }))
+    };
+    let tables = FurtherTables::default();
+    Ok(Some(FullLayer { layer, tables }))
 }
 
 impl Policy {
@@ -96,6 +100,7 @@ impl FullPolicy {
         if !layers
             .iter()
             .flatten()
+            .map(|full| &full.layer)
             .any(|layer| layer.origin != Origin::Project && layer.file.configures_watcher())
         {
             layers.extend(sentinel_layer(machine, project).transpose());

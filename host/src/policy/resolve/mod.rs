@@ -16,7 +16,7 @@ use std::path::Path;
 pub(super) use self::defaults::ITERATIONS;
 use self::defaults::defaults;
 use self::merger::{Merger, STRICT, UNTRUSTED};
-use super::layer::further_tables;
+use super::layer::FullLayer;
 use super::undo::{UndoPolicy, UndoSettings};
 use super::{Fault, FullPolicy, Ignored, Layer, Origin, Setting, digest, shadow};
 use crate::packs::bundle::InForce;
@@ -32,12 +32,13 @@ pub(crate) fn asks_for_strict_mode(variable: &str, machine: &Machine) -> bool {
 }
 
 pub(super) fn resolve(
-    read: Vec<Result<Layer, Fault>>,
+    read: Vec<Result<FullLayer, Fault>>,
     machine: &Machine,
     project: &Path,
     unattended: bool,
 ) -> FullPolicy {
-    let mut policy = defaults(project, strictness(read.iter().flatten(), machine));
+    let layers = read.iter().flatten().map(|full| &full.layer);
+    let mut policy = defaults(project, strictness(layers.clone(), machine));
     for name in STRICT_VARIABLES {
         if !policy.strict.value && machine.var(name).is_some() {
             policy.ignored.push(Ignored {
@@ -62,7 +63,7 @@ pub(super) fn resolve(
         required_releases: Vec::new(),
         files_digest: digest::of_files(&read),
     };
-    let stated_once = shadow::rules_stated_once(read.iter().flatten());
+    let stated_once = shadow::rules_stated_once(layers);
     for layer in read {
         match layer {
             Ok(layer) => merge(&mut full, layer, &stated_once, machine, unattended),
@@ -93,17 +94,14 @@ fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine
 
 fn merge(
     full: &mut FullPolicy,
-    layer: Layer,
+    FullLayer { layer, tables }: FullLayer,
     stated_once: &[String],
     machine: &Machine,
     unattended: bool,
 ) {
-    let tables = further_tables(&layer.path, &layer.text);
     // A bundle's names were checked before it came into force.
-    if let Ok(tables) = &tables
-        && !layer.origin.is_bundle()
-    {
-        let mistake = spelling::mistake(&layer, tables, machine);
+    if !layer.origin.is_bundle() {
+        let mistake = spelling::mistake(&layer, &tables, machine);
         full.policy.faults.extend(mistake);
     }
     let Layer {
@@ -129,17 +127,12 @@ fn merge(
         project: full.project.clone(),
         ignored: Vec::new(),
     };
-    match tables {
-        Ok(tables) => {
-            merger.add_newer_forms(full, &tables);
-            merger.set_undo(&mut full.undo_policy, &tables.undo);
-            merger.add_conditional_rules(full, &tables.rule);
-            merger.add_targets(full, &tables.targets);
-            // Before this file can lock `paths.scratch`.
-            merger.add_to_catalogue(full, &path, tables);
-        }
-        Err(fault) => full.policy.faults.push(fault),
-    }
+    merger.add_newer_forms(full, &tables);
+    merger.set_undo(&mut full.undo_policy, &tables.undo);
+    merger.add_conditional_rules(full, &tables.rule);
+    merger.add_targets(full, &tables.targets);
+    // Before this file can lock `paths.scratch`.
+    merger.add_to_catalogue(full, &path, tables);
     merger.set_levels(full, &file, stated_once);
     let policy = &mut full.policy;
     if file.locked.is_some() && !origin.may_lock() {
