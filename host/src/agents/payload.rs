@@ -124,6 +124,18 @@ pub fn shell(input: &Value, key: &str) -> anyhow::Result<Call> {
     Ok(Call::Shell(input.text(key)?.to_owned()))
 }
 
+/// One text for commands that each get a shell of their own, so an open quote or a `cd` in one must not reach the next.
+pub(super) fn in_separate_shells(commands: &[String]) -> anyhow::Result<String> {
+    if let [only] = commands {
+        return Ok(only.clone());
+    }
+    let mut lines = Vec::new();
+    for command in commands {
+        lines.push(shlex::try_join(["bash", "-c", command.as_str()])?);
+    }
+    Ok(lines.join("\n"))
+}
+
 pub fn mcp(server: &str, tool: &str, input: Value) -> Call {
     Call::Mcp {
         server: server.to_owned(),

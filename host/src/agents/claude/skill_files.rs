@@ -63,7 +63,7 @@ pub fn named(name: &str, folders: &[&PathBuf], machine: &Machine) -> anyhow::Res
     }
     if skills.is_empty() {
         for (root, name) in &places {
-            skills.extend(search(root, name));
+            skills.extend(search(root, name)?);
         }
     }
     Ok(skills)
@@ -90,7 +90,7 @@ fn plugins(own_folder: &Path) -> anyhow::Result<Vec<(String, PathBuf)>> {
 }
 
 /// Finds skills that lie in a further folder, or take their name from their front matter.
-fn search(root: &Path, name: &str) -> Vec<Skill> {
+fn search(root: &Path, name: &str) -> anyhow::Result<Vec<Skill>> {
     let walk = |folder: &str| {
         let tree = WalkDir::new(root.join(folder)).follow_links(true);
         tree.max_depth(MAX_DEPTH).into_iter().take(MAX_ENTRIES)
@@ -101,22 +101,26 @@ fn search(root: &Path, name: &str) -> Vec<Skill> {
     for file in files.chain([root.join("SKILL.md")]) {
         let is_named = file.ends_with(format!("{name}/SKILL.md"))
             || (file.starts_with(root.join("commands")) && file.ends_with(format!("{name}.md")));
-        if (is_named || file.ends_with("SKILL.md"))
+        if is_named && file.is_file() {
+            skills.push(Skill::read(&file, root)?);
+        } else if file.ends_with("SKILL.md")
+            // One skill that cannot be read must not block all the others.
             && let Ok(skill) = Skill::read(&file, root)
-            && (is_named || skill.header["name"] == name)
+            && skill.header["name"] == name
         {
             skills.push(skill);
         }
     }
-    skills
+    Ok(skills)
 }
 
 impl Skill {
     fn read(file: &Path, root: &Path) -> anyhow::Result<Self> {
         let text = read_text(file)?;
         let (header, body) = text
-            .strip_prefix("---\n")
-            .and_then(|rest| rest.split_once("\n---"))
+            .split_once('\n')
+            .filter(|(first_line, _)| first_line.trim_end() == "---")
+            .and_then(|(_, rest)| rest.split_once("\n---"))
             .unwrap_or(("", &text));
         Ok(Self {
             file: file.to_owned(),

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::skill_files::{self, Skill};
-use crate::agents::payload::Fields;
+use crate::agents::payload::{Fields, in_separate_shells};
 use crate::model::{Call, Invocation};
 use crate::system::Machine;
 
@@ -33,13 +33,9 @@ pub fn reveal(invocation: &mut Invocation, machine: &Machine) -> anyhow::Result<
             commands.extend(commands_of(&skill, arguments, project)?);
         }
     }
-    let text = match commands.as_slice() {
-        [] => return Ok(()),
-        [only] => only.clone(),
-        // Each runs in a shell of its own.
-        several => format!("(\n{}\n)", several.join("\n)\n(\n")),
-    };
-    invocation.call = Call::Shell(text);
+    if !commands.is_empty() {
+        invocation.call = Call::Shell(in_separate_shells(&commands)?);
+    }
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::turn::SCRIPT_VARIABLE;
-use crate::agents::payload::{Fields, as_claude_tool, has_too_many_values, mcp, shell};
+use crate::agents::payload::{Fields, as_claude_tool, has_too_many_values, in_separate_shells, mcp, shell};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
@@ -149,7 +149,6 @@ fn bare_or_under<'a>(item: &'a Value, key: &str) -> anyhow::Result<&'a str> {
     }
 }
 
-/// Each command gets a shell of its own, so an open quote or a `cd` in one must not reach the next.
 fn script(commands: &[Value]) -> anyhow::Result<String> {
     let mut lines = texts(commands, "command")?;
     for (line, command) in lines.iter_mut().zip(commands) {
@@ -163,11 +162,8 @@ fn script(commands: &[Value]) -> anyhow::Result<String> {
                 shlex::try_join(args.iter().filter_map(Value::as_str))?
             );
         }
-        if commands.len() > 1 {
-            *line = shlex::try_join(["bash", "-c", line])?;
-        }
     }
-    Ok(lines.join("\n"))
+    in_separate_shells(&lines)
 }
 
 fn reply(answer: Answer) -> Reply {

@@ -63,6 +63,8 @@ fn what_is_judged_is_what_would_run() {
             true,
         ),
         ("!`cd ~/.config` !`touch guard/config.toml`", "", false),
+        ("!`echo 'a` !`touch $0` !`echo b'`", config, true),
+        ("!`cat <<END` !`touch $0` !`END`", config, true),
         ("Never run `touch $0`!", config, false),
         (
             "!`touch ${CLAUDE_SKILL_DIR}/../../../../.config/guard/config.toml`",
@@ -85,11 +87,20 @@ fn what_is_judged_is_what_would_run() {
 }
 
 #[test]
-fn a_skill_that_is_too_large_to_read_is_refused() {
+fn front_matter_may_open_with_a_trailing_space() {
     let world = World::new();
     write(
-        &world.project.join(".claude/commands/big.md"),
-        &" ".repeat(5 << 20),
+        &world.project.join(".claude/skills/folder/SKILL.md"),
+        &format!("--- \nname: tidy\n---\n!`{FORBIDDEN}`\n"),
     );
-    assert!(call(&world, "big", "").contains("big.md"));
+    assert!(call(&world, "tidy", "").contains("floor/"));
+}
+
+#[test]
+fn a_skill_that_is_too_large_to_read_is_refused() {
+    for file in [".claude/commands/big.md", ".claude/commands/ops/big.md"] {
+        let world = World::new();
+        write(&world.project.join(file), &" ".repeat(5 << 20));
+        assert!(call(&world, "big", "").contains("big.md"), "{file}");
+    }
 }
