@@ -132,22 +132,23 @@ fn decide_once(
     asking: Asking,
     machine: &Machine,
 ) -> (Decision, Consent, Briefing) {
-    let (mut arrival, mut is_second) = (None, false);
+    let (mut arrival, mut earlier) = (None, None);
     // The engine calls this only for an ask or a budget, so an ordinary call pays nothing.
     let settled = |invocation: &Invocation| {
         arrival = Arrival::new(sender, id, invocation, machine);
-        let earlier = arrival.as_ref().and_then(Arrival::take_settled);
-        is_second = earlier.is_some();
-        earlier.unwrap_or_default()
+        earlier = arrival.as_ref().and_then(Arrival::take_settled);
+        earlier.clone().unwrap_or_default()
     };
-    let (decision, consent, briefing) =
+    let (decision, mut consent, briefing) =
         engine::decide_with_consent(invocation, machine, asking, settled);
     // An open question settles nothing: anybody can run a hook, and ignore what it asks.
-    if let Some(arrival) = arrival
-        && !is_second
-        && matches!(decision.verdict(), Verdict::Allow | Verdict::Warn)
-    {
-        arrival.leave(consent.clone());
+    if matches!(decision.verdict(), Verdict::Allow | Verdict::Warn) {
+        if let Some(earlier) = earlier {
+            // This hook's note for the shims replaces that of the first.
+            consent.extend(earlier);
+        } else if let Some(arrival) = arrival {
+            arrival.leave(consent.clone());
+        }
     }
     (decision, consent, briefing)
 }

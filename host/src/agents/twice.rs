@@ -93,7 +93,8 @@ impl<'a> Arrival<'a> {
         let taken = self.ledger.update(|notes| {
             notes.retain(|note| note.expires > now);
             let index = notes.iter().position(|note| self.may_use(note))?;
-            Some(notes.remove(index).consent)
+            // Only a call that was let through leaves a note, so any ask in it was approved.
+            Some(notes.remove(index).consent.approved())
         });
         taken.ok().flatten()
     }

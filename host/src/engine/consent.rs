@@ -23,6 +23,9 @@ pub(crate) struct Consent {
     charged: Vec<Objection>,
     /// The asks that concern no command, such as a broken config, by a digest of their words.
     asked_in_words: Vec<String>,
+    /// Whether a person is known to have said yes. It is never stored.
+    #[serde(skip)]
+    is_approved: bool,
 }
 
 /// One rule's objection to one command, in a form that another process can recognise.
@@ -41,6 +44,14 @@ struct Objection {
 impl Consent {
     pub fn is_empty(&self) -> bool {
         self.asked.is_empty() && self.charged.is_empty() && self.asked_in_words.is_empty()
+    }
+
+    /// Marks the asks as passed by `guard approve`, which holds even where nobody is there to ask.
+    pub fn approved(self) -> Self {
+        Self {
+            is_approved: true,
+            ..self
+        }
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -138,7 +149,9 @@ impl Case<'_> {
         let mut limits = std::mem::take(&mut self.limits);
         limits.retain(|(meter, _)| !are_all_among(&self.grounds_on_meter(meter), &consent.charged));
         self.limits = limits;
-        if self.subject().invocation.unattended {
+        // A job takes no approvals.
+        let is_approved = consent.is_approved && self.job.is_none();
+        if self.subject().invocation.unattended && !is_approved {
             return;
         }
 

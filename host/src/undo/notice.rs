@@ -17,7 +17,12 @@ use crate::system::text::printable;
 /// A file that keeps less than one part in this many of its size is gutted.
 const GUTTED_BELOW: u64 = 4;
 
-pub(super) fn notice(store: &Store, record: &Record, changes: &Changes, machine: &Machine) -> Option<String> {
+pub(super) fn notice(
+    store: &Store,
+    record: &Record,
+    changes: &Changes,
+    machine: &Machine,
+) -> Option<String> {
     if record.lost.is_empty() {
         return None;
     }

@@ -4,7 +4,9 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::turn::SCRIPT_VARIABLE;
-use crate::agents::payload::{Fields, as_claude_tool, has_too_many_values, in_separate_shells, mcp, shell};
+use crate::agents::payload::{
+    Fields, as_claude_tool, has_too_many_values, in_separate_shells, mcp, shell,
+};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};

@@ -146,16 +146,23 @@ fn an_open_question_settles_nothing_for_the_other_hook() {
 
 #[test]
 fn one_approval_takes_a_call_through_both_hooks_once() {
-    let world = World::new();
-    let payload = shell_payload(&DEVIN, QUESTIONABLE);
-    let denial = |host| blocked(&DEVIN, &hook(&world, host, payload.clone()));
-    assert!(denial(&DEVIN).unwrap().contains("guard approve "));
-    let (machine, now) = (world.machine(), Timestamp::now());
-    let waiting = approvals::waiting(&machine, now).unwrap();
-    waiting[0].approve(&machine, now).unwrap();
-    assert_eq!(denial(&DEVIN), None);
-    assert_eq!(denial(&CLAUDE), None);
-    assert!(denial(&CLAUDE).is_some() && denial(&DEVIN).is_some());
+    for unattended in ["0", "1"] {
+        let world = World::new();
+        let payload = shell_payload(&DEVIN, QUESTIONABLE);
+        let denial = |host: &str| {
+            let mut guard = world.guard(&["hook", host]);
+            guard.env("GUARD_UNATTENDED", unattended);
+            let output = guard.write_stdin(payload.clone()).output().unwrap();
+            blocked(&DEVIN, &output)
+        };
+        assert!(denial("devin").unwrap().contains("guard approve "));
+        let (machine, now) = (world.machine(), Timestamp::now());
+        let waiting = approvals::waiting(&machine, now).unwrap();
+        waiting[0].approve(&machine, now).unwrap();
+        assert_eq!(denial("devin"), None);
+        assert_eq!(denial("claude"), None);
+        assert!(denial("claude").is_some() && denial("devin").is_some());
+    }
 }
 
 #[test]
