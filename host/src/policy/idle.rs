@@ -1,5 +1,7 @@
 //! Settings that are valid and do nothing. Finding some of them reads every pack, so no call does it.
 
+use jiff::Timestamp;
+
 use super::levels::pack_of;
 use super::{FullPolicy, Level, Origin, RuleLevel, nearest, selects};
 use crate::model::{Class, Finding};
@@ -34,6 +36,7 @@ impl FullPolicy {
             ));
         }
         self.note_idle_hosts_and_tools(&mut idle);
+        self.note_idle_conditions(&mut idle);
         if self.levels.is_empty() && self.pack_settings.is_empty() && self.budgets.is_empty() {
             return idle;
         }
@@ -147,6 +150,24 @@ impl FullPolicy {
                     why,
                 ));
             }
+        }
+    }
+
+    fn note_idle_conditions(&self, idle: &mut Vec<IdleSetting>) {
+        let now = Timestamp::now();
+        for rule in &self.conditional_rules {
+            let table = &rule.value.table;
+            let why = if table.connects_to.as_ref().is_some_and(Vec::is_empty) {
+                "`connects_to` names no host"
+            } else if let Some(windows) = &table.during
+                && windows.iter().all(|window| window.until.0 <= now)
+            {
+                "`during` has no span that is yet to end"
+            } else {
+                continue;
+            };
+            let key = format!("rule \"{}\"", table.id.0);
+            idle.push(IdleSetting::new(key, rule.origin, why));
         }
     }
 

@@ -33,6 +33,12 @@ fn each_is_reported_and_the_check_still_passes() {
             "did you mean `limits.daily`?",
         ),
         ("packs.widgets.colour = 'red'", "packs.widgets.colour in "),
+        ("rule = [{id = 'a', connects_to = []}]", "names no host"),
+        ("rule = [{id = 'a', program = 'a', during = []}]", "yet to end"),
+        (
+            "rule = [{id = 'a', program = 'a', during = [{from = 2001-01-01T00:00:00Z, until = 2001-02-01T00:00:00Z}]}]",
+            "yet to end",
+        ),
         ("budgets.zzz = 3", "no rule counts on that meter"),
         ("rules.git = 'shadow'", "guard config trust"),
         ("rules.'widgets/only' = 'ask'", "a stricter level holds"),
