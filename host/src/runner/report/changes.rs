@@ -131,6 +131,11 @@ impl Baseline {
 
         let mut changes = Changes::default();
         let mut committed = BTreeSet::new();
+        if moved.clone().count() > MAX_BRANCHES {
+            changes.problem = Some(format!(
+                "more than {MAX_BRANCHES} branches moved, and the rest are left out"
+            ));
+        }
         for (name, tip) in moved.take(MAX_BRANCHES) {
             if let Some((branch, files)) = self.growth(name, *tip, &now, &repository)? {
                 changes.branches.push(branch);

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::changes::{Branch, Changes, DETACHED};
 use crate::layout::{pasteable, quoted};
 use crate::runner::job::Job;
+use crate::runner::worktree::branch_prefix;
 use crate::system::Machine;
 use crate::undo::{History, Store};
 
@@ -26,7 +27,9 @@ pub fn commands(
     // The old commits of a rewritten branch are a loss, which `guard undo` knows of.
     for branch in branches.filter(|branch| !branch.is_rewritten) {
         let is_detached = branch.name == DETACHED;
-        let is_dropped = worktree.is_some() && branch.is_new;
+        // Any other new branch may be one that the person made meanwhile.
+        let is_dropped =
+            worktree.is_some() && branch.is_new && branch.name.starts_with(&branch_prefix(job));
         let is_left_dirty = changes.is_some_and(|changes| changes.uncommitted.count > 0);
         let place = worktree.unwrap_or(&job.project);
         // A worktree with uncommitted work stays on its branch, and git deletes no branch that is in use.
@@ -74,8 +77,14 @@ fn revert(branch: &Branch) -> String {
     } else {
         ""
     };
+    // A job can write a ref whose name reads as an option.
+    let end_of_options = if branch.name.starts_with('-') {
+        "-- "
+    } else {
+        ""
+    };
     let revert = format!(
-        "git switch {} && git revert --no-edit{merges} {commits}",
+        "git switch {end_of_options}{} && git revert --no-edit{merges} {commits}",
         word(&branch.name)
     );
     // The person's own work went into those commits, and must not go with them.
@@ -84,7 +93,7 @@ fn revert(branch: &Branch) -> String {
     } else if earlier_work.count == earlier_work.first.len() {
         let files: Vec<_> = earlier_work.first.iter().map(|file| word(file)).collect();
         format!(
-            "{revert} && git restore --source={tip} -- {}",
+            "{revert} && git --literal-pathspecs restore --source={tip} -- {}",
             files.join(" ")
         )
     } else {

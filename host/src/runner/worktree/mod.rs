@@ -117,7 +117,7 @@ impl<'a> Worktree<'a> {
             return Ok(());
         }
         self.park_at(head)?;
-        if head == self.start && branch.starts_with(&self.branch_prefix()) {
+        if head == self.start && branch.starts_with(&branch_prefix(self.job)) {
             let objects = repository.objects().map_err(unreadable)?;
             objects
                 .find_reference(format!("refs/heads/{branch}").as_str())?
@@ -193,7 +193,7 @@ impl<'a> Worktree<'a> {
         let taken = tips(repository.objects().map_err(unreadable)?, "refs/heads/")?;
         let dated = format!(
             "{}{}",
-            self.branch_prefix(),
+            branch_prefix(self.job),
             ZonedDateTime::now().strftime("%Y%m%d-%H%M")
         );
         let mut name = dated.clone();
@@ -209,10 +209,6 @@ impl<'a> Worktree<'a> {
             &self.location.git_dir.join("HEAD"),
             format!("ref: refs/heads/{name}\n").as_bytes(),
         )
-    }
-
-    fn branch_prefix(&self) -> String {
-        format!("{BRANCH_FOLDER}/{}-", id_stem(&self.job.name))
     }
 
     fn park_at(&self, commit: ObjectId) -> anyhow::Result<()> {
@@ -280,6 +276,11 @@ impl<'a> Worktree<'a> {
         );
         Ok(())
     }
+}
+
+/// How the names of the branches that guard makes for this job start.
+pub fn branch_prefix(job: &Job) -> String {
+    format!("{BRANCH_FOLDER}/{}-", id_stem(&job.name))
 }
 
 /// In one step, and in place of a link rather than through it.

@@ -34,7 +34,10 @@ fn each_is_reported_and_the_check_still_passes() {
         ),
         ("packs.widgets.colour = 'red'", "packs.widgets.colour in "),
         ("rule = [{id = 'a', connects_to = []}]", "names no host"),
-        ("rule = [{id = 'a', program = 'a', during = []}]", "yet to end"),
+        (
+            "rule = [{id = 'a', program = 'a', during = []}]",
+            "yet to end",
+        ),
         (
             "rule = [{id = 'a', program = 'a', during = [{from = 2001-01-01T00:00:00Z, until = 2001-02-01T00:00:00Z}]}]",
             "yet to end",

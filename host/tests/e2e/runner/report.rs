@@ -98,6 +98,15 @@ fn the_commands_of_the_report_undo_the_pass() {
     }
 }
 
+#[test]
+fn the_report_says_when_it_leaves_branches_out() {
+    let night = Night::new();
+    let script = format!("for n in $(seq 11); do git branch a$n; done; {FIX}");
+    night.write_job(&script, "");
+    night.run(0);
+    assert_has(&night.status(), "more than 10 branches moved");
+}
+
 /// The lines that the report says to put under `[grants]`.
 fn advised_grants(site: &Site) -> String {
     let screen = status(site);

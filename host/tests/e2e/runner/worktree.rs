@@ -47,6 +47,20 @@ fn a_pass_that_also_left_uncommitted_work_can_be_undone() {
 }
 
 #[test]
+fn undoing_a_pass_deletes_no_branch_but_the_jobs_own() {
+    for name in ["theirs", "-Cmain"] {
+        let night = Night::new();
+        let script = format!(
+            "git switch -q --detach; {COMMIT}; git update-ref refs/heads/{name} HEAD; git switch -q --detach HEAD~"
+        );
+        night.write_job(&script, WORKTREE);
+        night.undo(&night.run(0));
+        let log = format!("git log -2 --format=%s refs/heads/{name}");
+        assert_eq!(night.trial.person_runs(&log).trim(), "Revert \"New\"\nNew");
+    }
+}
+
+#[test]
 fn work_that_is_on_no_branch_is_there_for_the_next_pass() {
     for (script, file) in [
         ("echo kept > new.txt", "new.txt"),
