@@ -129,6 +129,10 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn load_file(&mut self, file: &str) -> Code {
+        self.load_file_with(file, decode)
+    }
+
+    pub(super) fn load_file_with(&mut self, file: &str, decode: fn(&[u8]) -> String) -> Code {
         if ["/dev/stdin", "/dev/fd/0", "-"].contains(&file) {
             let input = self.input();
             return self.load(&input);
@@ -138,7 +142,9 @@ impl Run<'_, '_> {
         match (self.written(file), self.path(file)) {
             (Some(text), _) => self.load(&text),
             (None, path) => {
-                let text = path.as_ref().and_then(|path| self.read_script(path));
+                let text = path
+                    .as_ref()
+                    .and_then(|path| self.read_script(path, decode));
                 let home = &self.machine().home;
                 Code {
                     text: text.unwrap_or_default(),
@@ -186,7 +192,7 @@ impl Run<'_, '_> {
         let mut scripts = String::new();
         for file in files {
             if self.walker.spend(0, scripts.len())
-                && let Some(script) = self.read_script(&file)
+                && let Some(script) = self.read_script(&file, decode)
             {
                 scripts.push_str(&script);
                 scripts.push('\n');
@@ -213,7 +219,7 @@ impl Run<'_, '_> {
         }
         self.walker.spend(0, cost::LOOKUP * seen.len());
         for file in files {
-            if let Some(script) = self.read_script(&file)
+            if let Some(script) = self.read_script(&file, decode)
                 && self.walker.spend(0, cost::LOOKUP * script.len())
             {
                 let what = format!(
@@ -248,7 +254,7 @@ impl Run<'_, '_> {
 
     /// Nothing for a script that is missing, secret, generated or part of installed software,
     /// each of which counts as an unknown program.
-    fn read_script(&mut self, path: &Path) -> Option<String> {
+    fn read_script(&mut self, path: &Path, decode: fn(&[u8]) -> String) -> Option<String> {
         if path == Path::new("/dev/null") || self.is_installed_software(path) {
             return None;
         }

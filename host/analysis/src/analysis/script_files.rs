@@ -4,21 +4,25 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use guard_base::system::store;
+use guard_base::system::{store, text};
 
 use super::unknown;
 
 /// Enough of a file to tell a script from anything else.
 const HEAD_BYTES: u64 = 512;
 
-/// A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
 pub fn decode(bytes: &[u8]) -> String {
-    let byte_order_marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
-    let bytes = byte_order_marks
-        .iter()
-        .find_map(|mark| bytes.strip_prefix(*mark))
-        .unwrap_or(bytes);
-    unknown::import(&String::from_utf8_lossy(bytes).replace('\0', ""))
+    unknown::import(&text::decode(bytes))
+}
+
+/// PowerShell heeds a mark of UTF-16, so typographic dashes and names beyond ASCII keep their meaning.
+pub fn decode_powershell(bytes: &[u8]) -> String {
+    let units: Vec<u16> = match bytes.as_chunks::<2>().0 {
+        [[0xff, 0xfe], rest @ ..] => rest.iter().copied().map(u16::from_le_bytes).collect(),
+        [[0xfe, 0xff], rest @ ..] => rest.iter().copied().map(u16::from_be_bytes).collect(),
+        _ => return decode(bytes),
+    };
+    decode(String::from_utf16_lossy(&units).as_bytes())
 }
 
 pub fn is_from_autoconf(path: &Path, script: &str) -> bool {

@@ -1,4 +1,14 @@
-//! Keeping other people's text from driving a terminal or flooding a message.
+//! Reading other people's text, and keeping it from driving a terminal or flooding a message.
+
+/// A file's text. A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
+pub fn decode(bytes: &[u8]) -> String {
+    let byte_order_marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
+    let bytes = byte_order_marks
+        .iter()
+        .find_map(|mark| bytes.strip_prefix(*mark))
+        .unwrap_or(bytes);
+    String::from_utf8_lossy(bytes).replace('\0', "")
+}
 
 /// One line of at most `limit` characters, in which control and direction characters are spelled out.
 pub fn printable(text: &str, limit: usize) -> String {

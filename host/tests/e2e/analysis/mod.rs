@@ -1,3 +1,4 @@
 mod expansion;
 mod respelling;
+mod saved_files;
 mod scripts;

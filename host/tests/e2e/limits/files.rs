@@ -126,3 +126,29 @@ fn a_package_file_that_is_too_long_to_read_is_an_ask() {
         .unwrap();
     assert_unreadable(&world, "npm run clean");
 }
+
+#[test]
+fn a_makefile_that_nests_too_deeply_for_its_parser_is_an_ask() {
+    let world = World::new();
+    let (start, end) = ("ifndef A\n".repeat(150), "endif\n".repeat(150));
+    let makefile = format!("{start}clean:\n\t{CATASTROPHE}\n{end}");
+    world.write("project/Makefile", &makefile).unwrap();
+    assert_unreadable(&world, "make clean");
+}
+
+#[test]
+fn a_noxfile_that_is_too_long_is_an_ask_if_it_may_delete() {
+    let world = World::new();
+    let start = "x = 1\n".repeat(50_000) + "@nox.session\ndef clean(session):\n    ";
+    world
+        .write("project/noxfile.py", &format!("{start}print(x)\n"))
+        .unwrap();
+    world.assert_verdict(Verdict::Allow, "nox -s clean");
+    world
+        .write(
+            "project/noxfile.py",
+            &format!("{start}shutil.rmtree('/usr')\n"),
+        )
+        .unwrap();
+    assert_unreadable(&world, "nox -s clean");
+}

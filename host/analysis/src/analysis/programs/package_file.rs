@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use guard_base::system::store;
+use guard_base::system::{store, text};
 use serde_json::Value;
 
 use crate::analysis::limits;
@@ -70,11 +70,7 @@ fn read_from_disk(run: &mut Run, file: &Path) -> Option<String> {
     let read = store::open_regular(file)
         .and_then(|file| store::read_at_most(file, limits::TEXT_BYTES as u64));
     match store::if_present(read) {
-        Ok(bytes) => Some(
-            String::from_utf8_lossy(&bytes?)
-                .trim_start_matches('\u{feff}')
-                .to_owned(),
-        ),
+        Ok(bytes) => Some(text::decode(&bytes?)),
         Err(error) => {
             run.cannot_check(&format!("{}: {error}", import(&file.to_string_lossy())));
             None

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::address::Address;
 use super::environment::Variables;
-use super::files::ini_value;
+use super::files::{ini_value, parse_yaml};
 use super::naming::Target;
 use super::setting::Setting;
 
@@ -146,7 +146,7 @@ impl Setting<'_> {
             return None;
         }
         let text = self.read("config/database.yml")?;
-        let settings: Value = serde_saphyr::from_str(&text).ok()?;
+        let settings: Value = parse_yaml(&text)?;
         let usual = if is_test_run { "test" } else { "development" };
         let modes = self.modes(variables);
         let section = &settings[modes.first().map_or(usual, String::as_str)];

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::address::Address;
 use super::environment::file_name;
+use super::files::parse_yaml;
 use super::naming::{Target, is_local};
 use super::setting::Setting;
 use super::stack::telling_part;
@@ -137,7 +138,7 @@ impl Setting<'_> {
         // kubectl stops at a file that does not parse, so that one reaches nothing.
         let config = parsed
             .entry(Rc::clone(&text))
-            .or_insert_with(|| Rc::new(serde_saphyr::from_str(&text).unwrap_or_default()));
+            .or_insert_with(|| Rc::new(parse_yaml(&text).unwrap_or_default()));
         Some(Rc::clone(config))
     }
 }

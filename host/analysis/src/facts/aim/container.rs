@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::files::parse_yaml;
 use super::setting::Setting;
 
 /// Compose takes the first of these that exists.
@@ -65,7 +66,7 @@ impl Setting<'_> {
             Some(_) => self.read(own_words.next()?)?,
             None => COMPOSE_FILES.iter().find_map(|file| self.read(file))?,
         };
-        let project: Value = serde_saphyr::from_str(&text).ok()?;
+        let project: Value = parse_yaml(&text)?;
         let services = &project["services"];
         self.words().find_map(|word| services.get(word)).cloned()
     }

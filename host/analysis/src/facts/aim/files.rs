@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use configparser::ini::Ini;
-use guard_base::system::store;
+use guard_base::system::{store, text};
+use serde::de::DeserializeOwned;
+use serde_saphyr::DuplicateKeyPolicy;
 
-/// A kubeconfig with a hundred clusters and their certificates is smaller.
-const LARGEST_FILE: u64 = 2 << 20;
+/// A kubeconfig with a thousand clusters and their certificates is smaller.
+const LARGEST_FILE: u64 = 8 << 20;
 
 pub fn read_text(path: &Path) -> Option<String> {
     let bytes = store::read_at_most(store::open_regular(path).ok()?, LARGEST_FILE).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    Some(text.trim_start_matches('\u{feff}').to_owned())
+    Some(text::decode(&bytes))
 }
 
 /// The names and values in a file such as `.env`, in order.
@@ -44,4 +45,13 @@ pub fn ini_value(text: &str, section: &str, key: &str) -> Option<String> {
     let mut ini = Ini::new();
     ini.read(text.to_owned()).ok()?;
     ini.get(section, key)
+}
+
+/// As leniently as the tools read it: a key may be repeated, and one anchor may serve many services.
+pub fn parse_yaml<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let options = serde_saphyr::options! {
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+    };
+    serde_saphyr::from_str_with_options(text, options).ok()
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use guard_base::system::paths;
 
 use super::environment::file_name;
+use super::files::parse_yaml;
 use super::naming::Target;
 use super::setting::{Choice, Setting};
 
@@ -95,7 +96,7 @@ impl Setting<'_> {
     /// With several checkouts of one project, production counts if any of them has selected it.
     fn selected_stack(&self) -> Option<String> {
         let project = self.text_of(&self.stack_folder()?.join("Pulumi.yaml"))?;
-        let project: serde_json::Value = serde_saphyr::from_str(&project).ok()?;
+        let project: serde_json::Value = parse_yaml(&project)?;
         let prefix = format!("{}-", project["name"].as_str()?);
         let home = self.var("PULUMI_HOME");
         let folder = self

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use guard_base::catalogue::names;
-use guard_base::system::store;
+use guard_base::system::{store, text};
 use serde_json::Value;
 
 use super::names::spaced;
@@ -47,8 +47,11 @@ impl Format {
 /// The file's text, unless it is missing, too long or not text.
 pub fn read(path: &Path) -> Option<String> {
     let bytes = store::read_at_most(store::open_regular(path).ok()?, MAX_BYTES).ok()?;
-    let text = String::from_utf8(bytes).ok()?;
-    Some(text.trim_start_matches('\u{feff}').to_owned())
+    // A filter finds other lines in UTF-16 than we would.
+    if bytes.contains(&0) {
+        return None;
+    }
+    Some(text::decode(&bytes))
 }
 
 /// Whether this is an agent's config with a token in it. Most hold none, so the name alone says too little.

@@ -16,6 +16,7 @@ mod program;
 mod sources;
 
 pub use command_lines::javascript;
+pub use local_files::MAX_SCRIPT_BYTES;
 pub use own_programs::follow_own_program;
 
 use super::Describe;

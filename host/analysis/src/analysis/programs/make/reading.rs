@@ -2,7 +2,7 @@
 
 use makefile_lossless::{
     Conditional, ConditionalBranch, ConditionalItem, ConditionalKind, ExportState, Include,
-    Makefile, MakefileItem, VariableDefinition,
+    Makefile, MakefileItem, ParseErrorKind, VariableDefinition,
 };
 use rules_sdk::matches_any;
 
@@ -65,6 +65,10 @@ impl Make<'_, '_, '_> {
         }
         let parsed = Makefile::parse_with_variant(text, GNU);
         for error in parsed.errors() {
+            // The parser drops the whole block, and the error shows only its first line.
+            if error.kind() == ParseErrorKind::TooDeeplyNested {
+                self.give_up("its conditionals or references nest too deeply");
+            }
             let what = format!("line {} of {name}, as it does not parse", error.line);
             self.run.walker.leave_unread(&what, &error.context);
         }

@@ -67,6 +67,11 @@ pub fn describe(run: &mut Run) {
     let Some(mut code) = files::read(run, &file) else {
         return;
     };
+    if code.len() > interpreters::MAX_SCRIPT_BYTES {
+        let what = format!("{}, as it is too long", files::word(&file));
+        run.walker.leave_unread(&what, &code);
+        return;
+    }
     let Some(tree) = files::syntax_tree(&tree_sitter_python::LANGUAGE.into(), &code) else {
         return files::leave_unparsed(run, &file, &code);
     };

@@ -70,6 +70,7 @@ fn read(run: &mut Run, path: &Path) -> Option<Value> {
     let options = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         strict_booleans: true,
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
     };
     let fields = serde_saphyr::from_str_with_options(&text, options);
     files::parsed(run, path, &text, fields)
