@@ -148,7 +148,7 @@ fn an_open_question_settles_nothing_for_the_other_hook() {
 fn one_approval_takes_a_call_through_both_hooks_once() {
     for unattended in ["0", "1"] {
         let world = World::new();
-        let payload = shell_payload(&DEVIN, QUESTIONABLE);
+        let payload = shell_payload(&DEVIN, "npm publish");
         let denial = |host: &str| {
             let mut guard = world.guard(&["hook", host]);
             guard.env("GUARD_UNATTENDED", unattended);

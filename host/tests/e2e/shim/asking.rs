@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Output;
 
-use guard::agents::CLAUDE;
 use guard::agents::wiring::line;
+use guard::agents::{CLAUDE, DEVIN};
 
 use super::Shimmed;
-use crate::agents::{QUESTIONABLE, text};
+use crate::agents::{QUESTIONABLE, shell_payload, text};
 use crate::support::GUARD;
 
 impl Shimmed {
@@ -176,4 +176,21 @@ fn a_budget_is_charged_once_by_whichever_sees_the_command_first() {
         "{output:?}"
     );
     assert_eq!(shimmed.ran(), "git repack\ngit repack\n");
+}
+
+#[test]
+fn two_hooks_and_a_shim_charge_a_call_once() {
+    let shimmed = Shimmed::new();
+    let rule = "[[rule]]\nid = 'pack'\nprogram = 'git'\nargs = ['repack']\nverdict = 'ask'\nmeter = 'packs'";
+    let own_hook = line::write(&DEVIN, Path::new(GUARD)).unwrap();
+    for (file, content) in [
+        (crate::policy::USER, format!("budgets.packs = 1\n{rule}")),
+        ("payload-0", shell_payload(&DEVIN, "git repack")),
+        ("own-hook", own_hook),
+    ] {
+        shimmed.world.write(file, &content).unwrap();
+    }
+    let script = "hook 0; read -r HOOK < ~/own-hook; hook 0; git repack";
+    let output = shimmed.hooked_agent(&[], script);
+    assert_eq!(shimmed.ran(), "git repack\n", "{output:?}");
 }
