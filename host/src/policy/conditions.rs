@@ -17,6 +17,8 @@ pub(super) struct ConditionalRule {
     /// What it asks of a command's words.
     words: CustomRule,
     pub table: RuleTable,
+    /// Otherwise its pattern hides nothing, since `.+` would blank every prompt and the log.
+    is_trusted: bool,
 }
 
 impl FullPolicy {
@@ -65,7 +67,8 @@ impl FullPolicy {
     pub(crate) fn hide_written_matches(&self, text: &mut String) -> bool {
         let mut has_hidden = false;
         for rule in &self.conditional_rules {
-            if let Some(pattern) = &rule.value.table.writes
+            if rule.value.is_trusted
+                && let Some(pattern) = &rule.value.table.writes
                 && pattern.matches(&Haystack::new(text)) == Ok(true)
                 && let Ok(regex) = pattern.regex()
             {
@@ -102,11 +105,12 @@ fn without_matches(text: &str, regex: &regex::Regex) -> String {
 }
 
 impl ConditionalRule {
-    pub fn new(table: &RuleTable) -> Self {
+    pub fn new(table: &RuleTable, is_trusted: bool) -> Self {
         let any_program = || Programs(vec!["*".to_owned()]);
         Self {
             words: table.for_programs(table.program.clone().unwrap_or_else(any_program)),
             table: table.clone(),
+            is_trusted,
         }
     }
 

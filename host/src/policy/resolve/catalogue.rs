@@ -9,10 +9,15 @@ use crate::policy::conditions::ConditionalRule;
 use crate::policy::rule_table::RuleTable;
 
 impl Merger<'_> {
-    pub(super) fn add_conditional_rules(&self, full: &mut FullPolicy, tables: &[RuleTable]) {
+    pub(super) fn add_conditional_rules(
+        &self,
+        full: &mut FullPolicy,
+        tables: &[RuleTable],
+        trusted: bool,
+    ) {
         for table in tables.iter().filter(|table| table.has_conditions()) {
             full.conditional_rules
-                .push(self.setting(ConditionalRule::new(table)));
+                .push(self.setting(ConditionalRule::new(table, trusted)));
         }
     }
 

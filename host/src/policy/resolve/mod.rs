@@ -129,7 +129,7 @@ fn merge(
     };
     merger.add_newer_forms(full, &tables);
     merger.set_undo(&mut full.undo_policy, &tables.undo);
-    merger.add_conditional_rules(full, &tables.rule);
+    merger.add_conditional_rules(full, &tables.rule, trusted);
     merger.add_targets(full, &tables.targets);
     // Before this file can lock `paths.scratch`.
     merger.add_to_catalogue(full, &path, tables);

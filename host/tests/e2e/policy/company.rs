@@ -7,7 +7,7 @@ use guard::model::Verdict::{Allow, Ask, Deny};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{PROJECT, USER, assert_all, assert_holds, configured, hook, send};
+use super::{PROJECT, PUSH, USER, assert_all, assert_holds, configured, hook, json_lines, send};
 use crate::support::World;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/company");
@@ -141,6 +141,18 @@ fn a_rule_fires_only_when_all_its_conditions_hold() {
         Allow,
         &["psql -h eu.db.example"],
     );
+}
+
+#[test]
+fn an_untrusted_projects_pattern_blanks_neither_a_prompt_nor_the_log() {
+    let world = configured(PROJECT, "[[rule]]\nid = 'a'\nwrites = '.+'");
+    let (_, said) = hook(&world, "claude", PUSH);
+    assert!(
+        said.contains("would") && !said.contains("[redacted]"),
+        "{said}"
+    );
+    let records = json_lines(&world, &["log", "--json"]);
+    assert_eq!(records[0]["call"], PUSH);
 }
 
 #[test]
