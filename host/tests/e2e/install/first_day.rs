@@ -2,11 +2,13 @@
 
 use std::fs;
 
+use nix::unistd::{Uid, User};
 use regex::Regex;
 use serde_json::json;
 
 use crate::policy::terminal::{as_person, has_room_for_a_person};
 use crate::undo::trial::{Call, Trial, feed, shown};
+use crate::unprivileged;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/first-day.md");
 const DELETE: &str = "rm -rf drafts";
@@ -100,6 +102,11 @@ fn the_first_day_goes_as_its_page_says() {
     assert_page_quotes(&trial, &offer[0]);
     if !has_room_for_a_person() {
         return;
+    }
+    // The person is the user who runs the tests, and guard reads no approvals that another user owns.
+    if Uid::effective().is_root() {
+        let root = User::from_uid(Uid::effective()).unwrap().unwrap();
+        unprivileged::give_to(&root, &trial.world);
     }
     let (_, screen) = as_person(&trial.world, &["approve", &offer[1]], "y");
     assert_page_shows(&trial, "guard approve 5f0c2a9e", &screen);
