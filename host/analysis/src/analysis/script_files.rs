@@ -12,17 +12,12 @@ use super::unknown;
 const HEAD_BYTES: u64 = 512;
 
 pub fn decode(bytes: &[u8]) -> String {
-    unknown::import(&text::decode(bytes))
+    unknown::import(&text::decode_as_shell(bytes))
 }
 
-/// PowerShell heeds a mark of UTF-16, so typographic dashes and names beyond ASCII keep their meaning.
-pub fn decode_powershell(bytes: &[u8]) -> String {
-    let units: Vec<u16> = match bytes.as_chunks::<2>().0 {
-        [[0xff, 0xfe], rest @ ..] => rest.iter().copied().map(u16::from_le_bytes).collect(),
-        [[0xfe, 0xff], rest @ ..] => rest.iter().copied().map(u16::from_be_bytes).collect(),
-        _ => return decode(bytes),
-    };
-    decode(String::from_utf16_lossy(&units).as_bytes())
+/// For PowerShell and database clients, where letters beyond ASCII keep their meaning in UTF-16.
+pub fn decode_unicode(bytes: &[u8]) -> String {
+    unknown::import(&text::decode(bytes))
 }
 
 pub fn is_from_autoconf(path: &Path, script: &str) -> bool {

@@ -1,7 +1,21 @@
 //! Reading other people's text, and keeping it from driving a terminal or flooding a message.
 
-/// A file's text. A shell skips NUL bytes. Without them, the UTF-16 that Windows tools save is legible too.
+/// A file's text, in UTF-8 or in the UTF-16 that Windows tools save.
 pub fn decode(bytes: &[u8]) -> String {
+    // Code in UTF-16 always has NUL bytes, so a mark alone must not hide plain text.
+    if !bytes.contains(&0) {
+        return decode_as_shell(bytes);
+    }
+    let units: Vec<u16> = match bytes.as_chunks::<2>().0 {
+        [[0xff, 0xfe], rest @ ..] => rest.iter().copied().map(u16::from_le_bytes).collect(),
+        [[0xfe, 0xff], rest @ ..] => rest.iter().copied().map(u16::from_be_bytes).collect(),
+        _ => return decode_as_shell(bytes),
+    };
+    String::from_utf16_lossy(&units).replace('\0', "")
+}
+
+/// A shell knows no UTF-16. It skips NUL bytes, and runs what is left.
+pub fn decode_as_shell(bytes: &[u8]) -> String {
     let byte_order_marks: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
     let bytes = byte_order_marks
         .iter()

@@ -16,7 +16,12 @@ const FILES: &[(&str, &str, &str, Verdict)] = &[
     ),
     ("a.ps1", "ri –r ~\n", "pwsh -c '. ./a.ps1'", Deny),
     ("a.ps1", "Remove-Item –Recurse build\n", "pwsh a.ps1", Allow),
-    ("a.sql", "DROP TABLE users;\n", "psql shop -f a.sql", Ask),
+    (
+        "a.sql",
+        "SELECT 'Ч';\nDROP TABLE users;\nSELECT 'Ч';\n",
+        "psql shop -f a.sql",
+        Ask,
+    ),
     (
         "Taskfile.yml",
         "version: '3'\ntasks:\n  clean: rm -rf ~\n",
@@ -31,7 +36,7 @@ const FILES: &[(&str, &str, &str, Verdict)] = &[
     ),
     (
         "cluster",
-        "current-context: prod-eu\n",
+        "# Часть\ncurrent-context: prod-eu\n",
         "kubectl --kubeconfig cluster apply -f a.yaml",
         Ask,
     ),

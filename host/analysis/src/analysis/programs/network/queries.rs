@@ -10,7 +10,7 @@ use rules_sdk::matches_any;
 
 use super::query_clients::{self, Client, Language};
 use crate::analysis::run::Run;
-use crate::analysis::script_files::{decode, open};
+use crate::analysis::script_files::{decode_unicode, open};
 use crate::analysis::unknown::{self, Shape, is_known, is_unknown};
 use crate::facts::secrets::is_secret_file_in;
 use crate::facts::sql::{Origin, UNKNOWN_VALUE, notes};
@@ -217,7 +217,7 @@ impl Collector<'_, '_, '_> {
         } else {
             origin
         };
-        self.take_script(&decode(&bytes), text_origin, path);
+        self.take_script(&decode_unicode(&bytes), text_origin, path);
         if is_cut_short {
             self.note_sql(UNKNOWN_VALUE, origin);
         }

@@ -12,7 +12,7 @@ use super::outline;
 use super::syntax::{Argument, Block, Command, Expr, Jump};
 use super::value::Value;
 use crate::analysis::limits::cost;
-use crate::analysis::script_files::decode_powershell;
+use crate::analysis::script_files::decode_unicode;
 use crate::analysis::unknown::is_known;
 
 /// With a switch such as `/s`, these are meant for `cmd`.
@@ -286,7 +286,7 @@ impl Evaluator<'_, '_, '_> {
         is_dot_sourced: bool,
     ) -> Value {
         let file = paths::local(self.run, file);
-        let code = self.run.load_file_with(&file, decode_powershell);
+        let code = self.run.load_file_with(&file, decode_unicode);
         if code.text.is_empty() || !self.run.walker.enter(&file, &self.run.scope) {
             self.unset_is_unknown |= is_dot_sourced;
             return self.program(&file, &arguments, None);

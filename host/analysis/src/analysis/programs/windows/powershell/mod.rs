@@ -27,7 +27,7 @@ use value::Value;
 use super::{paths, posix};
 use crate::analysis::run::Run;
 use crate::analysis::script::Code;
-use crate::analysis::script_files::decode_powershell;
+use crate::analysis::script_files::decode_unicode;
 use crate::analysis::unknown::import;
 
 /// The options that take a value, each with the shortest spelling that it accepts.
@@ -102,7 +102,7 @@ fn run_encoded(run: &mut Run, encoded: &str) {
 
 fn run_file(run: &mut Run, file: &str, words: &[String]) {
     let file = paths::local(run, file);
-    let code = run.load_file_with(&file, decode_powershell);
+    let code = run.load_file_with(&file, decode_unicode);
     if !code.text.is_empty() && run.walker.enter(&file, &run.scope) {
         run_code(run, &code, if file == "-" { "" } else { &file }, words);
         run.walker.close_frame();
