@@ -77,7 +77,10 @@ impl Watch {
         }
         let is_strict = policy.strict.value;
         let may_relax = |flag: &str, is_locked: bool| -> anyhow::Result<()> {
-            ensure!(!is_locked, "the system's config does not allow {flag}");
+            ensure!(
+                !is_locked,
+                "the system's config or a bundle does not allow {flag}"
+            );
             ensure!(!is_strict, "strict mode does not allow {flag}");
             Ok(())
         };

@@ -111,7 +111,7 @@ impl Policy {
         match pack_of(rule) {
             "floor" => Some("nothing lifts the floor"),
             _ if Switch::enforced_by(rule).is_some() => Some("it is a switch of strict mode"),
-            _ if is_locked => Some("the system's config locks it"),
+            _ if is_locked => Some("the system's config or a bundle locks it"),
             _ => None,
         }
     }

@@ -9,7 +9,7 @@ use crate::system::Machine;
 pub(super) const UNTRUSTED: &str =
     "a project's file only tightens until you run `guard config trust`";
 pub(super) const STRICT: &str = "in strict mode files only tighten";
-const LOCKED: &str = "the system's config locks it";
+const LOCKED: &str = "the system's config or a bundle locks it";
 const UNATTENDED: &str = "nobody is attending";
 
 /// Merges one file into the policy.

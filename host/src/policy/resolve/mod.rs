@@ -136,7 +136,7 @@ fn merge(
     merger.set_levels(full, &file, stated_once);
     let policy = &mut full.policy;
     if file.locked.is_some() && !origin.may_lock() {
-        merger.ignore("locked", "only the system's config can lock");
+        merger.ignore("locked", "only the system's config or a bundle can lock");
     }
     if file.strict == Some(false) && policy.strict.value {
         merger.ignore("strict", STRICT);
