@@ -59,6 +59,7 @@ fn assert_on_the_floor(world: &World, name: &str, text: &str) {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes; run it with --release")]
 fn within_the_limits_a_harmless_call_passes_and_a_catastrophe_after_it_is_seen() {
     let world = World::new();
     for shape in Shape::all(include_str!("within.jsonl")) {
@@ -80,6 +81,7 @@ fn within_the_limits_a_harmless_call_passes_and_a_catastrophe_after_it_is_seen()
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes; run it with --release")]
 fn past_a_limit_the_call_is_denied_with_the_cause() {
     let world = World::new();
     let mut wrong = Vec::new();

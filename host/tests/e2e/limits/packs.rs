@@ -6,6 +6,7 @@ use super::{Shape, repeated};
 use crate::support::World;
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "takes minutes; run it with --release")]
 fn a_large_harmless_call_passes_the_packs() {
     let world = World::new();
     let mut wrong = Vec::new();
