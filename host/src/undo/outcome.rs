@@ -41,20 +41,28 @@ pub(super) fn end(
     running: &Path,
     machine: &Machine,
 ) -> anyhow::Result<Option<String>> {
-    let compared = compared_file(store, running);
-    let mut record = match Record::read(running)? {
-        Some(record) => record,
-        None => match Record::read(&compared)? {
-            Some(record) => record,
-            None => return Ok(None),
-        },
+    let files = [
+        running.to_owned(),
+        postponed_file(running),
+        compared_file(store, running),
+    ];
+    let found = files.iter().find_map(|file| Record::read(file).transpose());
+    let Some(mut record) = found.transpose()? else {
+        return Ok(None);
     };
     let _held = store.hold()?;
     record.saw_end = true;
     let changes = compare(store, &mut record, machine, None)?;
-    if_present(fs::remove_file(running))?;
-    if_present(fs::remove_file(compared))?;
+    for file in files {
+        if_present(fs::remove_file(file))?;
+    }
     Ok(notice(store, &record, &changes, machine))
+}
+
+/// Under this name a waiting call belongs to no conversation, so saves pass it by until it has waited long.
+fn postponed_file(running: &Path) -> PathBuf {
+    let name = running.file_name().unwrap_or_default().to_string_lossy();
+    running.with_file_name(format!("postponed-{name}"))
 }
 
 fn compared_file(store: &Store, running: &Path) -> PathBuf {
@@ -82,9 +90,17 @@ pub(super) fn compare_earlier(
         if !is_ours && !is_stale {
             continue;
         }
+        if Instant::now() >= deadline {
+            return;
+        }
+        if compare_without_end(store, &file, machine, Some(deadline)).is_ok() {
+            continue;
+        }
         // One that fails stays for a while, so that an undo can try again or say why, but must not slow every save.
-        if compare_without_end(store, &file, machine, Some(deadline)).is_err() && is_stale {
+        if is_stale {
             let _ = set_aside(store, &file);
+        } else {
+            let _ = fs::rename(&file, postponed_file(&file));
         }
     }
 }

@@ -193,3 +193,21 @@ fn a_large_file_that_was_linked_for_a_deletion_is_copied_for_a_write() {
     trial.undo(&["--yes"], 0);
     assert!(trial.read("data/rows.csv").unwrap() == large);
 }
+
+#[test]
+fn a_call_that_cannot_be_compared_is_kept_for_undo_and_not_tried_by_every_save() {
+    let trial = Trial::new();
+    let waiting = || files_below(&trial.store().join("running"));
+    trial.begin(&Call::shell("rm notes.txt"));
+    let record = fs::read(&waiting()[0]).unwrap();
+    fs::write(&waiting()[0], "damaged").unwrap();
+    trial.agent_runs("echo one > src/util.py");
+
+    // Were the next save to try again, it would now succeed, and the record would stop waiting.
+    fs::write(&waiting()[0], record).unwrap();
+    trial.agent_runs("echo two > README.md");
+    assert_eq!(waiting().len(), 1);
+
+    let calls: Vec<_> = trial.listed().iter().map(|it| it["call"].clone()).collect();
+    assert!(calls.contains(&"rm notes.txt".into()), "{calls:?}");
+}
