@@ -18,6 +18,7 @@ mod members;
 mod money;
 mod namespaces;
 mod on_disk;
+mod option_parameters;
 mod option_parsers;
 mod option_parsing;
 mod outside;

@@ -2,6 +2,7 @@
 
 mod functions;
 mod module;
+mod parse;
 mod recipes;
 mod syntax;
 mod values;
