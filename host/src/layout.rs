@@ -9,7 +9,7 @@ use crate::doctor::Status;
 use crate::system::Machine;
 use crate::system::text::printable;
 
-const COLUMNS: usize = 80;
+pub const COLUMNS: usize = 80;
 
 /// Breaks text that starts at the column `indent` into lines, and indents the later ones as far.
 pub fn wrapped(text: &str, indent: usize) -> String {

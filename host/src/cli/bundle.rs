@@ -25,7 +25,7 @@ pub enum Command {
         #[arg(default_value = ".")]
         folder: PathBuf,
     },
-    /// Check a bundle and sign it, into one file and its .sig
+    /// Check a bundle, and write it as one file with a signature beside it
     Build {
         /// The folder with bundle.toml and config.toml
         #[arg(default_value = ".")]
@@ -39,8 +39,10 @@ pub enum Command {
     },
     /// Put a built bundle into an OCI registry
     Push {
+        /// The bundle, with NAME.bundle.sig beside it
         #[arg(value_name = "NAME.bundle")]
         file: PathBuf,
+        /// Where to put it. The login is the one that `docker login` stored
         #[arg(value_name = "oci://HOST/NAME:TAG")]
         to: String,
         /// How long the upload may take

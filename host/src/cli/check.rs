@@ -24,10 +24,10 @@ const AGENT: &str = "check";
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 const MAX_STAKE_ROWS: usize = 12;
 
-/// Judge one shell command or tool call without running it
+/// Show what guard would say to a command, without running it
 ///
-/// With --call, COMMAND is any tool call: the JSON that `guard hook json` reads,
-/// or `@Tool {"its": "input"}` as in a rule's examples.
+/// With --call, COMMAND is a call of any tool. Give the JSON that `guard hook json` reads, or
+/// `@Tool {"its": "input"}` as in a rule's examples.
 ///
 /// Exits with 0 for allow or warn, 1 for deny, 2 for an error and 3 for ask.
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
-//! `guard --help`, with the commands grouped by who needs them.
+//! `guard --help` groups the commands by who needs them, and a command's own help ends with examples.
 
 use clap::Command;
 
-use super::layout::wrapped;
+use super::layout::{COLUMNS, wrapped};
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("To get started", &["replay", "init", "doctor", "config"]),
@@ -25,7 +25,54 @@ const GROUPS: [(&str, &[&str]); 6] = [
 const OTHERS: &str = "Other";
 const NAME_WIDTH: usize = 12;
 
-pub fn grouped(guard: Command) -> Command {
+const EXAMPLES: [(&str, &[&str]); 11] = [
+    ("replay", &["", "--config new.toml"]),
+    ("init", &["", "claude codex --trust", "--undo"]),
+    ("undo", &["", "--list", "5f0c2a9e --diff", "notes.txt"]),
+    ("approve", &["--list", "5f0c2a9e"]),
+    (
+        "allow",
+        &[
+            "credentials/read-secret --path .env",
+            "git/force-push --here --for 2d",
+            "--revoke --all",
+        ],
+    ),
+    ("log", &["--since 12h --verdict ask,deny", "--follow"]),
+    (
+        "check",
+        &["'git reset --hard'", "--explain 'make clean'"],
+    ),
+    ("rules", &["git", "git/force-push"]),
+    (
+        "run",
+        &[
+            "nightly.toml --now",
+            "nightly.toml --status",
+            "nightly.toml --schedule cron",
+        ],
+    ),
+    ("watch", &["--dry-run", "--session work --notify"]),
+    ("exec", &["-- aider", "--sandbox -- claude"]),
+];
+
+pub fn for_newcomers(guard: Command) -> Command {
+    grouped(with_examples(guard)).max_term_width(COLUMNS)
+}
+
+fn with_examples(mut guard: Command) -> Command {
+    let header = *guard.get_styles().get_header();
+    for (name, examples) in EXAMPLES {
+        let mut text = format!("{header}Examples:{header:#}");
+        for arguments in examples {
+            text.push_str(format!("\n  guard {name} {arguments}").trim_end());
+        }
+        guard = guard.mut_subcommand(name, |command| command.after_help(text));
+    }
+    guard
+}
+
+fn grouped(guard: Command) -> Command {
     let header = *guard.get_styles().get_header();
     let mut list = String::new();
     for (heading, names) in GROUPS {

@@ -11,7 +11,10 @@ use clap_complete::Shell;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print the completion script for a shell
-    Completions { shell: Shell },
+    Completions {
+        /// The shell that you use
+        shell: Shell,
+    },
     /// Print the man page
     Man {
         /// Write it into this folder instead, with a page for each command

@@ -28,7 +28,8 @@ use crate::system::text::printable;
 /// The exit code of every command that could not do its job.
 const ERROR: u8 = 2;
 
-/// Judges an AI coding agent's tool calls, and refuses the catastrophic ones.
+/// Checks an AI coding agent's commands before they run. It refuses catastrophes, asks before work is
+/// lost, and saves first so that you can undo.
 #[derive(Parser)]
 #[command(name = "guard", version)]
 struct Cli {
@@ -48,7 +49,7 @@ enum Command {
     Policy(policy::Command),
     #[command(flatten)]
     Packs(packs::Command),
-    /// Check, sign and publish one config and its packs for many machines
+    /// Sign and publish one config and its packs for many machines
     #[command(subcommand)]
     Bundle(bundle::Command),
     Sync(sync::SyncBundle),
@@ -59,13 +60,18 @@ enum Command {
     Manual(manual::Command),
 }
 
+/// The parser of the command line, with its help.
+pub fn parser() -> clap::Command {
+    help::for_newcomers(Cli::command())
+}
+
 pub fn main() -> ExitCode {
     if let Some(code) = agents::without_parsing() {
         return code;
     }
     failsafe::survive_file_size_limit();
     let machine = Machine::current();
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches = parser().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let bare = Command::Status(status::Status::default());
     let outcome = match cli.command.unwrap_or(bare) {

@@ -23,7 +23,8 @@ use crate::system::Machine;
 pub struct SyncBundle {
     /// oci://HOST/NAME:TAG, an https:// URL or a file [default: the last one]
     source: Option<String>,
-    /// The key of the first bundle. Each bundle names the keys of the next
+    /// The publisher's public key. It is needed only the first time, since each bundle names the
+    /// keys that may sign the next
     #[arg(long, value_name = "FILE.pub")]
     key: Option<PathBuf>,
     /// Trust --key in place of the keys that the bundle in force names
@@ -35,7 +36,7 @@ pub struct SyncBundle {
     /// Take the bundle out of force, and forget its source and keys
     #[arg(long, conflicts_with_all = ["source", "key", "schedule"])]
     leave: bool,
-    /// Print the entry that has a scheduler run the sync [default: all three]
+    /// Print a scheduler's entry for the sync, for you to install [default: all three]
     #[arg(long, value_name = "SCHEDULER", conflicts_with_all = ["source", "key"])]
     schedule: Option<Option<Scheduler>>,
     /// The time between two syncs, for --schedule [default: 1h]

@@ -18,9 +18,13 @@ pub enum Command {
     Judge,
 }
 
-/// Answer agents' permission prompts in tmux, and leave the dangerous ones for a person
+/// Answer agents' harmless permission prompts in tmux
 ///
-/// A flag beats guard's config, which replaces ~/.agentsentinel.yaml if it has any setting for the watcher.
+/// Says "yes, once" when guard would allow the call, and leaves every other prompt for you. It runs
+/// until you stop it.
+///
+/// Flags override guard's config. If that has no setting for the watcher, ~/.agentsentinel.yaml is
+/// read.
 #[derive(clap::Args)]
 pub struct Watch {
     /// Watch only this tmux session, in all its windows
@@ -29,10 +33,10 @@ pub struct Watch {
     /// Also answer this pane, whatever it runs: an id such as %3, or a target such as work:1.0
     #[arg(long = "pane", value_name = "PANE", value_delimiter = ',', value_parser = pane)]
     panes: Vec<String>,
-    /// The time between two looks [default: 1s]
+    /// How often to look at the panes [default: 1s]
     #[arg(short, long, value_name = "TIME")]
     interval: Option<Interval>,
-    /// How many lines before a plain prompt to judge, if the screen shows fewer [default: 30]
+    /// Judge at least this many lines above a plain (y/n) prompt [default: 30]
     #[arg(long, value_name = "N")]
     lines: Option<NonZeroU32>,
     /// The most approvals in one minute, over all panes [default: 30]
@@ -41,7 +45,7 @@ pub struct Watch {
     /// Detect, judge and log, but send no key
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     dry_run: Option<bool>,
-    /// With false, approve everything that passes the floor [default: true]
+    /// With false, approve everything but catastrophes [default: true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     block_danger: Option<bool>,
     /// Show a desktop notification for each approval and block
@@ -50,7 +54,7 @@ pub struct Watch {
     /// Print totals by pane and type on shutdown
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     stats: Option<bool>,
-    /// The least that is shown [default: info]
+    /// How much to print [default: info]
     #[arg(short, long, ignore_case = true)]
     level: Option<Level>,
     /// The same as --level debug

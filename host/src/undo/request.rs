@@ -14,10 +14,16 @@ use crate::model::{Call, Command, Invocation};
 use crate::system::{Machine, paths};
 
 /// Bring back what an agent's call destroyed
+///
+/// guard saves files before a call can change them. With no arguments, this shows what the latest
+/// destructive call in this project took, and asks whether to bring it back. Later work is left
+/// alone.
+///
+/// Exits with 0 when all is done, 1 if there was nothing to undo or something could not be brought
+/// back, and 2 for an error.
 #[derive(clap::Parser)]
 pub struct Request {
-    /// A call's id, perhaps followed by some of its paths; or paths alone, for their last saved version
-    /// [default: the latest call in this project that destroyed something]
+    /// A call's id from --list, or the paths to bring back, or an id and then some of its paths
     #[arg(value_name = "ID|PATH")]
     pub operands: Vec<PathBuf>,
     /// Do not ask first
@@ -41,7 +47,7 @@ pub struct Request {
     /// Take back the latest pass of a job
     #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = "")]
     pub job: Option<String>,
-    /// Drop the saves of the chosen calls, or without any of this whole project
+    /// Delete what was saved for the chosen calls, or for this whole project if you choose none
     #[arg(long)]
     pub forget: bool,
     /// Print JSON. Without --yes it shows the plan and changes nothing

@@ -11,7 +11,7 @@ use crate::doctor::standing::State;
 use crate::doctor::{self, Examination};
 use crate::system::Machine;
 
-/// Prove that guard is live, and say how to mend it if not
+/// Test that guard is working, and say how to mend it if not
 ///
 /// Exits with 1 if it finds a problem, and otherwise with 0.
 #[derive(clap::Args)]

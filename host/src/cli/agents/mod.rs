@@ -22,7 +22,7 @@ use crate::{facts, undo};
 pub enum Command {
     Init(init::Init),
     Doctor(doctor::Doctor),
-    /// Judge the tool call on standard input, as an agent's hook
+    /// Judge the tool call on standard input (agents run this)
     Hook {
         /// The agent that sends it, or `json` for any other framework
         #[arg(value_name = "AGENT", value_parser = sender_name())]
@@ -31,7 +31,7 @@ pub enum Command {
         #[arg(long)]
         after: bool,
     },
-    /// Put guard on the PATH in place of the programs that it judges
+    /// Install or remove stand-ins for programs such as git and rm
     #[command(subcommand)]
     Shim(shim::Shim),
     Exec(shim::Exec),

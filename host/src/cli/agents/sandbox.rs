@@ -18,7 +18,8 @@ use crate::{catalogue, policy, undo};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Sandbox {
-    /// Have the kernel keep its writes inside the project, and credentials from it (Linux only)
+    /// Have the kernel keep it from writing outside the project, and from reading your credentials
+    /// (Linux only)
     #[arg(long)]
     sandbox: bool,
     /// Let the sandbox read and write this file or folder too

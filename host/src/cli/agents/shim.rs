@@ -13,7 +13,7 @@ use crate::{failsafe, undo};
 
 #[derive(clap::Subcommand)]
 pub enum Shim {
-    /// Link the programs that guard cares about to guard, in a folder for an agent's PATH
+    /// Fill a folder with shims, for you to put first on an agent's PATH
     Install {
         /// A folder that holds nothing else [default: shims/bin in guard's data folder]
         #[arg(long, value_name = "DIR")]
@@ -24,7 +24,7 @@ pub enum Shim {
     },
     /// Remove installed shims
     Remove {
-        /// [default: every folder that `install` has filled]
+        /// Only those in this folder [default: every folder that `install` has filled]
         #[arg(long, value_name = "DIR")]
         dir: Option<PathBuf>,
     },
@@ -69,7 +69,10 @@ impl Shim {
     }
 }
 
-/// Run a program with the shims first on its PATH
+/// Run a program, and judge the commands that it starts
+///
+/// Puts shims first on the program's PATH. A shim stands in for a program such as git or rm: it
+/// judges the arguments, and then runs the real program.
 #[derive(clap::Args)]
 pub struct Exec {
     /// Have the shims deny whatever they would ask about

@@ -27,7 +27,7 @@ pub struct Build {
     folder: PathBuf,
 }
 
-/// Run each rule's examples through the real analysis and sandbox
+/// Test each rule against its own examples
 ///
 /// What a rule prints with `debug!` is shown below each example.
 #[derive(clap::Args)]

@@ -14,7 +14,7 @@ use crate::packs::{self, Pack, PackStore, Verified, selectors};
 use crate::system::Machine;
 use crate::system::text::printable;
 
-/// List the bundled and installed packs, and whether each is sound
+/// List the packs, and say if one is damaged
 #[derive(clap::Args)]
 pub struct List {
     /// Print the packs as JSON
@@ -25,6 +25,7 @@ pub struct List {
 /// Show a pack's publisher, digest and rules
 #[derive(clap::Args)]
 pub struct Show {
+    /// The pack's name, as `guard pack list` shows it
     name: String,
     /// Print the pack as JSON
     #[arg(long)]
@@ -34,9 +35,10 @@ pub struct Show {
     system: bool,
 }
 
-/// Remove an installed pack, sound or not
+/// Remove an installed pack, even a damaged one
 #[derive(clap::Args)]
 pub struct Remove {
+    /// The pack's name, as `guard pack list` shows it
     name: String,
     /// Print what was removed as JSON
     #[arg(long)]

@@ -24,9 +24,10 @@ pub struct Keygen {
     encrypt: bool,
 }
 
-/// Sign a pack, into NAME.wasm.sig
+/// Sign a pack, and write the signature to NAME.wasm.sig
 #[derive(clap::Args)]
 pub struct Sign {
+    /// The built pack
     #[arg(value_name = "NAME.wasm")]
     pack: PathBuf,
     /// Any Ed25519 OpenSSH secret key. A passphrase is asked for, or read from a pipe
@@ -37,6 +38,7 @@ pub struct Sign {
 /// Check that a trusted key signed exactly this pack
 #[derive(clap::Args)]
 pub struct Verify {
+    /// The pack, with NAME.wasm.sig beside it
     #[arg(value_name = "NAME.wasm")]
     pack: PathBuf,
     /// Print the result as JSON

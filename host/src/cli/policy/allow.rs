@@ -20,13 +20,14 @@ const LONGEST: Duration = Duration::from_hours(30 * 24);
 /// An allowance for every project that lasts longer is easily forgotten, so it is confirmed.
 const LONGEST_UNCONFIRMED: Duration = Duration::from_hours(24);
 
-/// Stop one rule from asking, for a while
+/// Stop one rule from asking, for some hours or days
 ///
-/// It needs a terminal with no agent above it. With no rule, it lists what is allowed.
+/// Run it in a terminal of your own: an agent may not allow anything. Without --path, --host or
+/// --here, the rule stops asking in every project. With no rule, it lists what is allowed.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").args(["rule", "all"]))]
 pub struct Allow {
-    /// Such as git/force-push
+    /// The rule that asked, such as git/force-push
     rule: Option<String>,
     /// Only for this file, or what lies in this folder; may be repeated
     #[arg(long = "path", value_name = "PATH", requires = "rule")]
@@ -43,7 +44,7 @@ pub struct Allow {
     /// Do not confirm an allowance for every project that lasts over a day
     #[arg(long, requires = "rule")]
     yes: bool,
-    /// Have the rule ask again
+    /// End the allowance, so that the rule asks again
     #[arg(long, requires = "which")]
     revoke: bool,
     /// With --revoke: end every allowance

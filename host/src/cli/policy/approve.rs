@@ -17,13 +17,16 @@ use crate::system::text::printable;
 const LISTED_CHARS: usize = 75;
 const MAX_STAKE_ROWS: usize = 12;
 
-/// Let one refused call through, once
+/// Let a call through that is waiting for your approval
 ///
-/// Shows the exact call and asks you. It needs a terminal with no agent above it. With no code, it
-/// lists the calls that wait.
+/// Where an agent cannot show guard's question, guard blocks the call and gives a code. This shows
+/// you the call and asks. After a yes, the agent can send the same call once more.
+///
+/// Run it in a terminal of your own: an agent may not approve calls. With no code, it lists the
+/// calls that are waiting.
 #[derive(clap::Args)]
 pub struct Approve {
-    /// The code in the refusal
+    /// The code that the agent was given
     code: Option<String>,
     /// Only list the calls that wait for approval
     #[arg(long, conflicts_with = "code")]

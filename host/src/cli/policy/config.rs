@@ -21,7 +21,9 @@ pub enum Config {
         #[arg(long)]
         json: bool,
     },
-    /// Check the config files; exits with 1 if one is broken, or requires a pack that is missing
+    /// Find mistakes, and settings that do nothing
+    ///
+    /// Exits with 1 if a file is broken, or requires a pack that is missing.
     Check {
         /// Check this file instead, as if it were yours
         file: Option<PathBuf>,
@@ -32,7 +34,7 @@ pub enum Config {
         #[arg(long)]
         project: bool,
     },
-    /// Let this project's file, exactly as it is now, relax your config
+    /// Let this project's config make guard less strict, until the file changes
     Trust {
         /// Take the trust back
         #[arg(long)]

@@ -30,13 +30,13 @@ pub struct Filter {
     /// Only this agent's calls
     #[arg(long)]
     agent: Option<String>,
-    /// Only the conversation whose id starts so
+    /// Only this conversation; the start of its id is enough
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
     /// Only this job's calls: its id, or its file's name without .toml
     #[arg(long, value_name = "NAME")]
     job: Option<String>,
-    /// Only calls whose text holds this
+    /// Only calls that contain this text
     #[arg(long, value_name = "TEXT")]
     grep: Option<String>,
     /// Only calls in this project

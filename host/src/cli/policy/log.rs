@@ -21,13 +21,13 @@ const RECORDS_BEFORE_FOLLOWING: usize = 10;
 pub struct Log {
     #[command(flatten)]
     filter: Filter,
-    /// Only the last so many
+    /// Only the last COUNT calls
     #[arg(short = 'n', long, value_name = "COUNT")]
     limit: Option<usize>,
     /// Show the last ten, then each new one as it comes
     #[arg(short, long)]
     follow: bool,
-    /// Print one JSON object a line
+    /// Print each call as one line of JSON
     #[arg(long)]
     json: bool,
 }

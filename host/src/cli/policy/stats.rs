@@ -21,12 +21,12 @@ const TOP: usize = 10;
 const CHART_DAYS: usize = 14;
 const CHART_WIDTH: u64 = 40;
 
-/// Sum the log up: totals, top rules, calls by day and today's budgets
+/// Count the calls in the log, by verdict, rule and day
 #[derive(clap::Args)]
 pub struct Stats {
     #[command(flatten)]
     filter: Filter,
-    /// Print the sums as JSON
+    /// Print the counts as JSON
     #[arg(long)]
     json: bool,
 }

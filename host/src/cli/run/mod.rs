@@ -26,25 +26,28 @@ use crate::undo;
 const FAILED: u8 = 1;
 pub(super) const HOURLY: Duration = Duration::from_secs(60 * 60);
 
-/// Make one pass of an unattended job
+/// Run an agent once, unattended, as a job file describes
 ///
-/// Exits with 0 if the pass succeeded or a check skipped it, 1 if it failed, timed out or was stopped,
-/// and 2 if the job could not be started.
+/// One run of a job is called a pass. Nobody is there to answer, so guard refuses whatever it would
+/// ask about, and reports that afterwards.
+///
+/// Exits with 0 if the pass succeeded or was skipped, 1 if it failed, timed out or was stopped, and
+/// 2 if the job could not be started.
 #[derive(clap::Args)]
 pub struct Run {
-    /// The job file; its one required key is `command = ["PROGRAM", "ARGUMENT"]`, or `agent` with `prompt`
+    /// The job file. It needs `agent` and `prompt`, or else `command = ["PROGRAM", "ARGUMENT"]`
     #[arg(value_name = "JOB.toml", required_unless_present_any = ["status", "keep"])]
     job: Option<PathBuf>,
-    /// Say which check would stop the job, or what would run, and start nothing
+    /// Start nothing. Say what would run, or why the pass would be skipped
     #[arg(long, group = "view")]
     dry_run: bool,
     /// Show the last pass's report, earlier passes and today's count; without a job file, for every job
     #[arg(long, group = "view")]
     status: bool,
-    /// Start although a person is active in the project, and print the report
+    /// Start even if you are at work in the project, and print the report
     #[arg(long, conflicts_with_all = ["status", "schedule"])]
     now: bool,
-    /// Print the entry that has a scheduler start the job [default: all three]
+    /// Print a scheduler's entry for the job, for you to install [default: all three]
     #[arg(long, value_name = "SCHEDULER", conflicts_with_all = ["view", "json"])]
     schedule: Option<Option<Scheduler>>,
     /// The time between two passes, for --schedule [default: 1h]

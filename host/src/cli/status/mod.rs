@@ -9,7 +9,7 @@ use self::overview::Overview;
 use super::json::write_json;
 use crate::system::Machine;
 
-/// Show how things stand: agents, allowances, waiting calls and jobs
+/// Show whether you are protected, and what is waiting for you
 ///
 /// It changes nothing, and exits with 0 whatever it finds. To test for
 /// problems, run `guard doctor`.

@@ -25,25 +25,29 @@ struct Work {
     switches: Vec<Check>,
 }
 
-/// Wire guard into your agents' hooks, keeping every other setting
+/// Connect guard to your agents
+///
+/// Adds a hook to each agent's settings, so that the agent runs guard before every tool call. All
+/// your other settings are kept. Restart the agent afterwards.
 #[derive(clap::Args)]
 pub struct Init {
-    /// The agents to wire [default: every one that is installed]
+    /// The agents to connect [default: every one that is installed]
     #[arg(value_name = "AGENT", value_parser = super::agent_name())]
     agents: Vec<&'static Agent>,
     /// Show the lines that would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Take guard out again
+    /// Take guard's hook out of the agents' settings again
     #[arg(long)]
     undo: bool,
-    /// Also record in Codex's config that you trust the hook, which Codex otherwise asks at its next start
+    /// Also tell Codex that you trust the hook. Codex skips it until you do
     #[arg(long, conflicts_with = "undo")]
     trust: bool,
-    /// Ask nothing: change the agents that were found, and offer no trust
+    /// Do not ask first. This does not imply --trust
     #[arg(long, short)]
     yes: bool,
-    /// Wire it for every user, in the managed settings of every agent that has them
+    /// Connect guard for every user of this machine, through the agents' managed settings. Needs
+    /// root
     #[arg(long, conflicts_with = "trust")]
     system: bool,
     /// With --system, write below this folder in place of /, as for an image or a package
