@@ -39,10 +39,7 @@ const EXAMPLES: [(&str, &[&str]); 11] = [
         ],
     ),
     ("log", &["--since 12h --verdict ask,deny", "--follow"]),
-    (
-        "check",
-        &["'git reset --hard'", "--explain 'make clean'"],
-    ),
+    ("check", &["'git reset --hard'", "--explain 'make clean'"]),
     ("rules", &["git", "git/force-push"]),
     (
         "run",

@@ -16,6 +16,7 @@ mod audit;
 mod bundles;
 mod check;
 mod corpus;
+mod docs;
 mod facts;
 mod faults;
 mod floor;

@@ -1,6 +1,5 @@
 //! What comes with the binary: its version, completions, manual and manners.
 
-mod first_day;
 mod upgrade;
 
 use std::fs;
