@@ -89,7 +89,7 @@ pub fn locate(program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
     }
 
     let is_shim = |file: &PathBuf| {
-        std::env::current_exe().is_ok_and(|guard| paths::real(&cwd.join(file)) == guard)
+        paths::own_binary().is_ok_and(|guard| paths::real(&cwd.join(file)) == guard)
     };
     search_path::find(program, search_path, Some(cwd)).find(|file| !is_shim(file))
 }

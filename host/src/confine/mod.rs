@@ -109,7 +109,7 @@ impl Confinement {
 
     /// A warning, if a process inside could replace guard itself.
     pub fn exposes_guard(&self) -> Option<String> {
-        let binary = paths::real(&std::env::current_exe().ok()?);
+        let binary = paths::own_binary().ok()?;
         let is_exposed = self
             .writable
             .iter()

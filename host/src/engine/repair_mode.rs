@@ -60,7 +60,7 @@ fn is_same_file(file: &Path, real: &Path) -> bool {
 
 fn is_own_command(command: &Command) -> bool {
     let is_this_binary =
-        |path: &String| std::env::current_exe().is_ok_and(|own| own == paths::real(path.as_ref()));
+        |path: &String| paths::own_binary().is_ok_and(|own| own == paths::real(path.as_ref()));
     let words: Vec<_> = command.args.iter().map(|arg| arg.text.as_str()).collect();
     command.program == "guard"
         && command.spelled_path.as_ref().is_none_or(is_this_binary)

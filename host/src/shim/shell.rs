@@ -70,7 +70,7 @@ pub fn is_housekeeping(text: &str) -> bool {
     let is_hook_line = |agent| line::recognise(agent, text) == Some(Form::Standard);
     let runs_this_guard = || {
         let program = shlex::Shlex::new(text).next()?;
-        Some(paths::real(Path::new(&program)) == paths::real(&std::env::current_exe().ok()?))
+        Some(paths::real(Path::new(&program)) == paths::own_binary().ok()?)
     };
     let comes_from_claude =
         || Process::with_id(parent_id()).and_then(|parent| parent.agent()) == Some(CLAUDE.name);

@@ -17,7 +17,7 @@ use super::record::Record;
 use super::store::{self, Store};
 use crate::policy::UndoSettings;
 use crate::system::store::{if_present, lock, open_to_append};
-use crate::system::{Machine, versioned};
+use crate::system::{Machine, paths, versioned};
 
 const INTERVAL: Duration = Duration::from_secs(3600);
 /// A store that stays full is pruned no more often than this.
@@ -38,7 +38,7 @@ pub fn prune_later(machine: &Machine) {
     {
         return;
     }
-    if let Ok(guard) = std::env::current_exe() {
+    if let Ok(guard) = paths::own_binary() {
         // The shell leaves at once, so that a caller which becomes another program hands it no child.
         let mut command = Command::new("/bin/sh");
         command

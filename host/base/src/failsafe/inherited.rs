@@ -1,9 +1,10 @@
-//! Two things that this process was started with, which a shim needs and Rust's runtime does not keep.
+//! What this process was started with, which shims and jobs need and Rust's runtime does not keep.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nix::libc;
+use nix::sys::signal::Signal;
 
 /// Rust's runtime ignores SIGPIPE before `main`, so the inherited setting has to be read earlier still.
 static PIPE_WAS_IGNORED: AtomicBool = AtomicBool::new(false);
@@ -18,13 +19,18 @@ static PIPE_WAS_IGNORED: AtomicBool = AtomicBool::new(false);
 static BEFORE_MAIN: extern "C" fn() = note_inherited_pipe_action;
 
 extern "C" fn note_inherited_pipe_action() {
+    PIPE_WAS_IGNORED.store(is_ignored(Signal::SIGPIPE), Ordering::Relaxed);
+}
+
+/// Whether this process ignores a signal, as `nohup` has it ignore SIGHUP.
+pub fn is_ignored(signal: Signal) -> bool {
     // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only fills in the old one.
-    let inherited = unsafe {
-        let mut inherited: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGPIPE, std::ptr::null(), &mut inherited);
-        inherited
+    let action = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal as libc::c_int, std::ptr::null(), &mut action);
+        action
     };
-    PIPE_WAS_IGNORED.store(inherited.sa_sigaction == libc::SIG_IGN, Ordering::Relaxed);
+    action.sa_sigaction == libc::SIG_IGN
 }
 
 pub(super) fn pipe_was_ignored() -> bool {

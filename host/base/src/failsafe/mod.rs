@@ -21,7 +21,7 @@ use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, SigmaskHow, Signal, sigaction};
 use nix::unistd::alarm;
 
-pub use self::inherited::executed_path;
+pub use self::inherited::{executed_path, is_ignored};
 pub use self::watchdog::watch_parser;
 use crate::system::store;
 

@@ -1,7 +1,7 @@
 //! Resolving paths as the kernel would, also where they do not exist yet.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
 
 use nix::libc::PATH_MAX;
 
@@ -19,6 +19,11 @@ pub fn real(path: &Path) -> PathBuf {
 /// The same, but a link at the very end stays a link.
 pub fn real_but_last(path: &Path) -> PathBuf {
     resolve(path, false, &|path| fs::read_link(path).ok())
+}
+
+/// The running binary's real path. macOS reports the link that it was started through, which may be a shim.
+pub fn own_binary() -> io::Result<PathBuf> {
+    Ok(real(&std::path::absolute(env::current_exe()?)?))
 }
 
 /// Resolves an absolute path through the links that `read_link` knows.
