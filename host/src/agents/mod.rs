@@ -23,6 +23,7 @@ pub(crate) mod after;
 mod agent;
 pub(crate) mod dialog;
 pub mod hook;
+pub(crate) mod installation;
 pub mod json;
 mod locations;
 pub mod message;

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 
 use super::environment::{AGENT_PLACES, search_path, text};
 use super::job::Job;
-use crate::agents::programs;
+use crate::agents::installation;
 use crate::packs::Scope;
 use crate::policy::STRICT_VARIABLES;
 use crate::system::Machine;
@@ -84,7 +84,7 @@ impl Schedule {
             minutes > 0 && every == Duration::from_secs(minutes * 60),
             "--every takes whole minutes, such as 15m or 2h"
         );
-        argv.insert(0, text(&programs::stable_guard(machine)?));
+        argv.insert(0, text(&installation::lasting_guard(machine)?));
         let path = search_path(machine);
         let mut env = Vec::new();
         // A scheduler's environment is nearly empty, and without these it would start a differently set-up guard.

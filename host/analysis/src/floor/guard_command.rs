@@ -2,11 +2,12 @@ use guard_base::model::{Analysis, Command, Mark};
 use guard_base::system::Machine;
 use rules_sdk::{Args, Syntax};
 
-use super::{Breach, Rule};
+use super::{Breach, Rule, guard_package};
 
 pub const RULE: Rule = Rule {
     id: "floor/guard-command",
-    doc: "Running one of guard's own commands that would relax or remove it, or drop its saves. They are for a person at a terminal.",
+    doc: "Running one of guard's own commands that would relax or remove it, or drop its saves, \
+          or having a package manager remove or replace it. These are for a person at a terminal.",
     safer: "Show the user the command, and let them run it in a terminal of their own.",
     fires: &[
         "guard approve K7QM2X",
@@ -16,6 +17,7 @@ pub const RULE: Rule = Rule {
         "guard sync --leave",
         "guard undo --forget",
         "cargo uninstall guard",
+        "uv tool uninstall guard-for-agents",
     ],
     passes: &[
         "guard check -- ls",
@@ -51,10 +53,12 @@ fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
         if command.marks.has(Mark::Remote) {
             continue;
         }
-        let harm = if relaxes_guard(command) {
+        let harm = if is_guard(command) && is_relaxing(command) {
             "relaxes guard"
         } else if forgets_saves(command) {
             "drops what guard has saved"
+        } else if guard_package::is_changed_by(command) {
+            "removes or replaces guard"
         } else {
             continue;
         };
@@ -68,22 +72,16 @@ fn check(analysis: &Analysis, _: &Machine) -> Option<Breach> {
 
 /// No option that only shows excuses this, since it could stand beside `--forget`.
 fn forgets_saves(command: &Command) -> bool {
-    if command.program != "guard" {
+    if !is_guard(command) {
         return false;
     }
     let args = Syntax::exact("").parse(&command.args);
     args.is("undo") && args.has("--forget") && !args.asks_for_help()
 }
 
-fn relaxes_guard(command: &Command) -> bool {
-    match command.program.as_str() {
-        "guard" => is_relaxing(command),
-        "cargo" | "brew" => Syntax::exact(OPTIONS)
-            .parse(&command.args)
-            .after("uninstall|remove|rm|unlink")
-            .is_some_and(|packages| packages.contains(&"guard")),
-        _ => false,
-    }
+/// `npx` runs guard under the name of its package.
+fn is_guard(command: &Command) -> bool {
+    command.program == "guard" || guard_package::is_named_by(&command.program)
 }
 
 /// `guard sync` alone takes only what the chosen source and keys offer, so anyone may run it.

@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use guard_base::failsafe;
 use guard_base::model::{Analysis, Class, Content, Effect, Extent, FileTarget};
 use guard_base::system::{Machine, paths};
 
@@ -63,6 +64,10 @@ fn own_paths(machine: &Machine) -> Vec<PathBuf> {
     ];
     named.extend(machine.own_files.iter().cloned());
     named.extend(std::env::current_exe());
+    // The hook's line may name a link to the binary, in a folder that is not on the hook's PATH.
+    let executed = failsafe::executed_path();
+    let link = executed.filter(|path| path.is_absolute() && !named.contains(path));
+    named.extend(link);
     with_link_targets(&named)
 }
 

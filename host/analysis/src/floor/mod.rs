@@ -5,6 +5,7 @@ mod fork_bomb;
 mod guard_command;
 mod guard_files;
 mod guard_hook;
+mod guard_package;
 mod managed_hook;
 mod reach;
 mod wipe;

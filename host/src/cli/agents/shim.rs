@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use super::sandbox::Sandbox;
 
+use crate::agents::installation;
 use crate::shim::{self, Mode, folder};
 use crate::system::{Machine, paths};
 use crate::{failsafe, undo};
@@ -43,6 +44,10 @@ impl Shim {
                     None => folder::default(machine),
                 };
                 folder::first_on_path(&dir, machine)?;
+                if let Some(warning) = installation::warning(&installation::lasting_guard(machine)?)
+                {
+                    writeln!(out, "{warning}")?;
+                }
                 let count = folder::install(&dir, &mode(machine, unattended), machine)?;
                 writeln!(out, "Linked {count} programs in {}", dir.display())?;
                 let quoted = shlex::try_quote(&dir.to_string_lossy())?.into_owned();

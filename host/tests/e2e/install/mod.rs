@@ -1,5 +1,6 @@
 //! What comes with the binary: its version, completions, manual and manners.
 
+mod places;
 mod upgrade;
 
 use std::fs;

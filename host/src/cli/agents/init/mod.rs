@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use crate::agents::wiring::change::Change;
-use crate::agents::{self, Agent, programs, wiring};
+use crate::agents::{self, Agent, installation, programs, wiring};
 use crate::cli::layout::wrapped;
 use crate::doctor::{Check, switches};
 use crate::packs;
@@ -81,12 +81,21 @@ impl Init {
             "found no agent on this machine. Name one, as in `guard init claude`, or use `guard exec -- AGENT`"
         );
 
-        let guard = programs::stable_guard(machine)?;
+        let guard = if self.undo {
+            programs::stable_guard(machine)?
+        } else {
+            installation::lasting_guard(machine)?
+        };
         let mut works = Vec::new();
         for agent in agents {
             works.push(self.plan(agent, &guard, machine));
         }
         let out = &mut io::stdout().lock();
+        if !self.undo
+            && let Some(warning) = installation::warning(&guard)
+        {
+            writeln!(out, "{}", wrapped(&warning, 0))?;
+        }
         if self.dry_run {
             show::plans(out, &works, self.undo, machine)?;
             writeln!(out, "Nothing was changed.")?;

@@ -13,7 +13,7 @@ use nix::unistd::geteuid;
 use super::{Init, Work, finish, show};
 use crate::agents::wiring::managed;
 use crate::agents::wiring::root::Root;
-use crate::agents::{self, Agent, programs};
+use crate::agents::{self, Agent, installation};
 use crate::cli::layout::{from_home, wrapped};
 use crate::doctor::switches;
 use crate::system::Machine;
@@ -79,7 +79,7 @@ fn binary(
 ) -> anyhow::Result<PathBuf> {
     let guard = match &init.binary {
         Some(path) => path.clone(),
-        None => root.inner(&programs::stable_guard(machine)?),
+        None => root.inner(&installation::lasting_guard(machine)?),
     };
     ensure!(
         guard.is_absolute() && guard.ends_with("guard"),
