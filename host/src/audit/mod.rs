@@ -13,6 +13,7 @@ pub use entry::{Entry, Shadowed};
 pub use reader::{
     Follower, entries_since, latest, latest_entries, latest_since, read_all, read_since,
 };
+pub(crate) use record::identifier;
 pub use record::{Lifted, Record};
 pub use stamp::Stamp;
 pub use writer::{Log, examine};

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::call_text;
 use crate::facts::secrets::redact;
@@ -88,10 +89,10 @@ impl Record {
             version: VERSION,
             time: Timestamp::now(),
             agent: field(&invocation.agent),
-            conversation: invocation.conversation.as_deref().map(field),
+            conversation: invocation.conversation.as_deref().map(identifier),
             cwd: field(&invocation.cwd.to_string_lossy()),
             project: field(&project.to_string_lossy()),
-            tool: field(&invocation.tool),
+            tool: redacted(&invocation.tool, MAX_FIELD_BYTES),
             abridged: is_cut || call != text,
             call,
             class: decision.class.name().to_owned(),
@@ -114,6 +115,16 @@ impl Record {
 
 pub(super) fn field(text: &str) -> String {
     bounded(text, MAX_FIELD_BYTES)
+}
+
+/// An id that an agent chose, as guard stores it. One that had to be changed ends in a digest, so that it still
+/// differs from all others.
+pub(crate) fn identifier(id: &str) -> String {
+    let shown = redacted(id, MAX_FIELD_BYTES);
+    if shown == id {
+        return shown;
+    }
+    format!("{shown}#{}", hex::encode(&Sha256::digest(id)[..4]))
 }
 
 pub(super) fn reason_of(finding: &Finding) -> String {

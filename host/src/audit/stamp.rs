@@ -6,7 +6,7 @@ use nix::sys::utsname::uname;
 use nix::unistd::getuid;
 use serde::{Deserialize, Serialize};
 
-use super::record::field;
+use super::record::{field, identifier};
 use crate::system::Machine;
 use crate::system::accounts::{self, Account};
 
@@ -37,7 +37,7 @@ impl Stamp {
         let host = uname().map(|system| field(&system.nodename().to_string_lossy()));
         Self {
             id: Some(random_id()),
-            call_id: call_id.map(field),
+            call_id: call_id.map(identifier),
             user: Some(field(&user(machine))),
             host: host.ok(),
             guard_version: Some(env!("CARGO_PKG_VERSION").to_owned()),

@@ -2,6 +2,7 @@
 
 use clap::Parser;
 
+use crate::audit;
 use crate::model::{Analysis, Command, Finding, Invocation, Mark, Problem, Verdict};
 use crate::system::{Machine, paths};
 use crate::undo::{self, History, Plan, Request, Store};
@@ -80,9 +81,10 @@ fn is_own(plan: &Plan, invocation: &Invocation) -> bool {
     if invocation.conversation.is_none() || plan.steps.is_empty() {
         return true;
     }
+    let own = invocation.conversation.as_deref().map(audit::identifier);
     !plan.records.is_empty()
         && plan
             .records
             .iter()
-            .all(|record| record.conversation == invocation.conversation)
+            .all(|record| record.conversation == own)
 }

@@ -11,6 +11,7 @@ use super::ledger::Ledger;
 use crate::facts::secrets::redact;
 use crate::model::{Finding, Invocation, Stakes};
 use crate::system::Machine;
+use crate::system::text::printable;
 
 /// How long a person has to approve a code.
 pub const CODE_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -21,6 +22,7 @@ const CODE_LENGTH: usize = 8;
 const MAX_REQUESTS: usize = 50;
 /// Nobody can read more before approving it, and a call is never shown in part.
 const MAX_CALL_BYTES: usize = 64 << 10;
+const MAX_TOOL_CHARS: usize = 200;
 
 /// A call that waits for a person, or for the agent to send it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +66,7 @@ impl Request {
             digest: hex::encode(Sha256::digest(format!("{:?}", (call, cwd, objections)))),
             agent: agent.clone(),
             cwd: cwd.clone(),
-            tool: tool.clone(),
+            tool: printable(&redact(tool), MAX_TOOL_CHARS),
             call: redact(shown).into_owned(),
             objections: asks
                 .iter()
@@ -132,7 +134,7 @@ impl Request {
     /// Keeps the call for a person to look at, and gives its code.
     pub fn submit(self, machine: &Machine, now: Timestamp) -> anyhow::Result<String> {
         ensure!(
-            self.call.len() <= MAX_CALL_BYTES,
+            self.call.len().max(self.cwd.as_os_str().len()) <= MAX_CALL_BYTES,
             "the call is too long for a person to read"
         );
         let code = self.code().to_owned();

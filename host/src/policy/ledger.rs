@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,12 @@ impl<Entry: Clone + PartialEq + Serialize + DeserializeOwned> Ledger<Entry> {
                 version: VERSION,
                 entries,
             })?;
+            // It could never be read again, and all that it holds would be lost.
+            ensure!(
+                text.len() as u64 <= MAX_BYTES,
+                "{}: it would be over the limit of {MAX_BYTES} bytes",
+                cannot_write()
+            );
             store::write_atomically(&self.path, &text, 0o600).with_context(cannot_write)?;
         }
         Ok(outcome)

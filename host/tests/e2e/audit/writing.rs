@@ -191,3 +191,25 @@ fn a_full_disk_changes_no_verdict_and_doctor_reports_it() {
         &["decisions are not being logged", "Free some disk space"],
     );
 }
+
+#[test]
+fn a_secret_in_an_id_or_a_tools_name_stays_out_and_the_ids_stay_apart() {
+    let world = World::new();
+    let token = |end: &str| format!("ghp_{}{end}", "hunter2x9".repeat(4));
+    for id in [token("a"), token("b")] {
+        let call = json!({"tool": "shell", "command": "ls", "conversation": id, "call_id": id});
+        let mut guard = world.guard(&["hook", "json"]);
+        guard.write_stdin(call.to_string()).assert().success();
+    }
+    let tool = format!("mcp__{}.{}", "x".repeat(100_000), token("c"));
+    for name in [token("c"), tool] {
+        drop(hook(&world, "claude", &format!("@{name} {{}}")));
+    }
+    let log = logged(&world);
+    assert!(!log.contains("hunter2") && log.len() < 20_000, "{log}");
+    let records = json_lines(&world, &["log", "--json"]);
+    assert_eq!(records.len(), 4);
+    for field in ["conversation", "call_id"] {
+        assert_ne!(records[0][field], records[1][field]);
+    }
+}

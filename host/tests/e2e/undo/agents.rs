@@ -140,3 +140,12 @@ fn instead_of_asking_warns_only_where_the_whole_loss_is_saved() {
         "pass"
     );
 }
+
+#[test]
+fn an_agent_undoes_its_own_call_though_its_id_is_not_stored_whole() {
+    let trial = Trial::new();
+    let [own, other] = ["a", "b"].map(|end| "x".repeat(2000) + end);
+    trial.make(&Call::of(&own, "rm notes.txt"));
+    let undo = |id: &str| trial.before(&Call::of(id, "guard undo --yes")).decision;
+    assert_eq!((undo(&other), undo(&own)), ("deny", "pass"));
+}
