@@ -44,10 +44,15 @@ pub enum Wiring {
 impl Agent {
     /// The settings that make it run guard at `program`, if it takes its hooks from JSON.
     pub fn hook_settings(&self, program: &Path) -> anyhow::Result<Option<Value>> {
+        self.settings_with(&wiring::line::write(self, program)?, program)
+    }
+
+    /// The same, with this line to run before a call.
+    pub(super) fn settings_with(&self, line: &str, program: &Path) -> anyhow::Result<Option<Value>> {
         let Wiring::Settings { entries, .. } = self.wiring else {
             return Ok(None);
         };
-        let mut settings = entries(&wiring::line::write(self, program)?);
+        let mut settings = entries(line);
         let after_hooks = self.after_hooks(&wiring::line::write_after(self, program)?);
         for (event, groups) in wiring::settings::fields(&after_hooks) {
             settings["hooks"][event] = groups.clone();

@@ -125,6 +125,7 @@ fn decide(sender: Sender, id: &str, request: Request, has_shims: bool, machine: 
 }
 
 /// Decides so that a call which comes through two hooks uses one approval, and is charged once.
+/// Both judge it, since either may be switched off.
 fn decide_once(
     sender: Sender,
     id: &str,
@@ -135,8 +136,10 @@ fn decide_once(
     let (mut arrival, mut earlier) = (None, None);
     // The engine calls this only for an ask or a budget, so an ordinary call pays nothing.
     let settled = |invocation: &Invocation| {
-        arrival = Arrival::new(sender, id, invocation, machine);
-        earlier = arrival.as_ref().and_then(Arrival::take_settled);
+        arrival = Arrival::of(sender, id, invocation, machine);
+        let left = arrival.as_ref().and_then(Arrival::take);
+        // Only a call that was let through leaves a note, so any ask in it was approved.
+        earlier = left.map(Consent::approved);
         earlier.clone().unwrap_or_default()
     };
     let (decision, mut consent, briefing) =
@@ -147,7 +150,7 @@ fn decide_once(
             // This hook's note for the shims replaces that of the first.
             consent.extend(earlier);
         } else if let Some(arrival) = arrival {
-            arrival.leave(consent.clone());
+            let _ = arrival.leave(&consent);
         }
     }
     (decision, consent, briefing)

@@ -53,18 +53,21 @@ impl Agent {
         file.map(String::as_str)
     }
 
-    /// Whether both the administrator's settings and the user's run guard.
-    pub(super) fn is_wired_twice(&self, machine: &Machine) -> bool {
+    /// The text of the administrator's settings that run guard, if the user's do too.
+    pub(super) fn managed_text_if_wired_twice(&self, machine: &Machine) -> Option<String> {
         let mention = format!(" hook {}", self.name);
-        let runs_guard = |file: &PathBuf| {
-            change::read(file).is_ok_and(|text| text.is_some_and(|text| text.contains(&mention)))
+        let text_with_hook = |file: &PathBuf| {
+            let text = change::read(file).ok()?;
+            text.filter(|text| text.contains(&mention))
         };
         let mut managed = self.managed_files(machine);
         managed.extend(
             self.managed_hook_file()
                 .map(|file| machine.folders.system_wide(file)),
         );
-        managed.iter().any(runs_guard) && self.files(machine).iter().any(runs_guard)
+        let text = managed.iter().find_map(text_with_hook)?;
+        self.files(machine).iter().find_map(text_with_hook)?;
+        Some(text)
     }
 
     /// The administrator's settings that exist, and that a user's own overrule.

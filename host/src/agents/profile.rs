@@ -19,6 +19,8 @@ pub struct Profile {
     pub agent: &'static Agent,
     /// For the notice of lost work, if the agent tells a hook that a call has finished.
     pub after_tool: Option<AfterTool>,
+    /// Its payloads tell a call from a later one with the same text.
+    pub sends_call_ids: bool,
     /// For `guard init`, if the agent runs only the hooks that its user has trusted.
     pub trust: Option<Trust>,
     /// For `guard doctor`: looks for settings with which the agent would skip the hook.
@@ -42,6 +44,7 @@ impl Profile {
         Self {
             agent,
             after_tool: None,
+            sends_call_ids: false,
             trust: None,
             check_switches: |_| {},
             earlier_scripts: &[],

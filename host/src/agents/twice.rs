@@ -1,46 +1,66 @@
-//! A call that reaches guard through two hook files must use one approval, and be charged once.
+//! A call that reaches guard through two hooks must use one approval, and be charged once.
 //!
-//! The first hook leaves what it settled for the second. Both still judge the call, since either may be switched off.
+//! The first hook leaves a note for the second. A hook that finds none judges the call by itself, so a note that is
+//! lost only means that guard asks again.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::sender::Sender;
+use super::wiring::line::MANAGED_VARIABLE;
 use crate::audit::call_text;
-use crate::engine::consent::{Consent, digest};
+use crate::engine::consent::digest;
 use crate::model::Invocation;
-use crate::policy::Ledger;
-use crate::system::{Machine, store};
+use crate::system::{Machine, store, versioned};
 
-const FILE: &str = "two-hooks.json";
-const LOCKS: &str = "two-hooks";
+const FOLDER: &str = "two-hooks";
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 32 << 20;
 const LIFETIME: Duration = Duration::from_secs(30);
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
+struct Notes {
+    version: u32,
+    notes: Vec<Note>,
+}
+
+#[derive(Serialize, Deserialize)]
 struct Note {
-    /// A digest of the sender, the conversation and the call.
-    call: String,
-    /// The agent whose hook left the note.
-    host: String,
-    /// If that agent has a second hook of its own, the call's [`id_of`]. Otherwise it cannot use the note.
-    #[serde(default)]
-    id: Option<String>,
+    key: Key,
     expires: Timestamp,
-    consent: Consent,
+    content: Value,
+}
+
+/// Which call has arrived, and at which hook.
+#[derive(Clone, Serialize, Deserialize)]
+struct Key {
+    /// A digest of the call.
+    call: String,
+    hook: String,
+    /// If another hook goes by the same name, a digest of the call's [`id_of`].
+    id: Option<String>,
+}
+
+impl Key {
+    /// Whether this is the same call at the other hook, and not one that was sent again.
+    fn is_twin_of(&self, other: &Self) -> bool {
+        let has_same_id = self.id.is_some() && self.id == other.id;
+        self.call == other.call && (self.hook != other.hook || has_same_id)
+    }
 }
 
 /// One arrival of a call.
-pub struct Arrival<'a> {
-    call: String,
-    host: &'a str,
-    id: Option<String>,
-    ledger: Ledger<Note>,
+pub struct Arrival {
+    key: Key,
+    file: PathBuf,
     /// Some agents start both hooks at once. The second waits here for the first one's note.
-    _turn: Option<File>,
+    _lock: File,
 }
 
 /// What tells a call from a later one with the same text. It is empty if the agent sends nothing of the kind.
@@ -56,57 +76,85 @@ pub fn id_of(payload: &Value) -> String {
         .to_owned()
 }
 
-impl<'a> Arrival<'a> {
+impl Arrival {
+    /// `call` is any text that both hooks work out alike. `None` if no note can be kept.
+    pub fn at(hook: &str, call: &str, machine: &Machine) -> Option<Self> {
+        let call = digest(call);
+        // Calls share 256 files, so that they seldom wait for each other and the files do not pile up.
+        let file = machine.folders.state.join(FOLDER).join(&call[..2]);
+        Some(Self {
+            key: Key {
+                call,
+                hook: hook.to_owned(),
+                id: None,
+            },
+            _lock: store::lock(&file).ok()?,
+            file,
+        })
+    }
+
     /// `None` if the sender's calls reach guard through one hook only.
-    pub fn new(
-        sender: Sender<'a>,
+    pub fn of(
+        sender: Sender,
         id: &str,
         invocation: &Invocation,
         machine: &Machine,
     ) -> Option<Self> {
-        let is_wired_twice = sender.host.is_wired_twice(machine);
-        if !is_wired_twice && !sender.has_two_hooks() {
+        let managed = sender.host.managed_text_if_wired_twice(machine);
+        if managed.is_none() && !sender.has_two_hooks() {
             return None;
         }
+        let hook = match machine.var(MANAGED_VARIABLE) {
+            Some(_) => format!("{} (managed)", sender.host.name),
+            None => sender.host.name.to_owned(),
+        };
         let conversation = invocation.conversation.as_deref().unwrap_or_default();
         let text = call_text::for_approval(&invocation.call);
-        let call = digest(&format!("{}\0{conversation}\0{text}", sender.agent.name));
-        // Calls share 256 locks, so that they seldom wait for each other and the files do not pile up.
-        let lock = machine.folders.state.join(LOCKS).join(&call[..2]);
-        Some(Self {
-            call,
-            host: sender.host.name,
-            id: is_wired_twice.then(|| digest(id)),
-            ledger: Ledger::new(machine, FILE),
-            _turn: store::lock(&lock).ok(),
-        })
+        let call = format!("{}\0{conversation}\0{text}", sender.agent.name);
+        let mut arrival = Self::at(&hook, &call, machine)?;
+        if managed.is_some_and(|text| !text.contains(MANAGED_VARIABLE)) {
+            arrival.key.id = Some(digest(id));
+        }
+        Some(arrival)
     }
 
-    fn may_use(&self, note: &Note) -> bool {
-        let is_from_twin = self.id.is_some() && note.id == self.id;
-        note.call == self.call && (note.host != self.host || is_from_twin)
+    /// Uses up what the other hook has left.
+    pub fn take<Content: DeserializeOwned>(&self) -> Option<Content> {
+        let mut notes = self.read();
+        let index = notes
+            .iter()
+            .position(|note| note.key.is_twin_of(&self.key))?;
+        let note = notes.remove(index);
+        self.write(notes).ok()?;
+        serde_json::from_value(note.content).ok()
     }
 
-    /// Uses up what the other hook settled. A note that cannot be read only means that guard asks again.
-    pub fn take_settled(&self) -> Option<Consent> {
-        let now = Timestamp::now();
-        let taken = self.ledger.update(|notes| {
-            notes.retain(|note| note.expires > now);
-            let index = notes.iter().position(|note| self.may_use(note))?;
-            // Only a call that was let through leaves a note, so any ask in it was approved.
-            Some(notes.remove(index).consent.approved())
-        });
-        taken.ok().flatten()
-    }
-
-    pub fn leave(&self, consent: Consent) {
-        let note = Note {
-            call: self.call.clone(),
-            host: self.host.to_owned(),
-            id: self.id.clone(),
+    pub fn leave(&self, content: &impl Serialize) -> anyhow::Result<()> {
+        let mut notes = self.read();
+        notes.push(Note {
+            key: self.key.clone(),
             expires: Timestamp::now() + LIFETIME,
-            consent,
+            content: serde_json::to_value(content)?,
+        });
+        self.write(notes)
+    }
+
+    /// The notes that have not expired.
+    fn read(&self) -> Vec<Note> {
+        let bytes = store::open_trusted(&self.file)
+            .and_then(|file| store::read_at_most(file, MAX_BYTES))
+            .unwrap_or_default();
+        let Ok(Notes { mut notes, .. }) = versioned::parse(&bytes, VERSION) else {
+            return Vec::new();
         };
-        let _ = self.ledger.update(|notes| notes.push(note));
+        notes.retain(|note| note.expires > Timestamp::now());
+        notes
+    }
+
+    /// In place, since the file is its own lock.
+    fn write(&self, notes: Vec<Note>) -> anyhow::Result<()> {
+        let version = VERSION;
+        let text = serde_json::to_vec(&Notes { version, notes })?;
+        Ok(fs::write(&self.file, text)?)
     }
 }

@@ -69,7 +69,7 @@ pub fn text<'a>(name: &str, args: &'a [OsString]) -> Option<&'a str> {
 pub fn is_housekeeping(text: &str) -> bool {
     let is_hook_line = |agent| line::recognise(agent, text) == Some(Form::Standard);
     let runs_this_guard = || {
-        let program = shlex::Shlex::new(text).next()?;
+        let program = shlex::Shlex::new(line::unmarked(text)).next()?;
         Some(paths::real(Path::new(&program)) == paths::own_binary().ok()?)
     };
     let comes_from_claude =

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::agents::payload::{Fields, as_claude_tool, shell};
 use crate::agents::profile::{AfterTool, AfterWiring};
+use crate::agents::wiring::line::into_plugin;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -15,9 +16,7 @@ pub static AMP: Agent = Agent {
     folder: |machine| AMP.catalogued_folder(machine),
     wiring: Wiring::Scripts {
         files: |machine| AMP.catalogued_hook_files(machine),
-        text: |line| {
-            include_str!("plugin.ts").replacen("\"guard hook amp\"", &json!(line).to_string(), 1)
-        },
+        text: |line| into_plugin(&AMP, include_str!("plugin.ts"), line),
     },
     read,
     shell_payload: |command| json!({"tool": "Bash", "input": {"cmd": command}, "shell": {"command": command}}),

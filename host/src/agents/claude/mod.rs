@@ -15,6 +15,7 @@ use super::profile::{OwnFolder, Profile};
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
+    sends_call_ids: true,
     check_switches: switches::check,
     dialog: Some(Dialog::new(dialog::read)),
     headless: Some(headless::HEADLESS),

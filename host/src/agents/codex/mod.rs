@@ -14,6 +14,7 @@ use super::switches::Switches;
 pub static PROFILE: Profile = Profile {
     agent: &hook::CODEX,
     after_tool: Some(hook::AFTER_TOOL),
+    sends_call_ids: true,
     trust: Some(Trust {
         on_connect: trust::on_connect,
         on_disconnect: trust::on_disconnect,

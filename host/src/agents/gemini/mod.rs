@@ -17,6 +17,7 @@ const PROJECT_SETTINGS: &str = ".gemini/settings.json";
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
+    sends_call_ids: true,
     check_switches: switches::check,
     dialog: Some(Dialog::new(dialog::read)),
     headless: Some(Headless {

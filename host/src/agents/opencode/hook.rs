@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
 use crate::agents::profile::{AfterTool, AfterWiring, EarlierScript};
+use crate::agents::wiring::line::into_plugin;
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -18,7 +19,7 @@ pub static OPENCODE: Agent = Agent {
     folder: |machine| OPENCODE.catalogued_folder(machine),
     wiring: Wiring::Scripts {
         files: |machine| OPENCODE.catalogued_hook_files(machine),
-        text: |line| with_line(include_str!("plugin.js"), line),
+        text: |line| into_plugin(&OPENCODE, include_str!("plugin.js"), line),
     },
     read,
     shell_payload: |command| json!({"input": {"tool": "bash"}, "output": {"args": {"command": command}}}),
@@ -34,18 +35,14 @@ pub const AFTER_TOOL: AfterTool = AfterTool {
 
 pub const EARLIER_PLUGINS: &[EarlierScript] = &[
     EarlierScript {
-        text: |line| with_line(include_str!("earlier/without_notice.js"), line),
+        text: |line| into_plugin(&OPENCODE, include_str!("earlier/without_notice.js"), line),
         fault: "it does not run guard after a call, and opencode 2 would skip it",
     },
     EarlierScript {
-        text: |line| with_line(include_str!("earlier/version_1_only.js"), line),
+        text: |line| into_plugin(&OPENCODE, include_str!("earlier/version_1_only.js"), line),
         fault: "opencode 2 would skip it",
     },
 ];
-
-fn with_line(plugin: &str, line: &str) -> String {
-    plugin.replacen("\"guard hook opencode\"", &json!(line).to_string(), 1)
-}
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let input = payload.take_field("output").take_field("args");

@@ -9,6 +9,7 @@ use super::profile::{OwnFolder, Profile};
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
+    sends_call_ids: true,
     check_switches: switches::check,
     earlier_scripts: hook::EARLIER_PLUGINS,
     own_folder: Some(OwnFolder {

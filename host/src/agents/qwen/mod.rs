@@ -7,6 +7,7 @@ use super::switches::Switches;
 
 pub static PROFILE: Profile = Profile {
     after_tool: Some(hook::AFTER_TOOL),
+    sends_call_ids: true,
     check_switches,
     ..Profile::hook_only(&hook::QWEN)
 };

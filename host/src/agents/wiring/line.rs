@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
+use crate::agents::profile::Profile;
 use crate::agents::reply::BLOCKED;
 use crate::agents::{Agent, Answer, Reply};
 
@@ -15,6 +16,9 @@ pub(super) const SHARED: &str =
 
 /// Marks the line that runs after a call.
 pub(crate) const AFTER_FLAG: &str = "--after";
+
+/// The line in an agent's managed settings sets this, if nothing else tells that hook from the user's.
+pub(crate) const MANAGED_VARIABLE: &str = "GUARD_MANAGED_HOOK";
 
 /// Some agents hide a tool's output from the model when the hook after it fails.
 const NEVER_FAIL: &str = " 2>/dev/null || true";
@@ -29,6 +33,22 @@ pub fn write(agent: &Agent, program: &Path) -> anyhow::Result<String> {
         size_test(program)?,
         fallback(agent)
     ))
+}
+
+/// The same for the managed settings.
+pub(super) fn write_managed(agent: &Agent, program: &Path) -> anyhow::Result<String> {
+    let line = write(agent, program)?;
+    // With an id the lines stay alike, since several agents then run only one of them.
+    if Profile::named(agent.name).is_some_and(|profile| profile.sends_call_ids) {
+        return Ok(line);
+    }
+    Ok(format!("{MANAGED_VARIABLE}=1 {line}"))
+}
+
+/// The line without what [`write_managed`] puts in front.
+pub(crate) fn unmarked(line: &str) -> &str {
+    let rest = line.strip_prefix(MANAGED_VARIABLE);
+    rest.and_then(|rest| rest.strip_prefix("=1 ")).unwrap_or(line)
 }
 
 /// Runs guard at `program` after a call, and succeeds whatever becomes of guard.
@@ -89,7 +109,7 @@ pub enum Form {
 
 /// `None` for a line that does not run guard's hook for this agent.
 pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
-    let line = with_todays_fallback(agent, line);
+    let line = with_todays_fallback(agent, unmarked(line));
     let line = line.as_str();
     let words: Vec<_> = shlex::Shlex::new(line).collect();
     let program = Path::new(words.first()?);
@@ -125,6 +145,12 @@ pub fn recognise(agent: &Agent, line: &str) -> Option<Form> {
     } else {
         Some(Form::Customised)
     }
+}
+
+/// A plugin's text, with this line in place of the plain `guard hook AGENT` that it has as a string.
+pub(crate) fn into_plugin(agent: &Agent, plugin: &str, line: &str) -> String {
+    let plain = format!("\"guard hook {}\"", agent.name);
+    plugin.replacen(&plain, &serde_json::Value::from(line).to_string(), 1)
 }
 
 /// The hook line in a script or plugin.

@@ -100,16 +100,17 @@ fn files(agent: &Agent) -> Vec<File> {
 
 impl File {
     fn wired(&self, agent: &Agent, program: &Path, text: &str) -> anyhow::Result<String> {
+        let line = line::write_managed(agent, program)?;
         match &self.kind {
             Kind::Json => {
-                let settings = Settings::parse(&with_guard(agent, program, text)?)?;
+                let settings = Settings::parse(&with_guard(agent, program, &line, text)?)?;
                 for (name, value) in &agent.entry().managed_switches {
                     settings.set_if_unset(name, *value)?;
                 }
                 Ok(settings.text())
             }
             Kind::Toml => toml_settings::with_guard(agent, program, text),
-            Kind::Plugin => with_guard(agent, program, text),
+            Kind::Plugin => with_guard(agent, program, &line, text),
             Kind::PluginList(item) => {
                 let settings = Settings::parse(text)?;
                 settings.list(PLUGINS, item)?;

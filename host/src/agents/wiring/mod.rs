@@ -37,8 +37,9 @@ pub fn connect(
     machine: &Machine,
 ) -> anyhow::Result<Vec<Change>> {
     let mut changes = Vec::new();
+    let line = line::write(agent, program)?;
     for path in agent.files(machine) {
-        let wire = |text: &str| with_guard(agent, program, text);
+        let wire = |text: &str| with_guard(agent, program, &line, text);
         let mut change = Change::wiring(&path, machine, wire, |text| without_guard(agent, text))?;
         change.executable = change
             .after
@@ -85,26 +86,26 @@ pub(crate) fn trust_of(agent: &Agent) -> Option<&'static Trust> {
     Profile::named(agent.name)?.trust.as_ref()
 }
 
-fn with_guard(agent: &Agent, program: &Path, old: &str) -> anyhow::Result<String> {
+/// `line` runs guard at `program` before a call.
+fn with_guard(agent: &Agent, program: &Path, line: &str, old: &str) -> anyhow::Result<String> {
     match agent.wiring {
         Wiring::Settings { entries, .. } => {
             let settings = Settings::parse(old)?;
             // `--undo` refuses a file with a shared line, so it could not take a further entry out again.
             let wanted = if settings.shares_a_line(agent) {
-                entries(&line::write(agent, program)?)
+                entries(line)
             } else {
-                agent.hook_settings(program)?.unwrap_or_default()
+                agent.settings_with(line, program)?.unwrap_or_default()
             };
             settings.add(agent, &wanted)?;
             Ok(settings.text())
         }
         Wiring::Scripts { text, .. } => {
-            let line = line::write(agent, program)?;
             ensure!(
                 old.is_empty() || old.contains(SIGNATURE),
                 "it is not guard's; move it away, or have it run: {line}"
             );
-            Ok(text(&line))
+            Ok(text(line))
         }
     }
 }

@@ -307,3 +307,17 @@ fn the_floor_keeps_an_agent_from_the_managed_hooks() {
         assert!(!is_refused(command), "{command}");
     }
 }
+
+#[test]
+fn the_line_of_an_agent_that_sends_no_call_id_is_marked_and_an_earlier_one_is_updated() {
+    const MARK: &str = "GUARD_MANAGED_HOOK=1 ";
+    let (image, file) = (Image::new(), "etc/factory/settings.json");
+    image.wire();
+    assert!(!image.read(CLAUDE).contains(MARK));
+    let today = image.read(file);
+    assert!(today.contains(&format!("{MARK}{BINARY} hook droid")));
+
+    image.write(file, &today.replace(MARK, ""));
+    image.wire();
+    assert_eq!(image.read(file), today);
+}

@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use guard::agents::{CLAUDE, COPILOT, CURSOR, DEVIN};
+use guard::agents::{CLAUDE, COPILOT, CURSOR, DEVIN, GEMINI};
 use guard::policy::approvals;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{FORBIDDEN, QUESTIONABLE, blocked, hook, read, shell_payload, succeed, text};
-use crate::support::World;
+use crate::support::{GUARD, World};
 
 fn from_vscode(tool: &str, input: &Value) -> Value {
     json!({
@@ -184,5 +184,32 @@ fn init_gives_copilots_earlier_line_a_fallback_that_vscode_heeds() {
     assert_eq!(
         serde_json::from_str::<Value>(&read(&world, file)).unwrap(),
         today
+    );
+}
+
+#[test]
+fn with_no_call_id_an_approval_passes_the_other_hook_and_no_second_call() {
+    let world = World::new();
+    succeed(&world, &["init", "gemini"]);
+    let managed = read(&world, ".gemini/settings.json")
+        .replace(GUARD, &format!("GUARD_MANAGED_HOOK=1 {GUARD}"));
+    world.write("managed.json", &managed).unwrap();
+    let passes = |is_managed: bool| {
+        let mut guard = world.guard(&["hook", "gemini"]);
+        let file = world.home.join("managed.json");
+        guard.env("GEMINI_CLI_SYSTEM_SETTINGS_PATH", file);
+        if is_managed {
+            guard.env("GUARD_MANAGED_HOOK", "1");
+        }
+        let payload = shell_payload(&GEMINI, "npm publish");
+        blocked(&GEMINI, &guard.write_stdin(payload).output().unwrap()).is_none()
+    };
+    assert!(!passes(true));
+    let (machine, now) = (world.machine(), Timestamp::now());
+    let waiting = approvals::waiting(&machine, now).unwrap();
+    waiting[0].approve(&machine, now).unwrap();
+    assert_eq!(
+        [true, true, false, false].map(passes),
+        [true, false, true, false]
     );
 }
