@@ -13,7 +13,7 @@ use crate::system::Machine;
 
 impl Case<'_> {
     pub(super) fn apply_policy(&mut self) {
-        if self.findings.is_empty() {
+        if self.findings.is_empty() && self.tried().next().is_none() {
             return;
         }
         if self.findings.iter().any(repair_mode::is_breakage)
@@ -38,10 +38,15 @@ impl Case<'_> {
         }
     }
 
+    fn tried(&self) -> impl Iterator<Item = &Finding> {
+        self.passes.iter().flat_map(|pass| &pass.tried)
+    }
+
     fn note_limits(&mut self) {
         let meters: BTreeSet<_> = self
             .findings
             .iter()
+            .chain(self.tried())
             .filter_map(|finding| finding.meter.clone())
             .collect();
         for meter in meters {
@@ -54,13 +59,16 @@ impl Case<'_> {
     /// Notes the strictest finding of each rule in shadow. Their level then drops them.
     fn note_shadow(&mut self) {
         let mut findings: Vec<_> = self.findings.iter().collect();
+        findings.retain(|finding| self.policy.is_in_shadow(&finding.rule));
+        findings.extend(self.tried());
         findings.sort_by_key(|finding| Reverse(finding.verdict));
+        let mut shadow: Vec<Shadowed> = Vec::new();
         for finding in findings {
-            let is_noted = self.shadow.iter().any(|noted| noted.rule == finding.rule);
-            if !is_noted && self.policy.is_in_shadow(&finding.rule) {
-                self.shadow.push(Shadowed::new(finding));
+            if !shadow.iter().any(|noted| noted.rule == finding.rule) {
+                shadow.push(Shadowed::new(finding));
             }
         }
+        self.shadow = shadow;
     }
 
     fn apply_levels(&mut self) {

@@ -21,6 +21,8 @@ pub struct Pass {
     pub subject: Rc<Subject>,
     /// Its findings, before the policy changes or lifts any.
     pub(super) findings: Vec<Finding>,
+    /// What the policy's trials would have said.
+    pub(super) tried: Vec<Finding>,
     /// What the findings of the packs and of the config's rules are about, as positions in this
     /// pass's analysis. guard's own failures have none.
     pub(super) grounds: Vec<Ground>,
@@ -51,6 +53,7 @@ impl Context<'_> {
         let mut analysis = self.analyse(&invocation, additions.as_ref());
         let facts = self.facts(&invocation, additions.as_ref());
         let mut findings = Vec::new();
+        let mut tried = Vec::new();
         let mut grounds = Vec::new();
         let foreign_undo = undo_command::describe(&mut analysis, &invocation, self.machine);
         if let Some(denial) = self.floor_denial(&analysis) {
@@ -70,6 +73,7 @@ impl Context<'_> {
             let (of_conditions, their_grounds) = self.policy.check_conditions(&analysis, &facts);
             findings.extend(of_conditions);
             grounds.extend(their_grounds);
+            tried = self.policy.check_trials(&analysis, &facts, text, self.grants);
             self.prepare_for_packs(&mut analysis);
         }
 
@@ -81,6 +85,7 @@ impl Context<'_> {
                 facts,
             }),
             findings,
+            tried,
             grounds,
             offered_by_packs: Vec::new(),
             packs: Vec::new(),
@@ -88,7 +93,7 @@ impl Context<'_> {
         if !pass.is_refused_outright() {
             self.ask_packs(&mut pass);
         }
-        for finding in &mut pass.findings {
+        for finding in pass.findings.iter_mut().chain(&mut pass.tried) {
             for text in [&mut finding.reason, &mut finding.safer]
                 .into_iter()
                 .chain(&mut finding.target)

@@ -66,6 +66,9 @@ impl FullPolicy {
     /// Tells whether there was any.
     pub(crate) fn hide_written_matches(&self, text: &mut String) -> bool {
         let mut has_hidden = false;
+        for trial in &self.trials {
+            has_hidden |= trial.hide_written_matches(text);
+        }
         for rule in &self.conditional_rules {
             if rule.value.is_trusted
                 && let Some(pattern) = &rule.value.table.writes

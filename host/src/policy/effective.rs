@@ -166,6 +166,14 @@ impl FullPolicy {
                 }
             }
         }
+        for trial in &self.trials {
+            for mut entry in trial.entries() {
+                if trial.file_of(entry.origin).is_some() {
+                    entry.note = Some("in shadow");
+                    entries.push(entry);
+                }
+            }
+        }
         for setting in &self.required_releases {
             let pack = &setting.value;
             let value = json!({"publisher": pack.publisher, "version": pack.versions.to_string()});

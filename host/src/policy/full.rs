@@ -33,6 +33,8 @@ pub struct FullPolicy {
     pub(super) bundles: Arc<InForce>,
     /// The packs and rules for which a file says `shadow`.
     pub(super) shadows: Vec<Setting<String>>,
+    /// The `config/` rules that a file puts in shadow, though another file states them too.
+    pub(super) trials: Vec<FullPolicy>,
     pub(super) required_releases: Vec<Setting<RequiredRelease>>,
     pub(super) files_digest: [u8; 32],
 }

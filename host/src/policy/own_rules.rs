@@ -13,7 +13,9 @@ use crate::model::{Analysis, Class, Command, Effect, Extent, Finding, Pattern, V
 use crate::system::text::printable;
 use crate::system::{globs, paths};
 
-const PROJECT_FILE_RULE: &str = "config/project-file";
+pub(super) const DANGER_PATTERN: &str = "config/danger-pattern";
+pub(super) const PROTECTED_PATH: &str = "config/protected-path";
+pub(super) const PROJECT_FILE_RULE: &str = "config/project-file";
 
 impl Policy {
     /// `text` gives the call's text, which is needed only when there are patterns.
@@ -41,7 +43,7 @@ impl Policy {
                 let reason = format!("would change {}, which the config protects", path.display());
                 let safer = "Leave it as it is, and work on a copy.";
                 findings.push(Finding::new(
-                    "config/protected-path",
+                    PROTECTED_PATH,
                     Verdict::Deny,
                     reason,
                     safer,
@@ -74,7 +76,7 @@ impl Policy {
                     );
                     let safer = "Leave this to your user.";
                     findings.push(Finding::new(
-                        "config/danger-pattern",
+                        DANGER_PATTERN,
                         Verdict::Deny,
                         reason,
                         safer,

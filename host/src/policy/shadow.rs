@@ -1,12 +1,22 @@
 //! The level `shadow`: a rule runs, and what it would have done is only logged.
 //!
 //! Among a policy's `levels` such an entry is `off`, so it relaxes exactly where `off` would.
+//!
+//! Several files may state one `config/` rule, and a level would silence them all. So what a file puts in shadow is
+//! then taken out of that file, and becomes a *trial*: a policy of its own, which only logs.
 
+use std::mem::take;
+
+use super::additions::FurtherTables;
 use super::egress::{DENIED_HOST, UNLISTED_HOST};
 use super::file::ConfigFile;
+use super::layer::FullLayer;
 use super::levels::pack_of;
-use super::{FullPolicy, Layer, Origin, RuleLevel};
-use crate::model::{Finding, Verdict};
+use super::newer_forms::RuleSetting;
+use super::own_rules::{DANGER_PATTERN, PROJECT_FILE_RULE, PROTECTED_PATH};
+use super::{FullPolicy, Grants, Layer, Origin, RuleLevel};
+use crate::facts::Facts;
+use crate::model::{Analysis, Finding, Verdict};
 
 impl FullPolicy {
     /// Whether the file wrote `shadow` for this entry.
@@ -35,6 +45,24 @@ impl FullPolicy {
         in_shadow && self.level_of(&Finding::new(rule, Verdict::Deny, "", "")) == Verdict::Allow
     }
 
+    /// What the trials would have said of a call. `text` gives its text.
+    pub(crate) fn check_trials(
+        &self,
+        analysis: &Analysis,
+        facts: &Facts,
+        text: impl Fn() -> String,
+        grants: &Grants,
+    ) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for trial in &self.trials {
+            let mut found = trial.check(analysis, &text, grants);
+            found.extend(trial.check_conditions(analysis, facts).0);
+            found.retain(|finding| trial.is_in_shadow(&finding.rule));
+            findings.extend(found);
+        }
+        findings
+    }
+
     /// The packs and rules that need not run. A pack with a rule in shadow must.
     pub fn switched_off(&self) -> Vec<String> {
         let mut off = self.policy.switched_off();
@@ -46,26 +74,68 @@ impl FullPolicy {
     }
 }
 
-/// The `config/` rules that only one file states. That file may put them in shadow, whatever else it may do,
-/// since it could as well leave them out.
-pub(super) fn rules_stated_once<'a>(layers: impl Iterator<Item = &'a Layer>) -> Vec<String> {
+/// The `config/` rules that more than one file states.
+pub(super) fn shared_rules<'a>(layers: impl Iterator<Item = &'a Layer>) -> Vec<String> {
     let mut stated: Vec<String> = layers.flat_map(|layer| own_rules(&layer.file)).collect();
-    // guard states this one itself, so a `[[rule]]` that takes its id is not alone.
-    stated.retain(|rule| rule != "config/project-file");
     stated.sort();
     let same_rules = stated.chunk_by(|one, other| one == other);
     same_rules
-        .filter(|same| same.len() == 1)
+        .filter(|same| same.len() > 1)
         .map(|same| same[0].clone())
         .collect()
 }
 
-/// The id of each rule that the file states.
+/// Takes out of a file those of the `shared` rules that it states and puts in shadow, as a file of their own.
+pub(super) fn take_trial(from: &mut FullLayer, shared: &[String]) -> Option<FullLayer> {
+    let FullLayer { layer, tables } = from;
+    let mut tried = shared.to_vec();
+    tried.retain(|rule| {
+        tables.rules.get(rule) == Some(&RuleSetting::Shadow) && own_rules(&layer.file).contains(rule)
+    });
+    if tried.is_empty() {
+        return None;
+    }
+    let (mut file, mut further) = (ConfigFile::default(), FurtherTables::default());
+    let source = &mut layer.file;
+    for rule in &tried {
+        match rule.as_str() {
+            DANGER_PATTERN => file.danger_patterns = take(&mut source.danger_patterns),
+            PROTECTED_PATH => file.paths.protected = take(&mut source.paths.protected),
+            DENIED_HOST => file.egress.deny = take(&mut source.egress.deny),
+            UNLISTED_HOST => {
+                file.egress.allow = source.egress.allow.take();
+                file.egress.unlisted = source.egress.unlisted.take();
+            }
+            _ => {}
+        }
+        further.rules.extend(tables.rules.remove_entry(rule));
+    }
+    let is_tried = |id: &str| tried.contains(&format!("config/{id}"));
+    file.rule = Vec::from_iter(source.rule.extract_if(.., |rule| is_tried(&rule.id.0)));
+    further.rule = Vec::from_iter(tables.rule.extract_if(.., |rule| is_tried(&rule.id.0)));
+    let levels = source
+        .rules
+        .extract_if(.., |selector, _| tried.contains(selector.get_ref()));
+    file.rules = levels.collect();
+    Some(FullLayer {
+        layer: Layer {
+            origin: layer.origin,
+            path: layer.path.clone(),
+            text: String::new(),
+            file,
+            trusted: layer.trusted,
+        },
+        tables: further,
+    })
+}
+
+/// The id of each rule that the file states. It may put those in shadow, whatever else it may do, since it could
+/// as well leave them out.
 pub(super) fn own_rules(file: &ConfigFile) -> Vec<String> {
     let egress = &file.egress;
     let by_key = [
-        ("config/danger-pattern", !file.danger_patterns.is_empty()),
-        ("config/protected-path", !file.paths.protected.is_empty()),
+        (DANGER_PATTERN, !file.danger_patterns.is_empty()),
+        (PROTECTED_PATH, !file.paths.protected.is_empty()),
         (DENIED_HOST, !egress.deny.is_empty()),
         (
             UNLISTED_HOST,
@@ -78,6 +148,8 @@ pub(super) fn own_rules(file: &ConfigFile) -> Vec<String> {
             rules.push(rule.to_owned());
         }
     }
+    // guard states this one itself, so a `[[rule]]` that takes its id must not silence it.
+    rules.retain(|rule| rule != PROJECT_FILE_RULE);
     rules.sort();
     rules.dedup();
     rules

@@ -60,13 +60,20 @@ pub(super) fn resolve(
         undo: UndoSettings::default(),
         bundles: InForce::held(machine),
         shadows: Vec::new(),
+        trials: Vec::new(),
         required_releases: Vec::new(),
         files_digest: digest::of_files(&read),
     };
-    let stated_once = shadow::rules_stated_once(layers);
+    let shared = shadow::shared_rules(layers);
     for layer in read {
         match layer {
-            Ok(layer) => merge(&mut full, layer, &stated_once, machine, unattended),
+            Ok(mut layer) => {
+                if let Some(tried) = shadow::take_trial(&mut layer, &shared) {
+                    let trial = resolve(vec![Ok(tried)], machine, project, unattended);
+                    full.trials.push(trial);
+                }
+                merge(&mut full, layer, machine, unattended);
+            }
             Err(fault) => full.policy.faults.push(fault),
         }
     }
@@ -95,7 +102,6 @@ fn strictness<'a>(mut layers: impl Iterator<Item = &'a Layer>, machine: &Machine
 fn merge(
     full: &mut FullPolicy,
     FullLayer { layer, tables }: FullLayer,
-    stated_once: &[String],
     machine: &Machine,
     unattended: bool,
 ) {
@@ -133,7 +139,7 @@ fn merge(
     merger.add_targets(full, &tables.targets);
     // Before this file can lock `paths.scratch`.
     merger.add_to_catalogue(full, &path, tables);
-    merger.set_levels(full, &file, stated_once);
+    merger.set_levels(full, &file);
     let policy = &mut full.policy;
     if file.locked.is_some() && !origin.may_lock() {
         merger.ignore("locked", "only the system's config or a bundle can lock");

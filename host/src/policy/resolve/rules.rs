@@ -8,7 +8,7 @@ use crate::policy::newer_forms::{Requirement, RuleSetting};
 use crate::policy::{FullPolicy, Level, McpClass, PackSettings, Policy, RuleLevel, levels, shadow};
 
 const NOT_ITS_OWN: &str =
-    "a rule of the config goes into shadow only in the one file that states it";
+    "a rule of the config goes into shadow only in a file that states it";
 
 impl Merger<'_> {
     pub(super) fn add_rules(&self, policy: &mut Policy, file: &ConfigFile) {
@@ -41,19 +41,18 @@ impl Merger<'_> {
         }
     }
 
-    /// `stated_once` lists the `config/` rules that no two files state.
     pub(super) fn set_levels(
         &mut self,
         full: &mut FullPolicy,
         file: &ConfigFile,
-        stated_once: &[String],
     ) {
         for (selector, &level) in &file.rules {
             let selector = selector.get_ref().clone();
             let origin = self.origin;
             let key = format!("rules.\"{selector}\"");
             if levels::pack_of(&selector) == "config" && full.says_shadow_in(origin, &selector) {
-                if stated_once.contains(&selector) && shadow::own_rules(file).contains(&selector) {
+                // If another file states it too, it has become a trial, and is no longer in this one.
+                if shadow::own_rules(file).contains(&selector) {
                     full.policy.levels.push(RuleLevel {
                         selector,
                         level,

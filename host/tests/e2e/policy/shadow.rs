@@ -147,11 +147,56 @@ fn any_file_tries_a_rule_of_its_own() {
 
         world.write(USER, stated).unwrap();
         assert!(decide(&world, call).0 >= Ask, "{rule}");
+
+        let only_the_level = format!("rules.'{rule}' = 'shadow'");
+        world.write(PROJECT, &only_the_level).unwrap();
+        assert!(decide(&world, call).0 >= Ask, "{rule}");
         assert_holds(
             &succeed(&world, &["config", "check"]),
-            &["only in the one file that states it"],
+            &["only in a file that states it"],
         );
     }
+}
+
+#[test]
+fn a_trial_stays_a_trial_beside_another_files_rule_of_the_same_name() {
+    let conditional = "[[rule]]\nid = 'own'\nconnects_to = ['NAME.example']";
+    let cases = [
+        ("danger-pattern", "danger_patterns = ['NAME']", "echo NAME"),
+        ("protected-path", "paths.protected = ['NAME']", "touch NAME"),
+        ("own", "[[rule]]\nid = 'own'\nprogram = 'NAME'", "NAME"),
+        ("own", conditional, "curl https://NAME.example"),
+        (
+            "denied-host",
+            "egress.deny = ['NAME.example']",
+            "curl https://NAME.example",
+        ),
+    ];
+    for (id, stated, call) in cases {
+        let rule = format!("config/{id}");
+        let tried = stated.replace("NAME", "tried");
+        let config = format!("locked = true\nrules.'{rule}' = 'shadow'\n{tried}");
+        let world = configured(SYSTEM, &config);
+        world.write(USER, &stated.replace("NAME", "kept")).unwrap();
+        let outcome = |name| decide(&world, &call.replace("NAME", name));
+        assert_eq!(outcome("tried"), (Allow, rule));
+        assert_eq!(outcome("kept"), (Deny, String::new()), "{id}");
+    }
+}
+
+#[test]
+fn a_tried_allow_list_leaves_the_users_own_as_it_is() {
+    let rule = "config/unlisted-host";
+    let config = format!("rules.'{rule}' = 'shadow'\negress.allow = ['tried.example']");
+    let world = configured(PROJECT, &config);
+    world.write(USER, "egress.allow = ['own.example']").unwrap();
+    let outcome = |host| decide(&world, &format!("curl https://{host}.example"));
+    assert_eq!(outcome("own"), (Allow, rule.to_owned()));
+    assert_eq!(outcome("tried"), (Ask, String::new()));
+    assert_holds(
+        &succeed(&world, &["config", "show"]),
+        &["own.example", "tried.example", "in shadow"],
+    );
 }
 
 #[test]
