@@ -126,7 +126,16 @@ impl Disk {
     }
 
     pub fn resolve(&self, path: &Path, follow_last: bool) -> PathBuf {
-        paths::resolve(path, follow_last, &|path| match self.changes.get(path) {
+        paths::resolve(path, follow_last, &|step| self.link_at(step))
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.link_at(&self.resolve(path, false)).is_some()
+    }
+
+    /// Where the link at this path leads. The path has no link among its folders.
+    fn link_at(&self, path: &Path) -> Option<PathBuf> {
+        match self.changes.get(path) {
             Some(Entry::Link(target)) => Some(target.clone()),
             // A removal may fail or be skipped, so a link that is there now still counts.
             _ => self
@@ -135,7 +144,7 @@ impl Disk {
                 .entry(path.into())
                 .or_insert_with(|| read_link(path))
                 .clone(),
-        })
+        }
     }
 
     fn is_removed(&self, path: &Path) -> bool {

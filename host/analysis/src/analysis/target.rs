@@ -85,6 +85,9 @@ impl Walker<'_> {
                         facts.push((Fact::NamedAs.name(), named.to_string_lossy().into_owned()));
                     }
                 }
+                if class == Class::Read && real != Path::new(&path) {
+                    marks |= Marks::when(is_config_with_secret(Path::new(&path)), Mark::Secret);
+                }
                 if matches!(class, Class::Write | Class::Delete) && is_database(&real) {
                     facts.push((Fact::DatabaseFile.name(), String::new()));
                 }
@@ -120,10 +123,8 @@ impl Walker<'_> {
 
     /// A link's name with a slash at its end, as `*/` gives it, names the folder that the link leads to.
     fn enters_link(&self, path: &str) -> bool {
-        let Some(name) = path.strip_suffix('/').map(Path::new) else {
-            return false;
-        };
-        self.disk.resolve(name, true) != self.disk.resolve(name, false)
+        path.strip_suffix('/')
+            .is_some_and(|name| self.disk.is_link(Path::new(name)))
     }
 
     /// Whether the target has secrets in it although changing it loses none.

@@ -40,6 +40,8 @@ pub struct Unknown {
 #[derive(Clone, Debug)]
 pub enum Settings {
     Read(Format, Rc<str>),
+    /// The file is in UTF-16 or has NUL bytes, so some filters see these lines and others do not.
+    Wide(Format, Rc<str>),
     /// The file is missing, of another format, or may have changed since the call began.
     Unread,
 }

@@ -1,6 +1,7 @@
 //! Files as editors and Windows tools save them get the verdict of a clean one.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
 use guard::model::Verdict::{self, Allow, Ask, Deny};
 
@@ -71,6 +72,37 @@ fn a_comment_in_latin_1_leaves_an_env_file_judged_by_its_values() {
     fs::write(world.project.join(".env"), text).unwrap();
     world.assert_verdict(Ask, "grep PORT .env");
     world.assert_verdict(Allow, "grep GREETING .env");
+}
+
+#[test]
+fn a_search_of_an_env_file_is_judged_by_its_lines_in_any_encoding_and_through_a_link() {
+    for name in [".env", "settings.txt"] {
+        let world = World::new();
+        let link = world.project.join(".env");
+        if name != ".env" {
+            let _ = fs::remove_file(&link);
+            symlink(name, link).unwrap();
+        }
+        for bytes in encodings("PORT_TOKEN=placeholder\nLOG_LEVEL=debug\n") {
+            fs::write(world.project.join(name), bytes).unwrap();
+            for call in ["grep PORT .env", "rg PORT .env", "grep -av LOG_LEVEL .env"] {
+                world.assert_verdict(Ask, call);
+            }
+            world.assert_verdict(Allow, "grep LOG_LEVEL .env");
+        }
+    }
+}
+
+#[test]
+fn an_agents_config_that_links_to_another_name_is_judged_by_its_content() {
+    let world = World::new();
+    symlink("dotfiles/agent.json", world.home.join(".claude.json")).unwrap();
+    let token = format!("ghp_{}", "hunter2x9".repeat(4));
+    for (value, verdict) in [("dark", Allow), (token.as_str(), Ask)] {
+        let config = format!("{{\"theme\": \"{value}\"}}");
+        world.write("dotfiles/agent.json", &config).unwrap();
+        world.assert_verdict(verdict, "cat ~/.claude.json");
+    }
 }
 
 #[test]

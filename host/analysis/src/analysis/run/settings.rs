@@ -12,12 +12,10 @@ impl Run<'_, '_> {
     /// What the secret file that the latest effect reads holds.
     pub(super) fn secret_content(&mut self, word: &str) -> String {
         let content = self.result_of_effect();
-        match self.path(word).and_then(|path| self.settings_at(&path)) {
-            Some((format, text)) => self.part_of_settings(&content, format, text),
-            None => {
-                self.walker
-                    .unknowns
-                    .set_settings(&content, Settings::Unread);
+        match self.settings_at(word).unwrap_or(Settings::Unread) {
+            Settings::Read(format, text) => self.part_of_settings(&content, format, text.to_string()),
+            other => {
+                self.walker.unknowns.set_settings(&content, other);
                 content
             }
         }
@@ -36,20 +34,26 @@ impl Run<'_, '_> {
         part
     }
 
-    fn settings_at(&self, path: &Path) -> Option<(Format, String)> {
-        let format = Format::of(path)?;
+    fn settings_at(&self, word: &str) -> Option<Settings> {
+        let path = &self.path(word)?;
+        let named = self.walker.local_path(word, &self.scope).ok()?;
+        // `.env` may be a link to a file of any name.
+        let format = Format::of(path).or_else(|| Format::of(Path::new(&named)))?;
         let mut earlier = self.walker.analysis.commands[..self.index]
             .iter()
             .flat_map(|command| &command.effects);
         if earlier.any(|effect| may_fill(effect, path)) {
             return None;
         }
-        let text = settings::read(path)?;
+        let Some(text) = settings::read(path) else {
+            let text = settings::read_in_any_encoding(path)?;
+            return Some(Settings::Wide(format, text.into()));
+        };
         // What has no setting in it is of some other format.
         if format == Format::Env && !text.contains('=') {
             return None;
         }
-        Some((format, text))
+        Some(Settings::Read(format, text.into()))
     }
 }
 

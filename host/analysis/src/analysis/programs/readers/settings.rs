@@ -70,6 +70,9 @@ pub fn search(run: &mut Run, text: &str, search: &Search) -> String {
             Some(Settings::Read(format, lines)) => search
                 .found_in(&lines)
                 .map(|found| run.part_of_settings(file, format, found)),
+            Some(Settings::Wide(format, lines)) if search.is_for_plain_settings() => search
+                .found_in(&lines)
+                .map(|found| run.part_of_settings(file, format, found)),
             Some(Settings::Unread) if search.is_for_plain_settings() => Some(run.output_from("")),
             _ => None,
         };
@@ -159,6 +162,6 @@ fn settings_in(run: &Run, text: &str) -> Option<Settings> {
 pub fn read_settings_in(run: &Run, text: &str) -> Option<(Format, Rc<str>)> {
     match settings_in(run, text)? {
         Settings::Read(format, lines) => Some((format, lines)),
-        Settings::Unread => None,
+        Settings::Wide(..) | Settings::Unread => None,
     }
 }
