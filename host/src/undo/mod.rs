@@ -25,6 +25,7 @@ mod store;
 mod targets;
 mod unchanged;
 
+pub(crate) use self::outcome::compare_postponed;
 pub use self::outcome::after_call;
 pub(crate) use self::outcome::compare_waiting;
 pub(crate) use self::plan::{Plan, Step};

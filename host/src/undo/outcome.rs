@@ -41,11 +41,8 @@ pub(super) fn end(
     running: &Path,
     machine: &Machine,
 ) -> anyhow::Result<Option<String>> {
-    let files = [
-        running.to_owned(),
-        postponed_file(running),
-        compared_file(store, running),
-    ];
+    let files = [store::RUNNING, store::POSTPONED, store::COMPARED]
+        .map(|folder| place_in(store, folder, running));
     let found = files.iter().find_map(|file| Record::read(file).transpose());
     let Some(mut record) = found.transpose()? else {
         return Ok(None);
@@ -59,17 +56,20 @@ pub(super) fn end(
     Ok(notice(store, &record, &changes, machine))
 }
 
-/// Under this name a waiting call belongs to no conversation, so saves pass it by until it has waited long.
-fn postponed_file(running: &Path) -> PathBuf {
-    let name = running.file_name().unwrap_or_default().to_string_lossy();
-    running.with_file_name(format!("postponed-{name}"))
+/// A call's record has the same name in each of the folders that it passes through.
+fn place_in(store: &Store, folder: &str, record: &Path) -> PathBuf {
+    let name = record.file_name().unwrap_or_default();
+    store.root.join(folder).join(name)
 }
 
-fn compared_file(store: &Store, running: &Path) -> PathBuf {
-    store
-        .root
-        .join(store::COMPARED)
-        .join(running.file_name().unwrap_or_default())
+fn move_to(store: &Store, folder: &str, record: &Path) -> io::Result<()> {
+    create_private_folder(&store.root.join(folder))?;
+    if_present(fs::rename(record, place_in(store, folder, record)))?;
+    Ok(())
+}
+
+fn has_waited_long(record: &Path) -> bool {
+    written(record).elapsed().is_ok_and(|age| age > LONGEST_CALL)
 }
 
 /// Compares the earlier calls of this conversation whose end was never reported, and any that have waited long.
@@ -86,23 +86,28 @@ pub(super) fn compare_earlier(
             .unwrap_or_default()
             .to_string_lossy()
             .starts_with(&conversation);
-        let is_stale = written(&file).elapsed().is_ok_and(|age| age > LONGEST_CALL);
-        if !is_ours && !is_stale {
+        if !is_ours && !has_waited_long(&file) {
             continue;
         }
         if Instant::now() >= deadline {
             return;
         }
-        if compare_without_end(store, &file, machine, Some(deadline)).is_ok() {
-            continue;
-        }
         // One that fails stays for a while, so that an undo can try again or say why, but must not slow every save.
-        if is_stale {
-            let _ = set_aside(store, &file);
-        } else {
-            let _ = fs::rename(&file, postponed_file(&file));
+        if compare_without_end(store, &file, machine, Some(deadline)).is_err() {
+            let _ = move_to(store, store::POSTPONED, &file);
         }
     }
+}
+
+/// Gives each postponed call that has waited long its last try. It goes with pruning, so that no call waits for it.
+pub(crate) fn compare_postponed(store: &Store, machine: &Machine) -> io::Result<()> {
+    for file in store.files_in(store::POSTPONED)? {
+        let _held = store.hold()?;
+        if has_waited_long(&file) && compare_without_end(store, &file, machine, None).is_err() {
+            set_aside(store, &file)?;
+        }
+    }
+    Ok(())
 }
 
 /// Compares every call whose end was never reported. Gives the files of those that could not be, with the cause.
@@ -111,7 +116,9 @@ pub fn compare_waiting(
     machine: &Machine,
 ) -> io::Result<Vec<(PathBuf, anyhow::Error)>> {
     let mut failures = Vec::new();
-    for file in store.files_in(store::RUNNING)? {
+    let mut waiting = store.files_in(store::POSTPONED)?;
+    waiting.extend(store.files_in(store::RUNNING)?);
+    for file in waiting {
         let _held = store.hold()?;
         if let Err(error) = compare_without_end(store, &file, machine, None) {
             failures.push((file, error));
@@ -135,8 +142,7 @@ fn compare_without_end(
 
 /// Keeps a call's record among the latest few, in case its end is still reported.
 fn set_aside(store: &Store, running: &Path) -> io::Result<()> {
-    create_private_folder(&store.root.join(store::COMPARED))?;
-    if_present(fs::rename(running, compared_file(store, running)))?;
+    move_to(store, store::COMPARED, running)?;
 
     let mut kept = store.files_in(store::COMPARED)?;
     // A run reports its end however long it takes.

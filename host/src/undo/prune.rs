@@ -27,6 +27,9 @@ const SHORTEST_INTERVAL: Duration = Duration::from_secs(5);
 const NEARLY_FULL_PERCENT: u64 = 85;
 const PRUNED_PERCENT: u64 = 70;
 
+/// The folders whose files keep content in the store, in the order in which a record moves through them.
+const HOLDERS: [&str; 5] = [store::RUNNING, store::POSTPONED, store::COMPARED, store::LATEST, store::CALLS];
+
 /// Starts pruning in the background if it is due. Only the guard binary may call this.
 pub fn prune_later(machine: &Machine) {
     let stamp = store::folder(machine).join(store::PRUNED);
@@ -88,7 +91,7 @@ pub fn prune(store: &Store, settings: &UndoSettings) -> anyhow::Result<()> {
     let _alone = lock(&store.root.join("prune.lock"))?;
     let mut all = holders(
         store,
-        &[store::RUNNING, store::COMPARED, store::LATEST, store::CALLS],
+        &HOLDERS,
     )?;
     all.sort_by_key(|holder| std::cmp::Reverse(holder.time));
 
@@ -104,7 +107,9 @@ pub fn prune(store: &Store, settings: &UndoSettings) -> anyhow::Result<()> {
         // The newest loss stays whatever its size, since it is the one that somebody may be about to undo.
         let is_newest_loss =
             !has_kept_a_loss && holder.file.starts_with(store.root.join(store::CALLS));
-        let is_running = holder.file.starts_with(store.root.join(store::RUNNING));
+        let is_running = [store::RUNNING, store::POSTPONED]
+            .iter()
+            .any(|folder| holder.file.starts_with(store.root.join(folder)));
         has_kept_a_loss |= is_newest_loss;
         if is_old
             || (size > settings.max_size / 100 * PRUNED_PERCENT && !is_newest_loss && !is_running)
@@ -124,7 +129,7 @@ pub fn forget(
     let _alone = lock(&store.root.join("prune.lock"))?;
     for holder in holders(
         store,
-        &[store::RUNNING, store::COMPARED, store::LATEST, store::CALLS],
+        &HOLDERS,
     )? {
         let is_latest = holder.file.starts_with(store.root.join(store::LATEST));
         let is_chosen = records.iter().any(|record| {
@@ -226,12 +231,13 @@ fn remove_unneeded(store: &Store) -> anyhow::Result<()> {
     let stamp = store.root.join(store::PRUNED);
     set_time(&stamp, SystemTime::now())?;
     let started = Stamp::of(&fs::metadata(&stamp)?).changed;
-    let moving = holders(store, &[store::RUNNING, store::COMPARED, store::LATEST]);
+    let [moving @ .., settled] = HOLDERS;
+    let moving = holders(store, &moving);
     saves.unlock()?;
 
     let mut needed = HashSet::new();
     let mut size = 0;
-    for holder in moving?.into_iter().chain(holders(store, &[store::CALLS])?) {
+    for holder in moving?.into_iter().chain(holders(store, &[settled])?) {
         size += mark(store, &holder, &mut needed);
     }
     for folder in [store::TEMPORARY, store::OBJECTS, store::LARGE, store::GIT] {

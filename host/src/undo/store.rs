@@ -21,8 +21,10 @@ use crate::system::{Machine, store};
 pub const OBJECTS: &str = "objects";
 pub const LARGE: &str = "large";
 pub const GIT: &str = "git";
-/// The folders of records: calls that await their end, calls that were compared without it, and losses.
+/// The folders of records: calls that await their end, those of them that a save failed to compare, calls that
+/// were compared without their end, and losses.
 pub const RUNNING: &str = "running";
+pub const POSTPONED: &str = "postponed";
 pub const COMPARED: &str = "compared";
 pub const CALLS: &str = "calls";
 /// The latest scan of each folder.

@@ -29,6 +29,8 @@ pub(super) fn run(mut request: Request, machine: &Machine) -> anyhow::Result<Exi
             policy.faults.is_empty(),
             "nothing is pruned until the config is mended; run `guard config check`"
         );
+        // A failure here must not keep the store from being pruned.
+        let _ = undo::compare_postponed(&store, machine);
         undo::prune(&store, policy.undo())?;
         return Ok(ExitCode::SUCCESS);
     }

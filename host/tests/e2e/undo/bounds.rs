@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::trial::{Call, NOTES, PLAN, Trial, feed, files_below, shown};
@@ -194,20 +195,55 @@ fn a_large_file_that_was_linked_for_a_deletion_is_copied_for_a_write() {
     assert!(trial.read("data/rows.csv").unwrap() == large);
 }
 
+/// Has `rm notes.txt` postponed, and gives its record, which is sound again.
+fn postpone(trial: &Trial) -> PathBuf {
+    let only_file = |folder: &str| files_below(&trial.store().join(folder)).remove(0);
+    trial.begin(&Call::shell("rm notes.txt"));
+    let record = fs::read(only_file("running")).unwrap();
+    fs::write(only_file("running"), "damaged").unwrap();
+    trial.agent_runs("echo one > src/util.py");
+    fs::write(only_file("postponed"), record).unwrap();
+    only_file("postponed")
+}
+
+/// The record of `rm notes.txt` among the calls that destroyed something.
+fn loss_of_notes(trial: &Trial) -> String {
+    let files = files_below(&trial.store().join("calls"));
+    let mut records = files.iter().map(|file| fs::read_to_string(file).unwrap());
+    records.find(|text| text.contains("rm notes.txt")).unwrap()
+}
+
 #[test]
 fn a_call_that_cannot_be_compared_is_kept_for_undo_and_not_tried_by_every_save() {
     let trial = Trial::new();
-    let waiting = || files_below(&trial.store().join("running"));
-    trial.begin(&Call::shell("rm notes.txt"));
-    let record = fs::read(&waiting()[0]).unwrap();
-    fs::write(&waiting()[0], "damaged").unwrap();
-    trial.agent_runs("echo one > src/util.py");
-
+    let record = postpone(&trial);
     // Were the next save to try again, it would now succeed, and the record would stop waiting.
-    fs::write(&waiting()[0], record).unwrap();
     trial.agent_runs("echo two > README.md");
-    assert_eq!(waiting().len(), 1);
+    prune(&trial);
+    assert!(record.exists());
+    trial.undo(&["notes.txt", "--yes"], 0);
+    assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
+}
 
-    let calls: Vec<_> = trial.listed().iter().map(|it| it["call"].clone()).collect();
-    assert!(calls.contains(&"rm notes.txt".into()), "{calls:?}");
+#[test]
+fn a_very_late_event_finds_a_call_that_was_postponed_and_then_set_aside() {
+    let trial = Trial::new();
+    let record = postpone(&trial);
+    let long_ago = SystemTime::now() - Duration::from_hours(1);
+    File::open(&record).unwrap().set_modified(long_ago).unwrap();
+    prune(&trial);
+    assert!(!record.exists());
+    assert_holds(&loss_of_notes(&trial), &[r#""saw_end":false"#]);
+    trial.after(&Call::shell("rm notes.txt"));
+    assert_holds(&loss_of_notes(&trial), &[r#""saw_end":true"#]);
+}
+
+#[test]
+fn a_call_that_an_earlier_release_postponed_can_be_undone() {
+    let trial = Trial::new();
+    let record = postpone(&trial);
+    let name = format!("running/postponed-{}", record.file_name().unwrap().display());
+    fs::rename(record, trial.store().join(name)).unwrap();
+    trial.undo(&["notes.txt", "--yes"], 0);
+    assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
 }
