@@ -88,7 +88,7 @@ impl Reason {
             Self::Special => "it is a pipe, socket or device",
             Self::ModeOnly => "only its mode was at stake",
             Self::Home => "a home is never saved whole",
-            Self::TooManyFiles => "it holds too many files that git does not track",
+            Self::TooManyFiles => "it is part of too much that git does not track",
             Self::Unreadable => "it cannot be read",
             Self::NoRoom => "the store or the disk is too full",
             Self::NoTime => "the time for saving ran out",

@@ -16,7 +16,7 @@ use crate::policy::UndoSettings;
 use crate::system::store::open_regular;
 
 /// From this size on a file may be linked instead of copied. git's blobs are read whole, so none larger is used.
-const LARGE_BYTES: u64 = 16 << 20;
+pub const LARGE_BYTES: u64 = 16 << 20;
 
 /// How fast a slow disk copies, to tell whether a copy would be done in time.
 const COPIED_BYTES_A_SECOND: f64 = 200e6;

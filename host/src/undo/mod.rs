@@ -13,6 +13,7 @@ mod notice;
 mod outcome;
 mod plan;
 mod prune;
+mod quota;
 mod record;
 mod repositories;
 mod request;

@@ -7,21 +7,18 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use walkdir::WalkDir;
-
 use super::entry::{self, Content, Entry, Listing, Reason, Stamp};
 use super::files::Keeper;
+use super::quota::{MAX_UNTRACKED_FILES, Quota, entries_worth_saving};
 use super::store::{self, Latest, Store};
 use super::targets::{Reach, Target};
 use super::{git, prune, unchanged};
 use crate::facts::git::{Location, Repository};
 use crate::facts::{self, Disposable, Facts};
+use crate::model::Place;
 use crate::policy::UndoSettings;
 use crate::system::paths;
 use crate::system::store::{if_present, open_to_append};
-
-/// A folder with more files than this that git does not track is saved only for a call that names it.
-const MAX_UNTRACKED_FILES: usize = 20_000;
 
 /// Nothing deeper is saved, so that the stack has room.
 const MAX_DEPTH: usize = 200;
@@ -42,6 +39,7 @@ pub struct Scanner<'a> {
     own_folder: PathBuf,
     unchanged: HashSet<PathBuf>,
     reach: Reach,
+    quota: Quota,
     /// What would be missed and was not saved.
     pub left_out: Vec<(PathBuf, Reason)>,
 }
@@ -71,6 +69,7 @@ impl<'a> Scanner<'a> {
             own_folder: paths::real(&store.root),
             unchanged: HashSet::new(),
             reach: Reach::Entry,
+            quota: Quota::default(),
             left_out: Vec::new(),
         }
     }
@@ -116,9 +115,13 @@ impl<'a> Scanner<'a> {
         };
         let above = Above {
             repository: repository.as_ref(),
-            is_counted: target.reach != Reach::Project,
+            is_counted: false,
             depth: 0,
         };
+        if metadata.is_file() && self.is_past_quota(path, metadata.len(), earlier) {
+            self.left_out.push((path.to_owned(), Reason::TooManyFiles));
+            return Ok(Some(unsaved(&metadata, Reason::TooManyFiles)));
+        }
         let entry = self.entry(path, &metadata, earlier, above)?;
         let is_saved = matches!(entry.content, Content::Folder(_) | Content::Copied(_));
         let scanned = Latest {
@@ -274,7 +277,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn why_not_enter(
-        &self,
+        &mut self,
         folder: &Path,
         disposable: Option<Disposable>,
         earlier: Option<&Entry>,
@@ -295,7 +298,17 @@ impl<'a> Scanner<'a> {
         if above.depth > MAX_DEPTH {
             return Some(Reason::TooManyFiles);
         }
-        if above.is_counted || above.depth == 0 || disposable.is_some() || git::is_inside(folder) {
+        let is_named = self.reach == Reach::Tree;
+        if is_named && !above.is_counted && !self.is_outside_project(folder) {
+            above.is_counted = true;
+        }
+        let holds_project = if is_named {
+            self.facts
+                .is_some_and(|facts| facts.project.starts_with(folder))
+        } else {
+            above.depth == 0
+        };
+        if above.is_counted || holds_project || disposable.is_some() || git::is_inside(folder) {
             return None;
         }
         let has_too_many = match earlier.map(|earlier| &earlier.content) {
@@ -304,7 +317,11 @@ impl<'a> Scanner<'a> {
             _ if git::tracks(above.repository, folder) || Location::is_root(folder) => false,
             _ => {
                 above.is_counted = true;
-                self.has_too_many_files(folder)
+                if is_named {
+                    !self.quota.admits_folder(folder, self.keeper.is_only_deleted)
+                } else {
+                    entries_worth_saving(folder).nth(MAX_UNTRACKED_FILES).is_some()
+                }
             }
         };
         if has_too_many {
@@ -314,16 +331,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn has_too_many_files(&self, folder: &Path) -> bool {
-        let is_wanted = |found: &walkdir::DirEntry| {
-            !found.file_type().is_dir()
-                || !facts::is_disposable_by_name(Path::new(found.file_name()))
-        };
-        let mut files = WalkDir::new(folder)
-            .min_depth(1)
-            .into_iter()
-            .filter_entry(is_wanted);
-        files.nth(MAX_UNTRACKED_FILES).is_some()
+    fn is_past_quota(&mut self, file: &Path, size: u64, earlier: Option<&Entry>) -> bool {
+        match earlier {
+            Some(earlier) => earlier.left_out() == Some(Reason::TooManyFiles),
+            None => {
+                self.is_outside_project(file)
+                    && !self.quota.admits_file(size, self.keeper.is_only_deleted)
+            }
+        }
+    }
+
+    /// An agent that was started in a home or in `/` has not made all of it a project.
+    fn is_outside_project(&self, path: &Path) -> bool {
+        self.facts.is_some_and(|facts| {
+            facts.machine.home.starts_with(&facts.project)
+                || (!path.starts_with(&facts.project) && facts.place(path) != Place::Project)
+        })
     }
 
     /// The repository at this location, provided that its objects are saved too.

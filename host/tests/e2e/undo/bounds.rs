@@ -247,3 +247,38 @@ fn a_call_that_an_earlier_release_postponed_can_be_undone() {
     trial.undo(&["notes.txt", "--yes"], 0);
     assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
 }
+
+/// Gives a folder of the home 300 MiB that take no room on disk.
+fn fill_with_photos(trial: &Trial, folder: &str) {
+    let folder = trial.world.home.join(folder);
+    fs::create_dir_all(&folder).unwrap();
+    for number in 0..30 {
+        let photo = File::create(folder.join(format!("{number}.raw"))).unwrap();
+        photo.set_len(10 << 20).unwrap();
+    }
+}
+
+#[test]
+fn a_huge_tree_outside_the_project_is_not_copied_and_the_question_says_so() {
+    let trial = Trial::new();
+    fill_with_photos(&trial, "Pictures/trip");
+    for line in ["rm -rf ~/Pictures", "rm -rf ~/Pictures/*"] {
+        let reply = trial.before(&Call::shell(line));
+        assert_eq!(reply.decision, "ask");
+        assert_holds(&reply.text, &["guard cannot undo this"]);
+    }
+    assert!(stored_bytes(&trial) < 100_000);
+}
+
+#[test]
+fn the_work_in_another_repository_is_saved_beside_its_huge_ignored_data() {
+    let trial = Trial::new();
+    trial.person_runs("git init -q ~/other && echo data > ~/other/.gitignore");
+    trial.world.write("other/draft.md", PLAN).unwrap();
+    fill_with_photos(&trial, "other/data");
+    trial.agent_runs("rm -rf ~/other");
+    assert!(stored_bytes(&trial) < 1_000_000);
+    assert_holds(&trial.undo(&["--yes"], 1), &["too much that git does not track"]);
+    let draft = fs::read_to_string(trial.world.home.join("other/draft.md"));
+    assert_eq!(draft.unwrap(), PLAN);
+}
