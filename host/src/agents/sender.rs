@@ -61,7 +61,7 @@ impl<'a> Sender<'a> {
         Self { agent, host }
     }
 
-    fn is_guest(self) -> bool {
+    pub fn is_guest(self) -> bool {
         self.agent.name != self.host.name
     }
 

@@ -35,6 +35,8 @@ struct Note {
     key: Key,
     expires: Timestamp,
     content: Value,
+    /// The hooks that have used it. A call may pass more than two.
+    used_by: Vec<String>,
 }
 
 /// Which call has arrived, and at which hook.
@@ -47,11 +49,13 @@ struct Key {
     id: Option<String>,
 }
 
-impl Key {
-    /// Whether this is the same call at the other hook, and not one that was sent again.
-    fn is_twin_of(&self, other: &Self) -> bool {
-        let has_same_id = self.id.is_some() && self.id == other.id;
-        self.call == other.call && (self.hook != other.hook || has_same_id)
+impl Note {
+    /// Whether the same call has arrived at another hook, and has not been sent again.
+    fn is_for(&self, arrival: &Key) -> bool {
+        let has_same_id = arrival.id.is_some() && self.key.id == arrival.id;
+        self.key.call == arrival.call
+            && (self.key.hook != arrival.hook || has_same_id)
+            && !self.used_by.contains(&arrival.hook)
     }
 }
 
@@ -112,21 +116,22 @@ impl Arrival {
         let text = call_text::for_approval(&invocation.call);
         let call = format!("{}\0{conversation}\0{text}", sender.agent.name);
         let mut arrival = Self::at(&hook, &call, machine)?;
-        if managed.is_some_and(|text| !text.contains(MANAGED_VARIABLE)) {
+        // An earlier release marked no line, so there an agent's own call with no id has to count as the same.
+        let has_namesake = managed.is_some_and(|text| !text.contains(MANAGED_VARIABLE));
+        if has_namesake && !(id.is_empty() && sender.is_guest()) {
             arrival.key.id = Some(digest(id));
         }
         Some(arrival)
     }
 
-    /// Uses up what the other hook has left.
+    /// What another hook has left. Each hook gets that once.
     pub fn take<Content: DeserializeOwned>(&self) -> Option<Content> {
         let mut notes = self.read();
-        let index = notes
-            .iter()
-            .position(|note| note.key.is_twin_of(&self.key))?;
-        let note = notes.remove(index);
+        let note = notes.iter_mut().find(|note| note.is_for(&self.key))?;
+        note.used_by.push(self.key.hook.clone());
+        let content = Content::deserialize(&note.content).ok()?;
         self.write(notes).ok()?;
-        serde_json::from_value(note.content).ok()
+        Some(content)
     }
 
     pub fn leave(&self, content: &impl Serialize) -> anyhow::Result<()> {
@@ -135,6 +140,7 @@ impl Arrival {
             key: self.key.clone(),
             expires: Timestamp::now() + LIFETIME,
             content: serde_json::to_value(content)?,
+            used_by: Vec::new(),
         });
         self.write(notes)
     }
