@@ -123,7 +123,10 @@ impl<'a> Scanner<'a> {
             return Ok(Some(unsaved(&metadata, Reason::TooManyFiles)));
         }
         let entry = self.entry(path, &metadata, earlier, above)?;
-        let is_saved = matches!(entry.content, Content::Folder(_) | Content::Copied(_));
+        // What the quota left out must not stay out of later saves, when this may be the project.
+        let is_cut = target.reach == Reach::Tree
+            && self.left_out.iter().any(|(_, reason)| *reason == Reason::TooManyFiles);
+        let is_saved = !is_cut && matches!(entry.content, Content::Folder(_) | Content::Copied(_));
         let scanned = Latest {
             path: path.to_owned(),
             packs_changed,
