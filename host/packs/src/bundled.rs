@@ -1,5 +1,7 @@
 //! The packs that are compiled into guard, as `.ci/packs` left them in `rulepacks/bundled`.
 
+use guard_base::model::Loss;
+
 pub struct Bundled {
     pub name: &'static str,
     pub wasm: &'static [u8],
@@ -39,6 +41,15 @@ pub static BUNDLED: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"
 /// The names of the bundled packs, in order.
 pub fn bundled_names() -> impl Iterator<Item = &'static str> {
     BUNDLED.iter().map(|pack| pack.name)
+}
+
+/// For a loss that is graver than work, the bundled pack or rule that is there to ask about it.
+pub fn rules_for_grave(loss: Loss) -> Option<&'static str> {
+    match loss {
+        Loss::Secret => Some("credentials"),
+        Loss::History => Some("git/delete-history"),
+        _ => None,
+    }
 }
 
 /// Whether findings that come from no pack start with this name.

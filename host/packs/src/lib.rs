@@ -40,7 +40,7 @@ use guard_base::system::Machine;
 
 pub use self::added_names::AddedNames;
 pub use self::asking::{Answer, check, check_with_grounds, consult};
-pub use self::bundled::{bundled_names, is_reserved_for_guard};
+pub use self::bundled::{bundled_names, is_reserved_for_guard, rules_for_grave};
 pub use self::download::{download, fetch};
 pub use self::grants::{check_grants, rules_whose_grant_lifts};
 pub use self::install::{Candidate, Terms};

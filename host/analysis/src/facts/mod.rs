@@ -36,6 +36,7 @@ pub use inventory::Inventory;
 use jiff::Timestamp;
 pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
 use places::Places;
+pub(crate) use places::top_level_folders;
 use survey::Survey;
 use tally::Reason;
 

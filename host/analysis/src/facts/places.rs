@@ -28,6 +28,7 @@ const SYSTEM: &[&str] = &[
     "/lib",
     "/lib32",
     "/lib64",
+    "/libx32",
     "/nix",
     "/opt",
     "/proc",
@@ -46,12 +47,13 @@ const SYSTEM: &[&str] = &[
 /// The system's folders whose content lasts only until a restart.
 const TRANSIENT: &[&str] = &["/run", "/var/run", "/dev", "/proc"];
 
-const HOMES: &[&str] = &["/home", "/Users", "/root"];
+const ABOVE_HOMES: &[&str] = &["/home", "/Users"];
 
-/// Where machines keep what people would miss, besides the system's own folders.
-const STORAGE: &[&str] = &[
-    "/srv", "/mnt", "/media", "/data", "/backup", "/backups", "/Volumes",
-];
+/// The system's folders for disks and served files.
+const MOUNTS: &[&str] = &["/srv", "/mnt", "/media", "/Volumes"];
+
+/// Where else machines keep what people would miss.
+const STORAGE: &[&str] = &["/root", "/data", "/backup", "/backups"];
 
 /// The folders of a home in which people keep their own things, in lower case.
 const KEPT_IN_HOME: &[&str] = &[
@@ -190,7 +192,7 @@ impl Places {
                 })
             }
             (Place::System, _) => !TRANSIENT.iter().any(|folder| path.starts_with(folder)),
-            (Place::Elsewhere, _) => is_within_any(STORAGE, path) || is_within_any(HOMES, path),
+            (Place::Elsewhere, _) => [ABOVE_HOMES, MOUNTS, STORAGE].iter().any(|folders| is_within_any(folders, path)),
             _ => false,
         }
     }
@@ -232,6 +234,11 @@ impl Places {
             .map(PathBuf::as_path);
         roots.filter(|root| !self.home.starts_with(root))
     }
+}
+
+/// The folders in `/` that come with Linux or macOS.
+pub fn top_level_folders() -> impl Iterator<Item = &'static str> {
+    SYSTEM.iter().chain(ABOVE_HOMES).chain(MOUNTS).copied()
 }
 
 fn is_within_any(folders: &[&str], path: &Path) -> bool {

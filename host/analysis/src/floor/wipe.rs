@@ -10,7 +10,7 @@ use guard_base::system::paths::{self, below, same};
 
 use super::reach::takes;
 use super::{Breach, Rule, file_effects};
-use crate::facts::is_disposable_by_name;
+use crate::facts::{is_disposable_by_name, top_level_folders};
 
 pub const RULE: Rule = Rule {
     id: "floor/wipe",
@@ -34,34 +34,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const SYSTEM: &[&str] = &[
-    "/bin",
-    "/boot",
-    "/dev",
-    "/etc",
-    "/home",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/libx32",
-    "/media",
-    "/mnt",
-    "/nix",
-    "/opt",
-    "/proc",
-    "/run",
-    "/sbin",
-    "/snap",
-    "/srv",
-    "/sys",
-    "/usr",
-    "/var",
-    "/Applications",
-    "/Library",
-    "/System",
-    "/Users",
-    "/Volumes",
-    "/private",
+/// The system folders besides [`top_level_folders`].
+const FURTHER_SYSTEM: &[&str] = &[
     "/private/etc",
     "/private/var",
     "/System/Volumes",
@@ -180,7 +154,8 @@ fn vital(path: &Path, homes: &[PathBuf]) -> Option<Vital> {
     let is_shallow = parent.parent().and_then(Path::parent).is_none();
     let is_system = |listed: &Path| same(listed, path) || same(&paths::real(listed), path);
     let is_among_homes = same(parent, Path::new("/home")) || same(parent, Path::new("/Users"));
-    if is_shallow && SYSTEM.iter().map(Path::new).any(is_system) {
+    let system_folders = top_level_folders().chain(FURTHER_SYSTEM.iter().copied());
+    if is_shallow && system_folders.map(Path::new).any(is_system) {
         Some(Vital::System)
     } else if homes.iter().any(|home| same(home, path)) || (is_among_homes && may_be_home(path)) {
         Some(Vital::Home)

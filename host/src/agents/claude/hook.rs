@@ -40,6 +40,12 @@ pub const AFTER_TOOL: AfterTool = AfterTool {
     notice: |notice, event| with_context(notice, event.as_str().unwrap_or("PostToolUse")),
 };
 
+/// For an agent that has only the first of those events.
+pub const POST_TOOL_USE: AfterTool = AfterTool {
+    wiring: AfterWiring::Hooks(|line| json!({"PostToolUse": after_groups(line)})),
+    ..AFTER_TOOL
+};
+
 pub fn after_groups(line: &str) -> Value {
     let hook = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS});
     json!([{"matcher": "*", "hooks": [hook]}])

@@ -1,10 +1,9 @@
 //! Codex CLI. It speaks Claude Code's dialect, but runs a call that the hook asks about.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::agents::claude::hook as claude;
 use crate::agents::payload::{Fields, as_claude_tool, hook_folder};
-use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::{Agent, Answer, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::Call;
@@ -22,11 +21,6 @@ pub static CODEX: Agent = Agent {
     shell_payload: claude::shell_payload,
     reply,
     heeds_exit_two: true,
-};
-
-pub const AFTER_TOOL: AfterTool = AfterTool {
-    wiring: AfterWiring::Hooks(|line| json!({"PostToolUse": claude::after_groups(line)})),
-    ..claude::AFTER_TOOL
 };
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

@@ -13,7 +13,7 @@ use super::switches::Switches;
 
 pub static PROFILE: Profile = Profile {
     agent: &hook::CODEX,
-    after_tool: Some(hook::AFTER_TOOL),
+    after_tool: Some(super::claude::hook::POST_TOOL_USE),
     sends_call_ids: true,
     trust: Some(Trust {
         on_connect: trust::on_connect,

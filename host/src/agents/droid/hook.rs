@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use crate::agents::claude::hook as claude;
 use crate::agents::payload::{Fields, as_claude_tool, mcp, shell};
-use crate::agents::profile::{AfterTool, AfterWiring};
 use crate::agents::{Agent, Reply, Request, Wiring, patch};
 use crate::engine::Asking;
 use crate::model::{Call, FileUse};
@@ -23,11 +22,6 @@ pub static DROID: Agent = Agent {
     // Of the decisions in JSON it takes the first, so another hook's allow would beat guard's denial.
     reply: Reply::by_exit_code,
     heeds_exit_two: true,
-};
-
-pub const AFTER_TOOL: AfterTool = AfterTool {
-    wiring: AfterWiring::Hooks(|line| json!({"PostToolUse": claude::after_groups(line)})),
-    ..claude::AFTER_TOOL
 };
 
 fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {

@@ -8,7 +8,7 @@ use super::switches::{Switches, last_to_set, load};
 use super::wiring::overriding;
 
 pub static PROFILE: Profile = Profile {
-    after_tool: Some(hook::AFTER_TOOL),
+    after_tool: Some(super::claude::hook::POST_TOOL_USE),
     check_switches,
     ..Profile::hook_only(&DROID)
 };

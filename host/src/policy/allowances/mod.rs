@@ -15,13 +15,8 @@ pub(crate) use self::uses::count_use;
 use super::ledger::Ledger;
 use super::selects;
 use crate::model::Loss;
+use crate::packs;
 use crate::system::Machine;
-
-/// The losses that are graver than work, each with the pack or rule that is there to ask about it.
-const GRAVE_LOSSES: [(Loss, &str); 2] = [
-    (Loss::Secret, "credentials"),
-    (Loss::History, "git/delete-history"),
-];
 
 /// An allowance for one project, or for all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,9 +73,7 @@ impl From<Narrow> for Scoped {
 
 /// Whether allowing this rule also allows this loss.
 pub(crate) fn may_lose(rule: &str, loss: Loss) -> bool {
-    GRAVE_LOSSES
-        .iter()
-        .all(|(grave, its_rules)| loss != *grave || selects(its_rules, rule))
+    packs::rules_for_grave(loss).is_none_or(|its_rules| selects(its_rules, rule))
 }
 
 pub(super) fn ledger(machine: &Machine) -> Ledger<Allowance> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use guard::model::Source;
+use guard::model::{Loss, Source};
 use guard::packs::{self, Pack, Runner, authoring, examples};
 
 use crate::support::World;
@@ -86,5 +86,15 @@ fn large_honest_calls_stay_within_every_packs_limits() {
             "{}: {findings:#?}",
             &call[..40]
         );
+    }
+}
+
+#[test]
+fn the_rules_for_grave_losses_exist() {
+    let rules = packs::rule_ids(&World::new().machine()).unwrap();
+    for loss in [Loss::Secret, Loss::History] {
+        let selector = packs::rules_for_grave(loss).unwrap();
+        let mut ids = rules.iter();
+        assert!(ids.any(|id| guard::policy::selects(selector, id)), "{selector}");
     }
 }

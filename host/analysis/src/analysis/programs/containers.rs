@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Class, Fact, Mark};
-use rules_sdk::{Args, Syntax, matches_any};
+use rules_sdk::{Args, matches_any};
 
 use super::{Handlers, compose_config, network, syntax_shared_with};
 use crate::analysis::run::Run;
@@ -30,7 +30,7 @@ fn docker(run: &mut Run) {
     let global = outer
         .subcommand("compose|container", &global_syntax)
         .unwrap_or(outer);
-    let config_syntax = Syntax::exact("-o|--output= --format= --hash=");
+    let config_syntax = syntax_shared_with("docker-compose", Some("config"));
     if is_compose && let Some(args) = global.subcommand("config|convert", &config_syntax) {
         return compose_config::describe(run, &global, &args);
     }

@@ -15,3 +15,4 @@ pub use names::is_secret_name;
 pub use redact::redact;
 pub use store::undo_store;
 pub use tokens::holds_token;
+pub(crate) use tokens::{GITHUB_TOKENS, GITLAB_TOKENS};

@@ -9,23 +9,13 @@ const SHORTEST_TOKEN: usize = 20;
 /// How many characters follow the start of an AWS key's id.
 const AWS_KEY_LENGTH: usize = 16;
 
+pub(crate) const GITHUB_TOKENS: &[&str] = &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"];
+pub(crate) const GITLAB_TOKENS: &[&str] = &["glpat-", "glrt-", "gldt-"];
+
 /// How a token starts, and the least number of characters that follow.
 const SHAPES: &[(&[&str], usize)] = &[
-    (
-        &[
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "github_pat_",
-            "glpat-",
-            "glrt-",
-            "gldt-",
-            "dckr_pat_",
-        ],
-        20,
-    ),
+    (GITHUB_TOKENS, 20),
+    (GITLAB_TOKENS, 20),
     (
         &[
             "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-",
@@ -54,6 +44,7 @@ const SHAPES: &[(&[&str], usize)] = &[
             "nfp_",
             "dp.pt.",
             "dp.st.",
+            "dckr_pat_",
         ],
         20,
     ),

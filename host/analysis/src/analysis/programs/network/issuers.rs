@@ -1,24 +1,15 @@
 //! Whether a secret is on its way to the service that it belongs to.
 
+use crate::facts::secrets::{GITHUB_TOKENS, GITLAB_TOKENS};
+
+const GITHUB_HOSTS: &[&str] = &["github", "ghcr", "ghe"];
+
 /// How a service's tokens and variables start, in lower case, and how a label of its hosts starts.
 const ISSUERS: &[(&[&str], &[&str])] = &[
-    (
-        &[
-            "$github",
-            "$gh_",
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "github_pat_",
-        ],
-        &["github", "ghcr", "ghe"],
-    ),
-    (
-        &["$gitlab", "$ci_job", "glpat-", "glrt-", "gldt-"],
-        &["gitlab"],
-    ),
+    (&["$github", "$gh_"], GITHUB_HOSTS),
+    (GITHUB_TOKENS, GITHUB_HOSTS),
+    (&["$gitlab", "$ci_job"], &["gitlab"]),
+    (GITLAB_TOKENS, &["gitlab"]),
     (&["$aws_", "akia", "asia"], &["amazonaws", "aws"]),
     (
         &[
