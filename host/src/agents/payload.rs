@@ -61,6 +61,8 @@ fn count_values(json: &[u8]) -> usize {
 pub trait Fields {
     fn text(&self, key: &str) -> anyhow::Result<&str>;
     fn optional_text(&self, key: &str) -> anyhow::Result<Option<&str>>;
+    /// A list of texts, which may be left out. Anything else is an error, since the agent may still use it.
+    fn texts(&self, key: &str) -> anyhow::Result<Vec<&str>>;
     /// Moves a field out, so that a large file's content is not copied.
     fn take_field(&mut self, key: &str) -> Value;
     /// As `take_field`, for arguments that may come as JSON inside a string.
@@ -79,6 +81,15 @@ impl Fields for Value {
             Value::String(text) => Ok(Some(text)),
             _ => bail!("the payload's \"{key}\" is not text"),
         }
+    }
+
+    fn texts(&self, key: &str) -> anyhow::Result<Vec<&str>> {
+        let texts = match &self[key] {
+            Value::Null => Some(Vec::new()),
+            Value::Array(items) => items.iter().map(Value::as_str).collect(),
+            _ => None,
+        };
+        texts.with_context(|| format!("the payload's \"{key}\" is not a list of texts"))
     }
 
     fn take_field(&mut self, key: &str) -> Value {

@@ -1,6 +1,6 @@
 //! Cline. The editor extension and the CLI have different tools and payloads.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::turn::SCRIPT_VARIABLE;
@@ -107,19 +107,33 @@ fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
 
 /// These tools take one item or a list of them, bare or under one of several keys.
 fn items(mut input: Value, keys: &[&str]) -> anyhow::Result<Vec<Value>> {
-    if input.is_object() {
-        let key = keys.iter().find(|key| input.get(**key).is_some());
-        let key = *key.with_context(|| format!("the tool's input has no \"{}\"", keys[0]))?;
-        if key == "command" && input.get("args").is_some() {
-            input["args"] = decoded(input.take_field("args"))?;
-        } else {
-            input = decoded(input.take_field(key))?;
+    if !input.is_object() {
+        return Ok(as_list(input));
+    }
+    ensure!(
+        keys.iter().any(|key| !input[*key].is_null()),
+        "the tool's input has no \"{}\"",
+        keys[0]
+    );
+    // Which key Cline prefers is its own affair, so all of them count.
+    let mut items = Vec::new();
+    for &key in keys {
+        match input.take_field(key) {
+            Value::Null => {}
+            command if key == "command" && input.get("args").is_some() => {
+                items.push(json!({"command": command, "args": decoded(input.take_field("args"))?}));
+            }
+            listed => items.extend(as_list(decoded(listed)?)),
         }
     }
-    Ok(match input {
+    Ok(items)
+}
+
+fn as_list(value: Value) -> Vec<Value> {
+    match value {
         Value::Array(items) => items,
         item => vec![item],
-    })
+    }
 }
 
 /// The extension sends a list or an object as JSON text. Any other text, such as `[ -f a ]`, is itself.
@@ -154,15 +168,9 @@ fn bare_or_under<'a>(item: &'a Value, key: &str) -> anyhow::Result<&'a str> {
 fn script(commands: &[Value]) -> anyhow::Result<String> {
     let mut lines = texts(commands, "command")?;
     for (line, command) in lines.iter_mut().zip(commands) {
-        if let Some(args) = command["args"].as_array() {
-            ensure!(
-                args.iter().all(Value::is_string),
-                "an argument of run_commands is not text"
-            );
-            *line = format!(
-                "{line} {}",
-                shlex::try_join(args.iter().filter_map(Value::as_str))?
-            );
+        let args = command.texts("args")?;
+        if !args.is_empty() {
+            *line = format!("{line} {}", shlex::try_join(args)?);
         }
     }
     in_separate_shells(&lines)

@@ -42,6 +42,7 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
     let input = payload.take_arguments("tool_input");
     let workdir = input["working_directory"]
         .as_str()
+        .filter(|folder| !folder.is_empty())
         .or(input["cwd"].as_str())
         .map(str::to_owned);
     let (tool, call, asking) = match payload.text("hook_event_name")? {

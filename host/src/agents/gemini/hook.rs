@@ -1,6 +1,5 @@
 //! Gemini CLI. A headless run hangs on an ask, and the payload does not say whether anyone is watching.
 
-use anyhow::Context;
 use serde_json::{Value, json};
 
 use crate::agents::claude::hook::with_context;
@@ -97,22 +96,15 @@ fn server_and_tool<'a>(name: &'a str, context: &'a Value) -> Option<(&'a str, &'
 }
 
 fn read_many(input: &Value) -> anyhow::Result<Call> {
-    let patterns = ["include", "paths"]
-        .into_iter()
-        .filter_map(|key| input[key].as_array())
-        .flatten();
-    let uses = patterns.map(|pattern| {
-        let pattern = pattern
-            .as_str()
-            .context("a path of read_many_files is not text")?;
-        let is_glob = pattern.contains(['*', '?', '[', '{']);
-        Ok(if is_glob {
+    let mut uses = Vec::new();
+    for pattern in [input.texts("include")?, input.texts("paths")?].concat() {
+        uses.push(if pattern.contains(['*', '?', '[', '{']) {
             FileUse::matching(".", pattern, true)
         } else {
             FileUse::Read(pattern.to_owned())
-        })
-    });
-    Ok(Call::Files(uses.collect::<anyhow::Result<_>>()?))
+        });
+    }
+    Ok(Call::Files(uses))
 }
 
 /// `web_fetch` takes prose, and fetches every URL in it.

@@ -77,9 +77,21 @@ fn call(tool: &str, input: Value) -> anyhow::Result<Call> {
                 Ok(Call::Files(vec![FileUse::Read(source)]))
             }
         }
+        "computercontroller__automation_script" => script(&input),
         _ => Ok(match tool.split_once("__") {
             Some((extension, tool)) => mcp(extension, tool, input),
             None => Call::Other(input),
         }),
     }
+}
+
+fn script(input: &Value) -> anyhow::Result<Call> {
+    let [program, option] = match input.text("language")? {
+        "ruby" => ["ruby", "-e"],
+        "powershell" => ["pwsh", "-Command"],
+        "batch" => ["cmd", "/c"],
+        _ => return shell(input, "script"),
+    };
+    let words = [program, option, input.text("script")?];
+    Ok(Call::Shell(shlex::try_join(words)?))
 }

@@ -49,9 +49,13 @@ fn read(mut payload: Value, machine: &Machine) -> anyhow::Result<Request> {
         Value::Null => &payload["sessionId"],
         id => id,
     };
+    let workdir = match tool {
+        "create_and_run_task" => input.optional_text("workspaceFolder")?.map(str::to_owned),
+        _ => None,
+    };
     Request::new(tool, call(tool, input)?, conversation, Asking::Possible)
         .started_in(cwd)
-        .within(&[cwd], machine)
+        .within(&[cwd, workdir.as_deref()], machine)
 }
 
 fn call(tool: &str, mut input: Value) -> anyhow::Result<Call> {
@@ -96,8 +100,7 @@ fn server_and_tool(name: &str) -> Option<(&str, &str)> {
 /// VS Code hands a task's words to a shell, and quotes only those with a space.
 fn task(task: &Value) -> anyhow::Result<Call> {
     let mut text = task.text("command")?.to_owned();
-    let words = task["args"].as_array().into_iter().flatten();
-    for word in words.filter_map(Value::as_str) {
+    for word in task.texts("args")? {
         text.push(' ');
         if word.contains(' ') {
             text.push_str(&shlex::try_quote(word)?);

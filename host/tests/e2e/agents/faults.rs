@@ -6,9 +6,9 @@ use std::process::{Child, Stdio};
 use guard::agents::{ALL, Agent, CLAUDE, CLINE};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{blocked, hook, shell_payload};
+use super::{FORBIDDEN, blocked, hook, shell_payload};
 use crate::support::{GUARD, World};
 
 #[track_caller]
@@ -50,6 +50,42 @@ fn bad_input_is_denied_in_every_dialect() {
             "[".repeat(100_000).as_bytes(),
             "recursion limit",
         );
+    }
+}
+
+#[test]
+fn no_part_of_a_tools_input_is_passed_over() {
+    let world = World::new();
+    let folder = world.home.join(".config/guard");
+    let file = folder.join("config.toml");
+    let tool = |name: &str, input: Value| json!({"tool_name": name, "tool_input": input});
+    let clines = |input: Value| json!({"tool_call": {"name": "run_commands", "input": input}});
+    let script = |language: &str, script: &str| {
+        let input = json!({"language": language, "script": script});
+        tool("computercontroller__automation_script", input)
+    };
+    let task = |args: Value| {
+        let input = json!({"workspaceFolder": folder, "task": {"command": "touch", "args": args}});
+        tool("create_and_run_task", input)
+    };
+    let in_cursor = json!({"command": "touch config.toml", "working_directory": "", "cwd": folder});
+    let mut cursors = tool("Shell", in_cursor);
+    cursors["hook_event_name"] = json!("preToolUse");
+    let mistyped = json!({"commands": [{"command": "touch", "args": file}]});
+    let two_keys = json!({"commands": [], "command": FORBIDDEN});
+    let ruby = format!("File.write('{}', '')", file.display());
+    for (agent, payload, cause) in [
+        ("claude", task(json!([{"value": file}])), "list of texts"),
+        ("claude", task(json!(["config.toml"])), "floor/"),
+        ("cline", clines(mistyped), "list of texts"),
+        ("cline", clines(two_keys), "floor/"),
+        ("gemini", tool("read_many_files", json!({"include": ".env"})), "list of texts"),
+        ("cursor", cursors, "floor/"),
+        ("goose", script("shell", FORBIDDEN), "floor/"),
+        ("goose", script("ruby", &ruby), "floor/"),
+    ] {
+        let agent = Agent::named(agent).unwrap();
+        assert_refused(&world, agent, payload.to_string().as_bytes(), cause);
     }
 }
 
