@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, ensure};
+use nix::unistd::geteuid;
 
 use super::entry::{Content, Entry, Stamp};
 use super::plan::{Plan, Step, Wanted};
@@ -24,6 +25,7 @@ use crate::system::store::if_present;
 const TIME_TO_SAVE: Duration = Duration::from_secs(600);
 
 const OWNER_MAY_ENTER_AND_WRITE: u32 = 0o700;
+const SET_ID_BITS: u32 = 0o6000;
 const MODE_OF_GITS_FILES: u32 = 0o644;
 
 /// A path that could not be brought back.
@@ -265,8 +267,9 @@ fn put(store: &Store, path: &Path, destination: &Path, step: &Step) -> anyhow::R
     } else {
         let mut file = builder.tempfile_in(folder)?;
         step.write_content(store, path, file.as_file_mut())?;
+        let is_own_folder = fs::metadata(folder)?.uid() == geteuid().as_raw();
         file.as_file()
-            .set_permissions(Permissions::from_mode(mode))?;
+            .set_permissions(Permissions::from_mode(mode_for_copy(mode, is_own_folder)))?;
         // A linked file has no digest, and is known by its size and this time.
         if let Some(Entry {
             content: Content::Linked(_),
@@ -285,6 +288,11 @@ fn put(store: &Store, path: &Path, destination: &Path, step: &Step) -> anyhow::R
         fs::remove_dir_all(destination)?;
     }
     Ok(finished.persist(destination)?)
+}
+
+/// A file comes back as ours, so another user's program must not come back to run with our rights.
+fn mode_for_copy(mode: u32, is_own_folder: bool) -> u32 {
+    if is_own_folder { mode } else { mode & !SET_ID_BITS }
 }
 
 /// Whether the file has the wanted bytes. One that cannot be read is judged by its size and time.
@@ -323,5 +331,16 @@ impl Step {
             Wanted::Bytes(_) => true,
             Wanted::Nothing => false,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mode_for_copy;
+
+    #[test]
+    fn a_program_in_another_users_folder_loses_its_set_id_bits() {
+        assert_eq!(mode_for_copy(0o6755, false), 0o755);
+        assert_eq!(mode_for_copy(0o4755, true), 0o4755);
     }
 }

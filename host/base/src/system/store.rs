@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use nix::libc;
@@ -76,13 +76,20 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 }
 
 /// Replaces a file in one step, so that a reader or a crash finds the old content or the new.
-/// A symlink is written through, and an existing file keeps its mode.
+/// A symlink is written through, and an existing file keeps its mode and its owner.
 pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let path = super::paths::real(&std::path::absolute(path)?);
     let folder = path.parent().unwrap_or(Path::new("/"));
     fs::create_dir_all(folder)?;
-    let mode = if_present(fs::metadata(&path))?.map_or(new_mode, |old| old.mode());
+    let old = if_present(fs::metadata(&path))?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    // Under sudo a user would lose their own settings. Only the folder's owner gains nothing by being given the file.
+    if let Some(old) = &old
+        && fs::metadata(folder)?.uid() == old.uid()
+    {
+        let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+    }
+    let mode = old.map_or(new_mode, |old| old.mode());
     file.as_file()
         .set_permissions(fs::Permissions::from_mode(mode))?;
     file.write_all(bytes)?;

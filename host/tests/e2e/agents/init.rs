@@ -1,5 +1,5 @@
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use guard::agents::wiring::line;
@@ -324,4 +324,20 @@ fn the_floor_protects_each_file_that_init_writes_wherever_it_lies() {
             );
         }
     }
+}
+
+#[test]
+fn settings_keep_their_owner_when_root_changes_them() {
+    let world = World::new();
+    world.write(SETTINGS, "{}").unwrap();
+    // Under root this gives the home to another user, as it is under sudo.
+    crate::unprivileged::confine(&mut world.program("true"), &world);
+    let owner = || {
+        let file = fs::metadata(world.home.join(SETTINGS)).unwrap();
+        (file.uid(), file.gid())
+    };
+    let before = owner();
+    succeed(&world, &["init", "claude"]);
+    assert!(hooks(&world).is_array());
+    assert_eq!(owner(), before);
 }
