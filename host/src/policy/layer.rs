@@ -17,7 +17,7 @@ use crate::system::{Machine, dangling, store};
 /// From a project's root.
 pub const PROJECT_FILE: &str = ".guard/config.toml";
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// One file that was read.
 #[derive(Debug)]
@@ -73,7 +73,7 @@ pub(super) fn read_text(origin: Origin, path: &Path) -> Result<Option<String>, F
         store::open_trusted
     };
     let text = open(path)
-        .and_then(|file| store::read_at_most(file, MAX_FILE_BYTES))
+        .and_then(|file| store::read_at_most(file, MAX_CONFIG_BYTES))
         .and_then(|bytes| {
             String::from_utf8(bytes)
                 .map_err(|_| io::Error::other("it is not UTF-8; save it in that encoding"))

@@ -50,6 +50,7 @@ pub use full::FullPolicy;
 pub use host_pattern::HostPattern;
 pub use idle::IdleSetting;
 pub use job::{Grants, Job};
+pub(crate) use layer::MAX_CONFIG_BYTES;
 pub use layer::{Layer, PROJECT_FILE, added_program_names, config_path};
 pub use ledger::Ledger;
 pub use levels::{RuleLevel, selects};

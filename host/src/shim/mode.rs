@@ -14,7 +14,7 @@ const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Variables that name a folder or file on which verdicts depend, with their defaults below the home.
-const PLACES: [(&str, &str); 10] = [
+const PLACES: [(&str, &str); 12] = [
     ("HOME", ""),
     ("TMPDIR", "/tmp"),
     ("XDG_CONFIG_HOME", ".config"),
@@ -25,6 +25,8 @@ const PLACES: [(&str, &str); 10] = [
     ("CODEX_HOME", ".codex"),
     ("COPILOT_HOME", ".copilot"),
     ("GEMINI_CLI_HOME", ""),
+    ("QWEN_HOME", ".qwen"),
+    ("FACTORY_HOME_OVERRIDE", ""),
 ];
 
 /// The values of guard's own variables that a command may set for itself.
@@ -117,6 +119,19 @@ impl Mode {
         Machine {
             own_files: self.own_files.clone(),
             ..Machine::with_env(env)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PLACES;
+    use crate::catalogue::agents::folder_variables;
+
+    #[test]
+    fn every_variable_that_moves_an_agents_settings_is_pinned() {
+        for place in folder_variables() {
+            assert!(PLACES.contains(&place), "{place:?}");
         }
     }
 }

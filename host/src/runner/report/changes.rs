@@ -59,6 +59,9 @@ pub struct Branch {
 pub struct Names {
     pub count: usize,
     pub first: Vec<String>,
+    /// Some name is left out, or is not shown as it is spelled.
+    #[serde(skip)]
+    pub is_inexact: bool,
 }
 
 impl Names {
@@ -66,6 +69,7 @@ impl Names {
         let mut names = Self::default();
         for file in files {
             names.add(&file.to_string_lossy());
+            names.is_inexact |= names.first.last().map(String::as_str) != file.to_str();
         }
         names
     }

@@ -14,6 +14,9 @@ use crate::undo::{History, Store};
 /// With more saves than this, one command takes them all back.
 const MAX_SAVES_NAMED: usize = 3;
 
+/// A report would cut a much longer command short.
+const MAX_BYTES_OF_NAMES: usize = 1000;
+
 /// `guard undo` brings back only what was destroyed, so git takes back the commits.
 pub fn commands(
     job: &Job,
@@ -88,16 +91,14 @@ fn revert(branch: &Branch) -> String {
         word(&branch.name)
     );
     // The person's own work went into those commits, and must not go with them.
+    let files: Vec<_> = earlier_work.first.iter().map(|file| word(file)).collect();
+    let files = files.join(" ");
     if earlier_work.count == 0 {
         revert
-    } else if earlier_work.count == earlier_work.first.len() {
-        let files: Vec<_> = earlier_work.first.iter().map(|file| word(file)).collect();
-        format!(
-            "{revert} && git --literal-pathspecs restore --source={tip} -- {}",
-            files.join(" ")
-        )
+    } else if !earlier_work.is_inexact && files.len() <= MAX_BYTES_OF_NAMES {
+        format!("{revert} && git --literal-pathspecs restore --source={tip} -- {files}")
     } else {
-        // There are too many to name, so all that the commits changed comes back uncommitted.
+        // They cannot all be named, so all that the commits changed comes back uncommitted.
         format!(
             "{revert} && git diff-tree -p --binary {} {tip} | git apply",
             branch.base.as_deref().unwrap_or("HEAD")

@@ -23,8 +23,8 @@ use super::custody::id_stem;
 use super::job::Job;
 use super::repository::{differing_files, tips, uncommitted_files, unreadable};
 use crate::facts::git::{Location, Repository};
-use crate::policy::PROJECT_FILE;
-use crate::system::{Machine, paths, store};
+use crate::policy::{MAX_CONFIG_BYTES, PROJECT_FILE};
+use crate::system::{Machine, dangling, paths, store};
 
 pub const BRANCH_FOLDER: &str = "guard-jobs";
 
@@ -265,12 +265,16 @@ impl<'a> Worktree<'a> {
     /// A project's config tightens the rules, so a job must not escape it by working elsewhere.
     fn refuse_laxer_config(&self) -> anyhow::Result<()> {
         let read = |root: &Path| {
-            let file = store::open_regular(&root.join(PROJECT_FILE)).ok()?;
-            std::io::read_to_string(file).ok()
+            let path = root.join(PROJECT_FILE);
+            let bytes = store::open_regular(&path)
+                .and_then(|file| store::read_at_most(file, MAX_CONFIG_BYTES));
+            dangling::if_present(&path, bytes)
+                .with_context(|| format!("cannot read {}", path.display()))
         };
         let root = &self.location.root;
+        let own = read(&self.job.project)?;
         ensure!(
-            read(&self.job.project).is_none_or(|config| Some(config) == read(root)),
+            own.is_none() || own == read(root)?,
             "the project's {PROJECT_FILE} differs from the one in {}; commit it, or copy it there",
             root.display()
         );

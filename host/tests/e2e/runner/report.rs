@@ -99,6 +99,15 @@ fn the_commands_of_the_report_undo_the_pass() {
 }
 
 #[test]
+fn earlier_work_whose_name_the_report_cannot_show_survives_its_commands() {
+    let (night, name) = (Night::new(), "two\tcolumns.txt");
+    night.trial.write(name, "mine\n");
+    night.write_job("git add two*; git commit -qm Add", "");
+    night.undo(&night.run(0));
+    assert_eq!(night.trial.read(name).unwrap(), "mine\n");
+}
+
+#[test]
 fn the_report_says_when_it_leaves_branches_out() {
     let night = Night::new();
     let script = format!("for n in $(seq 11); do git branch a$n; done; {FIX}");
