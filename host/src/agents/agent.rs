@@ -48,7 +48,11 @@ impl Agent {
     }
 
     /// The same, with this line to run before a call.
-    pub(super) fn settings_with(&self, line: &str, program: &Path) -> anyhow::Result<Option<Value>> {
+    pub(super) fn settings_with(
+        &self,
+        line: &str,
+        program: &Path,
+    ) -> anyhow::Result<Option<Value>> {
         let Wiring::Settings { entries, .. } = self.wiring else {
             return Ok(None);
         };

@@ -73,7 +73,9 @@ impl Context<'_> {
             let (of_conditions, their_grounds) = self.policy.check_conditions(&analysis, &facts);
             findings.extend(of_conditions);
             grounds.extend(their_grounds);
-            tried = self.policy.check_trials(&analysis, &facts, text, self.grants);
+            tried = self
+                .policy
+                .check_trials(&analysis, &facts, text, self.grants);
             self.prepare_for_packs(&mut analysis);
         }
 

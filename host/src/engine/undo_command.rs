@@ -82,9 +82,5 @@ fn is_own(plan: &Plan, invocation: &Invocation) -> bool {
         return true;
     }
     let own = invocation.conversation.as_deref().map(audit::identifier);
-    !plan.records.is_empty()
-        && plan
-            .records
-            .iter()
-            .all(|record| record.conversation == own)
+    !plan.records.is_empty() && plan.records.iter().all(|record| record.conversation == own)
 }

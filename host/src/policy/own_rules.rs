@@ -42,12 +42,7 @@ impl Policy {
             if changes_protected(analysis, path) {
                 let reason = format!("would change {}, which the config protects", path.display());
                 let safer = "Leave it as it is, and work on a copy.";
-                findings.push(Finding::new(
-                    PROTECTED_PATH,
-                    Verdict::Deny,
-                    reason,
-                    safer,
-                ));
+                findings.push(Finding::new(PROTECTED_PATH, Verdict::Deny, reason, safer));
             }
         }
         findings.extend(self.project_file_change(analysis));
@@ -75,12 +70,7 @@ impl Policy {
                         pattern.origin
                     );
                     let safer = "Leave this to your user.";
-                    findings.push(Finding::new(
-                        DANGER_PATTERN,
-                        Verdict::Deny,
-                        reason,
-                        safer,
-                    ));
+                    findings.push(Finding::new(DANGER_PATTERN, Verdict::Deny, reason, safer));
                 }
                 Err(error) => findings.push(self.pattern_fault(pattern, &error).finding()),
             }

@@ -90,7 +90,8 @@ pub(super) fn take_trial(from: &mut FullLayer, shared: &[String]) -> Option<Full
     let FullLayer { layer, tables } = from;
     let mut tried = shared.to_vec();
     tried.retain(|rule| {
-        tables.rules.get(rule) == Some(&RuleSetting::Shadow) && own_rules(&layer.file).contains(rule)
+        tables.rules.get(rule) == Some(&RuleSetting::Shadow)
+            && own_rules(&layer.file).contains(rule)
     });
     if tried.is_empty() {
         return None;

@@ -26,8 +26,8 @@ mod store;
 mod targets;
 mod unchanged;
 
-pub(crate) use self::outcome::compare_postponed;
 pub use self::outcome::after_call;
+pub(crate) use self::outcome::compare_postponed;
 pub(crate) use self::outcome::compare_waiting;
 pub(crate) use self::plan::{Plan, Step};
 pub use self::prune::prune_later;

@@ -69,7 +69,9 @@ fn move_to(store: &Store, folder: &str, record: &Path) -> io::Result<()> {
 }
 
 fn has_waited_long(record: &Path) -> bool {
-    written(record).elapsed().is_ok_and(|age| age > LONGEST_CALL)
+    written(record)
+        .elapsed()
+        .is_ok_and(|age| age > LONGEST_CALL)
 }
 
 /// Compares the earlier calls of this conversation whose end was never reported, and any that have waited long.

@@ -28,7 +28,13 @@ const NEARLY_FULL_PERCENT: u64 = 85;
 const PRUNED_PERCENT: u64 = 70;
 
 /// The folders whose files keep content in the store, in the order in which a record moves through them.
-const HOLDERS: [&str; 5] = [store::RUNNING, store::POSTPONED, store::COMPARED, store::LATEST, store::CALLS];
+const HOLDERS: [&str; 5] = [
+    store::RUNNING,
+    store::POSTPONED,
+    store::COMPARED,
+    store::LATEST,
+    store::CALLS,
+];
 
 /// Starts pruning in the background if it is due. Only the guard binary may call this.
 pub fn prune_later(machine: &Machine) {
@@ -89,10 +95,7 @@ struct Holder {
 /// Drops what is too old, then the oldest until the rest fits, then all content that nothing names.
 pub fn prune(store: &Store, settings: &UndoSettings) -> anyhow::Result<()> {
     let _alone = lock(&store.root.join("prune.lock"))?;
-    let mut all = holders(
-        store,
-        &HOLDERS,
-    )?;
+    let mut all = holders(store, &HOLDERS)?;
     all.sort_by_key(|holder| std::cmp::Reverse(holder.time));
 
     let mut needed = HashSet::new();
@@ -127,10 +130,7 @@ pub fn forget(
     whole_project: Option<&Path>,
 ) -> anyhow::Result<()> {
     let _alone = lock(&store.root.join("prune.lock"))?;
-    for holder in holders(
-        store,
-        &HOLDERS,
-    )? {
+    for holder in holders(store, &HOLDERS)? {
         let is_latest = holder.file.starts_with(store.root.join(store::LATEST));
         let is_chosen = records.iter().any(|record| {
             let is_its_scan = is_latest

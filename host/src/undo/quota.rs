@@ -55,7 +55,9 @@ impl Quota {
 }
 
 /// All below a folder, apart from what its name shows to be build output.
-pub fn entries_worth_saving(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
+pub fn entries_worth_saving(
+    folder: &Path,
+) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
     let is_wanted = |found: &walkdir::DirEntry| {
         !found.file_type().is_dir() || !facts::is_disposable_by_name(Path::new(found.file_name()))
     };

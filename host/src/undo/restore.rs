@@ -292,7 +292,11 @@ fn put(store: &Store, path: &Path, destination: &Path, step: &Step) -> anyhow::R
 
 /// A file comes back as ours, so another user's program must not come back to run with our rights.
 fn mode_for_copy(mode: u32, is_own_folder: bool) -> u32 {
-    if is_own_folder { mode } else { mode & !SET_ID_BITS }
+    if is_own_folder {
+        mode
+    } else {
+        mode & !SET_ID_BITS
+    }
 }
 
 /// Whether the file has the wanted bytes. One that cannot be read is judged by its size and time.

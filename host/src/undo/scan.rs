@@ -125,7 +125,10 @@ impl<'a> Scanner<'a> {
         let entry = self.entry(path, &metadata, earlier, above)?;
         // What the quota left out must not stay out of later saves, when this may be the project.
         let is_cut = target.reach == Reach::Tree
-            && self.left_out.iter().any(|(_, reason)| *reason == Reason::TooManyFiles);
+            && self
+                .left_out
+                .iter()
+                .any(|(_, reason)| *reason == Reason::TooManyFiles);
         let is_saved = !is_cut && matches!(entry.content, Content::Folder(_) | Content::Copied(_));
         let scanned = Latest {
             path: path.to_owned(),
@@ -321,9 +324,13 @@ impl<'a> Scanner<'a> {
             _ => {
                 above.is_counted = true;
                 if is_named {
-                    !self.quota.admits_folder(folder, self.keeper.is_only_deleted)
+                    !self
+                        .quota
+                        .admits_folder(folder, self.keeper.is_only_deleted)
                 } else {
-                    entries_worth_saving(folder).nth(MAX_UNTRACKED_FILES).is_some()
+                    entries_worth_saving(folder)
+                        .nth(MAX_UNTRACKED_FILES)
+                        .is_some()
                 }
             }
         };

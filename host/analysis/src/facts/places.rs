@@ -192,7 +192,9 @@ impl Places {
                 })
             }
             (Place::System, _) => !TRANSIENT.iter().any(|folder| path.starts_with(folder)),
-            (Place::Elsewhere, _) => [ABOVE_HOMES, MOUNTS, STORAGE].iter().any(|folders| is_within_any(folders, path)),
+            (Place::Elsewhere, _) => [ABOVE_HOMES, MOUNTS, STORAGE]
+                .iter()
+                .any(|folders| is_within_any(folders, path)),
             _ => false,
         }
     }

@@ -48,7 +48,8 @@ pub(super) fn write_managed(agent: &Agent, program: &Path) -> anyhow::Result<Str
 /// The line without what [`write_managed`] puts in front.
 pub(crate) fn unmarked(line: &str) -> &str {
     let rest = line.strip_prefix(MANAGED_VARIABLE);
-    rest.and_then(|rest| rest.strip_prefix("=1 ")).unwrap_or(line)
+    rest.and_then(|rest| rest.strip_prefix("=1 "))
+        .unwrap_or(line)
 }
 
 /// Runs guard at `program` after a call, and succeeds whatever becomes of guard.

@@ -7,8 +7,7 @@ use crate::policy::file::ConfigFile;
 use crate::policy::newer_forms::{Requirement, RuleSetting};
 use crate::policy::{FullPolicy, Level, McpClass, PackSettings, Policy, RuleLevel, levels, shadow};
 
-const NOT_ITS_OWN: &str =
-    "a rule of the config goes into shadow only in a file that states it";
+const NOT_ITS_OWN: &str = "a rule of the config goes into shadow only in a file that states it";
 
 impl Merger<'_> {
     pub(super) fn add_rules(&self, policy: &mut Policy, file: &ConfigFile) {
@@ -41,11 +40,7 @@ impl Merger<'_> {
         }
     }
 
-    pub(super) fn set_levels(
-        &mut self,
-        full: &mut FullPolicy,
-        file: &ConfigFile,
-    ) {
+    pub(super) fn set_levels(&mut self, full: &mut FullPolicy, file: &ConfigFile) {
         for (selector, &level) in &file.rules {
             let selector = selector.get_ref().clone();
             let origin = self.origin;

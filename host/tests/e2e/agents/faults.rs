@@ -79,7 +79,11 @@ fn no_part_of_a_tools_input_is_passed_over() {
         ("claude", task(json!(["config.toml"])), "floor/"),
         ("cline", clines(mistyped), "list of texts"),
         ("cline", clines(two_keys), "floor/"),
-        ("gemini", tool("read_many_files", json!({"include": ".env"})), "list of texts"),
+        (
+            "gemini",
+            tool("read_many_files", json!({"include": ".env"})),
+            "list of texts",
+        ),
         ("cursor", cursors, "floor/"),
         ("goose", script("shell", FORBIDDEN), "floor/"),
         ("goose", script("ruby", &ruby), "floor/"),

@@ -95,6 +95,9 @@ fn the_rules_for_grave_losses_exist() {
     for loss in [Loss::Secret, Loss::History] {
         let selector = packs::rules_for_grave(loss).unwrap();
         let mut ids = rules.iter();
-        assert!(ids.any(|id| guard::policy::selects(selector, id)), "{selector}");
+        assert!(
+            ids.any(|id| guard::policy::selects(selector, id)),
+            "{selector}"
+        );
     }
 }

@@ -242,7 +242,10 @@ fn a_very_late_event_finds_a_call_that_was_postponed_and_then_set_aside() {
 fn a_call_that_an_earlier_release_postponed_can_be_undone() {
     let trial = Trial::new();
     let record = postpone(&trial);
-    let name = format!("running/postponed-{}", record.file_name().unwrap().display());
+    let name = format!(
+        "running/postponed-{}",
+        record.file_name().unwrap().display()
+    );
     fs::rename(record, trial.store().join(name)).unwrap();
     trial.undo(&["notes.txt", "--yes"], 0);
     assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
@@ -278,7 +281,10 @@ fn the_work_in_another_repository_is_saved_beside_its_huge_ignored_data() {
     fill_with_photos(&trial, "other/data");
     trial.agent_runs("rm -rf ~/other");
     assert!(stored_bytes(&trial) < 1_000_000);
-    assert_holds(&trial.undo(&["--yes"], 1), &["too much that git does not track"]);
+    assert_holds(
+        &trial.undo(&["--yes"], 1),
+        &["too much that git does not track"],
+    );
     let draft = fs::read_to_string(trial.world.home.join("other/draft.md"));
     assert_eq!(draft.unwrap(), PLAN);
 }

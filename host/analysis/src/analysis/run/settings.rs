@@ -13,7 +13,9 @@ impl Run<'_, '_> {
     pub(super) fn secret_content(&mut self, word: &str) -> String {
         let content = self.result_of_effect();
         match self.settings_at(word).unwrap_or(Settings::Unread) {
-            Settings::Read(format, text) => self.part_of_settings(&content, format, text.to_string()),
+            Settings::Read(format, text) => {
+                self.part_of_settings(&content, format, text.to_string())
+            }
             other => {
                 self.walker.unknowns.set_settings(&content, other);
                 content
