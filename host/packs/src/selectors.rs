@@ -43,6 +43,37 @@ impl Row<'_> {
     }
 }
 
+/// The letters with which a selector must start to pick one of a call's programs.
+///
+/// Every call meets over a thousand selectors, and their first letters settle nearly all of them.
+struct Initials([bool; 256]);
+
+impl Initials {
+    fn of(names: &[&str]) -> Self {
+        let mut initials = [false; 256];
+        for name in names.iter().chain(&["*", FACT_PREFIX]) {
+            if let Some(letter) = name.bytes().next() {
+                initials[usize::from(letter)] = true;
+            }
+        }
+        Self(initials)
+    }
+
+    /// The selectors of this column that start with one of the letters.
+    fn items<'a>(&self, column: &'a str) -> Vec<&'a str> {
+        let mut items = Vec::new();
+        let mut start = 0;
+        // Splitting bytes is several times quicker than splitting text.
+        for item in column.as_bytes().split(|byte| *byte == SEPARATOR as u8) {
+            if item.first().is_some_and(|letter| self.0[usize::from(*letter)]) {
+                items.push(&column[start..start + item.len()]);
+            }
+            start += item.len() + 1;
+        }
+        items
+    }
+}
+
 pub fn table(manifest: &Manifest) -> String {
     let separator = SEPARATOR.to_string();
     let mut table = String::new();
@@ -72,18 +103,18 @@ pub fn pick<'a>(
     options: &Options,
 ) -> Vec<Check<'a>> {
     let names = names_run(&subject.analysis.commands);
+    let initials = Initials::of(&names);
     let mut checks = Vec::new();
     for row in rows(table) {
         if !row.applies(pack, subject, options) {
             continue;
         }
         // A script runs a few programs many times, so the selectors are first narrowed to those.
-        let programs: Vec<_> = items(row.programs)
-            .filter(|selector| {
-                selector.starts_with(FACT_PREFIX)
-                    || names.iter().any(|name| names_program(selector, name))
-            })
-            .collect();
+        let mut programs = initials.items(row.programs);
+        programs.retain(|selector| {
+            selector.starts_with(FACT_PREFIX)
+                || names.iter().any(|name| names_program(selector, name))
+        });
         let effects: Vec<_> = items(row.effects).map(head_and_rest).collect();
         if programs.is_empty() && effects.is_empty() {
             continue;
@@ -171,9 +202,15 @@ fn names_of(command: &Command) -> [&str; 2] {
 }
 
 fn names_program(selector: &str, name: &str) -> bool {
-    // Every call meets hundreds of selectors, and the first letter settles most of them.
-    (selector.starts_with('*') || selector.bytes().next() == name.bytes().next())
-        && wildcard_matches(head_and_rest(selector).0, name)
+    let (mut wanted, mut letters) = (selector.bytes(), name.bytes());
+    loop {
+        match (wanted.next(), letters.next()) {
+            (Some(b'*'), _) => return wildcard_matches(head_and_rest(selector).0, name),
+            (None | Some(b' '), letter) => return letter.is_none(),
+            (wanted, letter) if wanted != letter => return false,
+            _ => {}
+        }
+    }
 }
 
 fn picks_program(selector: &str, subject: &Subject, command: &Command) -> bool {
