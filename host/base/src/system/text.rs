@@ -26,6 +26,9 @@ pub fn decode_as_shell(bytes: &[u8]) -> String {
 
 /// One line of at most `limit` characters, in which control and direction characters are spelled out.
 pub fn printable(text: &str, limit: usize) -> String {
+    if text.len() <= limit && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut line = String::new();
     for (count, character) in text.chars().enumerate() {
         if count == limit {

@@ -2,30 +2,56 @@
 
 use regex::Regex;
 
-/// Each is a pattern and its replacement. Most are about where a `$(` ends.
-const REPAIRS: [(&str, &str); 5] = [
+struct Repair {
+    /// Text without which the pattern cannot match. It spares most calls the cost of compiling the pattern.
+    sign: &'static str,
+    pattern: &'static str,
+    replacement: &'static str,
+}
+
+/// Most are about where a `$(` ends.
+const REPAIRS: [Repair; 5] = [
     // A `case` pattern with no opening bracket.
-    (
-        r#"((?:\bcase\s+\S+\s+in|;;)\s+)([\w*?./|"'\[\]-]+\))"#,
-        "$1($2",
-    ),
-    (r"\(esac\)", "esac)"),
+    Repair {
+        sign: "case",
+        pattern: r#"((?:\bcase\s+\S+\s+in|;;)\s+)([\w*?./|"'\[\]-]+\))"#,
+        replacement: "$1($2",
+    },
+    Repair {
+        sign: "(esac)",
+        pattern: r"\(esac\)",
+        replacement: "esac)",
+    },
     // A heredoc's last line and the bracket on one line.
-    (r"(?m)^([A-Z_]+)\)", "$1\n)"),
+    Repair {
+        sign: "<<",
+        pattern: r"(?m)^([A-Z_]+)\)",
+        replacement: "$1\n)",
+    },
     // An apostrophe in a comment.
-    (r"(?m)^(\s*#[^'\n]*\w)'(\w[^'\n]*)$", "$1$2"),
+    Repair {
+        sign: "#",
+        pattern: r"(?m)^(\s*#[^'\n]*\w)'(\w[^'\n]*)$",
+        replacement: "$1$2",
+    },
     // A backslash with nothing left to escape.
-    (r"\\\z", r"\\"),
+    Repair {
+        sign: "\\",
+        pattern: r"\\\z",
+        replacement: r"\\",
+    },
 ];
 
 /// The text to try when the original does not parse, if any repair applies.
 pub fn repaired(text: &str) -> Option<String> {
     let mut repaired = text.to_owned();
-    for (pattern, replacement) in REPAIRS {
-        repaired = Regex::new(pattern)
-            .ok()?
-            .replace_all(&repaired, replacement)
-            .into_owned();
+    for repair in REPAIRS {
+        if repaired.contains(repair.sign) {
+            repaired = Regex::new(repair.pattern)
+                .ok()?
+                .replace_all(&repaired, repair.replacement)
+                .into_owned();
+        }
     }
     (repaired != text).then_some(repaired)
 }
