@@ -65,7 +65,10 @@ impl Initials {
         let mut start = 0;
         // Splitting bytes is several times quicker than splitting text.
         for item in column.as_bytes().split(|byte| *byte == SEPARATOR as u8) {
-            if item.first().is_some_and(|letter| self.0[usize::from(*letter)]) {
+            if item
+                .first()
+                .is_some_and(|letter| self.0[usize::from(*letter)])
+            {
                 items.push(&column[start..start + item.len()]);
             }
             start += item.len() + 1;

@@ -1,0 +1,49 @@
+//! Links the release binary so that it starts quickly.
+//!
+//! The binary lies at a random address, so every start rewrites all the pointers in its constant data.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs, io};
+
+const LINKER_FLAGS: [&str; 2] = [
+    // Merges identical functions and tables, which leaves fewer pointers.
+    "-Wl,--icf=all",
+    // Lists the pointers in a bitmap, which is far smaller to read.
+    "-Wl,-z,pack-relative-relocs",
+];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let is_for_this_machine = variable("TARGET") == variable("HOST");
+    if variable("PROFILE") != "release" || !is_for_this_machine {
+        return Ok(());
+    }
+    for flag in LINKER_FLAGS {
+        if works_here(flag)? {
+            println!("cargo::rustc-link-arg-bins={flag}");
+        }
+    }
+    Ok(())
+}
+
+/// Whether an empty program links and runs with this flag. Not every linker knows these flags,
+/// and glibc before 2.36 refuses to load a program that has the bitmap.
+fn works_here(flag: &str) -> io::Result<bool> {
+    let program = PathBuf::from(variable("OUT_DIR")).join("empty");
+    let source = program.with_extension("rs");
+    fs::write(&source, "fn main() {}")?;
+
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(&program);
+    rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    if let Ok(linker) = env::var("RUSTC_LINKER") {
+        rustc.arg(format!("-Clinker={linker}"));
+    }
+    rustc.arg(format!("-Clink-arg={flag}"));
+    Ok(rustc.output()?.status.success() && Command::new(program).output()?.status.success())
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
