@@ -43,7 +43,9 @@ impl Setting<'_> {
     }
 
     pub fn firebase_project(&self) -> Option<Target> {
-        let settings: Value = serde_json::from_str(&self.read(".firebaserc")?).ok()?;
+        // Firebase accepts comments in this file.
+        let text = self.read(".firebaserc")?;
+        let settings: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
         let project = settings["projects"]["default"].as_str()?;
         Some(self.naming().target("project", project))
     }
