@@ -1,6 +1,6 @@
 //! Code that guard set out to read and could not. It is an ask if it may delete or overwrite.
 //!
-//! [`harm_in`] decides that for every language, by the look of the text. `docs/limits.md` describes it.
+//! [`harm_in`] decides that for every language, by the look of the text. `docs/following.md` describes it.
 
 use guard_base::model::Problem;
 

@@ -45,7 +45,8 @@ impl Setting<'_> {
     pub fn firebase_project(&self) -> Option<Target> {
         // Firebase accepts comments in this file.
         let text = self.read(".firebaserc")?;
-        let settings: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
+        let settings: Value =
+            jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
         let project = settings["projects"]["default"].as_str()?;
         Some(self.naming().target("project", project))
     }
