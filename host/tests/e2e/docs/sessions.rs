@@ -1,6 +1,6 @@
 //! Follows each page from top to bottom in a sample home of its own, and compares what guard prints.
 //!
-//! Only guard and git are run, each from a list of arguments. No example reaches a shell.
+//! The test starts only guard and git, each with a list of arguments. No example reaches a shell.
 
 use std::cell::Cell;
 use std::fs;
