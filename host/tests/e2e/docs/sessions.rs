@@ -24,11 +24,12 @@ const SHOWN_ID: &str = "5f0c2a9e";
 const ANSWERED: &str = "[y/N] y\n";
 
 /// What may differ between a page and a run.
-const VARYING: [(&str, &str); 5] = [
+const VARYING: [(&str, &str); 6] = [
     (r"\b[0-9a-f]{8,64}\b", "ID"),
     (r"\d{4}-\d\d-\d\d", "DATE"),
     (r"\d\d:\d\d(:\d\d)?", "TIME"),
     (r"\d+ (second|minute)s? ago", "just now"),
+    (r"\d+ hours left", "some hours left"),
     (r"(?m) +$", ""),
 ];
 
