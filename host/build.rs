@@ -8,7 +8,7 @@ use std::{env, fs, io};
 
 const LINKER_FLAGS: [&str; 2] = [
     // Merges identical functions and tables, which leaves fewer pointers.
-    "-Wl,--icf=all",
+    "-Wl,--icf=all,--ignore-data-address-equality",
     // Lists the pointers in a bitmap, which is far smaller to read.
     "-Wl,-z,pack-relative-relocs",
 ];
