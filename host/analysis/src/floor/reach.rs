@@ -1,5 +1,8 @@
 //! Whether an effect reaches a path.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use guard_base::model::{Content, Effect, Extent, FileTarget, Selection};
@@ -7,10 +10,20 @@ use guard_base::system::paths::{self, below};
 
 /// Each path both as it is named and where its links lead, since dotfiles are often links.
 pub fn with_link_targets(named: &[PathBuf]) -> Vec<PathBuf> {
-    named
-        .iter()
-        .flat_map(|path| [paths::real_but_last(path), paths::real(path)])
-        .collect()
+    // The paths share most of their folders, so each folder is looked at once.
+    let seen = RefCell::new(HashMap::new());
+    let read_link = |path: &Path| {
+        let mut seen = seen.borrow_mut();
+        let entry = seen.entry(path.as_os_str().to_owned());
+        entry.or_insert_with(|| fs::read_link(path).ok()).clone()
+    };
+    let mut resolved = Vec::new();
+    for path in named {
+        resolved.push(paths::resolve(path, false, &read_link));
+        resolved.push(paths::resolve(path, true, &read_link));
+    }
+    resolved.dedup();
+    resolved
 }
 
 /// Whether a folder that is copied or moved into place brings this path with it.
