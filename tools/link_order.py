@@ -1,0 +1,74 @@
+"""Prints the functions that hook calls run, the most often needed first: `python3 tools/link_order.py GUARD`.
+
+The linker puts them side by side, so that a call touches few pages of the binary. GUARD must have its symbols.
+Each line of link_order.txt, in which `\\n` is a line break, is put to `guard hook claude` as data. None is run.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+COMMANDS = Path(__file__).with_name("link_order.txt")
+FILES = {
+    ".gitignore": "build\nnode_modules\n",
+    "README.md": "An example.\n",
+    "Makefile": "check:\n\tnpm test\n",
+    "package.json": '{"name": "example", "scripts": {"build": "tsc", "test": "vitest run"}}',
+    "src/main.py": "total = 1\n",
+    "build/main.js": "",
+}
+
+
+def make_project(project: Path, env: dict[str, str]) -> None:
+    """A repository with one commit and one edit."""
+    for name, text in FILES.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text)
+    git = ["git", "-c", "user.name=guard", "-c", "user.email=guard@example.com"]
+    for args in [["init"], ["add", "."], ["commit", "-m", "Start"]]:
+        subprocess.run([*git, *args], cwd=project, env=env, check=True, capture_output=True)
+    (project / "src/main.py").write_text("total = 2\n")
+
+
+def functions_run(guard: Path, command: str, project: Path, env: dict[str, str]) -> set[str]:
+    event = {
+        "session_id": "order",
+        "hook_event_name": "PreToolUse",
+        "cwd": str(project),
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+    profile = project.with_name("profile")
+    hook = [str(guard), "hook", "claude"]
+    valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--branch-sim=yes", "--demangle=no"]
+    payload = json.dumps(event).encode()
+    # The first call compiles the packs that it needs, which later calls do not.
+    subprocess.run(hook, input=payload, cwd=project, env=env, check=True, capture_output=True)
+    # Under valgrind a call may miss its deadline. What it ran until then is still worth having.
+    profile.unlink(missing_ok=True)
+    traced = [*valgrind, f"--cachegrind-out-file={profile}", *hook]
+    subprocess.run(traced, input=payload, cwd=project, env=env, check=False, capture_output=True)
+    return {line.removeprefix("fn=") for line in profile.read_text().splitlines() if line.startswith("fn=")}
+
+
+def main() -> None:
+    guard = Path(sys.argv[1]).resolve()
+    calls: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as home:
+        project = Path(home, "project")
+        env = {"HOME": home, "PATH": os.environ["PATH"]}
+        make_project(project, env)
+        config = Path(home, ".config/guard/config.toml")
+        config.parent.mkdir(parents=True)
+        config.write_text("undo.enabled = true\n")
+        for line in COMMANDS.read_text().splitlines():
+            calls.update(functions_run(guard, line.replace("\\n", "\n"), project, env))
+    print("\n".join(sorted(calls, key=lambda name: (-calls[name], name))))
+
+
+if __name__ == "__main__":
+    main()
