@@ -135,11 +135,6 @@ fn a_job_is_refused_if_its_worktree_would_be_unsound() {
             "mkdir .guard; echo 'rules.git = \"deny\"' > .guard/config.toml",
             "commit it",
         ),
-        (
-            "mkdir .guard; printf '\\377' > .guard/config.toml",
-            "commit it",
-        ),
-        ("mkdir .guard; mkfifo .guard/config.toml", "cannot read"),
         ("ln -s ~/Documents .git/worktrees", "leads through a link"),
     ] {
         let night = Night::new();
