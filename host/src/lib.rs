@@ -12,6 +12,8 @@ pub mod cli;
 pub mod confine;
 pub mod doctor;
 pub mod engine;
+#[doc(hidden)]
+pub mod fuzzing;
 mod layout;
 pub mod policy;
 mod replay;
