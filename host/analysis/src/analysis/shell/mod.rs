@@ -11,6 +11,7 @@ pub mod escapes;
 mod fields;
 mod functions;
 mod glob;
+mod heredoc_lines;
 mod heredocs;
 mod lists;
 mod parameters;

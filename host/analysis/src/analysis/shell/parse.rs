@@ -6,7 +6,7 @@ use guard_base::failsafe::watch_parser;
 use guard_base::model::Problem;
 
 use super::zsh::grammar;
-use super::{heredocs, repairs};
+use super::{heredoc_lines, heredocs, repairs};
 use crate::analysis::limits;
 
 /// How much text may be parsed again in search of the part before an error.
@@ -113,23 +113,7 @@ fn parse_respelled(
         return Err(too_deep(usize::MAX));
     }
     let options = ParserOptions::default();
-    let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()).map_err(
-        |error| Failure {
-            problem: Problem::Syntax(error.to_string()),
-            line: match &error {
-                TokenizerError::UnterminatedSingleQuote(start)
-                | TokenizerError::UnterminatedDoubleQuote(start)
-                | TokenizerError::UnterminatedBackquote(start) => start.line,
-                _ => usize::MAX,
-            },
-            open_heredocs: match error {
-                TokenizerError::UnterminatedHereDocuments(ends, _) => {
-                    Some(brush_parser::unquote_str(&ends.replace(", ", "\n")))
-                }
-                _ => None,
-            },
-        },
-    )?;
+    let tokens = tokenize(text, &options)?;
     if tokens.len() > limits::TOKENS {
         return Err(past_limit(
             format!("it has over {} words and operators", limits::TOKENS),
@@ -156,6 +140,40 @@ fn parse_respelled(
         },
         open_heredocs: None,
     })
+}
+
+fn tokenize(text: &str, options: &ParserOptions) -> Result<Vec<Token>, Failure> {
+    let masked = heredoc_lines::mask(text);
+    let mut tokens = brush_parser::uncached_tokenize_str(&masked, &options.tokenizer_options())
+        .map_err(|error| Failure {
+            problem: Problem::Syntax(error.to_string()),
+            line: match &error {
+                TokenizerError::UnterminatedSingleQuote(start)
+                | TokenizerError::UnterminatedDoubleQuote(start)
+                | TokenizerError::UnterminatedBackquote(start) => start.line,
+                _ => usize::MAX,
+            },
+            open_heredocs: match error {
+                TokenizerError::UnterminatedHereDocuments(ends, _) => {
+                    Some(brush_parser::unquote_str(&ends.replace(", ", "\n")))
+                }
+                _ => None,
+            },
+        })?;
+    if let Some(word) = heredoc_lines::first_taken_apart(&tokens) {
+        return Err(Failure {
+            problem: Problem::Syntax(
+                "guard cannot read a substitution after `<<`; put its value in a variable first"
+                    .to_owned(),
+            ),
+            line: word.location().start.line,
+            open_heredocs: None,
+        });
+    }
+    if masked != text {
+        heredoc_lines::unmask(&mut tokens);
+    }
+    Ok(tokens)
 }
 
 /// To a shell, the number in `echo 12345678901>file` is a word. The parser would panic on it as a descriptor.

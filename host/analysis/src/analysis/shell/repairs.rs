@@ -1,5 +1,7 @@
 //! Respells what bash accepts and the parser does not.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
 
 struct Repair {
@@ -44,11 +46,16 @@ const REPAIRS: [Repair; 5] = [
 
 /// The text to try when the original does not parse, if any repair applies.
 pub fn repaired(text: &str) -> Option<String> {
+    // One call may hold thousands of texts that do not parse.
+    static COMPILED: [OnceLock<Option<Regex>>; REPAIRS.len()] =
+        [const { OnceLock::new() }; REPAIRS.len()];
+
     let mut repaired = text.to_owned();
-    for repair in REPAIRS {
+    for (repair, regex) in REPAIRS.iter().zip(&COMPILED) {
         if repaired.contains(repair.sign) {
-            repaired = Regex::new(repair.pattern)
-                .ok()?
+            repaired = regex
+                .get_or_init(|| Regex::new(repair.pattern).ok())
+                .as_ref()?
                 .replace_all(&repaired, repair.replacement)
                 .into_owned();
         }
