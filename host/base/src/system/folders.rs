@@ -39,7 +39,27 @@ impl Folders {
         let etc = self.system.parent().unwrap_or(Path::new("/etc"));
         match Path::new(path).strip_prefix("/etc") {
             Ok(below_etc) => etc.join(below_etc),
+            // On macOS, `/etc` leads there, while `/Library` stays at the root.
+            Err(_) if etc == Path::new("/private/etc") => path.into(),
             Err(_) => etc.with_file_name(path.trim_start_matches('/')),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_library_lies_at_the_root_of_a_mac_or_of_an_image() {
+        let mut folders = Folders::new(&BTreeMap::new(), Path::new("/Users/dev"));
+        for (system, library) in [
+            ("/etc/guard", "/Library"),
+            ("/private/etc/guard", "/Library"),
+            ("/image/etc/guard", "/image/Library"),
+        ] {
+            folders.system = system.into();
+            assert_eq!(folders.system_wide("/Library"), Path::new(library));
         }
     }
 }

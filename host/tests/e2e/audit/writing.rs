@@ -176,8 +176,8 @@ fn a_disk_that_fills_up_mid_line_changes_no_verdict_and_leaves_the_log_whole() {
     assert_eq!(logged(&world), before);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has /dev/full")]
 fn a_full_disk_changes_no_verdict_and_doctor_reports_it() {
     let world = World::new();
     fs::create_dir_all(path(&world).parent().unwrap()).unwrap();

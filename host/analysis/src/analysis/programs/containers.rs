@@ -1,6 +1,6 @@
 //! Commands that run in a container, whose paths are ours only where they are mounted.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use guard_base::model::{Class, Fact, Mark};
 use rules_sdk::{Args, matches_any};
@@ -65,7 +65,7 @@ fn run_in_container(run: &mut Run, global: &Args, args: &Args, is_compose: bool)
     let mounts = mounts(run, args);
     // Whoever holds the engine's socket can start a container with any mount.
     let has_our_root = mounts.iter().any(|Mount { ours, writable, .. }| {
-        (*writable && (ours == Path::new("/") || ours == Path::new("/etc")))
+        (*writable && matches!(ours.to_str(), Some("/" | "/etc" | "/private/etc")))
             || ours.ends_with("docker.sock")
     });
     let has_our_kernel = args.has("--privileged")
