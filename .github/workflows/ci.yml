@@ -33,6 +33,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: brew install tmux
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
-      - run: cargo test --locked
+      - run: .ci/setup --tests && cargo test --locked
+
+  macos-from-linux:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: .ci/macos

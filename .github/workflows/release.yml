@@ -21,6 +21,8 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update -qq && sudo apt-get install -qq --yes valgrind
       - run: .ci/release
       - name: Judge two commands with the unpacked binary
         working-directory: ${{ runner.temp }}
@@ -28,6 +30,14 @@ jobs:
           tar -xzf "$GITHUB_WORKSPACE"/target/dist/*.tar.gz --strip-components 1
           bin/guard check -- 'git status'
           bin/guard check --json -- 'git push --force origin main' | grep -F '"rule":"git/'
+      - name: Install the npm package and the wheel
+        working-directory: ${{ runner.temp }}
+        run: |
+          npm install --global --prefix npm "$GITHUB_WORKSPACE"/target/dist/*.tgz
+          cmp bin/guard npm/bin/guard
+          python3 -m venv venv
+          venv/bin/pip install "$GITHUB_WORKSPACE"/target/dist/*.whl
+          cmp bin/guard venv/bin/guard
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
