@@ -49,7 +49,7 @@ pub enum Content {
     Copied(Digest),
     /// A file whose bytes are this blob of its repository.
     InGit(ObjectId),
-    /// A large file to which the store has a hard link or a reflink. The digest is of its stamp.
+    /// A file to which the store has a hard link or a reflink. The digest is of its stamp.
     Linked(Digest),
     /// One of git's object files, to which the store has a hard link under the same name.
     GitObject,

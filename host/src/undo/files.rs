@@ -16,7 +16,10 @@ use crate::policy::UndoSettings;
 use crate::system::store::open_regular;
 
 /// From this size on a file may be linked instead of copied. git's blobs are read whole, so none larger is used.
-pub const LARGE_BYTES: u64 = 16 << 20;
+const LARGE_BYTES: u64 = 16 << 20;
+
+/// Once a save has copied this much, it links each further file that is only deleted. That is quick at any size.
+const COPIED_BEFORE_LINKING: u64 = 64 << 20;
 
 /// How fast a slow disk copies, to tell whether a copy would be done in time.
 const COPIED_BYTES_A_SECOND: f64 = 200e6;
@@ -78,6 +81,9 @@ impl<'a> Keeper<'a> {
         }
         match repository.and_then(|repository| self.blob_of(path, metadata, repository)) {
             Some(id) => Ok(Content::InGit(id)),
+            None if self.is_only_deleted && self.room.added > COPIED_BEFORE_LINKING => {
+                self.large(path, metadata)
+            }
             None => self.copy(path, metadata),
         }
     }

@@ -11,6 +11,7 @@ mod git;
 mod losses;
 mod notice;
 mod outcome;
+mod own_files;
 mod plan;
 mod prune;
 mod quota;

@@ -7,14 +7,14 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::files::LARGE_BYTES;
 use crate::facts;
 
 /// No more files than this that git does not track are saved from outside the project, or from a folder that the
 /// call does not name.
 pub const MAX_UNTRACKED_FILES: usize = 20_000;
 
-const MAX_COPIED_BYTES: u64 = 256 << 20;
+/// About what can be copied in the time that a save has. A file that is only deleted can be linked, and does not count.
+const MAX_COPIED_BYTES: u64 = 512 << 20;
 
 #[derive(Default)]
 pub struct Quota {
@@ -43,8 +43,7 @@ impl Quota {
 
     fn count(&mut self, size: u64, is_only_deleted: bool) {
         self.files += 1;
-        let is_linked = is_only_deleted && size >= LARGE_BYTES;
-        if !is_linked {
+        if !is_only_deleted {
             self.bytes = self.bytes.saturating_add(size);
         }
     }
@@ -58,11 +57,12 @@ impl Quota {
 pub fn entries_worth_saving(
     folder: &Path,
 ) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
-    let is_wanted = |found: &walkdir::DirEntry| {
-        !found.file_type().is_dir() || !facts::is_disposable_by_name(Path::new(found.file_name()))
-    };
     WalkDir::new(folder)
         .min_depth(1)
         .into_iter()
-        .filter_entry(is_wanted)
+        .filter_entry(|found| !found.file_type().is_dir() || is_worth_entering(found.path()))
+}
+
+pub fn is_worth_entering(folder: &Path) -> bool {
+    !facts::is_disposable_by_name(Path::new(folder.file_name().unwrap_or_default()))
 }

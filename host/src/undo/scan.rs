@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::entry::{self, Content, Entry, Listing, Reason, Stamp};
 use super::files::Keeper;
-use super::quota::{MAX_UNTRACKED_FILES, Quota, entries_worth_saving};
+use super::quota::{MAX_UNTRACKED_FILES, Quota, entries_worth_saving, is_worth_entering};
 use super::store::{self, Latest, Store};
 use super::targets::{Reach, Target};
 use super::{git, prune, unchanged};
@@ -39,6 +39,8 @@ pub struct Scanner<'a> {
     own_folder: PathBuf,
     unchanged: HashSet<PathBuf>,
     reach: Reach,
+    /// The target, if it is build output with somebody's own files in it.
+    own_files_in: Option<PathBuf>,
     quota: Quota,
     /// What would be missed and was not saved.
     pub left_out: Vec<(PathBuf, Reason)>,
@@ -69,6 +71,7 @@ impl<'a> Scanner<'a> {
             own_folder: paths::real(&store.root),
             unchanged: HashSet::new(),
             reach: Reach::Entry,
+            own_files_in: None,
             quota: Quota::default(),
             left_out: Vec::new(),
         }
@@ -83,7 +86,9 @@ impl<'a> Scanner<'a> {
             _ => return Ok(None),
         };
         let is_tree = metadata.is_dir() && target.reach != Reach::Entry;
-        let is_remembered = is_tree || metadata.len() >= REMEMBERED_BYTES && metadata.is_file();
+        let is_large_file = metadata.is_file() && metadata.len() >= REMEMBERED_BYTES;
+        // Other scans of build output leave more out, so neither can stand for the other.
+        let is_remembered = is_large_file || (is_tree && !target.has_own_files);
         let latest = if is_remembered {
             store.latest(path)
         } else {
@@ -105,6 +110,7 @@ impl<'a> Scanner<'a> {
         let earlier = earlier.or(latest.as_ref().map(|latest| &latest.entry));
 
         self.reach = target.reach;
+        self.own_files_in = target.has_own_files.then(|| path.to_owned());
         self.keeper.is_only_deleted = target.is_only_deleted;
         self.keeper.trusts_earlier_blobs = packs_changed == checked;
         self.unchanged = match earlier {
@@ -246,6 +252,9 @@ impl<'a> Scanner<'a> {
             let name = child.file_name().unwrap_or_default();
             let is_output = match disposable {
                 Some(_) => !metadata.is_file() || !facts::is_irreplaceable(&child),
+                None if self.own_files_in.is_some() => {
+                    metadata.is_file() && facts::looks_built(&child)
+                }
                 None => {
                     self.facts.is_some()
                         && metadata.is_file()
@@ -277,6 +286,11 @@ impl<'a> Scanner<'a> {
         }
         let facts = self.facts?;
         if git::is_inside(folder) || facts.project.starts_with(folder) {
+            return None;
+        }
+        if let Some(output) = &self.own_files_in
+            && (folder == output || is_worth_entering(folder))
+        {
             return None;
         }
         facts.disposable(folder)

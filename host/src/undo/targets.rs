@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::own_files;
 use super::record::escaped_path;
 use super::request::is_undo_command;
 use crate::facts::git::Location;
@@ -35,6 +36,9 @@ pub struct Target {
     /// Only a script or a recipe names it, so the agent may not know that it is at stake.
     #[serde(default)]
     pub is_indirect: bool,
+    /// It is build output, of which the files that do not look built are saved.
+    #[serde(default)]
+    pub has_own_files: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,6 +59,7 @@ impl Target {
             reach,
             is_only_deleted: false,
             is_indirect: false,
+            has_own_files: false,
         }
     }
 }
@@ -68,6 +73,8 @@ pub struct Targets<'a> {
     workplaces: HashSet<(bool, PathBuf)>,
     /// For each path that a command names: whether all those commands lie in scripts or recipes.
     indirect: HashMap<PathBuf, bool>,
+    /// The folders such as `dist` that the call deletes or moves.
+    deleted_output: HashSet<PathBuf>,
 }
 
 impl<'a> Targets<'a> {
@@ -77,6 +84,7 @@ impl<'a> Targets<'a> {
             found: BTreeMap::new(),
             workplaces: HashSet::new(),
             indirect: HashMap::new(),
+            deleted_output: HashSet::new(),
         }
     }
 
@@ -114,8 +122,14 @@ impl<'a> Targets<'a> {
         let mut targets = Vec::new();
         for ((reach, path), is_only_deleted) in self.found {
             let nearest = path.ancestors().find_map(|it| self.indirect.get(it));
+            let is_indirect = nearest == Some(&true);
+            // A recipe that cleans up knows its own output.
+            let has_own_files = !is_indirect
+                && self.deleted_output.contains(&path)
+                && own_files::are_worth_saving(&path);
             targets.push(Target {
-                is_indirect: nearest == Some(&true),
+                is_indirect,
+                has_own_files,
                 path,
                 reach,
                 is_only_deleted: is_only_deleted && !is_opaque,
@@ -241,8 +255,9 @@ impl<'a> Targets<'a> {
         } else {
             path.parent().unwrap_or(path)
         };
-        let is_disposable = self.facts.disposable(folder) == Some(Disposable::Wholly)
-            && !self.facts.project.starts_with(path);
+        let disposable = self.facts.disposable(folder);
+        let is_disposable =
+            disposable == Some(Disposable::Wholly) && !self.facts.project.starts_with(path);
         if is_disposable
             || path.starts_with("/proc")
             || path.starts_with("/sys")
@@ -251,6 +266,12 @@ impl<'a> Targets<'a> {
             return;
         }
         let reach = if is_folder { reach } else { Reach::Entry };
+        if reach == Reach::Tree
+            && is_only_deleted
+            && disposable == Some(Disposable::ExceptDataAtTop)
+        {
+            self.deleted_output.insert(path.to_owned());
+        }
         *self.found.entry((reach, path.to_owned())).or_insert(true) &= is_only_deleted;
     }
 

@@ -56,6 +56,14 @@ pub fn is_leftover(name: &str) -> bool {
     is_tool_file(name) || names::LEFTOVER_FILES.matches(name) || names::LOCK_FILES.matches(name)
 }
 
+/// Whether a file that lies in build output looks like the build's. One with no ending is a program or a stamp.
+pub fn looks_built(path: &Path) -> bool {
+    let name = name_of(path);
+    let has_such_a_name =
+        path.extension().is_none() || is_leftover(&name) || names::BUILT_FILES.matches(&name);
+    has_such_a_name && !is_irreplaceable(path)
+}
+
 /// Whether a file matters although git ignores it: a secret, a database, weights or infrastructure state.
 /// This knows the built-in names only. [`Facts::is_secret_file`](super::Facts::is_secret_file) also knows added ones.
 pub fn is_irreplaceable(path: &Path) -> bool {

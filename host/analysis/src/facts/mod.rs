@@ -34,7 +34,7 @@ use guard_base::model::{
 use guard_base::system::{Machine, store};
 pub use inventory::Inventory;
 use jiff::Timestamp;
-pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file};
+pub use kinds::{is_disposable_by_name, is_irreplaceable, is_leftover, is_tool_file, looks_built};
 use places::Places;
 pub(crate) use places::top_level_folders;
 use survey::Survey;

@@ -251,21 +251,44 @@ fn a_call_that_an_earlier_release_postponed_can_be_undone() {
     assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
 }
 
-/// Gives a folder of the home 300 MiB that take no room on disk.
-fn fill_with_photos(trial: &Trial, folder: &str) {
+/// Gives a folder of the home photos of 10 MiB each, which take no room on disk.
+fn fill_with_photos(trial: &Trial, folder: &str, count: usize) {
     let folder = trial.world.home.join(folder);
     fs::create_dir_all(&folder).unwrap();
-    for number in 0..30 {
+    for number in 0..count {
         let photo = File::create(folder.join(format!("{number}.raw"))).unwrap();
         photo.set_len(10 << 20).unwrap();
     }
 }
 
 #[test]
+fn a_large_folder_outside_the_project_comes_back_though_little_of_it_was_copied() {
+    let trial = Trial::new();
+    fill_with_photos(&trial, "Pictures/trip", 12);
+    trial.agent_runs("rm -rf ~/Pictures");
+    assert!(!files_below(&trial.store().join("large")).is_empty());
+    trial.undo(&["--yes"], 0);
+    let photos = files_below(&trial.world.home.join("Pictures/trip"));
+    let sizes = photos
+        .iter()
+        .map(|photo| fs::metadata(photo).unwrap().len());
+    assert_eq!(Vec::from_iter(sizes), [10 << 20; 12]);
+}
+
+/// Gives a folder of the home more files than one save takes from outside the project.
+fn fill_with_mail(trial: &Trial, folder: &str) {
+    let folder = trial.world.home.join(folder);
+    fs::create_dir_all(&folder).unwrap();
+    for number in 0..20_001 {
+        File::create(folder.join(format!("{number}.eml"))).unwrap();
+    }
+}
+
+#[test]
 fn a_huge_tree_outside_the_project_is_not_copied_and_the_question_says_so() {
     let trial = Trial::new();
-    fill_with_photos(&trial, "Pictures/trip");
-    for line in ["rm -rf ~/Pictures", "rm -rf ~/Pictures/*"] {
+    fill_with_mail(&trial, "Documents/mail/inbox");
+    for line in ["rm -rf ~/Documents/mail", "rm -rf ~/Documents/mail/*"] {
         let reply = trial.before(&Call::shell(line));
         assert_eq!(reply.decision, "ask");
         assert_holds(&reply.text, &["guard cannot undo this"]);
@@ -278,7 +301,7 @@ fn the_work_in_another_repository_is_saved_beside_its_huge_ignored_data() {
     let trial = Trial::new();
     trial.person_runs("git init -q ~/other && echo data > ~/other/.gitignore");
     trial.world.write("other/draft.md", PLAN).unwrap();
-    fill_with_photos(&trial, "other/data");
+    fill_with_mail(&trial, "other/data");
     trial.agent_runs("rm -rf ~/other");
     assert!(stored_bytes(&trial) < 1_000_000);
     assert_holds(
@@ -287,4 +310,39 @@ fn the_work_in_another_repository_is_saved_beside_its_huge_ignored_data() {
     );
     let draft = fs::read_to_string(trial.world.home.join("other/draft.md"));
     assert_eq!(draft.unwrap(), PLAN);
+}
+
+#[test]
+fn a_persons_files_in_a_small_build_folder_come_back_without_the_output() {
+    for line in [
+        "rm -rf dist",
+        "rm -rf dist/*",
+        "rm -rf dist && sh -c ./missing",
+    ] {
+        let trial = Trial::new();
+        trial.write("dist/NOTES.md", NOTES);
+        trial.write("dist/app.js", "built\n");
+        trial.write("dist/node_modules/left/README.md", "installed\n");
+        trial.agent_runs("mkdir dist/keep && mv drafts dist/keep/");
+        trial.agent_runs(line);
+        trial.undo(&["--yes"], 0);
+        assert_eq!(trial.read("dist/NOTES.md").unwrap(), NOTES, "{line}");
+        assert_eq!(trial.read("dist/keep/drafts/plan.md").unwrap(), PLAN);
+        for output in ["built\n", "installed\n"] {
+            assert!(copies_of(&trial.world, output).is_empty(), "{line}");
+        }
+    }
+}
+
+#[test]
+fn work_that_was_moved_into_a_large_build_folder_comes_back_to_where_it_was() {
+    let trial = Trial::new();
+    for number in 0..200 {
+        trial.write(&format!("build/{number}.json"), "built\n");
+    }
+    trial.agent_runs("mv notes.txt build/");
+    trial.agent_runs("rm -rf build");
+    assert!(copies_of(&trial.world, "built\n").is_empty());
+    trial.undo(&["--yes"], 0);
+    assert_eq!(trial.read("notes.txt").unwrap(), NOTES);
 }
