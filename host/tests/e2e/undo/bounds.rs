@@ -1,6 +1,7 @@
 //! What the store may hold, and for how long.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -256,7 +257,9 @@ fn fill_with_photos(trial: &Trial, folder: &str, count: usize) {
     let folder = trial.world.home.join(folder);
     fs::create_dir_all(&folder).unwrap();
     for number in 0..count {
-        let photo = File::create(folder.join(format!("{number}.raw"))).unwrap();
+        let mut photo = File::create(folder.join(format!("{number}.raw"))).unwrap();
+        // Equal files would share one copy.
+        write!(photo, "{number}").unwrap();
         photo.set_len(10 << 20).unwrap();
     }
 }
