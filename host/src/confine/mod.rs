@@ -10,7 +10,6 @@ mod kernel;
 mod moved_folder;
 mod secrets;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -22,6 +21,8 @@ use crate::audit::Log;
 use crate::facts::git::Location;
 use crate::facts::secrets::undo_store;
 use crate::system::{Machine, paths, store};
+
+const MAX_GIT_FILE_BYTES: u64 = 1 << 20;
 
 const DEVICES: [&str; 8] = [
     "/dev/null",
@@ -148,16 +149,19 @@ fn git_folder(project: &Path) -> Option<PathBuf> {
         Location::at(project).filter(|at| !paths::real(&at.git_dir).starts_with(project))?;
     let git_dir = paths::real(&git_dir);
     let leads_to = |named: &str, target: &Path| paths::real(&git_dir.join(named.trim())) == target;
-    if fs::read_to_string(git_dir.join("gitdir"))
-        .is_ok_and(|named| leads_to(&named, &project.join(".git")))
-    {
+    // An earlier job may have left a pipe or a huge file in their place.
+    let read = |name: &str| {
+        let file = store::open_regular(&git_dir.join(name)).ok()?;
+        String::from_utf8(store::read_at_most(file, MAX_GIT_FILE_BYTES).ok()?).ok()
+    };
+    if read("gitdir").is_some_and(|named| leads_to(&named, &project.join(".git"))) {
         return git_dir
             .parent()
             .filter(|records| records.ends_with("worktrees"))?
             .parent()
             .map(Path::to_owned);
     }
-    let config = fs::read_to_string(git_dir.join("config")).ok()?;
+    let config = read("config")?;
     let mut worktrees = config
         .lines()
         .filter_map(|line| line.trim().strip_prefix("worktree ="));

@@ -5,12 +5,13 @@ pub mod hook;
 mod switches;
 mod transcript;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde_json::json;
 
 use self::hook::GEMINI;
 use super::dialog::Dialog;
 use super::profile::{Headless, OwnFolder, Profile, Start};
+use super::wiring::change;
 use super::wiring::settings::Settings;
 
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
@@ -37,8 +38,9 @@ pub static PROFILE: Profile = Profile {
 /// No flag outranks a project's settings, so a project that switches the hook off is refused.
 fn hook_flags(start: &Start) -> anyhow::Result<Vec<String>> {
     let file = start.cwd.join(PROJECT_SETTINGS);
-    let text = std::fs::read_to_string(&file).unwrap_or_default();
-    let settings = Settings::parse(&text).map(|settings| settings.value());
+    // Gemini reads past a byte that is not UTF-8, so such a file must not count as empty.
+    let text = change::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+    let settings = Settings::parse(&text.unwrap_or_default()).map(|settings| settings.value());
     let config = &settings.unwrap_or_default()["hooksConfig"];
     let is_off =
         config["enabled"] == false || config["disabled"].to_string().contains(" hook gemini");

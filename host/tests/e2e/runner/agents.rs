@@ -95,6 +95,10 @@ fn gemini_gets_its_hook_switched_on_or_does_not_start() {
         )
         .unwrap();
     assert_has(&site.run(2), "switches guard's hook off");
+
+    let in_latin_1 = b"{\"hooksConfig\": {\"enabled\": false}, \"name\": \"caf\xe9\"}";
+    fs::write(site.path(".gemini/settings.json"), in_latin_1).unwrap();
+    assert_has(&site.run(2), "it is not UTF-8");
 }
 
 #[test]

@@ -142,6 +142,23 @@ fn a_worktree_may_write_to_its_own_repository_and_to_no_other() {
 }
 
 #[test]
+fn a_pipe_in_a_worktrees_repository_does_not_hang_the_sandbox() {
+    let site = Site::new("", "");
+    let add = ["worktree", "add", "../tree"];
+    site.world.git("other", &add).unwrap();
+    let pointer = site.path("../other/.git/worktrees/tree/gitdir");
+    fs::remove_file(&pointer).unwrap();
+    nix::unistd::mkfifo(&pointer, nix::sys::stat::Mode::S_IRWXU).unwrap();
+    let mut exec = site
+        .world
+        .guard(&["exec", "--sandbox", "--", "/bin/sh", "-c", ":"]);
+    exec.current_dir(site.path("../tree"));
+    exec.timeout(std::time::Duration::from_secs(120))
+        .assert()
+        .success();
+}
+
+#[test]
 fn a_sandbox_that_would_hold_guards_own_folders_is_refused() {
     for keys in ["cwd = '~'", "grants.paths = ['~/.config']"] {
         let site = Site::new(&format!("sandbox = true\n{keys}"), "");
