@@ -31,7 +31,7 @@ PLATFORMS = {
     "x86_64-unknown-linux-gnu": Platform("linux", "x64", "linux_x86_64"),
     "aarch64-unknown-linux-gnu": Platform("linux", "arm64", "linux_aarch64"),
     "x86_64-apple-darwin": Platform("darwin", "x64", "macosx_10_12_x86_64"),
-    "aarch64-apple-darwin": Platform("darwin", "arm64", "macosx_11_0_arm64"),
+    "aarch64-apple-darwin": Platform("darwin", "arm64", "macosx_13_0_arm64"),
 }
 
 
