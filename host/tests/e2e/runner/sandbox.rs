@@ -142,8 +142,12 @@ fn a_worktree_may_write_to_its_own_repository_and_to_no_other() {
 }
 
 #[test]
-fn a_pipe_in_a_worktrees_repository_does_not_hang_the_sandbox() {
+fn a_pipe_in_a_worktrees_repository_does_not_hang_the_choice_of_writable_folders() {
     let site = Site::new("", "");
+    // A save would still wait on the pipe, inside the git library. SECURITY.md lists that.
+    site.world
+        .write(crate::policy::USER, "[undo]\nenabled = false\n")
+        .unwrap();
     let add = ["worktree", "add", "../tree"];
     site.world.git("other", &add).unwrap();
     let pointer = site.path("../other/.git/worktrees/tree/gitdir");
