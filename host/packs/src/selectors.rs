@@ -43,15 +43,15 @@ impl Row<'_> {
     }
 }
 
-/// The letters with which a selector must start to pick one of a call's programs.
+/// The letters with which a selector must start to pick something in a call.
 ///
 /// Every call meets over a thousand selectors, and their first letters settle nearly all of them.
 struct Initials([bool; 256]);
 
 impl Initials {
-    fn of(names: &[&str]) -> Self {
+    fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let mut initials = [false; 256];
-        for name in names.iter().chain(&["*", FACT_PREFIX]) {
+        for name in names.chain(["*", FACT_PREFIX]) {
             if let Some(letter) = name.bytes().next() {
                 initials[usize::from(letter)] = true;
             }
@@ -59,21 +59,9 @@ impl Initials {
         Self(initials)
     }
 
-    /// The selectors of this column that start with one of the letters.
-    fn items<'a>(&self, column: &'a str) -> Vec<&'a str> {
-        let mut items = Vec::new();
-        let mut start = 0;
-        // Splitting bytes is several times quicker than splitting text.
-        for item in column.as_bytes().split(|byte| *byte == SEPARATOR as u8) {
-            if item
-                .first()
-                .is_some_and(|letter| self.0[usize::from(*letter)])
-            {
-                items.push(&column[start..start + item.len()]);
-            }
-            start += item.len() + 1;
-        }
-        items
+    fn may_match(&self, selector: &str) -> bool {
+        let letter = selector.bytes().next();
+        letter.is_some_and(|letter| self.0[usize::from(letter)])
     }
 }
 
@@ -106,19 +94,25 @@ pub fn pick<'a>(
     options: &Options,
 ) -> Vec<Check<'a>> {
     let names = names_run(&subject.analysis.commands);
-    let initials = Initials::of(&names);
+    let of_programs = Initials::of(names.iter().copied());
+    let of_classes = Initials::of(subject.analysis.effects().map(|(_, effect)| effect.class.name()));
     let mut checks = Vec::new();
     for row in rows(table) {
         if !row.applies(pack, subject, options) {
             continue;
         }
         // A script runs a few programs many times, so the selectors are first narrowed to those.
-        let mut programs = initials.items(row.programs);
-        programs.retain(|selector| {
-            selector.starts_with(FACT_PREFIX)
-                || names.iter().any(|name| names_program(selector, name))
-        });
-        let effects: Vec<_> = items(row.effects).map(head_and_rest).collect();
+        let programs: Vec<_> = items(row.programs)
+            .filter(|selector| of_programs.may_match(selector))
+            .filter(|selector| {
+                selector.starts_with(FACT_PREFIX)
+                    || names.iter().any(|name| names_program(selector, name))
+            })
+            .collect();
+        let effects: Vec<_> = items(row.effects)
+            .filter(|selector| of_classes.may_match(selector))
+            .map(head_and_rest)
+            .collect();
         if programs.is_empty() && effects.is_empty() {
             continue;
         }
@@ -177,8 +171,8 @@ pub fn programs(table: &str) -> impl Iterator<Item = &str> {
 }
 
 fn rows(table: &str) -> impl Iterator<Item = Row<'_>> {
-    table.lines().map(|line| {
-        let mut columns = line.split(COLUMN_SEPARATOR);
+    split(table, '\n').map(|line| {
+        let mut columns = split(line, COLUMN_SEPARATOR);
         let [rule, mode, only_if_set, programs, effects] =
             std::array::from_fn(|_| columns.next().unwrap_or_default());
         Row {
@@ -273,5 +267,18 @@ fn picks_target(pattern: &str, effect: &Effect) -> bool {
 }
 
 fn items(column: &str) -> impl Iterator<Item = &str> {
-    column.split_terminator(SEPARATOR)
+    split(column, SEPARATOR)
+}
+
+/// As `str::split_terminator` for an ASCII separator, but several times quicker.
+fn split(mut text: &str, separator: char) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr(separator as u8, text.as_bytes()).unwrap_or(text.len());
+        let piece = &text[..end];
+        text = text.get(end + 1..).unwrap_or_default();
+        Some(piece)
+    })
 }
