@@ -95,7 +95,12 @@ pub fn pick<'a>(
 ) -> Vec<Check<'a>> {
     let names = names_run(&subject.analysis.commands);
     let of_programs = Initials::of(names.iter().copied());
-    let of_classes = Initials::of(subject.analysis.effects().map(|(_, effect)| effect.class.name()));
+    let of_classes = Initials::of(
+        subject
+            .analysis
+            .effects()
+            .map(|(_, effect)| effect.class.name()),
+    );
     let mut checks = Vec::new();
     for row in rows(table) {
         if !row.applies(pack, subject, options) {
