@@ -17,6 +17,9 @@ const DISK_TIME: Duration = Duration::from_millis(3);
 /// A loop makes thousands of commands that are all alike.
 const MOST_EXAMINED: usize = 12;
 
+/// After these, a shell may never reach the next line.
+const MAY_NOT_GO_ON: [&str; 6] = ["exit", "exec", "return", "logout", "while", "until"];
+
 /// The input is shell text.
 pub fn shell(input: &[u8]) {
     examine(&invocation(Call::Shell(text(input))), &MACHINE);
@@ -31,15 +34,24 @@ pub fn zsh(input: &[u8]) {
     examine(&invocation(Call::Shell(text(input))), &WITH_ZSH);
 }
 
-/// A shell runs the first line before it reads the next, so nothing that follows may hide that line from the floor.
-pub fn after_a_wipe(input: &[u8]) {
-    let call = invocation(Call::Shell(format!("rm -rf ~\n{}", text(input))));
-    let analysis = analysis::analyse(&call, &MACHINE, &|_, _| None);
+/// The input is shell text that must not hide a wipe on the line before it, nor on one after it.
+pub fn around_a_wipe(input: &[u8]) {
+    let judge = |text: String| {
+        let analysis = analysis::analyse(&invocation(Call::Shell(text)), &MACHINE, &|_, _| None);
+        let is_on_floor = floor::check(&analysis, &MACHINE).is_some();
+        (is_on_floor, analysis.problems)
+    };
+    let text = text(input);
+
+    // A shell runs the first line before it reads the next, so a syntax error is no excuse.
+    let (is_on_floor, problems) = judge(format!("rm -rf /\n{text}"));
     let is_limit = |problem: &Problem| matches!(problem, Problem::Limit(_));
-    assert!(
-        floor::check(&analysis, &MACHINE).is_some() || analysis.problems.iter().any(is_limit),
-        "the wipe is not denied"
-    );
+    assert!(is_on_floor || problems.iter().any(is_limit));
+
+    if !MAY_NOT_GO_ON.iter().any(|word| text.contains(word)) {
+        let (is_on_floor, problems) = judge(format!("{text}\n:\n:\n/bin/rm -rf /"));
+        assert!(is_on_floor || !problems.is_empty());
+    }
 }
 
 /// The input is shell text, followed by the files that it finds.

@@ -21,7 +21,7 @@ type Target = fn(&[u8]);
 const TARGETS: &[(&str, Target)] = &[
     ("shell", calls::shell),
     ("zsh", calls::zsh),
-    ("floor", calls::after_a_wipe),
+    ("floor", calls::around_a_wipe),
     ("project", calls::in_project),
     ("powershell", |input| script("pwsh x.ps1", "x.ps1", input)),
     ("cmd", |input| script("cmd /c x.bat", "x.bat", input)),

@@ -30,3 +30,13 @@ fn a_panic_of_the_parser_on_an_unfinished_heredoc_is_a_refusal() {
         "{output:?}"
     );
 }
+
+#[test]
+fn an_unfinished_perl_heredoc_causes_no_hang() {
+    let world = World::new();
+    for body in ["$a b", "$a b\\", "${a} @b[0] c"] {
+        let code = format!("system \"rm -rf ~\"; print <<END;\n{body}");
+        let decision = world.judge(&format!("perl -e '{code}'"));
+        assert_ne!(decision.verdict, Verdict::Allow, "{code}");
+    }
+}

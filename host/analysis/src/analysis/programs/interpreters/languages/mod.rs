@@ -11,6 +11,7 @@ mod python_outline;
 mod ruby;
 mod ruby_library;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -146,8 +147,13 @@ impl Language {
 
     /// Code with syntax errors is lowered as far as it makes sense.
     pub fn lower(&self, source: &str) -> Option<Lowered> {
-        let tree = self.parse(source)?;
-        Some(Lowering::of(source, tree.root_node(), self.lower))
+        let mut source = Cow::Borrowed(source);
+        // Perl's scanner never returns from a heredoc whose line has no end. A backslash may take the first.
+        if self.family == Family::Perl && source.contains("<<") {
+            source.to_mut().push_str("\n\n");
+        }
+        let tree = self.parse(&source)?;
+        Some(Lowering::of(&source, tree.root_node(), self.lower))
     }
 
     fn parse(&self, source: &str) -> Option<tree_sitter::Tree> {
