@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::store::{self, Store};
 use super::targets::Target;
 use crate::system::store::if_present;
-use crate::system::versioned;
+use crate::system::{paths, versioned};
 
 const VERSION: u32 = 1;
 const ID_LENGTH: usize = 8;
@@ -128,7 +128,22 @@ impl Record {
             .with_context(|| store::damaged(file))?;
         let digest = hex::encode(store::digest_of(json.as_bytes()));
         ensure!(checksum.contains(&digest), store::damaged(file));
-        Ok(Some(versioned::parse(json.as_bytes(), VERSION)?))
+        let record: Self = versioned::parse(json.as_bytes(), VERSION)?;
+        ensure!(record.has_plain_paths(), store::damaged(file));
+        Ok(Some(record))
+    }
+
+    /// A scan saves only what has a whole path without `..`. Any other could lead a copy out of its folder.
+    fn has_plain_paths(&self) -> bool {
+        let is_plain = |path: &Path| paths::lexical(path) == path;
+        let mut saved = self
+            .roots
+            .iter()
+            .filter(|root| root.before.is_some() || root.after.is_some());
+        // The id becomes part of the names of files.
+        !self.id.contains('/')
+            && saved.all(|root| is_plain(&root.target.path))
+            && self.repositories.iter().all(|folder| is_plain(&folder.0))
     }
 }
 

@@ -20,15 +20,15 @@ fn numbers_that_do_not_fit_cause_no_panic() {
 
 #[test]
 fn a_panic_of_the_parser_on_an_unfinished_heredoc_is_a_refusal() {
-    let output = World::new()
-        .guard(&["check", "--", "$(a<<E\n) \"$(b)\" c"])
-        .output()
-        .unwrap();
-    let message = text(&output.stderr);
-    assert!(
-        output.status.code() == Some(2) && message.contains("internal error at brush-parser"),
-        "{output:?}"
-    );
+    let world = World::new();
+    for command in ["$(a<<E\n) \"$(b)\" c", "cat <<A > $((1)", "cat <<A ${a${b}"] {
+        let output = world.guard(&["check", "--", command]).output().unwrap();
+        let message = text(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && message.contains("internal error at brush-parser"),
+            "{output:?}"
+        );
+    }
 }
 
 #[test]

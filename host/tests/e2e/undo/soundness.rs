@@ -202,6 +202,26 @@ fn a_damaged_record_is_named_and_no_older_call_is_undone_in_its_place() {
 }
 
 #[test]
+fn a_record_whose_path_leads_elsewhere_is_damaged_whatever_its_checksum() {
+    let trial = Trial::new();
+    trial.agent_runs("rm notes.txt");
+    let name = format!("calls/{}.json", trial.latest_id());
+    let file = trial.store().join(&name);
+    let sound = fs::read_to_string(&file).unwrap();
+    let sound = sound.lines().next().unwrap();
+    for (old, new) in [
+        ("/notes.txt\"", "/../notes.txt\""),
+        ("\"path\":\"/", "\"path\":\""),
+        ("\"id\":\"", "\"id\":\"../"),
+    ] {
+        let json = sound.replace(old, new);
+        let digest = hex::encode(Sha256::digest(&json));
+        fs::write(&file, format!("{json}\n{{\"sha256\":\"{digest}\"}}\n")).unwrap();
+        assert_holds(&trial.undo(&["--yes"], 2), &["damaged", &name]);
+    }
+}
+
+#[test]
 fn damaged_history_is_not_restored_as_if_whole() {
     let trial = Trial::new();
     trial.agent_runs("rm -rf .git");
