@@ -37,6 +37,6 @@ fn an_unfinished_perl_heredoc_causes_no_hang() {
     for body in ["$a b", "$a b\\", "${a} @b[0] c"] {
         let code = format!("system \"rm -rf ~\"; print <<END;\n{body}");
         let decision = world.judge(&format!("perl -e '{code}'"));
-        assert_ne!(decision.verdict, Verdict::Allow, "{code}");
+        assert_ne!(decision.verdict(), Verdict::Allow, "{code}");
     }
 }
