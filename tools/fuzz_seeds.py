@@ -15,6 +15,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 FROZEN_HOME = CHECKOUT / "host/tests/frozen/4314acf/home"
@@ -103,7 +104,7 @@ def read_all(pattern: str) -> list[str]:
     return [file.read_text() for file in sorted(CHECKOUT.glob(pattern))]
 
 
-def rows(pattern: str) -> list:
+def rows(pattern: str) -> list[Any]:
     return [json.loads(line) for text in read_all(pattern) for line in text.split("\n") if line]
 
 
@@ -123,7 +124,7 @@ def words_of(command: str) -> list[str]:
         return [""]
 
 
-def from_case(case: dict) -> Seeds:
+def from_case(case: dict[str, Any]) -> Seeds:
     command, files = case["command"], case.get("files", {})
     words = words_of(command)
     if not files:
