@@ -1,4 +1,4 @@
-"""Prints the functions that hook calls run, the most often needed first: `python3 tools/link_order.py GUARD`.
+"""Prints the functions that hook calls run, those of the simplest calls first: `python3 tools/link_order.py GUARD`.
 
 The linker puts them side by side, so that a call touches few pages of the binary. GUARD must have its symbols.
 Each line of link_order.txt, in which `\\n` is a line break, is put to `guard hook claude` as data. None is run.
@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 COMMANDS = Path(__file__).with_name("link_order.txt")
@@ -57,17 +56,21 @@ def functions_run(guard: Path, command: str, project: Path, env: dict[str, str])
 
 def main() -> None:
     guard = Path(sys.argv[1]).resolve()
-    calls: Counter[str] = Counter()
+    commands = [line.replace("\\n", "\n") for line in COMMANDS.read_text().splitlines()]
+    ordered: dict[str, None] = {}
     with tempfile.TemporaryDirectory() as home:
         project = Path(home, "project")
         env = {"HOME": home, "PATH": os.environ["PATH"]}
         make_project(project, env)
         config = Path(home, ".config/guard/config.toml")
         config.parent.mkdir(parents=True)
-        config.write_text("undo.enabled = true\n")
-        for line in COMMANDS.read_text().splitlines():
-            calls.update(functions_run(guard, line.replace("\\n", "\n"), project, env))
-    print("\n".join(sorted(calls, key=lambda name: (-calls[name], name))))
+        # Every call needs a verdict, and only some need a save.
+        for saves in ["false", "true"]:
+            config.write_text(f"undo.enabled = {saves}\n")
+            calls = [functions_run(guard, command, project, env) for command in commands]
+            for functions in sorted(calls, key=len):
+                ordered.update(dict.fromkeys(sorted(functions)))
+    print("\n".join(ordered))
 
 
 if __name__ == "__main__":
