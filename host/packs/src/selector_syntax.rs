@@ -72,6 +72,11 @@ pub fn aim_condition(word: &str) -> Option<(&str, &str)> {
     }
 }
 
+/// The mark in a word such as `mark=run-as-code`. With any other name, the word stands for an argument.
+pub fn mark_condition(word: &str) -> Option<Mark> {
+    Mark::from_name(word.strip_prefix("mark=")?)
+}
+
 fn is_word(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic())
 }

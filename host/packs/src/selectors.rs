@@ -8,7 +8,9 @@ use guard_base::model::{Command, Effect, Fact, Mark};
 use rules_sdk::wildcard_matches;
 
 use super::manifest::Manifest;
-use super::selector_syntax::{FACT_PREFIX, SEPARATOR, aim_condition, head_and_rest};
+use super::selector_syntax::{
+    FACT_PREFIX, SEPARATOR, aim_condition, head_and_rest, mark_condition,
+};
 use super::{Options, Subject, settings};
 
 const COLUMN_SEPARATOR: char = '\t';
@@ -224,14 +226,22 @@ fn picks_program(selector: &str, subject: &Subject, command: &Command) -> bool {
         return false;
     }
     let (_, mut words) = head_and_rest(selector);
-    words.all(|word| match aim_condition(word) {
-        Some((kind, aim)) => subject.facts.aim(&subject.analysis, command, kind).name() == aim,
-        // An argument that cannot be known may be any word.
-        None => command
-            .args
-            .iter()
-            .any(|arg| !arg.known || wildcard_matches(word, &arg.text)),
-    })
+    words.all(|word| fits(word, subject, command))
+}
+
+/// Whether a command fits one of the words that narrow a program's selector.
+fn fits(word: &str, subject: &Subject, command: &Command) -> bool {
+    if let Some((kind, aim)) = aim_condition(word) {
+        return subject.facts.aim(&subject.analysis, command, kind).name() == aim;
+    }
+    if let Some(mark) = mark_condition(word) {
+        return command.marks.has(mark);
+    }
+    // An argument that cannot be known may be any word.
+    command
+        .args
+        .iter()
+        .any(|arg| !arg.known || wildcard_matches(word, &arg.text))
 }
 
 fn picks_effect<'a>(

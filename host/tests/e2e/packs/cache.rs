@@ -109,6 +109,16 @@ fn a_pack_that_a_call_does_not_concern_is_not_loaded() {
 }
 
 #[test]
+fn a_selector_with_a_mark_loads_its_pack_only_for_a_command_that_has_it() {
+    let world = world_with_pack();
+    let cache = world.home.join("cache");
+    assert!(rules(&world, &cache, "ls | sed 's/^/rm -rf /'").is_empty());
+    assert!(!cache.exists());
+    let found = rules(&world, &cache, "ls | sed 's/^/rm -rf /' | bash");
+    assert_eq!(found, ["destructive/generated-code"]);
+}
+
+#[test]
 fn many_first_calls_at_once_agree() {
     let world = world_with_pack();
     let cache = world.home.join("cache");
