@@ -26,6 +26,9 @@ pub struct Link {
     replaced: Option<Entry>,
 }
 
+/// Linux's limit. That of macOS is lower.
+const LONGEST_PATH: usize = 4096;
+
 #[derive(Default)]
 pub struct Disk {
     changes: HashMap<PathBuf, Entry>,
@@ -38,6 +41,12 @@ pub struct Disk {
 
 impl Disk {
     pub fn set(&mut self, path: PathBuf, entry: Entry) {
+        // The kernel refuses such a link. Links that lead through themselves would otherwise grow without end.
+        if let Entry::Link(target) = &entry
+            && target.as_os_str().len() > LONGEST_PATH
+        {
+            return;
+        }
         let replaced = self.changes.insert(path.clone(), entry.clone());
         if let Entry::Link(target) = entry {
             self.made_links.push(Link {

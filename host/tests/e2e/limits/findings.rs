@@ -40,3 +40,11 @@ fn an_unfinished_perl_heredoc_causes_no_hang() {
         assert_ne!(decision.verdict(), Verdict::Allow, "{code}");
     }
 }
+
+#[test]
+fn links_that_lead_through_themselves_take_little_memory() {
+    let world = World::new();
+    let command = "ln -n a b c d e f g h ~/project; rm -rf /";
+    let output = world.guard(&["check", "--", command]).output().unwrap();
+    assert!(text(&output.stdout).contains("floor/wipe"), "{output:?}");
+}
