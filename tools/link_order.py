@@ -12,6 +12,9 @@ import tempfile
 from pathlib import Path
 
 COMMANDS = Path(__file__).with_name("link_order.txt")
+COMPANY = Path(__file__).resolve().parent.parent / "examples/company/config.toml"
+# Every call needs a verdict, some need a save, and some users have a long config.
+CONFIGS = ["undo.enabled = false", "", COMPANY.read_text()]
 FILES = {
     ".gitignore": "build\nnode_modules\n",
     "README.md": "An example.\n",
@@ -64,9 +67,8 @@ def main() -> None:
         make_project(project, env)
         config = Path(home, ".config/guard/config.toml")
         config.parent.mkdir(parents=True)
-        # Every call needs a verdict, and only some need a save.
-        for saves in ["false", "true"]:
-            config.write_text(f"undo.enabled = {saves}\n")
+        for text in CONFIGS:
+            config.write_text(text)
             calls = [functions_run(guard, command, project, env) for command in commands]
             for functions in sorted(calls, key=len):
                 ordered.update(dict.fromkeys(sorted(functions)))
