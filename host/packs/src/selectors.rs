@@ -206,15 +206,9 @@ fn names_of(command: &Command) -> [&str; 2] {
 }
 
 fn names_program(selector: &str, name: &str) -> bool {
-    let (mut wanted, mut letters) = (selector.bytes(), name.bytes());
-    loop {
-        match (wanted.next(), letters.next()) {
-            (Some(b'*'), _) => return wildcard_matches(head_and_rest(selector).0, name),
-            (None | Some(b' '), letter) => return letter.is_none(),
-            (wanted, letter) if wanted != letter => return false,
-            _ => {}
-        }
-    }
+    // A long script meets each selector many times, and the first letter settles most of them.
+    (selector.starts_with('*') || selector.bytes().next() == name.bytes().next())
+        && wildcard_matches(head_and_rest(selector).0, name)
 }
 
 fn picks_program(selector: &str, subject: &Subject, command: &Command) -> bool {
