@@ -47,10 +47,10 @@ impl Run<'_, '_> {
         if earlier.any(|effect| may_fill(effect, path)) {
             return None;
         }
-        let Some(text) = settings::read(path) else {
-            let text = settings::read_in_any_encoding(path)?;
+        let (text, is_wide) = settings::read_in_any_encoding(path)?;
+        if is_wide {
             return Some(Settings::Wide(format, text.into()));
-        };
+        }
         // What has no setting in it is of some other format.
         if format == Format::Env && !text.contains('=') {
             return None;

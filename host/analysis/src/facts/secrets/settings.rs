@@ -46,18 +46,15 @@ impl Format {
 
 /// The file's text, unless it is missing, too long or not text.
 pub fn read(path: &Path) -> Option<String> {
+    let (text, is_wide) = read_in_any_encoding(path)?;
     // A filter finds other lines in UTF-16 than we would.
-    let bytes = bytes_of(path).filter(|bytes| !bytes.contains(&0))?;
-    Some(text::decode(&bytes))
+    (!is_wide).then_some(text)
 }
 
-/// The same, even if the file is in UTF-16 or has NUL bytes.
-pub fn read_in_any_encoding(path: &Path) -> Option<String> {
-    Some(text::decode(&bytes_of(path)?))
-}
-
-fn bytes_of(path: &Path) -> Option<Vec<u8>> {
-    store::read_at_most(store::open_regular(path).ok()?, MAX_BYTES).ok()
+/// The file's text, and whether it is in UTF-16 or has NUL bytes.
+pub(crate) fn read_in_any_encoding(path: &Path) -> Option<(String, bool)> {
+    let bytes = store::read_at_most(store::open_regular(path).ok()?, MAX_BYTES).ok()?;
+    Some((text::decode(&bytes), bytes.contains(&0)))
 }
 
 /// Whether this is an agent's config with a token in it. Most hold none, so the name alone says too little.

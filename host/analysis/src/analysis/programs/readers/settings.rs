@@ -67,14 +67,12 @@ pub fn search(run: &mut Run, text: &str, search: &Search) -> String {
     for line in text.split_inclusive('\n') {
         let file = line.trim_end_matches('\n');
         let found = match settings_in(run, file) {
-            Some(Settings::Read(format, lines)) => search
+            Some(Settings::Wide(..) | Settings::Unread) if !search.is_for_plain_settings() => None,
+            Some(Settings::Read(format, lines) | Settings::Wide(format, lines)) => search
                 .found_in(&lines)
                 .map(|found| run.part_of_settings(file, format, found)),
-            Some(Settings::Wide(format, lines)) if search.is_for_plain_settings() => search
-                .found_in(&lines)
-                .map(|found| run.part_of_settings(file, format, found)),
-            Some(Settings::Unread) if search.is_for_plain_settings() => Some(run.output_from("")),
-            _ => None,
+            Some(Settings::Unread) => Some(run.output_from("")),
+            None => None,
         };
         result.push_str(found.as_deref().unwrap_or(file));
         result.push_str(&line[file.len()..]);
