@@ -34,18 +34,13 @@ struct NotRun {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Step {
     /// Writes a file. One that starts with `#!` can be run, and `../bin` is first on the PATH.
-    Write {
-        path: String,
-        text: String,
-    },
+    Write { path: String, text: String },
     /// Writes the nearest `toml` block above to this path.
     Save(String),
-    Remove(String),
     /// Runs guard with these arguments.
     Guard(String),
     /// The same as a person at a terminal, who answers yes.
     Person(String),
-    Git(String),
     /// Writes a transcript of Claude Code with these shell commands.
     Transcript(Vec<String>),
     /// Sends a shell command to an agent's hook. It is never run: the test removes what it `deletes`.

@@ -1,6 +1,6 @@
 //! Follows each page from top to bottom in a sample home of its own, and compares what guard prints.
 //!
-//! The test starts only guard and git, each with a list of arguments. No example reaches a shell.
+//! The test starts only guard, with a list of arguments. No example reaches a shell.
 
 use std::cell::Cell;
 use std::fs;
@@ -181,9 +181,7 @@ impl Session {
             match step {
                 Step::Write { path, text } => self.write(&path, &text),
                 Step::Save(path) => self.write(&path, &self.latest_toml),
-                Step::Remove(path) => self.remove(&path),
                 Step::Transcript(commands) => self.write_transcript(&commands),
-                Step::Git(args) => self.run_git(&args),
                 Step::Guard(args) => output = self.run_step(&args),
                 Step::Person(args) => {
                     let args = words(&self.localise(&args));
@@ -235,12 +233,6 @@ impl Session {
         let echo = Regex::new(r"(?m)(^|\] )y\n").unwrap();
         let screen = decoration.replace_all(&screen, "");
         echo.replace(&screen, "$1").replace("[y/N] ", ANSWERED)
-    }
-
-    fn run_git(&self, args: &str) {
-        let output = self.trial.program("git").args(words(args)).output();
-        let output = output.unwrap();
-        assert!(output.status.success(), "git {args}: {}", shown(&output));
     }
 
     /// The texts in the hook's reply, or in its notice after a call that deletes.
